@@ -1,0 +1,30 @@
+"""Paths are absolute, normalised strings with forward slashes, whatever machine they come from."""
+
+import posixpath
+
+
+def resolve(folder: str, path: str) -> str:
+    path = path.replace("\\", "/") if has_drive(folder) or has_drive(path) else path
+    return posixpath.normpath(path if has_drive(path) else posixpath.join(folder, path))
+
+
+def has_drive(path: str) -> bool:
+    return path[1:3] in (":/", ":\\")
+
+
+def is_within(path: str, folder: str) -> bool:
+    """True also for the folder itself."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def relative(path: str, folder: str) -> str:
+    return posixpath.relpath(posixpath.join("/", path), posixpath.join("/", folder))
+
+
+def folders_up(folder: str, top: str) -> list[str]:
+    """`folder` and each folder above it as far as `top`, nearest first."""
+    folders: list[str] = []
+    while is_within(folder, top) and folder not in folders[-1:]:
+        folders.append(folder)
+        folder = posixpath.dirname(folder)
+    return folders

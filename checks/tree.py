@@ -1,0 +1,112 @@
+"""A worktree's files, read at most once each and never written."""
+
+import json
+import os
+import posixpath
+import tomllib
+from collections.abc import Callable
+from typing import Any
+
+MAX_FILE_BYTES = 2_000_000
+NEVER_SOURCE = frozenset({".git", ".venv", "__pycache__", "node_modules"})
+
+
+class Tree:
+    """A missing, oversized or malformed file reads as an empty one."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._texts: dict[str, str] = {}
+        self._names: dict[str, tuple[str, ...]] = {}
+        self._tables: dict[str, dict[str, Any]] = {}
+
+    def names(self, folder: str) -> tuple[str, ...]:
+        if folder not in self._names:
+            try:
+                self._names[folder] = tuple(sorted(os.listdir(folder)))
+            except (OSError, ValueError):
+                self._names[folder] = ()
+        return self._names[folder]
+
+    def exists(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        return name in self.names(folder)
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    def files(self, folder: str) -> list[str]:
+        """Every file beneath `folder` that is not ignored. Slow in a large repository."""
+        found = []
+        for parent, folders, names in os.walk(folder):
+            folders[:] = sorted(set(folders) - NEVER_SOURCE)
+            found += [f"{parent}/{name}".replace(os.sep, "/") for name in sorted(names)]
+        return found
+
+    def git_hooks(self) -> str:
+        """The folder of the hooks that a commit or a push runs."""
+        return f"{self.root}/.git/hooks"
+
+    def text(self, path: str) -> str:
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def toml(self, path: str) -> dict[str, Any]:
+        return self._table(path, tomllib.loads)
+
+    def json(self, path: str) -> dict[str, Any]:
+        return self._table(path, json.loads)
+
+    def yaml(self, path: str) -> dict[str, Any]:
+        return self._table(path, _load_yaml)
+
+    def _read(self, path: str) -> str:
+        try:
+            if not os.path.isfile(path) or os.path.getsize(path) > MAX_FILE_BYTES:
+                return ""
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                return file.read()
+        except OSError:
+            return ""
+
+    def _table(self, path: str, parse: Callable[[str], object]) -> dict[str, Any]:
+        if path not in self._tables:
+            try:
+                table = parse(text) if (text := self.text(path)) else None
+            except (ValueError, RecursionError):
+                table = None
+            self._tables[path] = table if isinstance(table, dict) else {}
+        return self._tables[path]
+
+
+class AbsentTree(Tree):
+    """The tree of a session that ran elsewhere: nothing on this disk is part of it."""
+
+    def names(self, folder: str) -> tuple[str, ...]:
+        return ()
+
+    def is_folder(self, path: str) -> bool:
+        return False
+
+    def files(self, folder: str) -> list[str]:
+        return []
+
+    def _read(self, path: str) -> str:
+        return ""
+
+
+def _load_yaml(text: str) -> object:
+    import yaml
+
+    try:
+        return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except yaml.YAMLError as error:
+        raise ValueError(error) from error
+
+
+def lookup(table: object, *keys: str) -> Any:
+    """The value under nested keys, or None where the document has another shape."""
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
