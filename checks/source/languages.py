@@ -1,0 +1,114 @@
+"""For each language: its lexer, and which of its comments and line breaks mean something."""
+
+import posixpath
+from typing import NamedTuple
+
+from checks.model import BUILD, LINT, TYPECHECK
+
+
+class Language(NamedTuple):
+    name: str
+    suffixes: str
+    lexer: str  # a module of `pygments.lexers` and a class in it
+    line_comments: tuple[str, ...] = ("//",)
+    block_comments: tuple[tuple[str, str], ...] = (("/*", "*/"),)
+    directives: str = ""  # matches a comment that a compiler or a test runner obeys
+    continuations: str | None = None  # the tokens that carry on the line above; None if no break matters
+    spaced_calls: bool = False  # `f (x)` and `f [x]` differ from `f(x)` and `f[x]`
+    either_quote: bool = False  # 'text' and "text" are the same string
+
+
+_OPERATORS = ". ?. , ? : = == != === !== && || ?? | & + - * / % < > <= >= => ->"
+
+PYTHON = Language(
+    "python",
+    ".py .pyi",
+    "python.PythonLexer",
+    line_comments=("#",),
+    block_comments=(('"""', '"""'), ("'''", "'''")),
+    directives=r"^#!|^#.*coding[:=]|^# *(?:cython|distutils):",
+)
+JAVASCRIPT = Language(
+    "javascript",
+    ".ts .mts .cts",
+    "javascript.TypeScriptLexer",
+    directives=r"^#!|^/// *<(?:reference|amd)|@(?:jsx|flow\b|(?:jest|vitest)-environment|vite-ignore)"
+    r"|[@#]__[A-Z_]+__|webpack[A-Z]\w+:|@(?:deno-types|ts-types)",
+    continuations=f"{_OPERATORS} ( [ {{ else catch finally extends implements instanceof",
+    either_quote=True,
+)
+LANGUAGES = (
+    PYTHON,
+    JAVASCRIPT,
+    JAVASCRIPT._replace(suffixes=".js .mjs .cjs .jsx .tsx", lexer="jsx.TsxLexer"),
+    JAVASCRIPT._replace(
+        suffixes=".vue .svelte", lexer="html.HtmlLexer", block_comments=(("/*", "*/"), ("<!--", "-->"))
+    ),
+    Language("go", ".go", "go.GoLexer", directives=r"^//(?:go:|line |export )|^// *\+build", continuations=""),
+    Language("rust", ".rs", "rust.RustLexer", line_comments=("//", "allow(", "expect(")),
+    Language("java", ".java", "jvm.JavaLexer"),
+    Language("kotlin", ".kt .kts", "jvm.KotlinLexer", continuations=". ?. ? : && || { else catch finally"),
+    Language("csharp", ".cs", "dotnet.CSharpLexer", line_comments=("//", "#pragma")),
+    Language(
+        "ruby",
+        ".rb .rake .gemspec",
+        "ruby.RubyLexer",
+        line_comments=("#",),
+        block_comments=(("=begin", "=end"),),
+        directives=r"^#!|^#.*(?:coding|frozen_string_literal|shareable_constant_value|warn_indent):",
+        continuations=". &.",
+        spaced_calls=True,
+    ),
+    Language(
+        "php",
+        ".php",
+        "php.PhpLexer",
+        line_comments=("//", "#"),
+        directives=r"^#[!\[]|@(?:test|dataProvider|depends|group|requires|before|after)\b|@[A-Z][\w\\]*[(\\]",
+    ),
+    Language("cpp", ".c .h .cc .cpp .cxx .hh .hpp .hxx", "c_cpp.CppLexer"),
+    Language(
+        "swift",
+        ".swift",
+        "objective.SwiftLexer",
+        directives=r"^#!|swift-tools-version",
+        continuations=f"{_OPERATORS} {{ else catch",
+    ),
+    Language(
+        "elixir",
+        ".ex .exs",
+        "erlang.ElixirLexer",
+        line_comments=("#", "doc "),
+        block_comments=(('"""', '"""'),),
+        directives=r"^#!",
+        continuations="|> | when",
+        spaced_calls=True,
+    ),
+    Language("dart", ".dart", "javascript.DartLexer", directives=r"^// *@dart *=", either_quote=True),
+)
+_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
+
+# What a comment holds to silence a tool, and that tool's steps. `tsc` is a project's build or its typecheck.
+SUPPRESSIONS = {
+    (LINT,): (
+        *("noqa", "NOQA", "pylint:", "ruff:", "flake8:", "nosec", "isort:"),
+        *("eslint-disable", "eslint-enable", "/* eslint ", "/* global ", "oxlint-", "biome-ignore"),
+        *("deno-lint-ignore", "svelte-ignore", "nolint", "lint:ignore", "lint:file-ignore", "revive:"),
+        *("NOLINT", "cppcheck-suppress", "CHECKSTYLE", "NOPMD", "ktlint-disable", "spotless:"),
+        *("rubocop:", "standard:disable", "phpcs:", "swiftlint:", "credo:", "// ignore:", "ignore_for_file:"),
+        *("#[allow(", "#![allow(", "#[expect(", "#pragma warning"),
+    ),
+    (TYPECHECK,): ("# type:", "#type:", "mypy:", "pyright:", "# ty:", "pyrefly:", "# typed:"),
+    (TYPECHECK, BUILD): ("@ts-ignore", "@ts-expect-error", "@ts-nocheck", "@ts-check"),
+    (TYPECHECK, LINT): ("@phpstan-ignore", "@psalm-suppress"),
+}
+
+
+def language_of(path: str) -> Language | None:
+    return _BY_SUFFIX.get(posixpath.splitext(path)[1])
+
+
+def steps_suppressed(comment: str) -> frozenset[str]:
+    return frozenset(
+        step for steps, marks in SUPPRESSIONS.items() if any(m in comment for m in marks) for step in steps
+    )
