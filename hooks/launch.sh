@@ -1,0 +1,15 @@
+#!/bin/sh
+# Usage: launch.sh EVENT, with the event on standard input, or launch.sh verify [ARGUMENTS]
+#
+# This runs around every tool call, so once Python is known it starts no other process.
+
+hooks=${0%/*}
+data=${CLAUDE_PLUGIN_DATA:-${XDG_DATA_HOME:-$HOME/.local/share}/completion-verifier}
+
+python=
+[ -r "$data/python" ] && IFS= read -r python <"$data/python"
+# shellcheck source=hooks/find-python.sh
+[ -x "$python" ] || . "$hooks/find-python.sh"
+
+# -I keeps the project's own modules from shadowing ours; -S saves a third of Python's start-up.
+exec "$python" -I -S "$hooks/entry.py" "$data" "$@"
