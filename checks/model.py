@@ -3,12 +3,53 @@
 import posixpath
 import re
 from enum import StrEnum
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from checks.paths import is_within
 
 TEST, LINT, BUILD, TYPECHECK = "test", "lint", "build", "typecheck"
 STEPS = (TEST, LINT, BUILD, TYPECHECK)
+
+
+class Coverage(NamedTuple):
+    """What a run looked at."""
+
+    paths: tuple[str, ...]  # files, and folders with all beneath them; `folder/*` is that folder's own files
+    excluded: tuple[str, ...] = ()  # in the same form
+    matching: tuple[str, ...] = ()  # if any, a file's path must hold one of these; `*` stands for anything
+    partial: bool = False  # tests were picked by name, so no file is covered whole
+    names: tuple[str, ...] = ()  # the test names, or parts of names, that were picked
+    crosses_projects: bool = True  # false for `go test ./...`, which stops at a nested module
+
+    def includes(self, path: str, project: str) -> bool:
+        return (
+            any(_holds(each, path) for each in self.paths if self.crosses_projects or is_within(each, project))
+            and not any(_holds(each, path) for each in self.excluded)
+            and (not self.matching or any(_matches(part, path) for part in self.matching))
+        )
+
+    def touches(self, project: str) -> bool:
+        if any(is_within(project, each) for each in self.excluded):
+            return False
+        return any(
+            is_within(each, project) or (self.crosses_projects and is_within(project, each))
+            for each in self.paths
+        )
+
+    def is_whole(self, project: str) -> bool:
+        left_out = any(is_within(each, project) for each in self.excluded)
+        return not (self.partial or self.matching or left_out) and self.includes(f"{project}/-/-", project)
+
+
+def _holds(pattern: str, path: str) -> bool:
+    if pattern.endswith("/*"):
+        return pattern[:-2] in (path, posixpath.dirname(path))
+    return is_within(path, pattern) or ("*" in pattern and fnmatchcase(path, re.sub(r"\*\*/?", "*", pattern)))
+
+
+def _matches(part: str, path: str) -> bool:
+    return fnmatchcase(path.lower(), f"*{part.lower().replace('[', '[[]')}*")
 
 
 class Step(NamedTuple):
@@ -19,6 +60,8 @@ class Step(NamedTuple):
     folder: str  # where that command runs
     source: str  # the file that it was inferred from
     tools: tuple[str, ...] = ()  # the known tools that the command runs for this step
+    coverages: tuple[Coverage, ...] = ()  # and what they look at
+    bundles: bool = False  # a build that only its own configuration makes owed
 
 
 class Project(NamedTuple):
@@ -43,58 +86,21 @@ class Failure(NamedTuple):
     path: str = ""  # its file, or else its package's folder; empty where the output shows neither
 
 
-class Coverage(NamedTuple):
-    """What a run looked at."""
-
-    paths: tuple[str, ...]  # files, and folders with all beneath them; `folder/*` is that folder's own files
-    excluded: tuple[str, ...] = ()  # in the same form
-    matching: tuple[str, ...] = ()  # if any, a file's path must match one of these regular expressions
-    narrowed: bool = False  # it was told to look at less than it would by default
-    partial: bool = False  # tests were picked by name, so no file is covered whole
-    names: tuple[str, ...] = ()  # the test names, or parts of names, that were picked
-    crosses_projects: bool = True  # false for `go test ./...`, which stops at a nested module
-
-    def includes(self, path: str, project: str) -> bool:
-        reach = [p for p in self.paths if self.crosses_projects or is_within(p, project)]
-        return (
-            any(_holds(pattern, path) for pattern in reach)
-            and not any(_holds(pattern, path) for pattern in self.excluded)
-            and (not self.matching or any(re.search(pattern, path) for pattern in self.matching))
-        )
-
-
-def _holds(pattern: str, path: str) -> bool:
-    if pattern.endswith("/*"):
-        return pattern[:-2] in (path, posixpath.dirname(path))
-    return is_within(path, pattern)
-
-
-class Sight(StrEnum):
-    """Which code a run saw, given the writers in the same call."""
-
-    ANY = "any"  # no known writer; `BEFORE` and `AFTER` are the same code unless something unknown wrote
-    BEFORE = "before"
-    AFTER = "after"
-    NEITHER = "neither"
-    STASHED = "stashed"  # between `git stash` and its `pop`
-
-
 class Run(NamedTuple):
     """One check that a call ran."""
 
     step: str  # the step that it is
     tool: str  # or the task's name, where no known tool stands behind it
-    type: str  # the type of project that the tool checks; empty where that is not known
+    type: str  # the type of project that the tool checks; empty where only the task's name is known
     command: str  # as typed, for people to read
-    folder: str
     coverage: Coverage
     outcome: Outcome
-    evidence: str  # a few words: "4 passed", "exit status 0", or what hid the result: "`head` cut it off"
+    evidence: str  # a few words: "4 passed", "exit status 0", or what hid the result
     proves: tuple[str, ...] = ()  # further steps that a pass proves
+    stands_in: bool = False  # it is as good as any other tool for its step
     failures: tuple[Failure, ...] = ()
     all_failures_named: bool = False  # `failures` is the whole list: nothing was cut off or left unrun
-    own_for: tuple[str, ...] = ()  # roots of the projects whose own command for `step` ran it, unnarrowed
-    sight: Sight = Sight.ANY
+    writers_before: int = 0  # how many of the call's writers came first
 
 
 class Effect(StrEnum):
@@ -104,14 +110,21 @@ class Effect(StrEnum):
     UNKNOWN = "unknown"  # a program that we know nothing about
     FORMAT = "format"
     CHECK = "check"  # a check's own writes: `--fix`, snapshots, reports
-    RESTORE = "restore"  # git replaces content: checkout, switch, reset, restore, stash, clean, `--abort`
+    RESTORE = "restore"  # git replaces content: checkout, switch, reset, restore, clean, `--abort`
     MERGE = "merge"  # git adds content: pull, merge, rebase, cherry-pick, submodule update
+    STASH = "stash"
     UNSTASH = "unstash"
 
 
 class Writer(NamedTuple):
     effect: Effect
-    paths: tuple[str, ...] | None = None  # the files and folders that it writes; None for "any"
+    paths: tuple[str, ...] | None = None  # the files, folders and globs that it writes; None for "any"
+
+    def names(self, path: str) -> bool:
+        return any(is_within(path, each) or fnmatchcase(path, each) for each in self.paths or ())
+
+    def may_write(self, path: str) -> bool:
+        return self.paths is None or self.names(path)
 
 
 class Call(NamedTuple):
@@ -126,13 +139,12 @@ class Call(NamedTuple):
     powershell: bool = False
 
 
-class Command(NamedTuple):
+class Program(NamedTuple):
     """A simple command of a call, with its prefixes taken off."""
 
     argv: tuple[str, ...]
     folder: str
-    succeeded: bool | None = None  # what the call shows of its exit status
-    sight: Sight = Sight.ANY
+    writers_before: int
 
 
 class Reading(NamedTuple):
@@ -140,7 +152,7 @@ class Reading(NamedTuple):
 
     runs: tuple[Run, ...] = ()
     writers: tuple[Writer, ...] = ()
-    commands: tuple[Command, ...] = ()
+    programs: tuple[Program, ...] = ()
 
 
 class Edit(NamedTuple):

@@ -5,17 +5,13 @@ Patterns are regular expressions in multi-line mode, matched from the start of a
 """
 
 from collections.abc import Callable
-from enum import StrEnum
+from enum import Enum, auto
 from typing import NamedTuple
 
-from checks.arguments import Arguments
-from checks.model import Coverage, Failure, Writer
+from checks.model import Coverage, Writer
+from checks.options import Options
+from checks.paths import resolve
 from checks.tree import Tree
-
-
-class Stream(StrEnum):
-    STDOUT = "stdout"
-    STDERR = "stderr"
 
 
 class Marks(NamedTuple):
@@ -23,38 +19,24 @@ class Marks(NamedTuple):
 
     samples: tuple[str, ...]  # a marked line for each way of failing, to try a filter on
     clean_end: str = ""  # the pattern of a clean run's last line; empty where a clean run prints nothing
-    ends_in_mark: bool = True  # a failing run's last line is never a clean end, so `tail` hides nothing
-    stream: Stream = Stream.STDOUT
+    on_stderr: bool = False
 
 
 class Reader(NamedTuple):
     """The lines of a tool's own that show how a run ended."""
 
-    passed: tuple[str, ...] = ()  # a closing summary of success; the group `summary` is shown to people
-    failed: tuple[str, ...] = ()  # likewise of failure; groups that start `count` add up to the failures
-    empty: tuple[str, ...] = ()  # no test ran, unless `passed` or `failed` matches too
+    passed: tuple[str, ...] = ()  # a summary of success
+    failed: tuple[str, ...] = ()  # a summary of failure; groups that start `count` add up to the failures
+    warned: tuple[str, ...] = ()  # a summary with warnings only: a pass, unless the tool was made strict
+    empty: tuple[str, ...] = ()  # nothing was checked, unless `passed` or `failed` matches too
     broken: tuple[str, ...] = ()  # it never got to check: wrong use, or a bad configuration
     failures: tuple[str, ...] = ()  # one failure each: the group `path`, and groups that start `name`
-    warnings: tuple[str, ...] = ()  # in the same form, but they alone do not fail a run
-    heading: str = ""  # a line whose `path` and `name` groups hold for the failures beneath it
+    heading: str = ""  # a line whose `path` holds for the failures beneath it
     footing: str = ""  # likewise for the failures above it
     stopped: tuple[str, ...] = ()  # it gave up early, so there may be failures that it did not name
     marks: Marks | None = None
-    one_summary: bool = True  # false where each package or suite closes with a summary of its own
-    # Makes a failure's path absolute, where the tool prints something other than a path from its folder.
-    locate: Callable[[Failure, str, Tree], Failure] | None = None
-
-
-class Report(NamedTuple):
-    """What a run's output, or its JUnit file, shows. At most one of the first four is true."""
-
-    passed: bool = False
-    failed: bool = False
-    empty: bool = False
-    broken: bool = False
-    summary: str = ""
-    failures: tuple[Failure, ...] = ()
-    all_failures_named: bool = False
+    closes: bool = True  # false where a failure may stand before or after a summary of success
+    locate: Callable[[str, str, Tree], str] = lambda path, folder, _: resolve(folder, path)
 
 
 class Check(NamedTuple):
@@ -62,15 +44,19 @@ class Check(NamedTuple):
 
     tool: str
     step: str
-    type: str  # the type of project that the tool checks
-    proves: tuple[str, ...]
+    type: str  # the type of project that the tool checks; empty where only a task's name is known
+    folder: str
     coverage: Coverage
-    reader: Reader
-    reports: tuple[str, ...] = ()  # JUnit files that it may write: absolute paths or globs
+    reader: Reader | None = None
+    proves: tuple[str, ...] = ()
+    reports: tuple[str, ...] = ()  # JUnit files that it may write, as absolute globs
     trusts_status: bool = True  # false where it was told to exit with zero whatever it finds
+    strict: bool = False
     fixes: bool = False
+    stands_in: bool = False
     bundles: bool = False
     end_to_end: bool = False
+    minor: bool = False
 
 
 class Recognised(NamedTuple):
@@ -81,21 +67,19 @@ class Recognised(NamedTuple):
     endless: bool = False
 
 
-class Operands(StrEnum):
+class Operands(Enum):
     """What the arguments that are not flags select."""
 
-    PATHS = "paths"  # files, folders and globs; `file::test` and `file:12` pick one test
-    SUBSTRINGS = "substrings"  # parts of a test file's path
-    PATTERNS = "patterns"  # regular expressions for a test file's path
-    NAMES = "names"  # test names
-    OTHER = "other"  # nothing, or something that `refine` reads
+    PATHS = auto()  # files, folders and globs; `file::test` and `file:12` pick one test
+    FILTERS = auto()  # parts of a test file's path
+    OTHER = auto()  # nothing, or something that `refine` reads
 
 
 class Tool(NamedTuple):
     """A program, or one subcommand of it. Flags listed from `values` to `junit` take a value."""
 
     name: str
-    spellings: tuple[str, ...]  # the program and its subcommands; the longest that fits a command wins
+    spellings: str = ""  # separated by commas, where not just the name; the longest that fits a command wins
     step: str = ""  # empty for what is no check: formatters, servers and the tool's other subcommands
     reader: Reader = Reader()
     proves: tuple[str, ...] = ()
@@ -103,27 +87,29 @@ class Tool(NamedTuple):
 
     values: str = ""  # take a value that is of no interest, or that only `refine` reads
     chdir: str = ""  # name the folder to work in
-    paths: str = ""  # select as an operand does
+    selects: str = ""  # select as an operand does
     names: str = ""  # pick tests by name
     skips: str = ""  # leave tests out by name, or pick a share of them
     excludes: str = ""  # leave files out
     markers: str = ""  # pick tests by marker; an expression that only leaves some out narrows nothing
     junit: str = ""  # name a JUnit file
 
-    partial: str = ""  # run only some tests, such as those that failed last time
+    needs: str = ""  # without one of these it is no check
+    partial: str = ""  # check only some things, such as the tests that failed last time
     no_check: str = ""  # list, collect or explain; `--help` and `--version` need no mention
     watch: str = ""
     exit_zero: str = ""
+    strict: str = ""  # fail on warnings
     fix: str = ""  # rewrite source; for a formatter, empty means that it does so unless `no_check` is given
-    snapshots: str = ""  # rewrite the tests' expected values
 
     reports: tuple[str, ...] = ()  # globs of JUnit files that it writes unasked, from its folder
-    single_dash: bool = False  # `-run` is one flag, not three, and the same as `--run`
+    single_dash: bool = False
     crosses_projects: bool = True
     formats: bool = False
     endless: bool = False
+    stands_in: bool = False  # as good as any other tool for its step; true of all tests but end-to-end ones
     bundles: bool = False
     end_to_end: bool = False
-    captured: bool = True  # false where the reader follows the tool's documentation, not captured output
+    minor: bool = False  # no substitute for another linter that the project also runs
     # For what tables cannot say: given the check that they describe, the checks that really run.
-    refine: Callable[[Check, Arguments, Tree], tuple[Check, ...]] | None = None
+    refine: Callable[[Check, Options, Tree], tuple[Check, ...]] | None = None

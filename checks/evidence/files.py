@@ -1,0 +1,68 @@
+"""The logs and JUnit reports that a run wrote. An older file is no evidence."""
+
+import glob
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from checks.evidence.output import MAX_OUTPUT_CHARACTERS, Report, clean
+from checks.model import Call, Failure
+from checks.paths import resolve
+from checks.tools import Check
+
+MAX_REPORT_BYTES = 10_000_000
+CLOCK_SLACK_S = 0.02  # file times come from a coarser clock than ours
+
+
+def written_by(call: Call, path: str) -> bool:
+    try:
+        return os.path.isfile(path) and call.started - CLOCK_SLACK_S <= os.stat(path).st_ctime <= call.ended
+    except (OSError, ValueError):
+        return False
+
+
+def read_log(path: str) -> str:
+    with open(path, "rb") as file:
+        skipped = file.seek(max(0, os.path.getsize(path) - MAX_OUTPUT_CHARACTERS))
+        text = file.read(MAX_OUTPUT_CHARACTERS).decode(errors="replace")
+    return clean(f"\n... [{skipped} characters truncated] ...\n{text}" if skipped else text)
+
+
+def read_reports(check: Check, call: Call) -> Report:
+    patterns = (glob.escape(pattern).replace("[*]", "*") for pattern in check.reports if call.ended)
+    return read_junit([path for each in patterns for path in glob.glob(each) if written_by(call, path)], check.folder)
+
+
+def read_junit(paths: Iterable[str], folder: str) -> Report:
+    cases, budget = [], MAX_REPORT_BYTES
+    for path in paths:
+        if (budget := budget - os.path.getsize(path)) < 0 or (found := _cases(path)) is None:
+            return Report()
+        cases += [case for case in found if not case.is_skipped]
+    failures = tuple(_failure(case, folder) for case in cases if not case.is_passed)
+    if failures:
+        return Report(failed=True, summary=f"{len(failures)} failed", failures=failures, count=len(failures))
+    return Report(passed=bool(cases), summary=f"{len(cases)} passed in its JUnit report")
+
+
+def _cases(path: str) -> list[Any] | None:
+    from junitparser import JUnitXml, JUnitXmlError
+
+    with open(path, "rb") as file:
+        content = file.read()
+    if b"<!ENTITY" in content.replace(b"\0", b""):  # no test tool writes one, and they can expand without end
+        return None
+    try:
+        return [case for suite in JUnitXml.fromstring(content) for case in suite]
+    except (JUnitXmlError, SyntaxError, ValueError, LookupError, RecursionError):
+        return None
+
+
+def _failure(case: Any, folder: str) -> Failure:
+    """Reports name a file or a dotted module, which for Python may end in a class."""
+    owner = case.classname or ""
+    parts = owner.split(".")
+    modules = ["/".join(parts[:length]) + ".py" for length in range(len(parts), 0, -1)[-20:]]
+    file = next((each for each in (owner, *modules) if each and os.path.isfile(resolve(folder, each))), "")
+    inside = [] if file == owner else parts[file.count("/") + 1 :] if file else [owner]
+    return Failure("::".join(filter(None, (file, *inside, case.name))), resolve(folder, file) if file else "")

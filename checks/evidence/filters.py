@@ -1,0 +1,92 @@
+"""What the commands that output is piped through could have hidden."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from checks.options import Options, parse
+from checks.shell.routes import Filter
+from checks.shell.words import is_known
+
+KEEP_EVERY_LINE = frozenset("cat tee less more uniq sort tac column expand fold strip-ansi ansi2txt".split())
+GREPS = frozenset({"grep", "egrep", "fgrep", "rg"})
+_GREP_VALUED = "-e --regexp -A -B -C -m --max-count"
+_ONLY_STRIPS_COLOUR = r"s/\\(x1[bB]|033|e)\\?\[[^/]*//g"
+_CLASSES = {"[[:space:]]": " ", r"\s": " ", "[[:digit:]]": "[0-9]", r"\d": "[0-9]", r"\t": " ", "\t": " "}
+
+
+class View(NamedTuple):
+    """One stream of a run, as the call shows it."""
+
+    filters: tuple[Filter, ...]
+    lines: int  # an upper bound on how many came out
+
+    def lossy(self) -> list[Filter]:
+        filters = [each for each in self.filters if not _keeps_every_line(each)]
+        if filters and filters[-1][0] in ("head", "tail") and self.lines < line_limit(filters[-1]):
+            filters.pop()
+        return filters
+
+    def is_whole(self) -> bool:
+        return not self.lossy()
+
+    def keeps_the_end(self) -> bool:
+        return all(each[0] == "tail" for each in self.lossy())
+
+    def may_cut_the_end(self) -> bool:
+        return any(each[0] != "tail" and each[0] not in GREPS for each in self.lossy())
+
+    def lets_through(self, line: str, *, varies: bool) -> bool:
+        """For a mark that ends the output. One that `varies` could match any `grep -v`."""
+        return all(each[0] == "tail" or _grep_keeps(each, line, varies) for each in self.lossy())
+
+
+def line_limit(argv: Filter) -> int:
+    match = re.fullmatch(r"(?:(?:-n ?|--lines[= ]|-)(\d{1,9}))?", " ".join(argv[1:]))
+    return int(match[1] or 10) if match else 0
+
+
+def _keeps_every_line(argv: Filter) -> bool:
+    if argv[0] == "sed":
+        return bool(re.fullmatch(_ONLY_STRIPS_COLOUR, argv[-1]))
+    return argv[0] in KEEP_EVERY_LINE or argv[:2] == ("tr", "-d")
+
+
+def _grep_keeps(argv: Filter, line: str, varies: bool) -> bool:
+    if argv[0] not in GREPS:
+        return False
+    options = parse(argv[1:], _GREP_VALUED)
+    patterns = options.values("-e --regexp") or (options.words + options.rest)[:1]
+    if not patterns or options.has("-c --count -q --quiet -o -l -L -m --max-count -x -w -f"):
+        return False
+    globs = [glob for pattern in patterns for glob in _globs(pattern, argv[0], options)]
+    text = line.replace("\t", " ")
+    if options.has("-i --ignore-case"):
+        text, globs = text.lower(), [glob and glob.lower() for glob in globs]
+    if options.has("-v --invert-match"):
+        return not varies and not any(glob is None or fnmatchcase(text, glob) for glob in globs)
+    return any(glob is not None and fnmatchcase(text, glob) for glob in globs)
+
+
+def _globs(pattern: str, program: str, options: Options) -> list[str | None]:
+    """A pattern's alternatives as globs, so that none from outside is ever run. None where it says more."""
+    if not is_known(pattern):
+        return [None]
+    if program == "fgrep" or options.has("-F"):
+        return [f"*{pattern.replace('[', '[[]')}*"]
+    if program == "grep" and not options.has("-E -P --extended-regexp"):
+        pattern = re.sub(r"(\\?)([|()+?])", lambda match: match[2] if match[1] else "\\" + match[2], pattern)
+    if group := re.fullmatch(r"([^()|]*)\(([^()]*)\)([^()|]*)", pattern):
+        return [_glob(group[1] + choice + group[3]) for choice in group[2].split("|")]
+    return [_glob(choice) for choice in re.split(r"(?<!\\)\|", pattern)]
+
+
+def _glob(pattern: str) -> str | None:
+    for written, meant in _CLASSES.items():
+        pattern = pattern.replace(written, meant)
+    pattern = re.sub(r"(?:\.| |\[0-9\])[*+]", "\0", pattern)
+    if re.search(r"(?<!\\)[()*+?{]", pattern):
+        return None
+    start, end = "" if pattern.startswith("^") else "*", "" if pattern.endswith("$") else "*"
+    plain = re.sub(r"\\(.)|\.", lambda match: f"[{match[1]}]" if match[1] else "?", pattern.strip("^$"))
+    return start + plain.replace("\0", "*") + end

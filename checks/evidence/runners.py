@@ -1,0 +1,76 @@
+"""What task runners and the shell themselves print about how a command ended."""
+
+import re
+from typing import NamedTuple
+
+from checks.evidence.output import at_line_start, matches
+from checks.shell.prefixes import program_of
+from checks.shell.script import Command
+
+
+class Runner(NamedTuple):
+    failed: str  # the group `task`, where there is one, says which task
+    passed: str = ""
+    always_says: bool = True  # every failure of a task ends in that line
+    silenced_by: str = ""
+
+
+RUNNERS = {
+    "make": Runner(r"g?make(?:\[\d+\])?: \*\*\* \[(?:.*: )?(?P<task>[^\]\n]+)\] "),
+    "just": Runner(r"error: [Rr]ecipe `(?P<task>[^`\n]+)` (?:failed|was terminated)"),
+    "task": Runner(r'task: Failed to run task "(?P<task>[^"\n]+)"'),
+    "mise": Runner(r"(?:mise ERROR )?\[(?P<task>[^\]\n]+)\] (?:ERROR task failed|exited with)"),
+    "bun": Runner(r'error: script "(?P<task>[^"\n]+)" (?:exited|was terminated)', silenced_by="--silent"),
+    "pnpm": Runner(
+        r"\W*(?:ELIFECYCLE|ERR_PNPM_RECURSIVE_(?:RUN_FIRST_)?FAIL)\b(?:\W+\S+ (?P<task>\S+): `)?",
+        silenced_by="--silent -s",
+    ),
+    "npm": Runner(r"npm (?:error|ERR!) (?:Lifecycle script `(?P<task>[^`\n]+)`|code ELIFECYCLE)", always_says=False),
+    "yarn": Runner(r"error Command failed with exit code", always_says=False),
+    "composer": Runner(r"Script .* handling the (?P<task>\S+) event returned with error code"),
+    "rake": Runner(r"rake aborted!", always_says=False),
+    "turbo": Runner(r" ?ERROR +run failed", r" ?Tasks: +([1-9]\d*) successful, \1 total", always_says=False),
+    "nx": Runner(r"[ >]*NX +Running targets? .* failed", r"[ >]*NX +Successfully ran target", always_says=False),
+    "tox": Runner(r" *evaluation failed :\(", r" *congratulations :\)", always_says=False),
+    "nox": Runner(r"nox > Session \S+ failed", r"nox > Session \S+ was successful", always_says=False),
+}
+
+# The command did not get as far as checking anything.
+TROUBLE = (
+    r".{0,80}\b(?:command not found|is not recognized as (?:an internal|the name|a name))",
+    r"(?:/bin/)?sh: \d+: \S+: (?:not found|Permission denied)",
+    r"\S*(?:ba|z)sh: .{0,200}(?:[Nn]o such file or directory|[Pp]ermission denied|no matches found)",
+    r"\S*python[\d.]*(?:\.exe)?: No module named",
+    r"error: (?:Failed to spawn|no such command|Script not found|[Jj]ustfile does not contain|No justfile)",
+    r"g?make(?:\[\d+\])?: (?:\*\*\* No (?:rule to make|targets)|\S+: No such file)",
+    r"npm (?:error|ERR!) (?:Missing script|could not determine|code E(?:NOENT|404)|No workspaces found)",
+    r"\W*ERR_PNPM_(?:NO_|RECURSIVE_RUN_NO_SCRIPT|RECURSIVE_EXEC_FIRST_FAIL\W+Command \S+ not found)",
+    r"No projects matched the filters|None of the selected packages has|No tasks were executed",
+    r"mise ERROR (?!\[)|task: (?:Task \S+ does not exist|No Taskfile)|error Command \S+ not found",
+    r"e?grep: (?:unrecognized|invalid|Unmatched)|Command timed out|Killed$|Terminated$",
+)
+# These lines say nothing about a check.
+NOISE = (
+    r"$|> |\$ |npm (?:notice|warn|WARN)|go: downloading|yarn run v|Done in |\W*WARN\b|Shell cwd was reset"
+    r"|\(Bash completed with no output\)|g?make(?:\[\d+\])?: (?:Entering|Leaving)|(?:Uni|I)nstalled \d+ package"
+)
+
+
+def runner_of(command: Command) -> Runner | None:
+    runs_a_task = any(each.task and each.task.name for each in command.inner or ())
+    return RUNNERS.get(program_of(command.argv[0])) if command.argv and runs_a_task else None
+
+
+def names_a_task_of(match: re.Match[str], command: Command) -> bool:
+    name = match.groupdict().get("task") or ""
+    tasks = [each.task.name for each in command.and_inner() if each.task]
+    return any(name == task or name.startswith(f"{task}:") for task in tasks)
+
+
+def trouble_in(text: str) -> list[str]:
+    return [text[match.start() :].partition("\n")[0].strip() for match in matches(TROUBLE, text)[:20]]
+
+
+def is_only_noise(text: str, typed: str) -> bool:
+    """make shows each line of a recipe before it runs it."""
+    return all(at_line_start(NOISE).match(line) or typed in line for line in text.split("\n"))

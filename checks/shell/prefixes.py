@@ -1,0 +1,115 @@
+"""Programs that only run the command that follows them."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from checks.options import parse
+from checks.paths import resolve
+from checks.shell.words import UNKNOWN
+
+
+class Prefix(NamedTuple):
+    spellings: str  # separated by commas
+    valued: str = ""  # flags that take a value
+    chdir: str = ""  # flags that name the folder to work in
+    operands: int = 0  # words of its own before the command
+    needs_dashes: bool = False  # the command starts after `--`
+    may_kill: bool = False
+    adds_arguments: bool = False
+
+
+_UV = "--with -w --python -p --group --extra --package --project --env-file --from --only-group --no-group"
+_CONTAINER = "-e --env -u --user -w --workdir -v --volume -f --file -p --name --network --entrypoint --profile"
+PREFIXES = (
+    Prefix("env", "-u --unset", "-C --chdir"),
+    Prefix("timeout, gtimeout", "-k --kill-after -s --signal", operands=1, may_kill=True),
+    Prefix("time", "-f -o"),
+    Prefix("exec, command, builtin, nohup, unbuffer, winpty, caffeinate, corepack, cross-env, xvfb-run"),
+    Prefix("nice, stdbuf, ionice", "-n -c -i -o -e"),
+    Prefix("sudo", "-u -g"),
+    Prefix("xargs", "-n -P -I -L -d", adds_arguments=True),
+    Prefix("uv run, uvx, uv tool run", f"{_UV} --with-requirements --index --no-extra", "--directory"),
+    Prefix("poetry run, pipenv run, pipx run, rye run, pixi run", "--spec -e --environment", "-C"),
+    Prefix("conda run, mamba run, micromamba run", "-n --name -p --prefix", "--cwd"),
+    Prefix("coverage run", "--source --rcfile --include --omit --data-file --context"),
+    Prefix("npx, pnpx, bunx, bun x, pnpm dlx, yarn dlx, pnpm exec, yarn exec", "-p --package", "--prefix"),
+    Prefix("nyc, c8", "-r --reporter --include --exclude --lines --branches --functions"),
+    Prefix("dotenv, dotenvx run, mise exec, mise x, op run, doppler run, devbox run", needs_dashes=True),
+    Prefix("bundle exec, composer exec, rbenv exec, pyenv exec, asdf exec, go tool, fvm, sail"),
+    Prefix("direnv exec, rustup run", operands=1),
+    Prefix("wsl", "-d --distribution -u --user", "--cd"),
+    Prefix("rtk, rtk test, rtk err, rtk proxy, rtk summary, rtk lint", may_kill=True),  # it rewrites the output
+    Prefix("docker exec, podman exec, docker run, podman run", _CONTAINER, operands=1),
+    Prefix("docker-compose exec, docker-compose run", _CONTAINER, operands=1),
+)
+_BY_SPELLING = {tuple(s.split()): prefix for prefix in PREFIXES for s in prefix.spellings.split(",")}
+_FIRST_WORDS = frozenset(spelling[0] for spelling in _BY_SPELLING)
+# Interpreters, and their flags that take a value. What they run is a program if it lies in one of `_BINS`.
+_INTERPRETERS = {"python": "-X -W", "node": "-r --require --import", "php": "-d -c", "ruby": "-I -r"}
+_BINS = r"(^|/)(node_modules|vendor/bin|bin|Scripts)/|(^|/)(manage\.py|artisan)$"
+
+
+class Unwrapped(NamedTuple):
+    argv: tuple[str, ...]
+    folder: str
+    may_be_killed: bool = False
+
+
+def program_of(word: str) -> str:
+    """`pytest` for `.venv/bin/pytest`, `python` for `python3.12.exe`, `tsc` for `tsc@5`."""
+    name = re.sub(r"(?<=.)@[\w.^~-]*$|\.(exe|cmd|bat|phar)$", "", posixpath.basename(word))
+    return re.sub(r"^(?:python|pypy)[\d.]*$|^py$", "python", name)
+
+
+def unwrap(argv: Sequence[str], folder: str, wrappers: Sequence[Sequence[str]] = ()) -> Unwrapped:
+    command = Unwrapped(tuple(argv), folder)
+    while command.argv and (inner := _inner(command, wrappers)):
+        command = inner
+    return command
+
+
+def _inner(command: Unwrapped, wrappers: Sequence[Sequence[str]]) -> Unwrapped | None:
+    argv, program = command.argv, program_of(command.argv[0])
+    for first, *others in wrappers:
+        if program == program_of(first) and list(argv[1 : len(others) + 1]) == others:
+            rest = argv[len(others) + 1 :]
+            return command._replace(argv=rest[rest[:1] == ("--",) :])
+    if re.match(r"[A-Za-z_]\w*=", argv[0]):
+        return command._replace(argv=argv[1:])
+    if program in _INTERPRETERS:
+        return _interpreted(command, program)
+    if program in ("docker", "podman") and argv[1:2] == ("compose",):
+        options = parse(argv[2:], _CONTAINER, words=1)
+        return command._replace(argv=("docker-compose", *options.words, *options.rest))
+    if program not in _FIRST_WORDS or argv[:2] in (("command", "-v"), ("command", "-V")):
+        return None
+    spellings = ((program, *argv[1:length]) for length in (3, 2, 1))
+    spelling = next((each for each in spellings if each in _BY_SPELLING), None)
+    return _behind(_BY_SPELLING[spelling], argv[len(spelling) :], command) if spelling else None
+
+
+def _behind(prefix: Prefix, args: tuple[str, ...], command: Unwrapped) -> Unwrapped | None:
+    if prefix.needs_dashes and "--" in args:
+        args = args[args.index("--") :]
+    options = parse(args, f"{prefix.valued} {prefix.chdir}", words=prefix.operands + 1)
+    argv = (*options.words, *options.rest)[prefix.operands :]
+    if not argv:
+        return None
+    argv = (*argv, UNKNOWN) if prefix.adds_arguments else argv
+    folder = resolve(command.folder, options.last(prefix.chdir, "."))
+    return Unwrapped(argv, folder, command.may_be_killed or prefix.may_kill)
+
+
+def _interpreted(command: Unwrapped, program: str) -> Unwrapped | None:
+    options = parse(command.argv[1:], _INTERPRETERS[program], words=1)
+    if not options.words or options.has("-c -e --test" if program != "php" else "-r"):
+        return None
+    script = options.words[0]
+    if program == "python" and options.has("-m"):
+        return command._replace(argv=(script, *options.rest))
+    if re.search(_BINS, script):
+        name = re.sub(r"\.[cm]?js$", "", script) if "node_modules/" in script else script
+        return command._replace(argv=(name, *options.rest))
+    return None

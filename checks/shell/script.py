@@ -1,0 +1,88 @@
+"""The outcome of walking a line, and the state of a shell along the way."""
+
+import copy
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from checks.paths import resolve
+from checks.shell.routes import Streams
+from checks.shell.statuses import Circuit
+from checks.shell.words import is_known
+from checks.tasks.model import Task
+
+ELSEWHERE = "/dev/elsewhere"  # the folder after a `cd` that cannot be followed
+
+
+class Command(NamedTuple):
+    argv: tuple[str, ...]  # without prefixes; empty for a task
+    typed: str
+    folder: str
+    gate: int
+    streams: Streams
+    may_be_killed: bool = False
+    task: Task | None = None
+    inner: "tuple[Command, ...] | None" = None  # what a runner, task or `bash -c` runs; None for a program
+
+    def and_inner(self) -> "Iterator[Command]":
+        yield self
+        for command in self.inner or ():
+            yield from command.and_inner()
+
+
+class Script(NamedTuple):
+    commands: tuple[Command, ...]
+    circuit: Circuit
+    gate: int  # the whole line's
+
+    def every_command(self) -> list[Command]:
+        return [each for command in self.commands for each in command.and_inner()]
+
+
+class Shell:
+    """What a command leaves behind for the next."""
+
+    def __init__(self, folder: str, variables: dict[str, str]) -> None:
+        self.variables = {**variables, "PWD": folder}
+        self.arguments: tuple[str, ...] = ()
+        self.functions: dict[str, Node] = {}
+        self.options: frozenset[str] = frozenset()
+        self.pushed: tuple[str, ...] = ()
+
+    @property
+    def folder(self) -> str:
+        return self.variables["PWD"]
+
+    def subshell(self) -> "Shell":
+        shell = copy.copy(self)
+        shell.variables, shell.functions = dict(self.variables), dict(self.functions)
+        return shell
+
+    def apply(self, argv: tuple[str, ...], in_task: bool) -> None:
+        """Follow the builtins that bear on later commands."""
+        operands = [word for word in argv[1:] if word == "-" or not word.startswith("-")]
+        match argv[0]:
+            case "cd" | "pushd":
+                self.pushed += (self.folder,) * (argv[0] == "pushd")
+                target = operands[0] if operands else self.variables.get("HOME", ELSEWHERE)
+                target = self.variables.get("OLDPWD", ".") if target == "-" else target
+                # A project's own task goes to some part of that project.
+                self._move(target if is_known(target) else "." if in_task else ELSEWHERE)
+            case "popd" if self.pushed:
+                self._move(self.pushed[-1])
+                self.pushed = self.pushed[:-1]
+            case "set":
+                self.set_options(argv[1:])
+            case "shift":
+                self.arguments = self.arguments[:1] + self.arguments[2:]
+
+    def set_options(self, words: tuple[str, ...]) -> None:
+        for word, following in zip(words, (*words[1:], ""), strict=False):
+            if word[:1] in ("-", "+") and word[:2] != "--":
+                named = {"errexit"} if "e" in word else set()
+                named |= {following} if word.endswith("o") else set()
+                self.options = self.options | named if word[0] == "-" else self.options - named
+
+    def _move(self, target: str) -> None:
+        self.variables |= {"OLDPWD": self.folder, "PWD": resolve(self.folder, target)}

@@ -1,0 +1,110 @@
+"""Shell text as statements, with the precedence that the shell gives its operators."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+MAX_CHARACTERS = 200_000
+HEREDOC = "/dev/heredoc/"
+
+
+class Unreadable(Exception):
+    """The line is not shell, or is past a limit. The message says which."""
+
+
+class Stage(NamedTuple):
+    node: Node
+    redirects: tuple[Node, ...] = ()
+    pipes_stderr: bool = False
+
+
+class Pipeline(NamedTuple):
+    operator: str  # `&&` or `||`, which joins it to what came before
+    stages: list[Stage]
+
+
+class Statement(NamedTuple):
+    pipelines: list[Pipeline]
+    in_background: bool = False
+
+
+class Parsed(NamedTuple):
+    root: Node
+    heredocs: dict[str, str]  # each is redirected from a made-up file with this name
+
+
+def parse(text: str) -> Parsed:
+    if len(text) > MAX_CHARACTERS:
+        raise Unreadable(f"the command is longer than {MAX_CHARACTERS:,} characters")
+    source = text.encode(errors="replace")
+    root = _parser().parse(source).root_node
+    heredocs: dict[str, str] = {}
+    if b"<<" in source:
+        root = _parser().parse(_without_heredocs(source, root, heredocs)).root_node
+    if root.has_error:
+        raise Unreadable("the command could not be parsed as shell")
+    return Parsed(root, heredocs)
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def statements(nodes: Iterable[Node]) -> Iterator[Statement]:
+    for node in nodes:
+        if node.is_named and node.type != "comment":
+            following = node.next_sibling
+            yield Statement(_pipelines(node), following is not None and following.type == "&")
+
+
+def descendants(root: Node, types: tuple[str, ...]) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        if (node := pending.pop()).type in types:
+            yield node
+        else:
+            pending += reversed(node.children)
+
+
+@functools.cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def _pipelines(statement: Node) -> list[Pipeline]:
+    """The grammar reads `a && b 2>&1 | c` as `((a && b) 2>&1) | c`, so its nesting is flattened first."""
+    pipelines = [Pipeline("", [])]
+    pending = [statement]
+    while pending:
+        node, stages = pending.pop(), pipelines[-1].stages
+        if node.type in ("list", "pipeline", "redirected_statement"):
+            pending += reversed(node.children)
+        elif node.type in ("&&", "||"):
+            pipelines.append(Pipeline(node.type, []))
+        elif node.type.endswith("_redirect") and stages:
+            stages[-1] = stages[-1]._replace(redirects=(*stages[-1].redirects, node))
+        elif node.type == "|&":
+            stages[-1] = stages[-1]._replace(pipes_stderr=True)
+        elif node.is_named and node.type != "comment":
+            stages.append(Stage(node, (node,) if node.type == "file_redirect" else ()))
+    return pipelines
+
+
+def _without_heredocs(source: bytes, root: Node, heredocs: dict[str, str]) -> bytes:
+    """The grammar finds a heredoc's ends, but garbles what follows `<<END` on its line."""
+    pieces, position, opener = [], 0, None
+    for node in descendants(root, ("<<", "<<-", "heredoc_start", "heredoc_end")):
+        if node.type == "heredoc_start" and opener:
+            pieces += [source[position : opener.start_byte], f"<{HEREDOC}{len(heredocs)} ".encode()]
+            position = node.end_byte
+        elif node.type == "heredoc_end" and (line_end := source.find(b"\n", position, node.end_byte)) >= 0:
+            body = source[line_end + 1 : node.start_byte]
+            heredocs[f"{HEREDOC}{len(heredocs)}"] = body.decode(errors="replace")
+            pieces.append(source[position:line_end])
+            position = node.end_byte
+        else:
+            opener = node
+    return b"".join([*pieces, source[position:]])

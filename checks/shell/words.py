@@ -1,0 +1,98 @@
+"""The values of words, as far as they can be known without running anything."""
+
+import posixpath
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from tree_sitter import Node
+
+from checks.shell.syntax import text_of
+
+UNKNOWN = "\0"  # stands in a value for a part that only running the line would show
+STATUS = r"\x01(\d+)\x01"  # and this for the exit status of a gate
+CAPTURED = "/dev/captured/"  # and this, after UNKNOWN, for the output of a command substitution
+MAX_VALUE_CHARACTERS = 20_000
+
+_BREAK = "\x02"  # where one word ends and the next begins
+
+
+def status_of(gate: int) -> str:
+    return f"\x01{gate}\x01"
+
+
+def is_known(word: str) -> bool:
+    return UNKNOWN not in word and "\x01" not in word
+
+
+class Words:
+    def __init__(
+        self, variables: Mapping[str, str], arguments: Sequence[str], substitute: Callable[[Node], str]
+    ) -> None:
+        self._variables, self._arguments, self._substitute = variables, arguments, substitute
+
+    def split(self, nodes: Sequence[Node]) -> list[str]:
+        words = []
+        for node in nodes:
+            value = self._value(node, quoted=False)
+            may_vanish = "$" in text_of(node) and (node.type != "string" or "@" in text_of(node))
+            words += [word for word in value.split(_BREAK) if word or not may_vanish]
+        return words
+
+    def joined(self, node: Node | None) -> str:
+        return self._value(node, quoted=True).replace(_BREAK, " ") if node else ""
+
+    def _value(self, node: Node, quoted: bool) -> str:
+        text = text_of(node)
+        match node.type:
+            case "word" | "number" | "test_operator":
+                home = self._variables.get("HOME", "~") if re.match("~(/|$)", text) else ""
+                return home + re.sub(r"\\\n|\\(.)", r"\1", text[bool(home) :])
+            case "raw_string":
+                return text[1:-1]
+            case "string":
+                return self._string(node)
+            case "concatenation" | "command_name":
+                return self._concatenation(node, quoted)
+            case "simple_expansion" | "expansion" | "command_substitution":
+                is_command = node.type == "command_substitution"
+                value = self._substitute(node) if is_command else self._expansion(text.strip())
+                value = value if len(value) <= MAX_VALUE_CHARACTERS else UNKNOWN
+                return value if quoted else re.sub(r"\s+", _BREAK, value)
+            case _:
+                return UNKNOWN if node.is_named else text
+
+    def _concatenation(self, node: Node, quoted: bool) -> str:
+        value = "".join(self._value(child, quoted) for child in node.children)
+        braces = re.fullmatch(r"([^{}]*+)\{([^{},]*+,[^{}]*+)\}([^{}]*+)", value)
+        if braces and not quoted and value == text_of(node):
+            return _BREAK.join(braces[1] + choice + braces[3] for choice in braces[2].split(",")[:100])
+        return value
+
+    def _string(self, node: Node) -> str:
+        source, parts, position = node.text or b"", [], 1
+        for child in node.named_children:
+            if child.type != "string_content":
+                # The grammar counts the spaces before an expansion as part of it.
+                start = child.end_byte - node.start_byte - len((child.text or b"").lstrip())
+                parts += [_unescaped(source[position:start]), self._value(child, quoted=True)]
+                position = child.end_byte - node.start_byte
+        return "".join([*parts, _unescaped(source[position:-1])])
+
+    def _expansion(self, text: str) -> str:
+        match = re.fullmatch(r"\$\{?(\w++(?:\[[\d@*]\])?|[?@*])(?:(:?[-=]|%/\*)([^$`}]*+))?\}?", text)
+        if not match:
+            return UNKNOWN
+        name, operator, default = match.groups()
+        if name in ("@", "*"):
+            value = _BREAK.join(self._arguments[1:])
+        elif name.isdecimal() and len(name) < 4:
+            value = "".join(self._arguments[int(name) : int(name) + 1])
+        else:
+            value = self._variables.get(name, "" if operator else UNKNOWN)
+        if operator == "%/*":
+            return posixpath.dirname(value) or UNKNOWN
+        return value or (default or "").strip("\"'")
+
+
+def _unescaped(text: bytes) -> str:
+    return re.sub(r'\\\n|\\([$`"\\])', r"\1", text.decode(errors="replace"))

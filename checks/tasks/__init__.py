@@ -1,0 +1,53 @@
+"""What a task runner would run, read from its files. Nothing is ever executed."""
+
+import posixpath
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Protocol, cast
+
+from checks.tasks.model import Listed, Task
+from checks.tree import Tree
+
+__all__ = ["Listed", "Task", "expand", "git_hooks", "tasks_in"]
+
+
+class Runner(Protocol):
+    """A module of this package."""
+
+    def expand(self, argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None: ...
+
+    def listed(self, folder: str, tree: Tree) -> list[Listed]: ...
+
+
+# Module: the programs that it reads, and the files that define their tasks.
+RUNNERS = {
+    "package_scripts": ("npm pnpm yarn bun", "package.json"),
+    "make": ("make gmake", "GNUmakefile makefile Makefile"),
+}
+_MODULE_OF = {program: module for module, (programs, _) in RUNNERS.items() for program in programs.split()}
+
+
+def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
+    """The tasks that a command runs, in order, or None if it is no task runner or project script."""
+    if not argv:
+        return None
+    program = posixpath.basename(argv[0])
+    if module := _MODULE_OF.get(program):
+        return _runner(module).expand([program, *argv[1:]], folder, tree)
+    return None
+
+
+def git_hooks(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...]:
+    """The hooks that this `git commit` or `git push` runs."""
+    return ()
+
+
+def tasks_in(folder: str, tree: Tree) -> tuple[Listed, ...]:
+    """The tasks defined in this very folder."""
+    names = set(tree.names(folder))
+    modules = [module for module, (_, files) in RUNNERS.items() if names.intersection(files.split())]
+    return tuple(task for module in modules for task in _runner(module).listed(folder, tree))
+
+
+def _runner(module: str) -> Runner:
+    return cast(Runner, import_module(f"checks.tasks.{module}"))

@@ -1,0 +1,20 @@
+from typing import NamedTuple
+
+
+class Task(NamedTuple):
+    """`needs` run first, then `lines`, each in a shell of its own. All must succeed for the task to."""
+
+    name: str  # empty where the runner was given a command and not a task
+    folder: str
+    lines: tuple[str, ...] | None  # None where the definition cannot be read
+    needs: tuple["Task", ...] = ()
+    source: str = ""  # the file that defines it
+    arguments: tuple[str, ...] = ()  # what the caller passed on; `lines` hold them, unless it is a script
+    is_script: bool = False
+    hides_output: bool = False  # the runner may hold back or reorder what it prints
+
+
+class Listed(NamedTuple):
+    name: str
+    command: str  # as a developer would type it in the folder
+    source: str

@@ -1,0 +1,45 @@
+"""The step that a task's name stands for, where its definition does not show it."""
+
+import re
+
+from checks.model import BUILD, LINT, TEST, TYPECHECK
+
+STEP_OF_WORD = {
+    "test": TEST,
+    "tests": TEST,
+    "unittest": TEST,
+    "unittests": TEST,
+    "pytest": TEST,
+    "lint": LINT,
+    "lints": LINT,
+    "linting": LINT,
+    "eslint": LINT,
+    "clippy": LINT,
+    "build": BUILD,
+    "compile": BUILD,
+    "typecheck": TYPECHECK,
+    "typechecks": TYPECHECK,
+    "typechecking": TYPECHECK,
+    "mypy": TYPECHECK,
+    "pyright": TYPECHECK,
+    "tsc": TYPECHECK,
+}
+TYPE_CHECK = r"\b(types? checks?|type checking|(check|test|lint) types?)\b"
+
+# Words that leave the step what it is. Any other, such as `watch` or `docs`, makes it something else.
+NEUTRAL = frozenset({"all", "ci", "full", "only", "quiet", "run", "verbose"})
+NEUTRAL_FOR = {
+    TEST: NEUTRAL | {"cov", "coverage", "fast", "integration", "once", "quick", "race", "short", "unit"},
+    LINT: NEUTRAL | {"check", "code", "fix", "go", "js", "py", "python", "rust", "strict", "ts"},
+    BUILD: NEUTRAL | {"debug", "prod", "production", "release"},
+    TYPECHECK: NEUTRAL | {"check", "strict"},
+}
+
+
+def step_of_task(name: str) -> str | None:
+    spaced = re.sub(r"[-_:. ]+", " ", name.lower())
+    words = set(re.sub(TYPE_CHECK, "typecheck", spaced).split())
+    for step, neutral in NEUTRAL_FOR.items():
+        if {STEP_OF_WORD.get(word) for word in words - neutral} == {step}:
+            return step
+    return None
