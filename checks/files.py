@@ -1,9 +1,34 @@
 """What a file is, by its name alone. Paths are relative to the project's or the repository's root."""
 
+import functools
 import posixpath
 import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
 
 from checks.ecosystems import ECOSYSTEMS
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+FOREIGN_FOLDERS = frozenset(
+    ["fixture", "fixtures", "__fixtures__", "testdata", "test-data", "test_data", "test-fixtures", "test_fixtures", "testfixtures", "vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty", "node_modules", "site-packages"]
+)
+PROSE_NAMES = (
+    "README",
+    "LICENSE",
+    "LICENCE",
+    "CHANGELOG",
+    "NOTICE",
+    "AUTHORS",
+    "CODEOWNERS",
+    "NOTES",
+    "TODO",
+)
+INERT_SUFFIXES = tuple(
+    [".md", ".mdx", ".markdown", ".rst", ".adoc", ".org", ".pdf", ".docx", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".bmp", ".woff", ".woff2", ".ttf", ".otf", ".mp3", ".mp4", ".mov", ".log", ".bak", ".orig", ".rej", ".swp", ".tmp", ".pyc"]
+)
 
 _BY_SUFFIX = {suffix: ecosystem for ecosystem in reversed(ECOSYSTEMS) for suffix in ecosystem.suffixes}
 
@@ -21,3 +46,44 @@ def is_source(path: str) -> bool:
 def is_test(path: str) -> bool:
     ecosystem = _BY_SUFFIX.get(posixpath.splitext(path)[1])
     return ecosystem is not None and any(re.search(pattern, path) for pattern in ecosystem.test_files)
+
+
+def is_fixture(path: str) -> bool:
+    """True beneath a folder whose manifests are samples or other people's, and so make no project."""
+    return not FOREIGN_FOLDERS.isdisjoint(path.split("/"))
+
+
+def is_inert(path: str) -> bool:
+    """Prose, images and dotfiles, which no step reads."""
+    name = posixpath.basename(path)
+    return (
+        name.startswith(".") or name.upper().startswith(PROSE_NAMES) or name.lower().endswith(INERT_SUFFIXES)
+    )
+
+
+def configured_by(path: str) -> list[tuple[str, tuple[str, ...]]]:
+    """Each type of project that this file configures, with the steps that it affects."""
+    return [
+        (ecosystem.type, steps)
+        for ecosystem in ECOSYSTEMS
+        for glob, steps in ecosystem.configuration.items()
+        if _ends_as(path, glob)
+    ]
+
+
+def _ends_as(path: str, glob: str) -> bool:
+    end = "/".join(path.split("/")[-1 - glob.count("/") :])
+    start, star, _ = glob.partition("*")
+    return end.startswith(start) and (fnmatchcase(end, glob) if star else end == glob)
+
+
+def matches(patterns: Sequence[str], path: str) -> bool:
+    """`patterns` are in the form of gitignore."""
+    return bool(patterns) and _specification(tuple(patterns)).match_file(path)
+
+
+@functools.cache
+def _specification(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns)

@@ -24,7 +24,9 @@ class Coverage(NamedTuple):
 
     def includes(self, path: str, project: str) -> bool:
         return (
-            any(_holds(each, path) for each in self.paths if self.crosses_projects or is_within(each, project))
+            any(
+                _holds(each, path) for each in self.paths if self.crosses_projects or is_within(each, project)
+            )
             and not any(_holds(each, path) for each in self.excluded)
             and (not self.matching or any(_matches(part, path) for part in self.matching))
         )
@@ -62,6 +64,8 @@ class Step(NamedTuple):
     tools: tuple[str, ...] = ()  # the known tools that the command runs for this step
     coverages: tuple[Coverage, ...] = ()  # and what they look at
     bundles: bool = False  # a build that only its own configuration makes owed
+    is_chosen: bool = False  # by the policy, so that no other tool stands in for its command
+    paths: tuple[str, ...] = ()  # if any, only files that match these gitignore patterns owe it
 
 
 class Project(NamedTuple):
@@ -82,7 +86,7 @@ class Outcome(StrEnum):
 class Failure(NamedTuple):
     """A failing test, a lint finding or a type error."""
 
-    name: str  # holds no line number or duration, so that it is the same in the next run
+    name: str  # empty for a whole file; holds no line number or duration, so it stays the same
     path: str = ""  # its file, or else its package's folder; empty where the output shows neither
 
 

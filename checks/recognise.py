@@ -29,7 +29,11 @@ def recognise(argv: Sequence[str], folder: str, tree: Tree) -> Recognised | None
     type, tool, args = found
     valued = (tool.values, tool.chdir, tool.selects, tool.names, tool.skips, tool.excludes, tool.markers)
     options = parse(args, " ".join((*valued, tool.junit)), single_dash=tool.single_dash)
-    if options.has(f"--help -help -h --version -version {tool.no_check}"):
+    if tool.runs_anything and not options.has(f"{tool.needs} {tool.watch}"):
+        return None
+    if options.has(f"--help -help -h --version -version {tool.no_check}") or (
+        tool.formats and "--check" in options.rest
+    ):
         return Recognised()
     if tool.endless or options.has(tool.watch):
         return Recognised(endless=True)
@@ -37,7 +41,8 @@ def recognise(argv: Sequence[str], folder: str, tree: Tree) -> Recognised | None
         rewrites = tool.formats and (not tool.fix or options.has(tool.fix))
         return Recognised(writer=Writer(Effect.FORMAT) if rewrites else None)
     check = _check(type, tool, options, resolve(folder, options.last(tool.chdir, ".")), tree)
-    return Recognised(tool.refine(check, options, tree) if tool.refine else (check,), Writer(Effect.CHECK))
+    checks = tool.refine(check, options, tree) if tool.refine else (check,)
+    return None if checks is None else Recognised(checks, Writer(Effect.CHECK if checks else Effect.UNKNOWN))
 
 
 def _find(argv: Sequence[str]) -> tuple[str, Tool, list[str]] | None:

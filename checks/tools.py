@@ -31,6 +31,7 @@ class Reader(NamedTuple):
     empty: tuple[str, ...] = ()  # nothing was checked, unless `passed` or `failed` matches too
     broken: tuple[str, ...] = ()  # it never got to check: wrong use, or a bad configuration
     failures: tuple[str, ...] = ()  # one failure each: the group `path`, and groups that start `name`
+    warnings: tuple[str, ...] = ()  # likewise, but failures only if the tool was made strict
     heading: str = ""  # a line whose `path` holds for the failures beneath it
     footing: str = ""  # likewise for the failures above it
     stopped: tuple[str, ...] = ()  # it gave up early, so there may be failures that it did not name
@@ -95,6 +96,7 @@ class Tool(NamedTuple):
     junit: str = ""  # name a JUnit file
 
     needs: str = ""  # without one of these it is no check
+    runs_anything: bool = False  # and without one it runs a program that we know nothing about
     partial: str = ""  # check only some things, such as the tests that failed last time
     no_check: str = ""  # list, collect or explain; `--help` and `--version` need no mention
     watch: str = ""
@@ -111,5 +113,25 @@ class Tool(NamedTuple):
     bundles: bool = False
     end_to_end: bool = False
     minor: bool = False  # no substitute for another linter that the project also runs
+    captured: bool = True  # false where its reader rests on documentation, and not on output that we captured
     # For what tables cannot say: given the check that they describe, the checks that really run.
-    refine: Callable[[Check, Options, Tree], tuple[Check, ...]] | None = None
+    # It answers None for a command that is not this tool after all.
+    refine: Callable[[Check, Options, Tree], tuple[Check, ...] | None] | None = None
+
+
+def located(suffixes: str = r"\w+") -> str:
+    """The pattern of `path:line:column:`, which most linters and compilers start a finding with."""
+    return rf"(?P<path>(?:[A-Za-z]:)?[^\s:][^:\n]*\.(?:{suffixes})):\d+(?::\d+)?:?"
+
+
+def formatter(name: str, spellings: str = "", *, fix: str = "", no_check: str = "") -> Tool:
+    return Tool(name, spellings, formats=True, fix=fix, no_check=no_check)
+
+
+def others(spellings: str) -> Tool:
+    """Subcommands that are no checks, of a program that is one without them."""
+    return Tool(spellings.partition(",")[0], spellings)
+
+
+def servers(spellings: str) -> Tool:
+    return others(spellings)._replace(endless=True)

@@ -37,7 +37,7 @@ class Tree:
 
     def files(self, folder: str) -> list[str]:
         """Every file beneath `folder` that is not ignored. Slow in a large repository."""
-        found = []
+        found: list[str] = []
         for parent, folders, names in os.walk(folder):
             folders[:] = sorted(set(folders) - NEVER_SOURCE)
             found += [f"{parent}/{name}".replace(os.sep, "/") for name in sorted(names)]

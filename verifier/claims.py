@@ -16,6 +16,8 @@ def claimed_steps(answer: str) -> frozenset[str]:
                 continue
             subjects = {s: "|".join(filter(None, (TOOLS[s], language["subjects"].get(s)))) for s in TOOLS}
             subject = "(?<![a-z])(?:" + "|".join(subjects.values()) + ")"
-            for m in re.finditer(f"{subject}(?:{subject}|{language['link']}){{0,30}}+(?:{language['success']})", sentence):
+            for m in re.finditer(
+                f"{subject}(?:{subject}|{language['link']}){{0,30}}+(?:{language['success']})", sentence
+            ):
                 steps |= {s for s, p in subjects.items() if re.search(p, m[0])}
     return frozenset(steps)

@@ -1,11 +1,35 @@
 """The registry. Where several projects share a folder, the earliest here is the main one."""
 
 from checks.ecosystem import Ecosystem
-from checks.ecosystems import go, nodejs, python, rust
+from checks.ecosystems import (
+    cpp,
+    dart,
+    dotnet,
+    elixir,
+    go,
+    java,
+    nodejs,
+    other,
+    php,
+    python,
+    ruby,
+    rust,
+    swift,
+)
 
 ECOSYSTEMS: tuple[Ecosystem, ...] = (
     rust.ECOSYSTEM,
     go.ECOSYSTEM,
+    java.ECOSYSTEM,
+    dotnet.ECOSYSTEM,
+    php.ECOSYSTEM,
+    elixir.ECOSYSTEM,
+    dart.ECOSYSTEM,
+    swift.ECOSYSTEM,
     python.ECOSYSTEM,
+    cpp.ECOSYSTEM,
+    ruby.ECOSYSTEM,
     nodejs.ECOSYSTEM,
+    other.ECOSYSTEM,
 )
+BY_TYPE = {ecosystem.type: ecosystem for ecosystem in ECOSYSTEMS}

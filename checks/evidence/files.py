@@ -30,7 +30,9 @@ def read_log(path: str) -> str:
 
 def read_reports(check: Check, call: Call) -> Report:
     patterns = (glob.escape(pattern).replace("[*]", "*") for pattern in check.reports if call.ended)
-    return read_junit([path for each in patterns for path in glob.glob(each) if written_by(call, path)], check.folder)
+    return read_junit(
+        [path for each in patterns for path in glob.glob(each) if written_by(call, path)], check.folder
+    )
 
 
 def read_junit(paths: Iterable[str], folder: str) -> Report:
@@ -65,4 +67,4 @@ def _failure(case: Any, folder: str) -> Failure:
     modules = ["/".join(parts[:length]) + ".py" for length in range(len(parts), 0, -1)[-20:]]
     file = next((each for each in (owner, *modules) if each and os.path.isfile(resolve(folder, each))), "")
     inside = [] if file == owner else parts[file.count("/") + 1 :] if file else [owner]
-    return Failure("::".join(filter(None, (file, *inside, case.name))), resolve(folder, file) if file else "")
+    return Failure("::".join(filter(None, (*inside, case.name))), resolve(folder, file) if file else "")

@@ -19,7 +19,17 @@ from checks.tree import Tree
 
 KILLED = (124, 130, 137, 143)
 # These succeed, unless they complain.
-DEPENDABLE = (QUIET - {"test", ":", "true"}) | {"echo", "printf", "pwd", "head", "tail", "cat", "tee", "sort", "wc"}
+DEPENDABLE = (QUIET - {"test", ":", "true"}) | {
+    "echo",
+    "printf",
+    "pwd",
+    "head",
+    "tail",
+    "cat",
+    "tee",
+    "sort",
+    "wc",
+}
 
 
 class Observed(NamedTuple):
@@ -69,7 +79,10 @@ class Witness:
         if states == {FAILED}:
             return Ending(Outcome.FAILED, "a non-zero exit status")
         if succeeded or self._passed_by_output(found, seen):
-            return Ending(Outcome.PASSED, report.summary if report.passed else "exit status 0" if succeeded else "no errors")
+            return Ending(
+                Outcome.PASSED,
+                report.summary if report.passed else "exit status 0" if succeeded else "no errors",
+            )
         return Ending(Outcome.UNKNOWN, self._what_hid_it(found, seen))
 
     def _states_of(self, found: Found) -> States:
@@ -84,8 +97,13 @@ class Witness:
 
     def _observe(self, found: Found) -> Observed:
         command, screen = found.command, self.screen
-        out, err = screen.shown(command, command.streams.stdout), screen.shown(command, command.streams.stderr)
-        logs = [o.file for o in command.streams.stdout if not o.filters and files.written_by(self.call, o.file)]
+        out, err = (
+            screen.shown(command, command.streams.stdout),
+            screen.shown(command, command.streams.stderr),
+        )
+        logs = [
+            o.file for o in command.streams.stdout if not o.filters and files.written_by(self.call, o.file)
+        ]
         if logs and not (out and out.filters in ((), (("cat",),))):
             whole = View((), 0)
             merged = command.streams.stdout == command.streams.stderr
@@ -107,22 +125,34 @@ class Witness:
         screen = self.screen
         start, end = span = screen.span(out.by if out else found.command)
         text = without_prefixes(screen.text(start, end))
-        others = [each for each in self.found if self._speaks_in(each, span) and each.command is not found.command]
-        twins = [each for each in self.found if each is found or (each in others and each.check.tool == found.check.tool)]
+        others = [
+            each for each in self.found if self._speaks_in(each, span) and each.command is not found.command
+        ]
+        twins = [
+            each
+            for each in self.found
+            if each is found or (each in others and each.check.tool == found.check.tool)
+        ]
         if len(twins) > 1 and found.check.reader and found.check.reader.closes:
             parts = _split(found.check.reader, text)
             if len(parts) == len(twins):
                 text, others = parts[twins.index(found)], [each for each in others if each not in twins]
-            elif not matches(found.check.reader.failed, text) and not (out and View(out.filters, end - start).keeps_the_end()):
+            elif not matches(found.check.reader.failed, text) and not (
+                out and View(out.filters, end - start).keeps_the_end()
+            ):
                 text = ""
         cut = (("tail",) if self.call.status == 0 else ("the client",),) * screen.is_cut
         lines = 10**9 if cut else end - start
         stdout, stderr = (way and View(way.filters + cut, lines) for way in (out, err))
         own = list(found.command.and_inner()) + ([out.by] if out else [])
         strangers = [each for each in screen.speakers(span) if each not in own]
-        if not out or (stdout and not stdout.keeps_the_end() and any(any(files_read(each)) for each in strangers)):
+        if not out or (
+            stdout and not stdout.keeps_the_end() and any(any(files_read(each)) for each in strangers)
+        ):
             stdout = None  # any summary here could be from an older log
-        return Observed(text=text, stdout=stdout, stderr=stderr, shares_text=bool(others), is_alone=not strangers)
+        return Observed(
+            text=text, stdout=stdout, stderr=stderr, shares_text=bool(others), is_alone=not strangers
+        )
 
     def _speaks_in(self, found: Found, span: tuple[int, int]) -> bool:
         way = self.screen.shown(found.command, found.command.streams.stdout)
@@ -131,7 +161,9 @@ class Witness:
     def _read(self, found: Found, seen: Observed) -> Observed:
         check, readers = readers_for(found.check, seen.text, self.tree)
         reports = [(read_output(check, reader, seen.text, self.tree), reader) for reader in readers]
-        report, reader = max(reports, key=lambda pair: (pair[0].failed, len(pair[0].failures), pair[0].passed, pair[0].empty))
+        report, reader = max(
+            reports, key=lambda pair: (pair[0].failed, len(pair[0].failures), pair[0].passed, pair[0].empty)
+        )
         if len(readers) > 1:  # a guess at the tool: trust only what it says outright
             report = report._replace(broken=False)
             reader = reader if report.shows_a_run() else Reader()
@@ -139,7 +171,11 @@ class Witness:
             report = Report()
         troubles = runners.trouble_in(seen.text) if not report.passed and not report.failed else []
         names = [program_of(word) for word in found.command.typed.split()[:3] + list(found.command.argv[:1])]
-        own = [line for line in troubles if seen.is_alone or not found.command.argv or any(n in line for n in names)]
+        own = [
+            line
+            for line in troubles
+            if seen.is_alone or not found.command.argv or any(n in line for n in names)
+        ]
         return seen._replace(report=report, reader=reader, trouble="".join(own[:1]))
 
     def _facts(self) -> Iterator[Fact]:
@@ -158,7 +194,9 @@ class Witness:
     def _facts_from_reports(self) -> Iterator[Fact]:
         pairs = list(zip(self.found, self.observed, strict=True))
         for found, seen in pairs:
-            twins = any(f is not found and f.check.tool == found.check.tool and s.text == seen.text for f, s in pairs)
+            twins = any(
+                f is not found and f.check.tool == found.check.tool and s.text == seen.text for f, s in pairs
+            )
             if seen.report.shows_a_run() and not twins and (found.check.reader or not seen.shares_text):
                 yield Fact(found.command.gate, RAN)
             if seen.report.failed and not seen.report.ends_well and found.check.trusts_status:
@@ -166,19 +204,26 @@ class Witness:
         for span in {self.screen.span(command) for command in self.screen.commands}:
             speakers, text = self.screen.speakers(span), self.screen.text(*span)
             if len(speakers) == 1 and not runners.is_only_noise(text, "\0") and self.call.status == 0:
-                if not runners.trouble_in(text) and not any(c.argv[0] in DEPENDABLE and self._complains(c) for c in self.screen.commands if c.argv):
+                if not runners.trouble_in(text) and not any(
+                    c.argv[0] in DEPENDABLE and self._complains(c) for c in self.screen.commands if c.argv
+                ):
                     yield Fact(speakers[0].gate, RAN)
 
     def _complains(self, command: Command) -> bool:
         program, operand = command.argv[0], command.argv[-1]
         lines = (line for line in self.screen.lines if operand in line or program in ("cd", "pushd"))
         named = rf"(?:^|[: ]){re.escape(program)}:(?:\d+:)? |sh: .*{re.escape(operand[:200])}: No such file"
-        return any(re.search(named, line) and re.search(r"(?i)no such|can't|cannot|denied|not a dir", line) for line in lines)
+        return any(
+            re.search(named, line) and re.search(r"(?i)no such|can't|cannot|denied|not a dir", line)
+            for line in lines
+        )
 
     def _runner_facts(self, command: Command, runner: runners.Runner) -> Iterator[Fact]:
         span = self.screen.span(command)
         text = self.screen.text(*span)
-        peers = [c for c in self.screen.commands if runners.runner_of(c) is runner and self.screen.span(c) == span]
+        peers = [
+            c for c in self.screen.commands if runners.runner_of(c) is runner and self.screen.span(c) == span
+        ]
         marks = matches((runner.failed,), text)
         if any(len(peers) == 1 or runners.names_a_task_of(mark, command) for mark in marks):
             yield Fact(command.gate, DID_FAIL)
@@ -186,9 +231,18 @@ class Witness:
             yield Fact(command.gate, SUCCEEDED)
         elif all(any(runners.names_a_task_of(mark, peer) for peer in peers) for mark in marks):
             ways = [self.screen.shown(command, route) for route in command.streams[:2]]
-            shows_its_end = all(way and way.by is command and View(way.filters, span[1] - span[0]).keeps_the_end() for way in ways)
+            shows_its_end = all(
+                way and way.by is command and View(way.filters, span[1] - span[0]).keeps_the_end()
+                for way in ways
+            )
             speaks = runner.always_says and not set(runner.silenced_by.split()) & set(command.argv)
-            if speaks and shows_its_end and text.strip() and self._ran_to_its_end(command) and not runners.trouble_in(text):
+            if (
+                speaks
+                and shows_its_end
+                and text.strip()
+                and self._ran_to_its_end(command)
+                and not runners.trouble_in(text)
+            ):
                 yield Fact(command.gate, SUCCEEDED | NOT_RUN)
 
     def _ran_to_its_end(self, command: Command) -> bool:
@@ -199,15 +253,23 @@ class Witness:
             return bool(found.check.reader) or not (seen.stdout and seen.stdout.may_cut_the_end())
         marks = seen.reader.marks
         view = seen.stderr if marks and marks.on_stderr else seen.stdout
-        if not marks or not view or not all(view.lets_through(s, varies=not marks.clean_end) for s in marks.samples):
+        if (
+            not marks
+            or not view
+            or not all(view.lets_through(s, varies=not marks.clean_end) for s in marks.samples)
+        ):
             return False
         if marks.clean_end and (seen.report.passed or seen.report.empty):
-            return self.ended and not (found.command.may_be_killed and not view.is_whole() and not seen.report.passed)
+            return self.ended and not (
+                found.command.may_be_killed and not view.is_whole() and not seen.report.passed
+            )
         if not self._ran_to_its_end(found.command) or SKIPPED in self._states_of(found) or not seen.stderr:
             return False
         if marks.clean_end and view.keeps_the_end():
             ends = matches((marks.clean_end,), seen.text)
-            return bool(ends) and (not seen.is_alone or runners.is_only_noise(seen.text[ends[-1].end() :], "\0"))
+            return bool(ends) and (
+                not seen.is_alone or runners.is_only_noise(seen.text[ends[-1].end() :], "\0")
+            )
         return not seen.is_alone or runners.is_only_noise(seen.text, found.command.typed)
 
     def _names_all(self, seen: Observed) -> bool:
@@ -230,6 +292,8 @@ class Witness:
 
 def _split(reader: Reader, text: str) -> list[str]:
     """One part for each run of the same tool, up to its summary. Summary lines close together are one."""
-    ends = [match.end() for match in matches(reader.passed + reader.failed + reader.warned + reader.empty, text)]
+    ends = [
+        match.end() for match in matches(reader.passed + reader.failed + reader.warned + reader.empty, text)
+    ]
     starts = [0, *ends]
     return [text[start:end] for start, end in zip(starts, ends, strict=False)]

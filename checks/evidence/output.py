@@ -48,7 +48,10 @@ def clean(output: str) -> str:
         output = f"{output[:half]}\n... [0 characters truncated] ...\n{output[-half:]}"
     pieces = re.split(_CLIENT_CUT, output) if "truncated] ..." in output else [output]
     for place in range(1, len(pieces)):
-        pieces[place - 1 : place + 1] = pieces[place - 1].rpartition("\n")[0], pieces[place].partition("\n")[2]
+        pieces[place - 1 : place + 1] = (
+            pieces[place - 1].rpartition("\n")[0],
+            pieces[place].partition("\n")[2],
+        )
     lines = re.sub(_ESCAPES, "", f"\n{CUT}\n".join(pieces)).split("\n")
     return "\n".join(line.rstrip().rpartition("\r")[2][:MAX_LINE_CHARACTERS] for line in lines)
 
@@ -70,7 +73,7 @@ def matches(patterns: Iterable[str], text: str) -> list[re.Match[str]]:
 def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
     passes = matches(reader.passed + reader.warned * (not check.strict), text)
     fails = matches(reader.failed + reader.warned * check.strict, text)
-    named = matches(reader.failures, text)[:MAX_FAILURES]
+    named = matches(reader.failures + reader.warnings * check.strict, text)[:MAX_FAILURES]
     # A linter that passes may still list warnings in the form of its findings.
     if fails or (named and (check.step == TEST or not passes or not reader.closes)):
         failures = list(_failures(named, check, reader, text, tree))
@@ -81,7 +84,9 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
             failures=tuple(dict.fromkeys(failures) if check.step == TEST else failures),
             count=sum(counts) if counts else None,
             stopped=bool(matches(reader.stopped, text)) or len(named) == MAX_FAILURES,
-            ends_well=bool(passes) and reader.closes and passes[-1].start() > max(m.end() for m in fails + named) + 200,
+            ends_well=bool(passes)
+            and reader.closes
+            and passes[-1].start() > max(m.end() for m in fails + named) + 200,
         )
     if passes:
         return Report(passed=True, summary=_summary(passes))
@@ -90,7 +95,9 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
     return Report(empty=bool(matches(reader.empty, text)))
 
 
-def _failures(named: list[re.Match[str]], check: Check, reader: Reader, text: str, tree: Tree) -> Iterator[Failure]:
+def _failures(
+    named: list[re.Match[str]], check: Check, reader: Reader, text: str, tree: Tree
+) -> Iterator[Failure]:
     places = matches(filter(None, (reader.heading, reader.footing)), text)
     starts = [place.start() for place in places]
     for match in named:
@@ -98,7 +105,7 @@ def _failures(named: list[re.Match[str]], check: Check, reader: Reader, text: st
         around = places[nearest]["path"] if 0 <= nearest < len(places) else ""
         path = (match.groupdict().get("path") or around).replace("\\", "/")
         name = " ".join(" ".join(_groups(match, "name")).split())
-        yield Failure(name or path, reader.locate(path, check.folder, tree) if path else "")
+        yield Failure(name, reader.locate(path, check.folder, tree) if path else "")
 
 
 def _groups(match: re.Match[str], prefix: str) -> list[str]:

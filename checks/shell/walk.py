@@ -17,20 +17,21 @@ from checks.shell.routes import HIDDEN_BY_RUNNER, Outlet, Redirect, Streams, red
 from checks.shell.script import Command, Script, Shell
 from checks.shell.syntax import Stage, Statement, Unreadable, parse, statements, text_of
 from checks.shell.words import CAPTURED, STATUS, UNKNOWN, Words, is_known, status_of
+from checks.tasks.model import Task
+from checks.tasks.scripts import SHELLS
 from checks.tree import Tree
 
 MAX_COMMANDS = 3_000
 MAX_NESTING = 60
 MAX_TASK_DEPTH = 10
 MAX_LOOP_ROUNDS = 20
-SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
 
 
 class Context(NamedTuple):
     streams: Streams = Streams()
     in_condition: bool = False  # `set -e` does not apply
     may_be_killed: bool = False
-    tasks: tuple[tasks.Task, ...] = ()  # those under way, outermost first
+    tasks: tuple[Task, ...] = ()  # those under way, outermost first
     depth: int = 0
 
 
@@ -96,9 +97,13 @@ class Walker:
             gate = self.stage(stage, own, context._replace(streams=streams))
             results.append(gate if len(stages) == 1 else self.circuit.join(gates.SUBSHELL, gate))
         for place, gate in enumerate(results):
-            shell.variables[f"PIPESTATUS[{place}]"] = shell.variables[f"pipestatus[{place + 1}]"] = status_of(gate)
+            shell.variables[f"PIPESTATUS[{place}]"] = shell.variables[f"pipestatus[{place + 1}]"] = status_of(
+                gate
+            )
         shell.variables["PIPESTATUS"] = "".join(map(status_of, results[:1]))
-        shell.variables["PIPESTATUS[@]"] = shell.variables["PIPESTATUS[*]"] = " ".join(map(status_of, results))
+        shell.variables["PIPESTATUS[@]"] = shell.variables["PIPESTATUS[*]"] = " ".join(
+            map(status_of, results)
+        )
         gate = self.circuit.chain(gates.PIPEFAIL if "pipefail" in shell.options else gates.THEN, results)
         return self.circuit.join(gates.NOT, gate) if is_negated else gate
 
@@ -144,7 +149,9 @@ class Walker:
         condition = self.block(nodes[:then], shell, context._replace(in_condition=True))
         body = self.block([node for node in nodes[then:] if node not in clauses], shell, context)
         if clauses and clauses[0].type == "elif_clause":
-            otherwise = self.branches(clauses[0].children + clauses[1:], shell, context._replace(depth=context.depth + 1))
+            otherwise = self.branches(
+                clauses[0].children + clauses[1:], shell, context._replace(depth=context.depth + 1)
+            )
         else:
             otherwise = self.block(clauses, shell, context)
         return self.circuit.join(gates.IF, condition, body, otherwise)
@@ -164,17 +171,25 @@ class Walker:
         """Bodies that may run or not. Of a `case` on a known word, only the arm that it picks."""
         arms = [arm for arm in node.named_children if arm.type == "case_item"]
         bodies = [[n for n in arm.children if n not in arm.children_by_field_name("value")] for arm in arms]
-        subject = Words(shell.variables, shell.arguments, lambda _: UNKNOWN).joined(node.child_by_field_name("value"))
+        subject = Words(shell.variables, shell.arguments, lambda _: UNKNOWN).joined(
+            node.child_by_field_name("value")
+        )
         if arms and is_known(subject):
-            patterns = [{text_of(n).strip("\"'") for n in arm.children_by_field_name("value")} for arm in arms]
+            patterns = [
+                {text_of(n).strip("\"'") for n in arm.children_by_field_name("value")} for arm in arms
+            ]
             picked = (body for body, each in zip(bodies, patterns, strict=True) if each & {subject, "*"})
             return self.block(next(picked, []), shell, context)
-        results = [self.block(body, shell, context) for body in bodies or [node.children_by_field_name("body")]]
+        results = [
+            self.block(body, shell, context) for body in bodies or [node.children_by_field_name("body")]
+        ]
         return self.circuit.chain(gates.PIPEFAIL, [self.circuit.join(gates.MAYBE, gate) for gate in results])
 
     def simple(self, stage: Stage, shell: Shell, context: Context) -> int:
         node, substitutions = stage.node, list[int]()
-        words = Words(shell.variables, shell.arguments, lambda n: self.substitute(n, shell, context, substitutions))
+        words = Words(
+            shell.variables, shell.arguments, lambda n: self.substitute(n, shell, context, substitutions)
+        )
         argv = words.split(_word_nodes(stage))
         if node.type == "test_command":
             argv = ["test", *words.split(_test_operands(node))]
@@ -190,7 +205,9 @@ class Walker:
     def substitute(self, node: Node, shell: Shell, context: Context, results: list[int]) -> str:
         file, first = f"{CAPTURED}{len(self.circuit)}", len(self.commands)
         captured = context._replace(streams=context.streams._replace(stdout=(Outlet((), file),)))
-        results.append(self.circuit.join(gates.SUBSHELL, self.block(node.children, shell.subshell(), captured)))
+        results.append(
+            self.circuit.join(gates.SUBSHELL, self.block(node.children, shell.subshell(), captured))
+        )
         last = self.commands[-1] if len(self.commands) > first else None
         match last.argv if last else ():
             case ["pwd", *_] if last:
@@ -219,9 +236,15 @@ class Walker:
         gate = self.expand(argv, folder, shell, context)
         inner, self.commands = None if gate is None else tuple(self.commands), outer_commands
         gate = self.status(argv, shell) if gate is None else gate
-        self.commands.append(Command(argv, typed, folder, gate, context.streams, context.may_be_killed, None, inner))
+        self.commands.append(
+            Command(argv, typed, folder, gate, context.streams, context.may_be_killed, None, inner)
+        )
         shell.apply(argv, bool(context.tasks))
-        return self.circuit.join(gates.EXIT, gate) if argv[0] == "exit" or words[0] == "exec" != argv[0] else gate
+        return (
+            self.circuit.join(gates.EXIT, gate)
+            if argv[0] == "exit" or words[0] == "exec" != argv[0]
+            else gate
+        )
 
     def status(self, argv: tuple[str, ...], shell: Shell) -> int:
         match argv:
@@ -253,12 +276,12 @@ class Walker:
         found = tasks.expand(argv, folder, self.tree)
         return None if found is None else self.all_of(found, context)
 
-    def all_of(self, found: Sequence[tasks.Task], context: Context) -> int:
+    def all_of(self, found: Sequence[Task], context: Context) -> int:
         if not found:
             return self.circuit.command()
         return self.circuit.chain(gates.ALL, [self.task(task, context) for task in found])
 
-    def task(self, task: tasks.Task, context: Context) -> int:
+    def task(self, task: Task, context: Context) -> int:
         if task in context.tasks or sum(bool(each.lines) for each in context.tasks) >= MAX_TASK_DEPTH:
             task = task._replace(lines=None, needs=())
         needs = [self.all_of(task.needs, context)] if task.needs else []
@@ -269,13 +292,17 @@ class Walker:
         outer, self.commands = self.commands, []
         try:
             arguments = (task.source, *task.arguments) if task.is_script else ()
-            lines = [self.line(line, self.new_shell(task.folder, arguments), inside) for line in task.lines or ()]
+            lines = [
+                self.line(line, self.new_shell(task.folder, arguments), inside) for line in task.lines or ()
+            ]
         except Unreadable:
             lines, task, self.commands = [], task._replace(lines=None), []
         own = [self.circuit.command()] if task.lines is None or not (lines or needs) else lines
         gate = self.circuit.chain(gates.AND, needs + own)
         inner, self.commands = tuple(self.commands), outer
-        self.commands.append(Command((), task.name, task.folder, gate, streams, context.may_be_killed, task, inner))
+        self.commands.append(
+            Command((), task.name, task.folder, gate, streams, context.may_be_killed, task, inner)
+        )
         return gate
 
 
@@ -284,7 +311,9 @@ def _word_nodes(stage: Stage) -> list[Node]:
     if stage.node.type != "command":
         return []
     words = stage.node.children_by_field_name("name") + stage.node.children_by_field_name("argument")
-    return words + [word for each in stage.redirects for word in each.children_by_field_name("destination")[1:]]
+    return words + [
+        word for each in stage.redirects for word in each.children_by_field_name("destination")[1:]
+    ]
 
 
 def _redirects(stage: Stage, words: Words) -> list[Redirect]:
@@ -301,4 +330,6 @@ def _redirects(stage: Stage, words: Words) -> list[Redirect]:
 
 
 def _test_operands(node: Node) -> list[Node]:
-    return [child for each in node.named_children if each.type == "binary_expression" for child in each.children]
+    return [
+        child for each in node.named_children if each.type == "binary_expression" for child in each.children
+    ]

@@ -76,5 +76,7 @@ def _may_be_open(head: str, tail: str, opener: str, closer: str) -> bool:
     if opener not in head or closer not in head[-len(closer) * 2 :] + tail:
         return False
     if opener == closer:
-        return bool(head.count(opener) % 2 or tail.count(opener) % 2) or head.rpartition(opener)[2][:1] != "\n"
+        return (
+            bool(head.count(opener) % 2 or tail.count(opener) % 2) or head.rpartition(opener)[2][:1] != "\n"
+        )
     return head.rfind(opener) >= head.rfind(closer) - 1 or head.count(opener) > head.count(closer)

@@ -4,7 +4,7 @@ import re
 
 from checks.source.essence import Essence
 from checks.source.languages import Language, steps_suppressed
-from checks.source.tokens import Kind, Token, tokens_of
+from checks.source.tokens import Kind, tokens_of
 
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 

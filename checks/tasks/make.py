@@ -6,17 +6,19 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 
+from checks.options import parse
 from checks.paths import resolve
 from checks.tasks.definitions import file_in, ignoring_failure, shell_settings, unreadable
 from checks.tasks.graph import Node, unfold
 from checks.tasks.make_variables import literal, stem
 from checks.tasks.makefile import Makefile, Rule
 from checks.tasks.model import Listed, Task
-from checks.options import parse
+from checks.tasks.names import step_of_task
 from checks.tree import Tree
 
 FILES = ("GNUmakefile", "makefile", "Makefile")
 VALUED = "-C --directory -f --file --makefile -I --include-dir -o -W -E --eval"
+NO_BUILDS = ("", "help", "usage", "install", "clean", "run", "deploy")
 RUNS_NOTHING = "-n --dry-run --just-print --recon -q --question -t --touch -v --version -h --help"
 
 
@@ -30,7 +32,8 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
     assignments = tuple(word for word in words if "=" in word)
     overrides = {name.rstrip(":+?"): value for name, _, value in (w.partition("=") for w in assignments)}
     makefile = _read(options.values("-f --file --makefile"), goals, overrides, folder, tree)
-    goals = goals or makefile.variables.expand("$(.DEFAULT_GOAL)").split() or ["build"]
+    default = makefile.variables.expand("$(.DEFAULT_GOAL)").split()
+    goals = goals or default or ["build"]
     inherited: dict[str, dict[str, str]] = {goal: {} for goal in goals}
 
     def define(target: str) -> Node[str] | None:
@@ -44,15 +47,26 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
         )
         return Node(task, rule.prerequisites)
 
-    return unfold(goals, define)
+    tasks = unfold(goals, define)
+    # In C and its kin, the default goal is the build whatever it is called.
+    builds = goals in (default, ["all"]) and _compiles(makefile) and not step_of_task(goals[0])
+    return (Task("build", folder, (), tasks),) if builds else tasks
 
 
 def listed(folder: str, tree: Tree) -> list[Listed]:
-    return [
-        Listed(name, shlex.join(["make", name]), rule.source)
-        for name, rule in _read([], [], {}, folder, tree).rules.items()
-        if re.fullmatch(r"\w[\w:-]*", name)
-    ]
+    makefile = _read([], [], {}, folder, tree)
+    rules = [(name, rule) for name, rule in makefile.rules.items() if re.fullmatch(r"\w[\w:-]*", name)]
+    default = makefile.variables.expand("$(.DEFAULT_GOAL)")
+    builds = _compiles(makefile) and default not in NO_BUILDS and not step_of_task(default)
+    tasks = [Listed(name, shlex.join(["make", name]), rule.source) for name, rule in rules]
+    return [Listed("build", "make", file_in(folder, FILES, tree))] * builds + tasks
+
+
+def _compiles(makefile: Makefile) -> bool:
+    text = makefile.variables.tree.text(file_in(makefile.variables.folder, FILES, makefile.variables.tree))
+    return bool(re.search(r"\$[({](?:CC|CXX|MAKE)[)}]|\b(?:gcc|clang|cc|[gc]\+\+) |CFLAGS|\.o\b", text)) and (
+        not re.search(r"\b(?:pytest|npm|cargo|go (?:test|build))\b", text) or "CFLAGS" in text
+    )
 
 
 def _without_job_counts(args: Sequence[str]) -> Iterator[str]:

@@ -34,6 +34,7 @@ NEUTRAL_FOR = {
     BUILD: NEUTRAL | {"debug", "prod", "production", "release"},
     TYPECHECK: NEUTRAL | {"check", "strict"},
 }
+UNSAFE = frozenset(["deploy", "e2e", "fix", "integration", "live", "publish", "serve", "smoke", "watch"])
 
 
 def step_of_task(name: str) -> str | None:
@@ -43,3 +44,13 @@ def step_of_task(name: str) -> str | None:
         if {STEP_OF_WORD.get(word) for word in words - neutral} == {step}:
             return step
     return None
+
+
+def is_formatting(name: str) -> bool:
+    words = set(re.split(r"[-_:. ]", name.lower()))
+    return bool(words & {"fmt", "format", "prettier", "prettify"}) and "check" not in words
+
+
+def is_unsafe(name: str) -> bool:
+    """True for a task that should never be suggested, whatever it runs."""
+    return not UNSAFE.isdisjoint(re.split(r"[-_:. ]", name.lower()))

@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from checks.options import Options, parse
 from checks.paths import is_within, resolve
 from checks.tasks import workspaces
 from checks.tasks.definitions import nearest_file, string, unreadable
 from checks.tasks.model import Listed, Task
-from checks.options import Options, parse
 from checks.tasks.package_json import nearest_package, script_tasks, scripts
 from checks.tree import Tree
 
@@ -35,8 +35,7 @@ BUILT_IN = {
 }
 # Where the manifest cannot be read, these are taken for programs and other words for scripts.
 PROGRAMS = frozenset(
-    "ava biome cypress eslint jest lerna lint-staged mocha next node nx oxlint playwright prettier"
-    " stylelint svelte-check tsc tsgo tsx turbo vite vitest vue-tsc".split()
+    ["ava", "biome", "cypress", "eslint", "jest", "lerna", "lint-staged", "mocha", "next", "node", "nx", "oxlint", "playwright", "prettier", "stylelint", "svelte-check", "tsc", "tsgo", "tsx", "turbo", "vite", "vitest", "vue-tsc"]
 )
 
 

@@ -55,7 +55,7 @@ def members(root: str, tree: Tree) -> list[str]:
         folder
         for pattern in patterns
         if not pattern.startswith("!")
-        for folder in _glob(root, posixpath.normpath(pattern).split("/"), tree)
+        for folder in folders_matching(root, pattern, tree)
         if folder != root and "package.json" in tree.names(folder)
     ]
     return [folder for folder in dict.fromkeys(folders) if not any(_under(folder, p) for p in excluded)]
@@ -121,9 +121,9 @@ def _under(folder: str, pattern: str) -> bool:
     return fnmatchcase(folder, pattern) or fnmatchcase(f"{folder}/", pattern)
 
 
-def _glob(root: str, parts: Sequence[str], tree: Tree) -> list[str]:
+def folders_matching(root: str, pattern: str, tree: Tree) -> list[str]:
     folders = [root]
-    for part in parts:
+    for part in posixpath.normpath(pattern).split("/"):
         if part == "**":
             level = folders
             for _ in range(MAX_GLOB_DEPTH):

@@ -1,24 +1,45 @@
-from checks.ecosystem import Ecosystem
+from checks.ecosystem import Cases, Ecosystem, affecting
+from checks.ecosystems.nodejs import analysers, testers
 from checks.ecosystems.nodejs.project import describe
 from checks.model import BUILD, LINT, STEPS, TEST, TYPECHECK
 
-_LOCK_FILES = ("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "deno.lock")
-_BUNDLERS = ("webpack", "rollup", "rolldown", "rspack", "tsup", "tsdown", "next", "nuxt", "astro", "svelte")
+_LOCK_FILES = "package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb deno.lock pnpm-workspace.yaml"
+_BUNDLERS = "webpack rollup rolldown rspack tsup tsdown next nuxt astro svelte"
 
 ECOSYSTEM = Ecosystem(
     type="nodejs",
     manifests=("package.json", "deno.json", "deno.jsonc"),
     suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro"),
-    test_files=(r"[._-](test|spec)\.[cm]?[jt]sx?$", r"(^|/)(__tests__|test)/", r"(^|/)test\.[cm]?[jt]s$"),
+    test_files=(
+        r"[._-](test|spec)\.[cm]?[jt]sx?$",
+        r"(^|/)(__tests__|test)/[^/]*$",
+        r"(^|/)test\.[cm]?[jt]s$",
+    ),
     configuration={
-        **dict.fromkeys(("package.json", "deno.json", "deno.jsonc"), STEPS),
-        **dict.fromkeys((*_LOCK_FILES, "pnpm-workspace.yaml"), (TEST, BUILD, TYPECHECK)),
-        **dict.fromkeys(("tsconfig*.json", "jsconfig.json"), (BUILD, TYPECHECK)),
-        **dict.fromkeys(("eslint.config.*", ".eslintrc*", ".eslintignore", "biome.json*"), (LINT,)),
-        **dict.fromkeys((".oxlintrc.json", "oxlint.config.*"), (LINT,)),
-        **dict.fromkeys(("jest.config.*", "vitest.config.*", "vitest.workspace.*", ".mocharc.*"), (TEST,)),
-        **dict.fromkeys(("vite.config.*", "babel.config.*", ".babelrc", ".swcrc"), (TEST, BUILD)),
-        **{f"{bundler}.config.*": (BUILD,) for bundler in _BUNDLERS},
+        **affecting(STEPS, "package.json deno.json deno.jsonc"),
+        **affecting((TEST, BUILD, TYPECHECK), _LOCK_FILES),
+        **affecting((BUILD, TYPECHECK), "tsconfig*.json jsconfig.json"),
+        **affecting(
+            (LINT,), "eslint.config.* .eslintrc* .eslintignore biome.json* .oxlintrc.json oxlint.config.*"
+        ),
+        **affecting((TEST,), "jest.config.* vitest.config.* vitest.workspace.* .mocharc.* bunfig.toml"),
+        **affecting((TEST, BUILD), "vite.config.* babel.config.* .babelrc .swcrc"),
+        **{f"{bundler}.config.*": (BUILD,) for bundler in _BUNDLERS.split()},
     },
     describe=describe,
+    tools=(*testers.TOOLS, *analysers.TOOLS),
+    cases=Cases(
+        start=r"(?:[xf]?it|x?test|specify|Deno\.test)(?:\.\w+(?:\([^()\n]*\))?)*\(\s*"
+        r"(?P<quote>['\"`])(?P<name>.+?)(?P=quote)",
+        assertion=r"\b(?:expect|assert|verify|check)\w*[.(<]|\.should\b|\bthrow\b|\.expect\(|\bt\.\w+\(|[gG]etBy",
+        skip=r"\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)?\.(?:skip\w*|todo|fixme|fails|failing)\b"
+        r"|\bx(?:it|test|describe)\(|\b(?:skip|ignore): *true",
+        group=r"(?:[xf]?describe|suite|context|test\.describe)\b",
+        focus=r"\b(?:it|test|describe|suite|context)\.only\b|\bf(?:it|describe)\(|\bonly: *true",
+    ),
+    loosening=(
+        r"['\"]?[\w@/-]+['\"]?: *\[?(?:['\"]off['\"])",
+        r"\b(?:testPathIgnorePatterns|testNamePattern|passWithNoTests|ignoreBuildErrors|ignoreDuringBuilds)\b",
+        r"\b(?:exclude|ignores|globalIgnores)\b.*(?:\.(?:test|spec)\.|\bsrc/|\btests?/)",
+    ),
 )

@@ -1,19 +1,31 @@
-from checks.ecosystem import Ecosystem
-from checks.ecosystems.python.project import describe
+from checks.ecosystem import Cases, Ecosystem, affecting
+from checks.ecosystems.python.project import MANIFESTS, describe
+from checks.ecosystems.python.tools import TOOLS
 from checks.model import LINT, STEPS, TEST, TYPECHECK
 
 ECOSYSTEM = Ecosystem(
     type="python",
-    manifests=("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "manage.py", "requirements.txt"),
+    manifests=(*MANIFESTS, "requirements.txt"),
     suffixes=(".py", ".pyi", ".pyx", ".pxd"),
     test_files=(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$",),
     configuration={
-        **dict.fromkeys(("pyproject.toml", "setup.cfg", "tox.ini", "tox.toml"), STEPS),
-        **dict.fromkeys(("uv.lock", "poetry.lock", "pdm.lock", "Pipfile", "Pipfile.lock"), (TEST,)),
-        **dict.fromkeys(("requirements*.txt", "*-requirements.txt", "requirements/*.txt"), (TEST,)),
-        **dict.fromkeys(("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"), (TEST,)),
-        **dict.fromkeys(("ruff.toml", ".ruff.toml", ".flake8", "pylintrc", ".pylintrc"), (LINT,)),
-        **dict.fromkeys(("mypy.ini", ".mypy.ini", "pyrightconfig.json", "ty.toml"), (TYPECHECK,)),
+        **affecting(STEPS, "pyproject.toml setup.cfg tox.ini tox.toml"),
+        **affecting((TEST,), "uv.lock poetry.lock pdm.lock Pipfile Pipfile.lock requirements*.txt"),
+        **affecting(
+            (TEST,), "requirements/*.txt pytest.ini .pytest.ini pytest.toml .pytest.toml .coveragerc"
+        ),
+        **affecting((LINT,), "ruff.toml .ruff.toml .flake8 pylintrc .pylintrc"),
+        **affecting((TYPECHECK,), "mypy.ini .mypy.ini pyrightconfig.json ty.toml"),
     },
     describe=describe,
+    tools=TOOLS,
+    cases=Cases(
+        start=r"(?:async )?def (?P<name>test\w*)\(",
+        assertion=r"\bassert|\.raises\(|\.warns\(|\bfail\(|\braise\b|\b_?(?:check|expect|verify)\w*\(",
+        skip=r"@[\w.]*\b(?:skip\w*|xfail|expectedFailure)\b|\b(?:pytest\.(?:skip|xfail)|skipTest|SkipTest)\b"
+        r"|marks=pytest\.mark\.(?:skip|xfail)",
+        group=r"class \w+",
+        skip_file=r"pytestmark = .*\.(?:skip|xfail)|pytest\.skip\(|__test__ = False",
+    ),
+    loosening=(r"collect_ignore", r"\.add_marker\(.*(?:skip|xfail)"),
 )

@@ -1,0 +1,27 @@
+"""Which steps a run counts for."""
+
+from checks.ecosystems import BY_TYPE
+from checks.model import STEPS, Run, Step
+
+
+def counts_for(run: Run, step: Step) -> bool:
+    """True if the run is this step, or proves it by passing, for some part of the step's project."""
+    if run.tool == step.command and run.step == step.name:
+        return run.coverage.touches(step.project) or run.coverage.touches(step.folder)
+    if step.name not in STEPS:
+        return run.tool in step.tools and run.coverage in step.coverages
+    if not run.coverage.touches(step.project) or run.type not in (step.type, ""):
+        return False
+    if run.step != step.name:
+        return step.name in run.proves and _may_be_proved(step, run)
+    if run.tool in step.tools:
+        return True
+    if step.is_chosen or (step.bundles and run.type and not run.tool.endswith("build")):
+        return False
+    return not run.type or run.stands_in or not step.tools
+
+
+def _may_be_proved(step: Step, run: Run) -> bool:
+    if step.bundles or (step.is_chosen and not step.tools):
+        return False
+    return bool(run.type) or BY_TYPE[step.type].compiled

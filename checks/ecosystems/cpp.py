@@ -1,0 +1,138 @@
+import posixpath
+import re
+import shlex
+
+from checks.ecosystem import Candidate, Cases, Description, Ecosystem, affecting, find_in
+from checks.model import BUILD, LINT, TEST
+from checks.options import Options
+from checks.paths import folders_up, resolve
+from checks.tools import Check, Marks, Operands, Reader, Tool, formatter, located
+from checks.tree import Tree
+
+MANIFESTS = ("CMakeLists.txt", "meson.build")
+CONFIGURED = ("CMakeCache.txt", "build.ninja")
+
+
+def describe(root: str, tree: Tree) -> Description | None:
+    manifest = find_in(root, MANIFESTS, tree)
+    if not manifest:
+        return Description(build_system="make")
+    text, name = tree.text(manifest), posixpath.basename(manifest)
+    is_a_part = root != tree.root and tree.exists(f"{posixpath.dirname(root)}/{name}")
+    if is_a_part or not re.search(r"(?im)^\s*project\s*\(", text):
+        return None
+    configured = [
+        each for each in tree.names(root) if "build" in each and find_in(f"{root}/{each}", CONFIGURED, tree)
+    ]
+    folder = shlex.quote(configured[0]) if configured else "build"
+    if name == "meson.build":
+        setup = f"meson setup {folder} && " * (not configured)
+        candidates = (
+            Candidate(TEST, "meson test", f"{setup}meson test -C {folder}", manifest * ("test(" in text)),
+            Candidate(BUILD, "cmake --build", f"{setup}meson compile -C {folder}", manifest),
+        )
+        return Description(candidates, build_system="meson")
+    build = f"cmake -B {folder} && " * (not configured) + f"cmake --build {folder}"
+    has_tests = re.search(r"(?i)enable_testing|include\s*\(\s*CTest|add_test", text)
+    test = Candidate(TEST, "ctest", f"{build} && ctest --test-dir {folder} --output-on-failure", manifest)
+    candidates = (*[test] * bool(has_tests), Candidate(BUILD, "cmake --build", build, manifest))
+    return Description(candidates, build_system="cmake")
+
+
+def _source_folder(check: Check, options: Options, tree: Tree) -> tuple[Check, ...] | None:
+    """These tools are pointed at a build folder, and check the project that it was made from."""
+    if check.tool == "cmake --build" and options.has("-E -P --install"):
+        return None
+    built = resolve(check.folder, options.last("--build --test-dir -C", "."))
+    home = re.search(r"CMAKE_HOME_DIRECTORY:INTERNAL=(.*)", tree.text(f"{built}/CMakeCache.txt"))
+    above = [folder for folder in folders_up(built, tree.root) if find_in(folder, MANIFESTS, tree)]
+    source = home[1] if home else above[-1] if above else tree.root
+    targets = {*options.values("--target -t"), *options.words}
+    if check.step == BUILD and "clean" in targets:
+        return ()
+    if check.step == BUILD and targets & {"test", "check"}:
+        check = check._replace(tool="ctest", step=TEST, reader=CTEST)
+    names = (*check.coverage.names, *options.words) if check.tool == "meson test" else check.coverage.names
+    # Each of their tests is a program, named after its file.
+    files = tuple(re.sub(r"[\W_]+", "*", name) for name in names)
+    coverage = check.coverage._replace(
+        paths=(source,), matching=files, partial=options.has("-E --rerun-failed")
+    )
+    return (check._replace(coverage=coverage),)
+
+
+COMPILER = Reader(
+    failed=(r"ninja: build stopped|g?make(?:\[\d+\])?: \*\*\* .*Error \d+|collect2: error|FAILED: ",),
+    broken=(r"Error: .* is not a directory|Error: could not load cache|ninja: error",),
+    failures=(rf"{located()} (?:fatal )?error: (?P<name>.*)",),
+    marks=Marks(
+        ("a.c:1:1: error: expected a name", "ninja: build stopped: subcommand failed."),
+        clean_end=r"\[100%\] Built target .*|ninja: no work to do\.|\[(\d+)/\1\] .*",
+        on_stderr=True,
+    ),
+)
+CTEST = Reader(
+    passed=(r"100% tests passed(?:, 0 tests failed)? out of [1-9]\d*",),
+    failed=(
+        r"\d+% tests passed, (?P<count>[1-9]\d*) tests? failed out of \d+",
+        r"Errors while running CTest",
+    ),
+    empty=(r"No tests were found",),
+    failures=(r"\s+\d+ - (?P<name>.+) \((?!Disabled|Skipped)[\w ]+\)",),
+)
+MESON = Reader(
+    passed=(r"(?P<summary>Ok: +[1-9]\d*)\n(?:Expected Fail: +\d+\n)?Fail: +0$",),
+    failed=(r"(?:Fail|Timeout|Unexpected Pass): +(?P<count>[1-9]\d*)$", r"ninja: build stopped"),
+    empty=(r"No (?:suitable )?tests defined",),
+    failures=(r" *\d+/\d+ (?P<name>\S.*?) +(?:FAIL|TIMEOUT|ERROR) +\d",),
+)
+_BUILD = Tool(
+    "cmake --build",
+    "cmake",
+    BUILD,
+    COMPILER,
+    operands=Operands.OTHER,
+    values="--build --target -t -j --parallel --config --preset -B -S -G -D -C --test-dir --timeout",
+    needs="--build",
+    stands_in=True,
+    refine=_source_folder,
+)
+_ALWAYS = _BUILD._replace(needs="")
+TOOLS = (
+    _ALWAYS._replace(
+        name="ctest",
+        spellings="",
+        step=TEST,
+        reader=CTEST,
+        names="-R --tests-regex",
+        skips="-E",
+        junit="--output-junit",
+        no_check="-N --show-only",
+    ),
+    _ALWAYS._replace(
+        name="meson test", spellings="", step=TEST, reader=MESON, proves=(BUILD,), no_check="--list"
+    ),
+    _BUILD,
+    _ALWAYS._replace(spellings="meson compile, ninja", no_check="-n"),
+    Tool("clang-tidy", "clang-tidy, run-clang-tidy, cppcheck", LINT, values="-p --config-file", fix="--fix"),
+    formatter("clang-format", fix="-i"),
+)
+
+ECOSYSTEM = Ecosystem(
+    type="cpp",
+    manifests=MANIFESTS,
+    suffixes=(".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".cu"),
+    test_files=(r"((^|/)test[^/]*|[_-](unit)?tests?|Tests?)\.c(c|pp|xx)?$",),
+    configuration=affecting((TEST, BUILD), "CMakeLists.txt *.cmake CMakePresets.json meson.build Makefile"),
+    describe=describe,
+    tools=TOOLS,
+    compiled=True,
+    data_folders=("include",),
+    cases=Cases(
+        start=r"(?:(?:TYPED_)?TEST(?:_[FP])?\(\w+, *|(?:TEST_CASE|SCENARIO)\(\"|(?:static )?(?:void|int) (?=test|main))"
+        r"(?:DISABLED_)?(?P<name>[^\"()\n]+)",
+        assertion=r"(?i)assert|EXPECT_|REQUIRE|CHECK|return [^0]|exit\(|abort\(",
+        skip=r"DISABLED_|GTEST_SKIP|\bSKIP\(|doctest::skip|\"\[\.\]",
+    ),
+    loosening=(r"\b(?:DISABLED|WILL_FAIL) +(?:TRUE|ON|1)|should_fail *: *true|^\s*#\s*(?:add_)?test\(",),
+)

@@ -1,0 +1,37 @@
+from checks.ecosystem import Candidate, Description, Ecosystem, affecting, find_above
+from checks.model import LINT, STEPS, TEST
+from checks.tools import Tool, formatter, servers
+from checks.tree import Tree
+
+
+def describe(root: str, tree: Tree) -> Description:
+    program = "flutter" if "sdk: flutter" in tree.text(f"{root}/pubspec.yaml") else "dart"
+    candidates = (
+        Candidate(TEST, "dart test", f"{program} test"),
+        Candidate(
+            LINT, "dart analyze", f"{program} analyze", find_above(root, ("analysis_options.yaml",), tree)
+        ),
+    )
+    return Description(candidates, "pub", program)
+
+
+ECOSYSTEM = Ecosystem(
+    type="dart",
+    manifests=("pubspec.yaml",),
+    suffixes=(".dart",),
+    test_files=(r"_test\.dart$",),
+    configuration={**affecting(STEPS, "pubspec.yaml pubspec.lock"), "analysis_options.yaml": (LINT,)},
+    describe=describe,
+    tools=(
+        Tool(
+            "dart test",
+            "dart test, flutter test",
+            TEST,
+            values="-r -j -p -x",
+            names="-n --name -N --plain-name",
+        ),
+        Tool("dart analyze", "dart analyze, flutter analyze", LINT),
+        formatter("dart format"),
+        servers("flutter run"),
+    ),
+)

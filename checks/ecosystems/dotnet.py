@@ -1,0 +1,128 @@
+import posixpath
+import re
+import shlex
+
+from checks.ecosystem import Candidate, Cases, Description, Ecosystem, affecting, find_above, find_in
+from checks.model import BUILD, LINT, STEPS, TEST
+from checks.options import Options
+from checks.paths import resolve
+from checks.tools import Check, Marks, Operands, Reader, Tool, servers
+from checks.tree import Tree
+
+SOLUTIONS = ("*.sln", "*.slnx")
+PROJECTS = ("*.csproj", "*.fsproj", "*.vbproj")
+
+
+def _projects(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    """A project is built with all that it refers to, and a filter may name a whole class."""
+    named = [*options.words, *options.values("--project --solution")]
+    paths = [resolve(check.folder, word.replace("\\", "/")) for word in named] or [check.folder]
+    folders = [
+        posixpath.dirname(path) if re.search(r"\.(?:\w\wproj|slnx?)$", path) else path for path in paths
+    ]
+    for folder in folders:
+        references = re.findall(
+            r'ProjectReference Include="([^"]+)"', tree.text(find_in(folder, PROJECTS, tree))
+        )
+        found = (posixpath.dirname(resolve(folder, each.replace("\\", "/"))) for each in references)
+        folders += [each for each in found if each not in folders]
+    coverage = check.coverage._replace(paths=tuple(folders))
+    if by_class := re.fullmatch(r"(?:\w+[~=])?(?:\w+\.)*(\w+Tests?)", options.last("--filter")):
+        coverage = coverage._replace(matching=(by_class[1],), partial=False)
+    elif "!" in options.last("--filter") and "Category" in options.last("--filter"):
+        coverage = coverage._replace(partial=False, names=())
+    return (check._replace(coverage=coverage, proves=() if options.has("--no-build") else check.proves),)
+
+
+def describe(root: str, tree: Tree) -> Description | None:
+    """Tests lie in projects of their own, so a solution is one project here."""
+    solution = find_above(root, SOLUTIONS, tree)
+    if solution and posixpath.dirname(solution) != root:
+        return None
+    manifest = solution or find_in(root, PROJECTS, tree)
+    is_ambiguous = sum(name.endswith(("proj", ".sln", ".slnx")) for name in tree.names(root)) > 1
+    target = f" {shlex.quote(posixpath.basename(manifest))}" * is_ambiguous
+    candidates = (
+        Candidate(TEST, "dotnet test", f"dotnet test{target}"),
+        Candidate(BUILD, "dotnet build", f"dotnet build{target}", manifest),
+        Candidate(LINT, "dotnet format", f"dotnet format{target} --verify-no-changes"),
+    )
+    return Description(candidates, "nuget", "dotnet")
+
+
+_ERROR = r" *(?P<path>[^\s(][^(\n]*)\(\d+,\d+\): error (?P<name>\w+: .*?)(?: \[.*\])?$"
+_MISUSED = r"MSBUILD : error MSB"
+_BUILD = Tool(
+    "dotnet build",
+    "dotnet build, dotnet publish, dotnet msbuild, msbuild",
+    BUILD,
+    Reader(
+        passed=(r"Build succeeded", r" +0 Error\(s\)"),
+        failed=(r"Build (?:FAILED|failed)", r" +(?P<count>[1-9]\d*) Error\(s\)"),
+        broken=(_MISUSED,),
+        failures=(_ERROR,),
+    ),
+    operands=Operands.OTHER,
+    values="-c --configuration -f --framework -r --runtime -o --output -v --verbosity -l --logger --collect -p"
+    " --results-directory -s --settings --project --solution --severity --include --exclude --source",
+    stands_in=True,
+    refine=_projects,
+)
+TOOLS = (
+    _BUILD._replace(
+        name="dotnet test",
+        spellings="",
+        step=TEST,
+        reader=Reader(
+            passed=(
+                r"Passed! +- Failed: +0, (?P<summary>Passed: +[1-9]\d*)",
+                r"Test summary: total: [1-9]\d*, failed: 0",
+            ),
+            failed=(
+                r"Failed! +- Failed: +(?P<count>\d+)",
+                r"Test summary: .*failed: (?P<count>[1-9]\d*)",
+                _ERROR,
+            ),
+            empty=(r"No test (?:is available|matches)",),
+            broken=(_MISUSED,),
+            failures=(r" +Failed (?P<name>.+?) \[[^\]\n]*s\]$",),
+            marks=Marks(("Failed!  - Failed:     1, Passed:     0",), clean_end=r"Passed!.*"),
+            closes=False,
+        ),
+        proves=(BUILD,),
+        names="--filter",
+        no_check="-t --list-tests",
+        captured=False,
+    ),
+    _BUILD,
+    _BUILD._replace(
+        name="dotnet format",
+        spellings="dotnet format, dotnet format whitespace, dotnet format style, dotnet format analyzers",
+        step=LINT,
+        reader=Reader(
+            failures=(_ERROR,), marks=Marks(("A.cs(1,1): error WHITESPACE: Fix it.",), on_stderr=True)
+        ),
+        needs="--verify-no-changes",
+        formats=True,
+    ),
+    servers("dotnet watch"),
+)
+
+ECOSYSTEM = Ecosystem(
+    type="dotnet",
+    manifests=(*SOLUTIONS, *PROJECTS),
+    suffixes=(".cs", ".fs", ".vb", ".razor"),
+    test_files=(r"(Tests?|Specs?|Facts|Test\d)\.(cs|fs|vb)$",),
+    configuration=affecting(STEPS, "*.csproj *.fsproj *.vbproj *.sln *.slnx Directory.*.props global.json"),
+    describe=describe,
+    tools=TOOLS,
+    compiled=True,
+    cases=Cases(
+        start=r"(?:\[.*\] *)?public (?:async )?(?:void|Task) (?P<name>\w+)\(",
+        marked_by=r"\[(?:Fact|Theory|Test|TestCase|TestMethod)\b",
+        assertion=r"Assert|\.Should|Verify|\bthrow\b",
+        skip=r"\bSkip *=|\[(?:Ignore|Explicit)\b|Assert\.(?:Ignore|Skip|Inconclusive)",
+        group=r"(?:\w+ )*class \w+",
+    ),
+    loosening=(r"<(?:IsTestProject|TreatWarningsAsErrors)>false|<NoWarn>|<Compile Remove=.*Test",),
+)

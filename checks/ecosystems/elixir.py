@@ -1,0 +1,39 @@
+from checks.ecosystem import Candidate, Description, Ecosystem, affecting, find_above
+from checks.model import BUILD, LINT, TEST, TYPECHECK
+from checks.tools import Operands, Tool, formatter, servers
+from checks.tree import Tree
+
+
+def describe(root: str, tree: Tree) -> Description:
+    candidates = (
+        Candidate(TEST, "mix test", "mix test"),
+        Candidate(BUILD, "mix compile", "mix compile", f"{root}/mix.exs"),
+        Candidate(LINT, "mix credo", "mix credo", find_above(root, (".credo.exs",), tree)),
+    )
+    return Description(candidates, "mix", "mix")
+
+
+ECOSYSTEM = Ecosystem(
+    type="elixir",
+    manifests=("mix.exs",),
+    suffixes=(".ex", ".exs", ".heex"),
+    test_files=(r"_test\.exs$",),
+    configuration={"mix.lock": (TEST, BUILD), **affecting((LINT,), ".credo.exs")},
+    describe=describe,
+    tools=(
+        Tool(
+            "mix test",
+            step=TEST,
+            proves=(BUILD,),
+            values="--exclude --seed",
+            skips="--only",
+            partial="--failed",
+        ),
+        Tool("mix compile", step=BUILD, operands=Operands.OTHER, stands_in=True),
+        Tool("mix credo", step=LINT),
+        Tool("mix dialyzer", step=TYPECHECK, operands=Operands.OTHER),
+        formatter("mix format", no_check="--check-formatted"),
+        servers("mix phx.server"),
+    ),
+    compiled=True,
+)

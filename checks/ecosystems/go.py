@@ -1,0 +1,172 @@
+import re
+
+from checks.ecosystem import Candidate, Cases, Description, Ecosystem, affecting, find_above
+from checks.model import BUILD, LINT, TEST
+from checks.options import Options
+from checks.paths import resolve
+from checks.shell.words import is_known
+from checks.tools import Check, Marks, Operands, Reader, Tool, formatter, located, others
+from checks.tree import Tree
+
+
+def module_of(folder: str, tree: Tree) -> tuple[str, str]:
+    """The import path of the module around `folder`, and its root."""
+    manifest = find_above(folder, ("go.mod",), tree)
+    name = re.search(r'(?m)^module\s+"?([^\s"]+)', tree.text(manifest))
+    return (name[1], manifest.rpartition("/")[0]) if name else ("", folder)
+
+
+def package_folder(package: str, folder: str, tree: Tree) -> str:
+    name, root = module_of(folder, tree)
+    if name and f"{package}/".startswith(f"{name}/"):
+        return resolve(root, f".{package.removeprefix(name)}")
+    return resolve(folder, package)
+
+
+def _packages(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    words = options.words + tuple(word for word in options.rest if word.startswith("."))
+    paths = []
+    for word in words or ("./..." if check.tool in ("golangci-lint", "gotestsum") else ".",):
+        is_foreign = re.match(r"[\w-]+\.\w+/", word) and not module_of(check.folder, tree)[0]
+        if not is_known(word) or word == "all" or is_foreign:
+            return (check,)
+        folder = package_folder(word.removesuffix("...").rstrip("/") or ".", check.folder, tree)
+        paths.append(folder if word.endswith(("...", ".go")) else f"{folder}/*")
+    if check.step == TEST and (options.has("-c") or options.last("-run") in ("^$", "xxx", "NONE")):
+        check = check._replace(step=BUILD, reader=COMPILER, coverage=check.coverage._replace(partial=False))
+    in_workspace = tree.exists(f"{check.folder}/go.work")
+    return (
+        check._replace(coverage=check.coverage._replace(paths=tuple(paths), crosses_projects=in_workspace)),
+    )
+
+
+def describe(root: str, tree: Tree) -> Description:
+    candidates = (
+        Candidate(TEST, "go test", "go test ./..."),
+        Candidate(BUILD, "go build", "go build ./...", f"{root}/go.mod"),
+        Candidate(LINT, "golangci-lint", "golangci-lint run", find_above(root, (".golangci.*",), tree)),
+        Candidate(LINT, "staticcheck", "staticcheck ./...", find_above(root, ("staticcheck.conf",), tree)),
+        Candidate(LINT, "go vet", "go vet ./..."),
+    )
+    return Description(candidates, package_manager="go", build_system="go")
+
+
+_FINDING = rf"(?:vet: )?{located('go')} (?P<name>.*)"
+_TROUBLE = (
+    r"go: (?!downloading|warning|finding|found|added|upgraded)\S|pattern \S+: |no Go files in |stat \S+: dir"
+)
+_SAMPLE = "pkg/a.go:1:2: undefined: name"
+
+GO_TEST = Reader(
+    passed=(r"(?P<summary>ok\s+\S+)\s+(?:\d[\d.]*s|\(cached\))(?!.*\[no tests to run\])",),
+    failed=(r"FAIL(?:$|\s+\S+\s+\d[\d.]*s)|panic: test timed out",),
+    empty=(r"\?\s+\S+\s+\[no test files\]|ok\s.*\[no tests to run\]",),
+    broken=(_TROUBLE,),
+    failures=(r" *--- FAIL: (?P<name>\S+)", r"FAIL\s+(?P<path>\S+) \[(?P<name>(?:build|setup) failed)\]"),
+    footing=r"FAIL\s+(?P<path>\S+)\s+\d",
+    stopped=(r"panic: |FAIL\s+\S+ \[",),
+    marks=Marks(("FAIL",), clean_end=r"(?:ok|\?)\s+\S+\s.*"),
+    closes=False,
+    locate=package_folder,
+)
+GOTESTSUM = Reader(
+    passed=(r"DONE (?:\d+ runs, )?[1-9]\d* tests?(?:, \d+ skipped)? in \S+s$",),
+    failed=(r"DONE .*, (?P<count>\d+) (?:failures?|errors?)\b.*",),
+    empty=(r"DONE 0 tests",),
+    failures=(r"=== FAIL: (?P<path>\S+) (?P<name>\S+)",),
+    locate=package_folder,
+)
+COMPILER = Reader(
+    failed=(r"# \S+\n(?=\S)|package \S+ is not in std|.*import cycle not allowed",),
+    broken=(_TROUBLE,),
+    failures=(_FINDING,),
+    stopped=(r".*too many errors",),
+    marks=Marks((_SAMPLE,), on_stderr=True),
+)
+GOLANGCI = Reader(
+    passed=(r"0 issues\.$",),
+    failed=(r"(?P<count>[1-9]\d*) issues?:$",),
+    broken=(r"level=error |ERRO |Error: |[Cc]an't load config",),
+    failures=(rf"{located('go')} (?P<name>.*\([\w-]+\))$",),
+    marks=Marks((f"{_SAMPLE} (typecheck)",)),
+)
+
+_BUILD = Tool(
+    "go build",
+    "go build, go install",
+    BUILD,
+    COMPILER,
+    operands=Operands.OTHER,
+    values="-o -p -tags -ldflags -gcflags -mod -modfile -buildmode -vettool",
+    chdir="-C",
+    no_check="-n",
+    single_dash=True,
+    crosses_projects=False,
+    stands_in=True,
+    refine=_packages,
+)
+_TEST = _BUILD._replace(
+    name="go test",
+    spellings="",
+    step=TEST,
+    reader=GO_TEST,
+    proves=(BUILD,),
+    values=f"{_BUILD.values} -count -timeout -parallel -cpu -coverprofile -covermode -coverpkg -bench -benchtime"
+    " -shuffle -fuzz -fuzztime -vet -cpuprofile -memprofile -exec",
+    names="-run",
+    skips="-skip",
+    no_check="-n -list",
+)
+_LINT = _BUILD._replace(spellings="", step=LINT, stands_in=False)
+TOOLS = (
+    _TEST,
+    _TEST._replace(
+        name="gotestsum",
+        reader=GOTESTSUM,
+        values=f"{_TEST.values} -format -f -jsonfile -format-icons -hide-summary",
+        junit="-junitfile",
+        watch="-watch",
+    ),
+    _BUILD,
+    _LINT._replace(name="go vet", proves=(BUILD,), minor=True),
+    _LINT._replace(
+        name="staticcheck",
+        reader=Reader(broken=(_TROUBLE, "-: "), failures=(_FINDING,), marks=Marks((_SAMPLE,))),
+        values="-checks -f -tags -go",
+    ),
+    _LINT._replace(
+        name="golangci-lint",
+        spellings="golangci-lint run",
+        reader=GOLANGCI,
+        proves=(BUILD,),
+        values="-c -config -timeout -E -enable -D -disable -build-tags -new-from-rev -new-from-merge-base -j"
+        " -out-format -max-issues-per-linter -max-same-issues -color -issues-exit-code",
+        skips="-enable-only",
+        no_check="",
+        exit_zero="-issues-exit-code=0",
+        fix="-fix",
+    ),
+    formatter("gofmt", "gofmt, goimports, gofumpt, golines", fix="-w"),
+    formatter("go fmt", "go fmt, golangci-lint fmt"),
+    others("golangci-lint, go list, go version, go env, go doc"),
+)
+
+ECOSYSTEM = Ecosystem(
+    type="go",
+    manifests=("go.mod",),
+    suffixes=(".go",),
+    test_files=(r"_test\.go$",),
+    configuration={
+        **affecting((TEST, BUILD), "go.mod go.sum go.work go.work.sum"),
+        **affecting((LINT,), ".golangci.* staticcheck.conf"),
+    },
+    describe=describe,
+    tools=TOOLS,
+    compiled=True,
+    cases=Cases(
+        start=r"func (?:\(\w+ \*?\w+\) )?(?P<name>Test(?!Main\b)\w*)\(",
+        assertion=r"\.(?:Error|Fatal|Fail)\w*\(|\b(?:assert|require|is|s|suite|qt)\.\w+\(|Expect\(|\w\(t[,)]",
+        skip=r"\.Skip(?:f|Now)?\(",
+        skip_file=r"//go:build (?:ignore|never|skip)",
+    ),
+)

@@ -1,0 +1,221 @@
+"""Maven and Gradle, for Java, Kotlin and the other JVM languages."""
+
+import posixpath
+import re
+import shlex
+
+from checks.ecosystem import Candidate, Cases, Description, Ecosystem, affecting, find_in, mentioning
+from checks.model import BUILD, LINT, STEPS, TEST, Coverage
+from checks.options import Options
+from checks.paths import folders_up, relative, resolve
+from checks.tools import Check, Marks, Operands, Reader, Tool, located
+from checks.tree import Tree
+
+GRADLE_FILES = ("build.gradle.kts", "build.gradle")
+# Each goal or task, and the steps that it runs. The first is the step that it is.
+MAVEN_GOALS = {
+    "test|package|verify|install|surefire:test": (TEST, BUILD),
+    "compile|test-compile": (BUILD,),
+    "(?:checkstyle|spotless|ktlint|detekt|pmd|spotbugs):check": (LINT,),
+}
+GRADLE_TASKS = {
+    "build|check": (TEST, BUILD, LINT),
+    r"test|test\w*UnitTest|jvmTest|allTests": (TEST, BUILD),
+    r"assemble\w*|compile\w+|classes|testClasses|jar|bootJar": (BUILD,),
+    r"checkstyle\w+|spotless\w*Check|ktlint\w*Check|detekt\w*|lint\w*|pmd\w+": (LINT,),
+}
+# What names a linter in the build file, and its goal or task.
+MAVEN_LINTERS = {
+    "maven-checkstyle-plugin": "checkstyle:check",
+    "spotless-maven-plugin": "spotless:check",
+    "ktlint-maven-plugin": "ktlint:check",
+    "detekt-maven-plugin": "detekt:check",
+}
+GRADLE_LINTERS = {
+    "checkstyle": "checkstyleMain",
+    "spotless": "spotlessCheck",
+    "ktlint": "ktlintCheck",
+    "detekt": "detekt",
+}
+
+
+def _steps_of(word: str, table: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
+    return next((steps for pattern, steps in table.items() if re.fullmatch(pattern, word)), ())
+
+
+def _as_step(check: Check, steps: tuple[str, ...], coverage: Coverage, classes: list[str]) -> Check:
+    check = check._replace(step=steps[0], proves=steps[1:], coverage=coverage)
+    if steps[0] != TEST:
+        return check._replace(reader=_ANY_GOAL[check.tool], reports=())
+    # `Class#method` and `Class.method` pick one test; a class starts with a capital.
+    methods = [match[1] for name in classes if (match := re.search(r"[A-Z]\w*\*?[#.]([a-z].*)", name))]
+    files = [re.sub(r"(?<=\w)#.*|(?<=Test)\.[a-z].*", "", name).replace(".", "/") for name in classes]
+    narrowed = coverage._replace(matching=tuple(files), partial=bool(methods), names=tuple(methods))
+    return check._replace(coverage=narrowed)
+
+
+def _maven(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    settings = dict(each.partition("=")[::2] for each in options.values("-D"))
+    folder = resolve(check.folder, options.last("-f --file", ".")).removesuffix("/pom.xml")
+    modules = [resolve(folder, name.lstrip(":")) for name in options.items("-pl --projects")]
+    coverage = Coverage(tuple(modules if all(map(tree.exists, modules)) else ()) or (folder,))
+    skips = any(settings.get(name, "false") != "false" for name in ("skipTests", "maven.test.skip"))
+    found = dict.fromkeys(_steps_of(word, MAVEN_GOALS) for word in options.words)
+    kept = [tuple(step for step in steps if not (skips and step == TEST)) for steps in found if steps]
+    check = check._replace(trusts_status=check.trusts_status and "maven.test.failure.ignore" not in settings)
+    classes = [name for name in settings.get("test", "").split(",") if name]
+    return tuple(_as_step(check, steps, coverage, classes) for steps in kept)
+
+
+def _gradle(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    skipped = {
+        step for task in options.values("-x --exclude-task") for step in _steps_of(task, GRADLE_TASKS)[:1]
+    }
+    checks = []
+    for word in options.words:
+        module, _, task = word.rpartition(":")
+        folder = resolve(check.folder, module.strip(":").replace(":", "/") or ".")
+        if steps := tuple(step for step in _steps_of(task, GRADLE_TASKS) if step not in skipped):
+            coverage = Coverage((folder if tree.exists(folder) else check.folder,))
+            checks.append(_as_step(check, steps, coverage, options.values("--tests")))
+    return tuple(checks)
+
+
+def describe(root: str, tree: Tree) -> Description:
+    if tree.exists(f"{root}/pom.xml"):
+        return _describe_maven(root, tree)
+    return _describe_gradle(root, tree) if find_in(root, GRADLE_FILES, tree) else Description()
+
+
+def _describe_maven(root: str, tree: Tree) -> Description:
+    poms = [f"{folder}/pom.xml" for folder in folders_up(root, tree.root)]
+    top = posixpath.dirname(mentioning("<modules>", reversed(poms), tree) or poms[0])
+    maven = "./mvnw" if tree.exists(f"{top}/mvnw") else "mvn"
+    module = f" -pl {shlex.quote(relative(root, top))} -am" * (top != root)
+    linters = ((goal, mentioning(plugin, poms, tree)) for plugin, goal in MAVEN_LINTERS.items())
+    goals = [(TEST, "test", ""), (BUILD, "compile", poms[0]), *((LINT, *each) for each in linters if each[1])]
+    candidates = (
+        Candidate(step, "maven", f"{maven}{module} {goal}", source, top) for step, goal, source in goals
+    )
+    return Description(tuple(candidates), "maven", "maven")
+
+
+def _describe_gradle(root: str, tree: Tree) -> Description:
+    above = folders_up(root, tree.root)
+    top = next((folder for folder in above if find_in(folder, ("settings.gradle*", "gradlew"), tree)), root)
+    gradle = "./gradlew" if tree.exists(f"{top}/gradlew") else "gradle"
+    module = f":{relative(root, top).replace('/', ':')}:" * (top != root)
+    files = [find_in(folder, GRADLE_FILES, tree) for folder in (root, top)]
+    linters = ((task, mentioning(plugin, files, tree)) for plugin, task in GRADLE_LINTERS.items())
+    build = "assembleDebug" if "android {" in tree.text(files[0]) else "assemble"
+    tasks = [(TEST, "test", ""), (BUILD, build, files[0]), *((LINT, *each) for each in linters if each[1])]
+    candidates = (
+        Candidate(step, "gradle", shlex.join([gradle, module + task]), source, top)
+        for step, task, source in tasks
+    )
+    return Description(tuple(candidates), "gradle", "gradle")
+
+
+_SOURCE = r"(?P<path>(?:[A-Z]:)?[^\s:]+\.(?:java|kt))"
+_COUNTS = r"Tests run: \d+, Failures: (?P<count>\d+), Errors: (?P<count_errors>\d+), Skipped: \d+$"
+_ANY_GOAL = {
+    "maven": Reader(
+        passed=(r"\[INFO\] (?P<summary>BUILD SUCCESS)",),
+        failed=(r"\[INFO\] (?P<summary>BUILD FAILURE)", r"\[ERROR\] Failed to execute goal"),
+        failures=(rf"\[ERROR\] {_SOURCE}:\[?[\d,:]+\]? (?P<name>.*)",),
+        marks=Marks(("[ERROR] Failed to execute goal",)),
+    ),
+    "gradle": Reader(
+        passed=(r"BUILD SUCCESSFUL",),
+        failed=(r"BUILD FAILED|FAILURE: Build (?:failed|completed with)",),
+        failures=(rf"(?:e: (?:file://)?|\[ant:\w+\] \[ERROR\] )?{_SOURCE}:[\d:]+ (?!warning)(?P<name>.*)",),
+        marks=Marks(("BUILD FAILED in 1s",), on_stderr=True),
+    ),
+}
+MAVEN = _ANY_GOAL["maven"]._replace(
+    passed=(r"(?:\[\w+\] )?(?P<summary>Tests run: [1-9]\d*), Failures: 0, Errors: 0, Skipped: \d+$",),
+    failed=(*_ANY_GOAL["maven"].failed, rf"(?:\[ERROR\] )?(?!.*Failures: 0, Errors: 0){_COUNTS}"),
+    empty=(r"\[INFO\] (?:No tests to run|Tests are skipped)|(?:\[INFO\] )?Tests run: 0,",),
+    failures=(
+        r"(?:\[ERROR\] )?(?P<name>[\w.$]+(?:\([\w.$]+\))?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!",
+    ),
+    marks=Marks(("[ERROR] Failed to execute goal",), clean_end=r"\[INFO\] (?:BUILD SUCCESS|-{9}).*"),
+    closes=False,
+)
+GRADLE = _ANY_GOAL["gradle"]._replace(
+    failed=(*_ANY_GOAL["gradle"].failed, r"\d+ tests? completed, (?P<count>\d+) failed"),
+    failures=(r"(?P<name>[\w.$]+ > .+) FAILED$",),
+)
+_TOOL = Tool("", step=TEST, operands=Operands.OTHER, stands_in=True)
+TOOLS = (
+    _TOOL._replace(
+        name="maven",
+        spellings="mvn, mvnw, mvnd",
+        reader=MAVEN,
+        values="-D -P -f --file -pl --projects -T -s --settings -rf",
+        no_check="-v",
+        exit_zero="-fn --fail-never",
+        reports=("target/surefire-reports/TEST-*.xml", "*/target/surefire-reports/TEST-*.xml"),
+        refine=_maven,
+    ),
+    _TOOL._replace(
+        name="gradle",
+        spellings="gradle, gradlew",
+        reader=GRADLE,
+        values="-D -P -x --exclude-task --tests --console --max-workers --warning-mode",
+        chdir="-p --project-dir",
+        no_check="-m --dry-run -v",
+        watch="-t --continuous",
+        reports=("build/test-results/*/TEST-*.xml", "*/build/test-results/*/TEST-*.xml"),
+        refine=_gradle,
+    ),
+    Tool(
+        "checkstyle",
+        step=LINT,
+        reader=Reader(
+            passed=(r"Audit done\.",),
+            failed=(r"Checkstyle ends with (?P<count>\d+) errors",),
+            failures=(rf"\[ERROR\] {_SOURCE}:[\d:]+ (?P<name>.*)",),
+            marks=Marks(("[ERROR] A.java:1:1: Unused import. [UnusedImports]",), clean_end=r"Audit done\."),
+            closes=False,
+        ),
+        values="-c -p -f",
+        stands_in=True,
+    ),
+    Tool(
+        "ktlint",
+        "ktlint, detekt, detekt-cli",
+        LINT,
+        Reader(failures=(rf"{located('kts?')} (?P<name>.*)",), marks=Marks(("A.kt:1:1: Unused import",))),
+        values="--reporter -c --config",
+        selects="-i --input",
+        fix="-F --format --auto-correct",
+        stands_in=True,
+    ),
+)
+
+ECOSYSTEM = Ecosystem(
+    type="java",
+    manifests=("pom.xml", *GRADLE_FILES),
+    suffixes=(".java", ".kt", ".groovy", ".scala"),
+    test_files=(r"(^|/)src/\w*[tT]est/.*(/Test\w*|Tests?|TestCase|Spec|IT)\.\w+$",),
+    configuration={
+        **affecting(STEPS, "pom.xml *.gradle *.gradle.kts gradle.properties libs.versions.toml"),
+        **affecting((LINT,), "checkstyle*.xml detekt*.yml"),
+    },
+    describe=describe,
+    tools=TOOLS,
+    compiled=True,
+    cases=Cases(
+        start=r"(?:@\w+(?:\(.*\))? +)*(?:public )?(?:void|fun) +`?(?P<name>[^`(\n]+)`?\(",
+        marked_by=r"@(?:Test|ParameterizedTest|RepeatedTest)\b",
+        assertion=r"\b(?:assert|verify|expect|fail|then|should|check)\w*|andExpect|expected *=",
+        skip=r"@(?:Disabled|Ignore)\w*|\bassume(?:True\(false|False\(true)",
+        group=r"(?:\w+ )*class \w+",
+    ),
+    loosening=(
+        r"<(?:skip|skipTests|maven\.test\.skip|testFailureIgnore|checkstyle\.skip)>true|<exclude>.*Test",
+        r"<failOn(?:Violation|Error)>false|ignoreFailures *=? *true|\benabled *=? *false",
+        r"\bexclude(?:TestsMatching|Tags)\b|\bexclude[ (]+['\"].*Test",
+    ),
+)

@@ -1,0 +1,174 @@
+"""Linters, type checkers, bundlers and formatters."""
+
+import posixpath
+
+from checks.model import BUILD, LINT, TYPECHECK
+from checks.options import Options
+from checks.paths import resolve
+from checks.source.documents import parse
+from checks.tools import Check, Marks, Operands, Reader, Tool, formatter, located, others, servers
+from checks.tree import Tree, lookup
+
+ESLINT = Reader(
+    failed=(
+        r"✖ \d+ problems? \((?P<count>[1-9]\d*) errors?, \d+ warnings?\)",
+        r"ESLint found too many warnings",
+    ),
+    warned=(r"✖ \d+ problems? \(0 errors, \d+ warnings?\)",),
+    passed=(r"✔ No ESLint warnings or errors",),
+    broken=(r"Oops! Something went wrong|Invalid option '",),
+    failures=(r" *\d+:\d+ +[Ee]rror:? +(?P<name>.*)",),
+    heading=r"(?P<path>(?:\.?/|[A-Z]:\\)\S.*\.\w+)$",
+    marks=Marks(("  1:1  error  Unexpected statement  no-debugger",)),
+)
+BIOME = Reader(
+    passed=(
+        r"Checked [1-9]\d* files? in \S+ (?:No fixes (?:applied|needed)|Fixed \d+ files?)\.(?!\nFound \d+ err)",
+    ),
+    failed=(r"Found (?P<count>\d+) errors?\.", r" *[×✖] Some (?:errors|warnings) were emitted"),
+    empty=(r"Checked 0 files| *[×✖] No files were processed",),
+    failures=(r"(?P<path>\S+\.\w+)(?::\d+:\d+)? (?P<name>[a-z][\w/]+) .*━\n\n *[×✖] ",),
+    stopped=(r"(?:The number of diagnostics exceeds|Diagnostics not shown)",),
+)
+OXLINT = Reader(
+    passed=(r"Found 0 warnings and 0 errors\.",),
+    warned=(r"Found [1-9]\d* warnings? and 0 errors\.",),
+    failed=(r"Found \d+ warnings? and (?P<count>[1-9]\d*) errors?\.", r"Exceeded maximum number of warnings"),
+    empty=(r"No files found to lint",),
+    failures=(
+        r" +[x×] (?P<name>.*)\n +(?:,-|╭─)\[(?P<path>.+?):\d+:\d+\]",
+        rf"{located()} error (?P<name>.*)",
+    ),
+    warnings=(
+        r" +[!⚠] (?P<name>.*)\n +(?:,-|╭─)\[(?P<path>.+?):\d+:\d+\]",
+        rf"{located()} warning (?P<name>.*)",
+    ),
+    marks=Marks(("src/a.ts:1:1: error eslint(no-debugger): not allowed",)),
+)
+TSC = Reader(
+    failed=(r"Found (?P<count>[1-9]\d*) errors?(?: in .*|\.)$",),
+    broken=(r"error TS(?:5\d{3}|6053|18003):|This is not the tsc command|Version \d.*\ntsc: The TypeScript",),
+    failures=(r"(?P<path>\S[^:\n]*?)(?:\(\d+,\d+\):|:\d+:\d+ -) error (?P<name>TS\d+: .*)",),
+    marks=Marks(("src/a.ts(1,7): error TS2322: Type is not assignable.",)),
+)
+VITE = Reader(
+    passed=(r"✓ (?P<summary>built in \S+)",),
+    failed=(r"(?:[x✗] Build failed|error during build:)",),
+)
+WEBPACK = Reader(
+    passed=(r"(?:webpack|[Rr]spack) .*compiled (?:successfully|with \d+ warnings?)",),
+    failed=(r"(?:webpack|[Rr]spack) .*compiled with (?P<count>\d+) errors?",),
+)
+NEXT = Reader(
+    passed=(r"[○ƒλ●] +\((?:Static|Dynamic|Server|SSG)\) ",),
+    failed=(r"Failed to compile|> Build (?:failed|error occurred)",),
+)
+OTHER_BUNDLERS = Reader(
+    passed=(
+        r"(?:\w{3} )?⚡️? (?:Build success|Done) in|Bundled \d+ modules? in|created \S+ in \d|✔ Build complete",
+    ),
+    failed=(r"(?:✘ \[ERROR\]|\[!\] |error: Could not resolve|DTS Build error)",),
+)
+
+
+def only_references(path: str, tree: Tree) -> bool:
+    settings = parse("tsconfig.json", tree.text(path))
+    return lookup(settings, "files") == [] and not lookup(settings, "include")
+
+
+def _typescript(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    builds = options.has("-b --build")
+    named = options.values("-p --project") + list(options.words if builds else ())
+    if not named and options.words:
+        return (check,) if options.has("--noEmit") else (_as_build(check),)
+    paths = [resolve(check.folder, name) for name in named or ["."]]
+    files = [path if path.endswith(".json") else f"{path}/tsconfig.json" for path in paths]
+    if not builds and only_references(files[0], tree):
+        return (check._replace(coverage=check.coverage._replace(paths=())),)
+    check = check._replace(coverage=check.coverage._replace(paths=tuple(map(posixpath.dirname, files))))
+    settings = parse("tsconfig.json", tree.text(files[0]))
+    emits = not options.has("--noEmit") and not lookup(settings, "compilerOptions", "noEmit")
+    return (_as_build(check) if emits else check,)
+
+
+def _as_build(check: Check) -> Check:
+    return check._replace(step=BUILD, proves=(TYPECHECK,))
+
+
+def _bundler(name: str, spellings: str, reader: Reader) -> Tool:
+    return Tool(name, spellings, BUILD, reader, operands=Operands.OTHER, watch="--watch -w", bundles=True)
+
+
+_TSC = Tool(
+    "tsc",
+    "tsc, tsgo",
+    TYPECHECK,
+    TSC,
+    proves=(BUILD,),
+    values="-p --project --outDir --target -t --module -m --moduleResolution --lib --jsx --types --rootDir",
+    no_check="--init --showConfig --listFilesOnly --clean -v --noCheck",
+    watch="--watch -w",
+    stands_in=True,
+    refine=_typescript,
+)
+TOOLS = (
+    Tool(
+        "eslint",
+        "eslint, next lint, eslint_d, expo lint, xo",
+        LINT,
+        ESLINT,
+        values="-c --config --ext -f --format --max-warnings --cache-location --ignore-path --rule --flag -o",
+        excludes="--ignore-pattern",
+        no_check="--print-config --init --inspect-config -v",
+        strict="--max-warnings=0",
+        fix="--fix",
+    ),
+    Tool(
+        "biome",
+        "biome check, biome lint, biome ci, ultracite check",
+        LINT,
+        BIOME,
+        values="--config-path --max-diagnostics --diagnostic-level --reporter --since --colors",
+        skips="--only --skip",
+        fix="--write --fix --apply --unsafe --apply-unsafe",
+    ),
+    Tool(
+        "oxlint",
+        step=LINT,
+        reader=OXLINT,
+        values="-c --config -D --deny -A --allow -W --warn -f --format --max-warnings --tsconfig --ignore-path",
+        excludes="--ignore-pattern",
+        no_check="--rules --print-config --init -V",
+        strict="--deny-warnings --max-warnings=0",
+        fix="--fix --fix-suggestions",
+    ),
+    Tool("deno lint", step=LINT, values="-c --config", fix="--fix"),
+    Tool("stylelint", step=LINT, fix="--fix", minor=True),
+    _TSC,
+    _TSC._replace(name="vue-tsc", spellings=""),
+    Tool(
+        "svelte-check",
+        "svelte-check, astro check, nuxt typecheck, nuxi typecheck",
+        TYPECHECK,
+        operands=Operands.OTHER,
+        watch="--watch",
+    ),
+    Tool("deno check", step=TYPECHECK),
+    _bundler("vite build", "", VITE),
+    _bundler("webpack", "webpack, webpack-cli, rspack build", WEBPACK),
+    _bundler("next build", "", NEXT)._replace(proves=(TYPECHECK,), captured=False),
+    _bundler("tsup", "tsup, tsdown, esbuild, rollup, bun build, unbuild", OTHER_BUNDLERS)._replace(
+        captured=False
+    ),
+    _bundler("nuxt build", "nuxt build, astro build, ng build, parcel build, react-scripts build", Reader()),
+    formatter("prettier", fix="--write -w"),
+    formatter("biome format", fix="--write --fix"),
+    formatter("deno fmt", "deno fmt, dprint fmt, oxfmt", no_check="--check"),
+    others("biome, rimraf, del-cli"),
+    servers(
+        "vite, vite dev, vitest watch, vitest dev, next dev, next start, nodemon, webpack serve, astro dev"
+    ),
+    servers(
+        "webpack-dev-server, react-scripts start, nuxt dev, ng serve, tsx watch, cypress open, http-server"
+    ),
+)

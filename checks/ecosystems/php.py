@@ -1,0 +1,122 @@
+import re
+
+from checks.ecosystem import Candidate, Cases, Description, Ecosystem, affecting, find_in
+from checks.model import LINT, TEST, TYPECHECK
+from checks.options import Options
+from checks.tools import Check, Marks, Reader, Tool, formatter, servers
+from checks.tree import Tree
+
+
+def describe(root: str, tree: Tree) -> Description:
+    if tree.exists(f"{root}/artisan"):
+        test = Candidate(TEST, "pest", "php artisan test")
+    elif '"pestphp/pest"' in tree.text(f"{root}/composer.json"):
+        test = Candidate(TEST, "pest", "vendor/bin/pest")
+    else:
+        has_suites = find_in(root, ("phpunit*.xml*",), tree)
+        test = Candidate(TEST, "phpunit", "vendor/bin/phpunit" if has_suites else "vendor/bin/phpunit tests")
+    candidates = (
+        test,
+        Candidate(LINT, "phpcs", "vendor/bin/phpcs", find_in(root, ("phpcs.xml*", ".phpcs.xml*"), tree)),
+        Candidate(
+            TYPECHECK, "phpstan", "vendor/bin/phpstan analyse", find_in(root, ("phpstan*.neon*",), tree)
+        ),
+    )
+    return Description(candidates, "composer", launcher="vendor/bin/")
+
+
+def _whole_class(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    if re.fullmatch(r"[A-Z]\w*Test", name := options.last("--filter")):
+        return (check._replace(coverage=check.coverage._replace(matching=(name,), partial=False)),)
+    return (check,)
+
+
+PHPUNIT = Reader(
+    passed=(r"OK \((?P<summary>\d+ tests?), \d+ assertions?\)", r"OK, but .*!$"),
+    failed=(
+        r"(?:FAILURES|ERRORS)!$",
+        r"Tests: \d+, Assertions: \d+(?=, [EF])(?:, Errors: (?P<count_e>\d+))?(?:, Failures: (?P<count>\d+))?",
+    ),
+    empty=(r"No tests executed!",),
+    failures=(r"\d+\) (?P<name>[\w\\]+::.+)\n(?=Failed asserting|[\w\\]*(?:Error|Exception))",),
+)
+PEST = Reader(
+    passed=(
+        r" *Tests: +(?!.*failed)(?P<summary>(?:\d+ [a-z]+, )*\d+ passed) \(\d+ assertions?\)",
+        *PHPUNIT.passed,
+    ),
+    failed=(r" *Tests: +(?:\d+ [a-z]+, )*(?P<count>\d+) failed.*\(\d+ assertions?\)", *PHPUNIT.failed),
+    empty=(r" *INFO +No tests found", *PHPUNIT.empty),
+    failures=(r" +FAILED +(?P<name>\S+ > .+?)(?: {2,}.*)?$", *PHPUNIT.failures),
+)
+_PHPUNIT = Tool(
+    "phpunit",
+    "phpunit, paratest, simple-phpunit",
+    TEST,
+    PHPUNIT,
+    values="-c --configuration --bootstrap --exclude-group --coverage-clover --coverage-html -d --processes",
+    names="--filter",
+    skips="--group",
+    junit="--log-junit",
+    no_check="--list-tests --list-suites --list-groups",
+    refine=_whole_class,
+)
+TOOLS = (
+    _PHPUNIT,
+    _PHPUNIT._replace(
+        name="pest", spellings="pest, artisan test", reader=PEST, watch="--watch", captured=False
+    ),
+    Tool(
+        "phpstan",
+        "phpstan, phpstan analyse, phpstan analyze",
+        TYPECHECK,
+        Reader(
+            passed=(r" *\[OK\] No errors",),
+            failed=(r" *\[ERROR\] Found (?P<count>\d+) errors?",),
+            empty=(r" *(?:\[ERROR\]|! \[NOTE\]) No files found to analyse",),
+            failures=(r" +:?\d+ {2,}(?P<name>\S.*)",),
+            heading=r" +Line +(?P<path>\S+\.php)",
+        ),
+        values="-c --configuration -l --level --memory-limit --error-format",
+        no_check="-b --generate-baseline",
+        captured=False,
+    ),
+    Tool(
+        "phpcs",
+        step=LINT,
+        reader=Reader(
+            failed=(r"FOUND (?P<count>\d+) ERRORS?.*",),
+            broken=(r"ERROR: ",),
+            failures=(r" *\d+ \| (?:ERROR|WARNING) +\| (?:\[.\] )?(?P<name>.*)",),
+            heading=r"FILE: (?P<path>.+)",
+            marks=Marks((" 1 | ERROR | Missing file doc comment",)),
+        ),
+        no_check="-i -e",
+    ),
+    formatter("pint", "pint, php-cs-fixer fix, phpcbf", no_check="--test --dry-run"),
+    servers("artisan serve"),
+)
+
+ECOSYSTEM = Ecosystem(
+    type="php",
+    manifests=("composer.json",),
+    suffixes=(".php",),
+    test_files=(r"Test\.php$",),
+    configuration={
+        **affecting((TEST, TYPECHECK), "composer.json composer.lock"),
+        **affecting((TEST,), "phpunit*.xml*"),
+        **affecting((LINT,), "phpcs.xml* .phpcs.xml*"),
+        **affecting((TYPECHECK,), "phpstan*.neon*"),
+    },
+    describe=describe,
+    tools=TOOLS,
+    data_folders=("resources/views",),
+    cases=Cases(
+        start=r"(?:(?:public )?function |(?P<plain>(?:it|test)\(['\"]))(?P<name>[^'\"(\n]+)",
+        marked_by=r"function test|@test\b|#\[Test\]",
+        assertion=r"(?i)assert|expect|->should|->throws",
+        skip=r"markTest(?:Skipped|Incomplete)|->(?:skip|todo)\(",
+        focus=r"->only\(",
+    ),
+    loosening=(r"<exclude(?:-pattern)?\b|\bignoreErrors:|\bexcludePaths:|<severity>0",),
+)

@@ -1,0 +1,226 @@
+from checks.model import BUILD, LINT, TEST, TYPECHECK
+from checks.options import Options
+from checks.paths import resolve
+from checks.tools import Check, Marks, Operands, Reader, Tool, formatter, located, others, servers
+from checks.tree import Tree
+
+_AT = located("pyi?|ipynb")
+_TOOK = r" in \d[\d.]*(?:s| seconds)"
+
+PYTEST = Reader(
+    passed=(
+        r"=* ?(?!.*\d (?:failed|errors?)\b)"
+        rf"(?P<summary>(?:\d+ [a-z ]+, )*\d+ (?:x?passed|xfailed)(?:, \d+ [a-z ]+)*){_TOOK}",
+    ),
+    failed=(
+        rf"=* ?(?P<summary>(?P<count>\d+) failed(?:, (?P<count_errors>\d+) errors?|, \d+ [a-z ]+)*){_TOOK}",
+        rf"=* ?(?P<summary>(?:\d+ (?!failed)[a-z ]+, )*(?P<count>\d+) errors?){_TOOK}",
+        r"(?:\S+\.py )?[.sxX]*+[FE][.sxXFE]*+ +\[ *\d+%\]$",
+        r"=+ (?P<summary>FAILURES|ERRORS) =+$|!+ KeyboardInterrupt|ImportError while loading conftest",
+    ),
+    empty=(rf"=* ?(?:no tests ran|\d+ (?:deselected|skipped|warnings?)(?:, \d+ [a-z]+)*){_TOOK}",),
+    broken=(r"ERROR: (?:usage:|file or directory not found|not found:|Unknown config)",),
+    failures=(
+        r"(?:FAILED|ERROR) (?P<path>[^\s:]+\.py)(?:::(?P<name>.*?))?(?: - .*)?$",
+        r"(?P<path>[^\s:]+\.py)::(?P<name>\S.*?) (?:FAILED|ERROR)\b",
+    ),
+    stopped=(r"!+ (?:stopping after|Interrupted|KeyboardInterrupt|xdist)",),
+    marks=Marks(
+        ("FAILED tests/test_a.py::test_a", "ERROR tests/test_a.py"),
+        clean_end=r"(?:\S+ )?[sxX]*+\.[.sxX]*+ +\[100%\]$",
+    ),
+)
+
+
+def _module_file(dotted: str, folder: str, tree: Tree) -> str:
+    """`tests.test_a.Case.test_b` lies in the longest part of it that is a file or a package."""
+    parts = dotted.split(".")[:20]
+    stems = ["/".join(parts[:length]) for length in range(len(parts), 0, -1)]
+    paths = (
+        f"{base}/{stem}{end}" for stem in stems for base in (folder, f"{folder}/tests") for end in (".py", "")
+    )
+    return next((path for path in paths if tree.exists(path)), "")
+
+
+UNITTEST = Reader(
+    passed=(r"(?<!Ran 0 tests in 0\.000s\n\n)OK(?: \([a-z =\d,]+\))?$",),
+    failed=(r"FAILED \((?:failures=(?P<count>\d+))?(?:, )?(?:errors=(?P<count_errors>\d+))?.*\)$",),
+    empty=(r"Ran 0 tests|NO TESTS RAN",),
+    failures=(r"(?:FAIL|ERROR): (?P<name>\w+) \((?P<path>[\w.]+)\)",),
+    locate=_module_file,
+)
+
+
+def _dotted_names(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    paths = [resolve(check.folder, start) for start in options.values("-s --start-directory")]
+    names = []
+    for word in options.words[options.words[:1] == ("discover",) :]:
+        is_path = "/" in word or word.endswith(".py")
+        file = "" if is_path else _module_file(word, check.folder, tree)
+        paths.append(file or resolve(check.folder, word if is_path else word.replace(".", "/") + "*"))
+        if file and not file.removesuffix(".py").endswith(word.replace(".", "/")):
+            names.append(word.rpartition(".")[2])
+    coverage = check.coverage._replace(
+        paths=tuple(paths) or check.coverage.paths,
+        matching=tuple(pattern for pattern in options.values("-p --pattern")),
+        partial=check.coverage.partial or bool(names),
+        names=(*check.coverage.names, *names),
+    )
+    return (check._replace(coverage=coverage),)
+
+
+def _mypy_modules(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    modules = tuple(name.replace(".", "/") for name in options.values("-p --package -m --module"))
+    return (check._replace(coverage=check.coverage._replace(matching=modules)),)
+
+
+_UNITTEST = Tool(
+    "unittest",
+    step=TEST,
+    reader=UNITTEST,
+    operands=Operands.OTHER,
+    values="-s --start-directory -p --pattern -t --top-level-directory --durations",
+    names="-k",
+    refine=_dotted_names,
+)
+TOOLS = (
+    Tool(
+        "pytest",
+        "pytest, py.test, hatch test",
+        TEST,
+        PYTEST,
+        values="-c -o -p -r -n -W --tb --maxfail --cov --cov-report --cov-config --cov-fail-under --rootdir"
+        " --durations --timeout --dist --color --capture --log-level --log-cli-level --basetemp --ds"
+        " --import-mode --override-ini --numprocesses --reruns --html --asyncio-mode --show-capture",
+        names="-k",
+        skips="--deselect",
+        excludes="--ignore --ignore-glob",
+        markers="-m",
+        junit="--junitxml --junit-xml",
+        partial="--lf --last-failed --sw --stepwise",
+        no_check="--collect-only --co --collectonly --fixtures --markers --setup-plan --setup-only -V",
+        watch="--looponfail -f",
+    ),
+    _UNITTEST,
+    _UNITTEST._replace(
+        name="django test",
+        spellings="manage.py test, django-admin test, django test",
+        values=f"{_UNITTEST.values} --settings --parallel -v --verbosity --exclude-tag --testrunner",
+        skips="--tag",
+    ),
+    Tool(
+        "ruff",
+        "ruff check",
+        LINT,
+        Reader(
+            passed=(r"All checks passed!", r"Found \d+ errors? \(\d+ fixed, 0 remaining\)"),
+            failed=(
+                r"Found (?P<count>\d+) errors?\.$",
+                r"Found \d+ errors? \(\d+ fixed, (?P<count>[1-9]\d*) re.*",
+            ),
+            broken=(r"ruff failed|error: (?:unexpected argument|invalid value)",),
+            failures=(
+                rf"{_AT} (?P<name>(?:[A-Z]+\d+|[a-z-]+:) .*)",
+                r"(?P<name>(?:[A-Z]+\d+|[a-z-]+:|(?:error|warning)\[).*)\n +--> (?P<path>.+?):\d+:\d+$",
+            ),
+            marks=Marks(("F401 `os` imported but unused",)),
+        ),
+        values="--config --output-format --target-version --line-length --extend-select --cache-dir -o",
+        skips="--select --ignore",
+        excludes="--exclude --extend-exclude",
+        no_check="--show-files --show-settings --add-noqa --diff --fix-only",
+        watch="--watch -w",
+        exit_zero="--exit-zero -e",
+        fix="--fix --unsafe-fixes --exit-non-zero-on-fix",
+    ),
+    Tool(
+        "flake8",
+        step=LINT,
+        reader=Reader(
+            failures=(rf"{_AT} (?P<name>[A-Z]+\d+ .*)",),
+            marks=Marks(("./a.py:1:1: F401 'os' imported but unused",)),
+        ),
+        values="--config --max-line-length --max-complexity --format -j --jobs --extend-ignore --ignore",
+        skips="--select",
+        excludes="--exclude --extend-exclude",
+        exit_zero="--exit-zero",
+    ),
+    Tool(
+        "pylint",
+        step=LINT,
+        reader=Reader(
+            passed=(r"Your code has been rated at 10\.00/10",),
+            failures=(rf"{_AT} (?P<name>[CRWEF]\d{{4}}: .*)",),
+            closes=False,
+            marks=Marks(("a.py:1:0: W0611: Unused import os",), clean_end=r"Your code has been rated at 10"),
+        ),
+        values="--rcfile -j --jobs -d --disable -e --enable -f --output-format --fail-under --recursive",
+        excludes="--ignore",
+        no_check="--list-msgs --generate-rcfile",
+        exit_zero="--exit-zero",
+    ),
+    Tool(
+        "mypy",
+        "mypy, dmypy run",
+        TYPECHECK,
+        Reader(
+            passed=(r"Success: no issues found.*",),
+            failed=(r"Found (?P<count>\d+) errors? in \d+ files?",),
+            empty=(r"There are no \.py\[i\] files",),
+            broken=(r"mypy: (?:error:|can't read file|Cannot read file)",),
+            failures=(rf"{_AT} error: (?P<name>.*)",),
+            stopped=(r".*\(errors prevented further checking\)",),
+            marks=Marks(("a.py:1: error: Incompatible types",)),
+        ),
+        values="--config-file --python-version --cache-dir --exclude --follow-imports -p --package -m --module"
+        " --platform --disable-error-code --enable-error-code --python-executable",
+        no_check="-V",
+        refine=_mypy_modules,
+    ),
+    Tool(
+        "pyright",
+        "pyright, basedpyright",
+        TYPECHECK,
+        Reader(
+            passed=(r"0 errors, 0 warnings, \d+ (?:informations?|notes?)",),
+            warned=(r"0 errors, [1-9]\d* warnings?, \d+ (?:informations?|notes?)",),
+            failed=(r"(?P<count>[1-9]\d*) errors?, \d+ warnings?, \d+ (?:informations?|notes?)",),
+            empty=(r"No source files found",),
+            failures=(rf" *{_AT} - error: (?P<name>.*)",),
+        ),
+        values="-p --project --pythonpath --pythonversion --level --venvpath",
+        watch="--watch -w",
+        strict="--warnings",
+    ),
+    Tool(
+        "ty",
+        "ty check",
+        TYPECHECK,
+        Reader(
+            passed=(r"All checks passed!",),
+            failed=(r"Found (?P<count>\d+) diagnostics?",),
+            failures=(
+                r"(?:error|warning)(?P<name>\[[\w-]+\].*)\n +--> (?P<path>.+?):\d+:\d+$",
+                rf"{_AT} (?:error|warning)(?P<name>\[.*)",
+            ),
+        ),
+        values="--python --project --output-format --python-version --ignore --warn --error",
+        excludes="--exclude",
+        watch="--watch -W",
+        exit_zero="--exit-zero",
+    ),
+    Tool(
+        "uv build",
+        "uv build, poetry build, hatch build, pdm build",
+        BUILD,
+        operands=Operands.OTHER,
+        bundles=True,
+    ),
+    formatter("ruff format", no_check="--check --diff"),
+    formatter("black", "black, isort", no_check="--check --check-only --diff -c"),
+    formatter("yapf", "yapf, autopep8", fix="-i --in-place"),
+    others("ruff, ty, coverage, pip, pip3"),
+    servers(
+        "manage.py runserver, uvicorn, gunicorn, flask run, http.server, ptw, mkdocs serve, streamlit run"
+    ),
+)

@@ -1,0 +1,119 @@
+from checks.ecosystem import Candidate, Cases, Description, Ecosystem, affecting, find_above, find_in
+from checks.model import LINT, TEST
+from checks.options import Options
+from checks.tools import Check, Marks, Operands, Reader, Tool, located, servers
+from checks.tree import Tree
+
+
+def describe(root: str, tree: Tree) -> Description:
+    launcher = "bundle exec " * bool(find_above(root, ("Gemfile",), tree))
+    if tree.exists(f"{root}/spec"):
+        test = Candidate(TEST, "rspec", f"{launcher}rspec")
+    elif tree.exists(f"{root}/bin/rails"):
+        test = Candidate(TEST, "minitest", "bin/rails test")
+    elif find_in(root, ("Rakefile",), tree):
+        test = Candidate(TEST, "minitest", f"{launcher}rake test")
+    else:
+        test = Candidate(TEST, "minitest", f"{launcher}ruby -Ilib -Itest -e '{_LOAD_ALL}'")
+    candidates = (
+        test,
+        Candidate(LINT, "standardrb", f"{launcher}standardrb", find_above(root, (".standard.yml",), tree)),
+        Candidate(LINT, "rubocop", f"{launcher}rubocop", find_above(root, (".rubocop.yml",), tree)),
+    )
+    return Description(candidates, "bundler", launcher=launcher)
+
+
+def _a_test_file(check: Check, options: Options, tree: Tree) -> tuple[Check, ...] | None:
+    """`ruby` is a test run only where it is given a test."""
+    given = (*options.words[:1], *options.values("-e"))
+    return (check,) if any("_test.rb" in word or "test_" in word for word in given) else None
+
+
+def _test_variable(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    files = tuple(word.partition("=")[2] for word in options.words if word.startswith(("TEST=", "SPEC=")))
+    return (check._replace(coverage=check.coverage._replace(matching=files)),)
+
+
+_LOAD_ALL = 'Dir["test/**/{*_test,test_*}.rb"].each { |file| require "./#{file}" }'
+RSPEC = Reader(
+    passed=(r"[1-9]\d* examples?, 0 failures(?:, \d+ pending)?$",),
+    failed=(r"\d+ examples?, (?P<count>[1-9]\d*) failures?.*", r"\d+ examples?, .*errors? occurred.*"),
+    empty=(r"0 examples, 0 failures$",),
+    failures=(r"rspec '?(?P<path>[^\s:\[]+)\S* # (?P<name>.*)",),
+    stopped=(r".*errors? occurred outside of examples",),
+)
+MINITEST = Reader(
+    passed=(r"(?P<summary>[1-9]\d* (?:runs|tests)), \d+ assertions, 0 failures, 0 errors, ",),
+    failed=(
+        r"\d+ (?:runs|tests), \d+ assertions, (?!0 failures, 0 e)(?P<count>\d+) failures, (?P<count_e>\d+) errors",
+    ),
+    empty=(r"0 (?:runs|tests), 0 assertions",),
+    failures=(r"(?:.*\) )?(?:Failure|Error):\n(?P<name>\S+#.+?)(?: \[(?P<path>.+):\d+\])?:$",),
+)
+RUBOCOP = Reader(
+    passed=(
+        r"[1-9]\d* files? inspected, no offenses detected",
+        r"\d+ files? inspected, (\d+) offenses? detected, \1 offenses? corrected",
+    ),
+    failed=(
+        r"\d+ files? inspected, (?P<count>\d+) offenses? detected(?:$|, (?!(?P=count) offenses? corrected).*)",
+    ),
+    empty=(r"0 files inspected",),
+    failures=(rf" *{located()} (?:[CWEFR]: )?(?:\[Correctable\] )?(?P<name>[A-Z]\w+/\w+: .*)",),
+    marks=Marks(("lib/a.rb:1:1: C: Style/Documentation: Missing.",)),
+)
+_MINITEST = Tool(
+    "minitest", "rails test, rails t", TEST, MINITEST, values="-I -r -e -s --seed", names="-n --name"
+)
+_RUBOCOP = Tool(
+    "rubocop",
+    "rubocop, rake rubocop",
+    LINT,
+    RUBOCOP,
+    values="-c --config -f --format -r --require --fail-level",
+    skips="--only --except",
+    no_check="--show-cops --auto-gen-config -L -V",
+    fix="-a -A --autocorrect --autocorrect-all --auto-correct --fix",
+)
+TOOLS = (
+    Tool(
+        "rspec",
+        step=TEST,
+        reader=RSPEC,
+        values="-f --format -r --require -I --seed --order",
+        names="-e --example",
+        excludes="--exclude-pattern",
+        markers="-t --tag",
+        junit="-o --out",
+        partial="--only-failures --next-failure",
+        no_check="--dry-run --init",
+    ),
+    Tool("rspec", "rake spec", TEST, RSPEC, operands=Operands.OTHER, refine=_test_variable),
+    _MINITEST,
+    _MINITEST._replace(spellings="rake test", operands=Operands.OTHER, refine=_test_variable),
+    _MINITEST._replace(spellings="ruby", no_check="-c -v", refine=_a_test_file),
+    _RUBOCOP,
+    _RUBOCOP._replace(name="standardrb", spellings="standardrb, rake standard", captured=False),
+    servers("rails server, rails s, guard, jekyll serve"),
+)
+
+ECOSYSTEM = Ecosystem(
+    type="ruby",
+    manifests=("Gemfile", "*.gemspec"),
+    suffixes=(".rb", ".rake"),
+    test_files=(r"_(spec|test)\.rb$", r"(^|/)test_(?!helper)[^/]*\.rb$"),
+    configuration={
+        **affecting((TEST,), "Gemfile Gemfile.lock *.gemspec .rspec Rakefile"),
+        **affecting((LINT,), ".rubocop*.yml .standard.yml"),
+    },
+    describe=describe,
+    tools=TOOLS,
+    cases=Cases(
+        start=r"(?:def (?=test_)|(?:[xf]?it|x?specify|test|scenario)[ (]['\"])(?P<name>[^'\"\n]+)",
+        assertion=r"\b(?:expect|assert|refute|must_|wont_|should|is_expected)",
+        skip=r"(?m)^\s*(?:skip|pending|xit|xspecify|xdescribe|xcontext)\b|, *(?::skip|skip:)",
+        group=r"(?:RSpec\.)?[xf]?(?:describe|context)\b|class \w+",
+        focus=r"\bf(?:it|describe|context)\b|, *(?::focus|focus: true)",
+    ),
+    loosening=(r"--exclude-pattern|--tag ~|filter_run_excluding",),
+)

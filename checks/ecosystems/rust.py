@@ -1,0 +1,188 @@
+import posixpath
+import re
+from fnmatch import fnmatchcase
+
+from checks.ecosystem import Candidate, Cases, Description, Ecosystem, affecting, find_above, mentioning
+from checks.model import BUILD, LINT, STEPS, TEST, Coverage
+from checks.options import Options, parse
+from checks.paths import folders_up, resolve
+from checks.tasks.definitions import strings
+from checks.tasks.workspaces import folders_matching
+from checks.tools import Check, Marks, Operands, Reader, Tool, formatter, others, servers
+from checks.tree import Tree, lookup
+
+HAS_TESTS = r"#\[(?:\w+::)*(?:rs)?test\b|#\[cfg\(test\)\]|(?m:^\s*//[/!] *```(?:rust|no_run|should_panic)?$)"
+_OTHER_TARGETS = "--test --lib --bins --bin --doc"
+
+
+def crates(folder: str, tree: Tree) -> dict[str, str]:
+    """The name of each crate in the workspace around `folder`, by its root."""
+    above = folders_up(folder, tree.root)
+    top = next((each for each in above if "workspace" in _manifest(each, tree)), None)
+    roots = [each for each in above if _manifest(each, tree)][:1]
+    if top:
+        roots += [top, *_listed("members", top, tree)]
+        dependencies = re.findall(r'path *= *"([^"]+)"', tree.text(f"{top}/Cargo.toml"))
+        roots += [resolve(top, path) for path in dependencies]
+    return {root: str(name) for root in roots if (name := lookup(_manifest(root, tree), "package", "name"))}
+
+
+def _manifest(folder: str, tree: Tree) -> dict[str, object]:
+    return tree.toml(f"{folder}/Cargo.toml")
+
+
+def _listed(key: str, top: str, tree: Tree) -> list[str]:
+    patterns = strings(lookup(_manifest(top, tree), "workspace", key))
+    return [folder for pattern in patterns for folder in folders_matching(top, pattern, tree)]
+
+
+def _selected(check: Check, options: Options, tree: Tree) -> list[str]:
+    named = resolve(check.folder, options.last("--manifest-path", "Cargo.toml"))
+    here = posixpath.dirname(find_above(posixpath.dirname(named), ("Cargo.toml",), tree))
+    if not here:
+        return []
+    all_crates, wanted = crates(here, tree), options.values("-p --package")
+    if wanted:
+        return [root for root, name in all_crates.items() if any(fnmatchcase(name, each) for each in wanted)]
+    if options.has("--workspace --all"):
+        return [root for root, name in all_crates.items() if name not in options.values("--exclude")]
+    return _listed("default-members", here, tree) or ([here] if here in all_crates else list(all_crates))
+
+
+def _crates_and_targets(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    roots = _selected(check, options, tree)
+    coverage = Coverage(tuple(roots), crosses_projects=False) if roots else check.coverage
+    if options.has("--no-run"):
+        check = check._replace(step=BUILD, reader=COMPILER)
+    elif check.step == TEST:
+        coverage = _narrowed(coverage, options, tree)
+    return (check._replace(coverage=coverage, strict=check.strict or "warnings" in " ".join(options.rest)),)
+
+
+def _narrowed(coverage: Coverage, options: Options, tree: Tree) -> Coverage:
+    roots, harness = coverage.paths, parse(options.rest, "--skip --test-threads --format --color")
+    filters = (*options.words, *harness.words)
+    if harness.has("--list"):
+        return coverage._replace(paths=())
+    if options.has(_OTHER_TARGETS) and not options.has("--all-targets --tests"):
+        parts = [f"tests/{name}{end}" for name in options.values("--test") for end in (".rs", "")]
+        parts += ["src"] * options.has("--lib --bins --bin --doc")
+        coverage = coverage._replace(paths=tuple(f"{root}/{part}" for root in roots for part in parts))
+    modules = [path for name in filters for root in roots for path in _module_paths(name, root, tree)]
+    if modules:
+        coverage = coverage._replace(paths=tuple(modules))
+    picks = harness.has("--skip --ignored") or options.has("-E --filterset --partition --doc")
+    return coverage._replace(partial=picks or (bool(filters) and not modules), names=filters)
+
+
+def _module_paths(name: str, root: str, tree: Tree) -> list[str]:
+    """`vat`, `vat::` and `vat::tests` all run every test of that module."""
+    parts = [part for part in name.split("::") if part]
+    stem = "/".join(parts[:-1] if parts[-1:] in (["tests"], ["test"]) else parts)
+    if not stem:
+        return [f"{root}/src"] * bool(parts)
+    return [path for path in (f"{root}/src/{stem}.rs", f"{root}/src/{stem}") if tree.exists(path)]
+
+
+def describe(root: str, tree: Tree) -> Description:
+    manifest = f"{root}/Cargo.toml"
+    workspace = " --workspace" * ("package" not in _manifest(root, tree))
+    sources = (path for path in tree.files(f"{root}/src") if path.endswith(".rs"))
+    tested = next((path for path in sources if re.search(HAS_TESTS, tree.text(path))), "")
+    manifests = [f"{folder}/Cargo.toml" for folder in folders_up(root, tree.root)]
+    clippy = find_above(root, ("clippy.toml", ".clippy.toml"), tree) or mentioning(
+        "lints.clippy", manifests, tree
+    )
+    candidates = (
+        Candidate(TEST, "cargo test", f"cargo test{workspace}", manifest if workspace else tested),
+        Candidate(BUILD, "cargo build", f"cargo build{workspace}", manifest),
+        Candidate(LINT, "cargo clippy", f"cargo clippy{workspace} --all-targets", clippy),
+    )
+    return Description(candidates, package_manager="cargo", build_system="cargo")
+
+
+_NOT_COMPILED = r"error: could not compile .*"
+_MISUSED = r"error: (?:unexpected argument|package ID spec|no test target|could not find `Cargo|failed to (?:parse|load))"
+_DIAGNOSTIC = r"(?:\[\w+\])?: (?P<name>.*)\n +--> (?P<path>.+?):\d+:\d+$"
+
+COMPILER = Reader(
+    passed=(r" +Finished .*target\(s\) in",),
+    failed=(r"error: could not compile .*?(?:due to (?P<count>\d+) previous errors?.*)?$",),
+    broken=(_MISUSED,),
+    failures=(f"error{_DIAGNOSTIC}",),
+    marks=Marks(("error[E0308]: mismatched types",), on_stderr=True),
+)
+CARGO_TEST = Reader(
+    passed=(r"test result: (?P<summary>ok\. [1-9]\d* passed)",),
+    failed=(
+        r"test result: FAILED\. \d+ passed; (?P<count>\d+) failed",
+        r"error: (?:doc)?test failed",
+        _NOT_COMPILED,
+    ),
+    empty=(r"test result: ok\. 0 passed",),
+    broken=(_MISUSED,),
+    failures=(r"test (?P<name>.+?)(?: \(line \d+\))? \.\.\. FAILED$", r"---- (?P<name>\S+) stdout ----$"),
+    stopped=(_NOT_COMPILED,),
+    marks=Marks(("test result: FAILED. 0 passed; 1 failed",), clean_end=r"test result: ok\..*"),
+    closes=False,
+)
+NEXTEST = Reader(
+    passed=(
+        r" +Summary \[.*\] (?P<summary>[1-9]\d* tests? run: \d+ passed)(?!.*(?:failed|timed out)).*skipped",
+    ),
+    failed=(
+        r" +Summary \[.*, (?P<count>\d+) (?:failed|timed out).*",
+        r"error: test run failed",
+        _NOT_COMPILED,
+    ),
+    empty=(r" +Summary \[.*\] 0 tests run|error: no tests to run",),
+    failures=(r" +FAIL \[[^\]\n]*\] (?:\([^)\n]*\) )?\S+ (?P<name>\S+)",),
+    stopped=(r".*tests? (?:was|were) not run due to",),
+)
+
+_BUILD = Tool(
+    "cargo build",
+    "cargo build, cargo b, cargo check, cargo c, cross build",
+    BUILD,
+    COMPILER,
+    operands=Operands.OTHER,
+    values="-p --package --manifest-path --exclude -F --features --target --target-dir --profile -j --jobs --bin"
+    " --test --example --bench --color --message-format --config -E --filterset --partition -P --retries",
+    stands_in=True,
+    refine=_crates_and_targets,
+)
+_TEST = _BUILD._replace(step=TEST, proves=(BUILD,))
+TOOLS = (
+    _TEST._replace(
+        name="cargo test", spellings="cargo test, cargo t, cross test, cargo llvm-cov", reader=CARGO_TEST
+    ),
+    _TEST._replace(name="cargo nextest", spellings="cargo nextest run, cargo nextest r", reader=NEXTEST),
+    _BUILD,
+    _BUILD._replace(name="cargo clippy", spellings="", step=LINT, proves=(BUILD,), fix="--fix --allow-dirty"),
+    formatter("cargo fmt", "cargo fmt, rustfmt", no_check="--check"),
+    others("cargo nextest, cargo tree, cargo metadata, cargo doc, cargo clean"),
+    servers("cargo watch, bacon"),
+)
+
+ECOSYSTEM = Ecosystem(
+    type="rust",
+    manifests=("Cargo.toml",),
+    suffixes=(".rs",),
+    test_files=(r"(^|/)tests/[^/]*$", r"(^|/|_)tests?\.rs$"),
+    configuration={
+        "Cargo.toml": STEPS,
+        **affecting((TEST, BUILD), "Cargo.lock .cargo/config.toml rust-toolchain*"),
+        **affecting((LINT,), "clippy.toml .clippy.toml"),
+    },
+    describe=describe,
+    tools=TOOLS,
+    compiled=True,
+    cases=Cases(
+        start=r"(?:#\[.*\] *)?(?:pub )?(?:async )?fn (?P<name>\w+)",
+        marked_by=r"#\[(?:\w+::)*(?:rstest|test|test_case)\b",
+        assertion=r"assert|panic!|\.unwrap|\.expect\(|should_panic|\?;|\b(?:check|expect|verify)\w*!?[(\[]",
+        skip=r"#\[(?:cfg_attr\(.*)?ignore\b|#\[cfg\((?:any\(\)|false|FALSE)\)\]",
+        group=r"mod \w+",
+    ),
+    loosening=(r"(?:doc|auto)?tests? *= *false",),
+)

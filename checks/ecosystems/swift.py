@@ -1,0 +1,39 @@
+from checks.ecosystem import Candidate, Description, Ecosystem, affecting, find_above
+from checks.model import BUILD, LINT, TEST
+from checks.tools import Operands, Tool, formatter
+from checks.tree import Tree
+
+
+def describe(root: str, tree: Tree) -> Description:
+    if not tree.exists(manifest := f"{root}/Package.swift"):
+        return Description()
+    candidates = (
+        Candidate(TEST, "swift test", "swift test"),
+        Candidate(BUILD, "swift build", "swift build", manifest),
+        Candidate(LINT, "swiftlint", "swiftlint", find_above(root, (".swiftlint.yml",), tree)),
+    )
+    return Description(candidates, "swiftpm", "swiftpm")
+
+
+_BUILD = Tool("swift build", step=BUILD, operands=Operands.OTHER, chdir="--package-path", stands_in=True)
+
+ECOSYSTEM = Ecosystem(
+    type="swift",
+    manifests=("Package.swift",),
+    suffixes=(".swift",),
+    test_files=(r"Tests?\.swift$",),
+    configuration={"Package.resolved": (TEST, BUILD), **affecting((LINT,), ".swiftlint.yml")},
+    describe=describe,
+    tools=(
+        _BUILD._replace(
+            name="swift test", step=TEST, proves=(BUILD,), names="--filter", no_check="--list-tests"
+        ),
+        _BUILD,
+        _BUILD._replace(name="xcodebuild test", step=TEST, proves=(BUILD,)),
+        _BUILD._replace(name="xcodebuild build"),
+        Tool("swiftlint", "swiftlint, swiftlint lint", LINT, values="--config", fix="--fix"),
+        formatter("swiftformat", "swiftformat, swift format", no_check="--lint"),
+    ),
+    compiled=True,
+    data_folders=("Sources", "Tests"),
+)
