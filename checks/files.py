@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 FOREIGN_FOLDERS = frozenset(
-    ["fixture", "fixtures", "__fixtures__", "testdata", "test-data", "test_data", "test-fixtures", "test_fixtures", "testfixtures", "vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty", "node_modules", "site-packages"]
+    "fixture fixtures __fixtures__ testdata test-data test_data test-fixtures test_fixtures testfixtures vendor"
+    " vendored _vendor third_party third-party thirdparty 3rdparty node_modules site-packages".split()
 )
 PROSE_NAMES = (
     "README",
@@ -27,7 +28,8 @@ PROSE_NAMES = (
     "TODO",
 )
 INERT_SUFFIXES = tuple(
-    [".md", ".mdx", ".markdown", ".rst", ".adoc", ".org", ".pdf", ".docx", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".bmp", ".woff", ".woff2", ".ttf", ".otf", ".mp3", ".mp4", ".mov", ".log", ".bak", ".orig", ".rej", ".swp", ".tmp", ".pyc"]
+    ".md .mdx .markdown .rst .adoc .org .pdf .docx .png .jpg .jpeg .gif .svg .webp .avif .ico .bmp .woff .woff2"
+    " .ttf .otf .mp3 .mp4 .mov .log .bak .orig .rej .swp .tmp .pyc".split()
 )
 
 _BY_SUFFIX = {suffix: ecosystem for ecosystem in reversed(ECOSYSTEMS) for suffix in ecosystem.suffixes}
@@ -56,9 +58,7 @@ def is_fixture(path: str) -> bool:
 def is_inert(path: str) -> bool:
     """Prose, images and dotfiles, which no step reads."""
     name = posixpath.basename(path)
-    return (
-        name.startswith(".") or name.upper().startswith(PROSE_NAMES) or name.lower().endswith(INERT_SUFFIXES)
-    )
+    return name.startswith(".") or name.upper().startswith(PROSE_NAMES) or name.lower().endswith(INERT_SUFFIXES)
 
 
 def configured_by(path: str) -> list[tuple[str, tuple[str, ...]]]:

@@ -40,9 +40,7 @@ _SCRIPT_KEYS = ("run", "script", "command")
 def ci_files(tree: Tree) -> list[str]:
     workflows = f"{tree.root}/.github/workflows"
     others = [path for name in CI_FILES if tree.exists(path := f"{tree.root}/{name}")]
-    return [
-        f"{workflows}/{name}" for name in tree.names(workflows) if name.endswith((".yml", ".yaml"))
-    ] + others
+    return [f"{workflows}/{name}" for name in tree.names(workflows) if name.endswith((".yml", ".yaml"))] + others
 
 
 def has_ci(tree: Tree) -> bool:
@@ -75,9 +73,7 @@ def _is_named(command: str, text: str) -> bool:
     words = [re.escape(word) for word in command.split() if word != "run"]
     if not words or words[-1].replace("\\", "") not in text:
         return False
-    return bool(
-        re.search(rf"(?m)(?<![\w/-]){'(?: run)? +'.join(words)}(?: +-[\w=-]+)* *(?:$|[`#&;\"'])", text)
-    )
+    return bool(re.search(rf"(?m)(?<![\w/-]){'(?: run)? +'.join(words)}(?: +-[\w=-]+)* *(?:$|[`#&;\"'])", text))
 
 
 def _scripts(document: object, root: str) -> Iterator[tuple[str, str]]:

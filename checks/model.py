@@ -24,9 +24,7 @@ class Coverage(NamedTuple):
 
     def includes(self, path: str, project: str) -> bool:
         return (
-            any(
-                _holds(each, path) for each in self.paths if self.crosses_projects or is_within(each, project)
-            )
+            any(_holds(each, path) for each in self.paths if self.crosses_projects or is_within(each, project))
             and not any(_holds(each, path) for each in self.excluded)
             and (not self.matching or any(_matches(part, path) for part in self.matching))
         )
@@ -35,8 +33,7 @@ class Coverage(NamedTuple):
         if any(is_within(project, each) for each in self.excluded):
             return False
         return any(
-            is_within(each, project) or (self.crosses_projects and is_within(project, each))
-            for each in self.paths
+            is_within(each, project) or (self.crosses_projects and is_within(project, each)) for each in self.paths
         )
 
     def is_whole(self, project: str) -> bool:

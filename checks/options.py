@@ -12,9 +12,7 @@ class Options(NamedTuple):
     def has(self, names: str) -> bool:
         """`--flag=value` among `names` means only with that value."""
         wanted = names.split()
-        return any(
-            f"{name}={value}" in wanted or (name in wanted and value != "false") for name, value in self.flags
-        )
+        return any(f"{name}={value}" in wanted or (name in wanted and value != "false") for name, value in self.flags)
 
     def values(self, names: str) -> list[str]:
         wanted = names.split()

@@ -43,11 +43,7 @@ class Projects:
         globs = (*MAKEFILES, *(glob for ecosystem in ECOSYSTEMS for glob in ecosystem.manifests))
         ends = tuple(glob.lstrip("*") for glob in globs)
         folders = {self.tree.root, *(posixpath.dirname(path) for path in paths if path.endswith(ends))}
-        return [
-            project
-            for folder in sorted(folders, key=lambda f: (f.count("/"), f))
-            for project in self.at(folder)
-        ]
+        return [project for folder in sorted(folders, key=lambda f: (f.count("/"), f)) for project in self.at(folder)]
 
     def at(self, folder: str) -> list[Project]:
         types = self._types_at(folder)
@@ -114,9 +110,7 @@ class Projects:
             return ""
         if root := next(filter(self._has_only_a_makefile, reversed(above)), ""):
             return root
-        is_tested = any(
-            files.type_of(path) == type and files.is_test(path) for path in self.tree.files(above[-1])
-        )
+        is_tested = any(files.type_of(path) == type and files.is_test(path) for path in self.tree.files(above[-1]))
         return above[-1] if is_tested or any(self.choices.values()) else ""
 
     def _types_at(self, folder: str) -> list[str]:
@@ -128,17 +122,13 @@ class Projects:
 
     def _has_only_a_makefile(self, folder: str) -> bool:
         is_for_docs = posixpath.basename(folder) in ("doc", "docs") and folder != self.tree.root
-        return (
-            bool(find_in(folder, MAKEFILES, self.tree)) and not is_for_docs and not self._is_foreign(folder)
-        )
+        return bool(find_in(folder, MAKEFILES, self.tree)) and not is_for_docs and not self._is_foreign(folder)
 
     def _is_foreign(self, folder: str) -> bool:
         return files.is_fixture(relative(folder, self.tree.root))
 
     def _main_language(self, folder: str) -> str:
-        types = [
-            type for path in self.tree.files(folder) if (type := files.type_of(path)) not in ("", "unknown")
-        ]
+        types = [type for path in self.tree.files(folder) if (type := files.type_of(path)) not in ("", "unknown")]
         return max(dict.fromkeys(types), key=types.count, default="unknown")
 
     def _describe(self, root: str, type: str) -> Description | None:
@@ -170,11 +160,7 @@ class Projects:
         return tuple(steps.values())
 
     def _has_tests(self, root: str, type: str) -> bool:
-        likely = (
-            f"{root}/{folder}/{name}"
-            for folder in TEST_FOLDERS
-            for name in self.tree.names(f"{root}/{folder}")
-        )
+        likely = (f"{root}/{folder}/{name}" for folder in TEST_FOLDERS for name in self.tree.names(f"{root}/{folder}"))
         return any(self._is_test_of(path, root, type) for path in likely) or any(
             self._is_test_of(path, root, type) for path in self.tree.files(root)
         )

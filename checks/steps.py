@@ -47,16 +47,12 @@ class StepFinder:
         self.root, self.ecosystem, self.description = root, ecosystem, description
         self.tree, self.has_tests = tree, has_tests
         self.survey = functools.cache(lambda line, folder: survey(line, folder, tree, (), wrappers))
-        self.tasks = [
-            (folder, task) for folder in folders_up(root, tree.root) for task in self._tasks(folder)
-        ]
+        self.tasks = [(folder, task) for folder in folders_up(root, tree.root) for task in self._tasks(folder)]
 
     def steps(self) -> tuple[Step, ...]:
         found: dict[str, Step] = {}
         for name in STEPS:
-            is_only_tsc = (
-                name == TYPECHECK and BUILD in found and found[BUILD].tools in (("tsc",), ("vue-tsc",))
-            )
+            is_only_tsc = name == TYPECHECK and BUILD in found and found[BUILD].tools in (("tsc",), ("vue-tsc",))
             options = [*self._from_tasks(name), *(() if is_only_tsc else self._from_candidates(name))]
             if options:
                 found[name] = max(options, key=lambda option: option.rank).step
@@ -88,11 +84,7 @@ class StepFinder:
     def _own(self, surveyed: Survey, name: str) -> list[Found]:
         """The checks that are this step, for this project."""
         found = [each for each in surveyed.found if each.check.coverage.touches(self.root)]
-        found = [
-            each
-            for each in found
-            if not each.check.end_to_end and each.check.type in (self.ecosystem.type, "")
-        ]
+        found = [each for each in found if not each.check.end_to_end and each.check.type in (self.ecosystem.type, "")]
         is_step = [each for each in found if each.check.step == name]
         return is_step or [each for each in found if name == TYPECHECK and name in each.check.proves]
 
@@ -113,22 +105,14 @@ class StepFinder:
         own = [found.check for found in self._own(surveyed, name)]
         known = [check for check in own if check.type]
         tasks = [command.task.name for command in surveyed.script.every_command() if command.task]
-        rewrites = any(c.fixes for c in surveyed.checks) or any(
-            w.effect is Effect.FORMAT for w in surveyed.writers
-        )
+        rewrites = any(c.fixes for c in surveyed.checks) or any(w.effect is Effect.FORMAT for w in surveyed.writers)
         if surveyed.endless or rewrites or any(c.end_to_end for c in surveyed.checks) or surveyed.deploys:
             return False
         if any(is_unsafe(task) for task in tasks if not task.startswith(("pre", "post"))):
             return False
         if folder != self.root:  # a workspace's root may check its members itself, as `eslint .` does
-            shares = (
-                bool(find_in(folder, self.ecosystem.manifests, self.tree)) and not self.ecosystem.compiled
-            )
-            return (
-                shares
-                and any(check.folder == folder for check in known)
-                and (name != TEST or self.has_tests())
-            )
+            shares = bool(find_in(folder, self.ecosystem.manifests, self.tree)) and not self.ecosystem.compiled
+            return shares and any(check.folder == folder for check in known) and (name != TEST or self.has_tests())
         if name == BUILD and self.ecosystem.type not in ("nodejs", "cpp", "unknown"):
             return bool(known) and self.ecosystem.compiled
         is_another_type = any(check.step == name and check.type for check in surveyed.checks)
@@ -178,6 +162,4 @@ class StepFinder:
 
 
 def _only_compiles(checks: list[Check], surveyed: Survey | None) -> bool:
-    return bool(checks and surveyed and not surveyed.unknown) and not any(
-        c.bundles or not c.type for c in checks
-    )
+    return bool(checks and surveyed and not surveyed.unknown) and not any(c.bundles or not c.type for c in checks)

@@ -16,7 +16,7 @@ from checks.tools import Check
 from checks.tree import Tree
 from checks.writers import edit_of, writer_of
 
-DEPLOYING = frozenset(["deploy", "publish", "release", "push", "upload", "apply", "kubectl", "helm", "terraform", "serve"])
+DEPLOYING = frozenset("deploy publish release push upload apply kubectl helm terraform serve".split())
 
 Wrappers = Sequence[Sequence[str]]
 
@@ -32,9 +32,7 @@ class Found(NamedTuple):
 class Survey:
     """`steps` are those whose own command runs no known tool, and is known by its words instead."""
 
-    def __init__(
-        self, script: Script, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()
-    ) -> None:
+    def __init__(self, script: Script, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()) -> None:
         self.script, self.tree = script, tree
         self.found: list[Found] = []
         self.writers: list[Writer] = []
@@ -61,9 +59,7 @@ class Survey:
             self._visit(inner, typed)
         inside, unknown = self.found[first_found:], self.unknown[first_unknown:]
         named = [
-            check
-            for check in self._named(command, inside, unknown)
-            if check.step not in {f.check.step for f in inside}
+            check for check in self._named(command, inside, unknown) if check.step not in {f.check.step for f in inside}
         ]
         self.found += [Found(check, command, typed, first_writer) for check in named]
         if command.task:
@@ -90,17 +86,12 @@ class Survey:
     def _named(self, command: Command, inside: list[Found], unknown: list[Command]) -> list[Check]:
         """The checks that a command is by its name alone."""
         checks = [
-            _by_name(step.name, step.command, step.project, extra)
-            for step, extra in self._own.get(command.gate, ())
+            _by_name(step.name, step.command, step.project, extra) for step, extra in self._own.get(command.gate, ())
         ]
         task = command.task
         if task and (step := step_of_task(task.name)) and not checks and not self.endless:
             # A build may be all implicit rules, or a test run may be one that we take for a mere program.
-            if (
-                task.lines is None
-                or unknown
-                or (step == BUILD and task.needs and not task.lines and not inside)
-            ):
+            if task.lines is None or unknown or (step == BUILD and task.needs and not task.lines and not inside):
                 checks.append(_by_name(step, task.name, task.folder, task.arguments))
         return checks
 
@@ -118,9 +109,7 @@ class Survey:
         self.writers[first:] = [Writer(effect) if w.effect in claimed else w for w in self.writers[first:]]
 
 
-def survey(
-    line: str, folder: str, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()
-) -> Survey | None:
+def survey(line: str, folder: str, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()) -> Survey | None:
     try:
         return Survey(walk(line, folder, tree, wrappers), tree, steps, wrappers)
     except Unreadable:
@@ -131,9 +120,7 @@ def _by_name(step: str, tool: str, folder: str, arguments: Sequence[str]) -> Che
     words = [word for word in arguments if is_known(word) and "=" not in word and not word.isdecimal()]
     operands = tuple(word.lstrip(".").removesuffix("/...") for word in words if not word.startswith("-"))
     by_name = not {"-k", "-t", "-run", "--grep", "-g"}.isdisjoint(words)
-    coverage = Coverage(
-        (folder,), matching=() if by_name else operands, partial=by_name, names=operands * by_name
-    )
+    coverage = Coverage((folder,), matching=() if by_name else operands, partial=by_name, names=operands * by_name)
     return Check(tool, step, "", folder, coverage, proves=(BUILD,) * (step == TEST))
 
 
@@ -148,10 +135,7 @@ def _own_commands(
             parts = walk(step.command, step.folder, tree, wrappers).commands
         except Unreadable:
             continue
-        parts = (
-            tuple(part for part in parts if part.argv[0] not in ("cd", "echo", "export", "source", "."))
-            or parts
-        )
+        parts = tuple(part for part in parts if part.argv[0] not in ("cd", "echo", "export", "source", ".")) or parts
         matched = [[each for each in commands if _starts_with(each, part)] for part in parts]
         for part, found in zip(parts, matched, strict=True) if all(matched) else ():
             for each in found:

@@ -11,9 +11,13 @@ from checks.shell.words import is_known
 
 # These change no file's content, unless their output is redirected.
 HARMLESS = frozenset(
-    [":", ".", "[", "ack", "ag", "basename", "bat", "cat", "cd", "chmod", "cmp", "column", "comm", "command", "curl", "cut", "date", "declare", "df", "diff", "dirname", "du", "echo", "egrep", "env", "exit", "export", "false", "fd", "fgrep", "file", "grep", "head", "hostname", "id", "jq", "kill", "less", "ln", "local", "ls", "lsof", "md5sum", "mkdir", "mktemp", "more", "nl", "nproc", "pgrep", "pkill", "popd", "printenv", "printf", "ps", "pushd", "pwd", "read", "readlink", "realpath", "return", "rg", "rmdir", "seq", "set", "sha256sum", "shift", "sleep", "sort", "source", "stat", "tac", "tail", "test", "tr", "trap", "tree", "true", "type", "uname", "uniq", "unset", "wait", "wc", "which", "whoami", "xxd", "yq"]
+    ": . [ ack ag basename bat cat cd chmod cmp column comm command curl cut date declare df diff dirname du echo"
+    " egrep env exit export false fd fgrep file grep head hostname id jq kill less ln local ls lsof md5sum mkdir"
+    " mktemp more nl nproc pgrep pkill popd printenv printf ps pushd pwd read readlink realpath return rg rmdir"
+    " seq set sha256sum shift sleep sort source stat tac tail test tr trap tree true type uname uniq unset wait wc"
+    " which whoami xxd yq".split()
 )
-WRITE_THEIR_OPERANDS = frozenset(["rm", "unlink", "mv", "touch", "tee", "truncate", "sponge", "dos2unix", "trash"])
+WRITE_THEIR_OPERANDS = frozenset("rm unlink mv touch tee truncate sponge dos2unix trash".split())
 WRITE_THEIR_LAST = frozenset({"cp", "install", "rsync"})
 # These write only with one of the first flags. The second give the program text, which is else a word.
 IN_PLACE = {"sed": ("-i --in-place", "-e --expression -f"), "perl": ("-i", "-e -E"), "awk": ("-i", "-f")}
@@ -26,7 +30,7 @@ GIT_EFFECTS = {
     **dict.fromkeys(("apply", "mv", "rm", "mergetool", "merge-file"), Effect.EDIT),
 }
 # Other programs that have git bring content in.
-GIT_FRONTS = {
+GIT_FRONTS: dict[tuple[str, ...], Effect] = {
     ("gh", "pr", "checkout"): Effect.RESTORE,
     ("gh", "pr", "merge"): Effect.RESTORE,
     ("gh", "repo", "sync"): Effect.MERGE,

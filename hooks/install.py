@@ -35,9 +35,7 @@ def install(lock: str, folder: str, data: str, *, retry: bool) -> None:
             raise SetupError(failure.read_text("utf-8"))
         remove_old_sets(target.parent)
         try:
-            with tempfile.TemporaryDirectory(
-                prefix=".", dir=target.parent, ignore_cleanup_errors=True
-            ) as work:
+            with tempfile.TemporaryDirectory(prefix=".", dir=target.parent, ignore_cleanup_errors=True) as work:
                 # The folder appears whole or not at all, so its presence is the mark that it is ready.
                 Installer(Path(work), Path(log_path(data)), deadline).install(lock).rename(target)
         except SetupError as error:

@@ -21,9 +21,7 @@ def describe(root: str, tree: Tree) -> Description | None:
     is_a_part = root != tree.root and tree.exists(f"{posixpath.dirname(root)}/{name}")
     if is_a_part or not re.search(r"(?im)^\s*project\s*\(", text):
         return None
-    configured = [
-        each for each in tree.names(root) if "build" in each and find_in(f"{root}/{each}", CONFIGURED, tree)
-    ]
+    configured = [each for each in tree.names(root) if "build" in each and find_in(f"{root}/{each}", CONFIGURED, tree)]
     folder = shlex.quote(configured[0]) if configured else "build"
     if name == "meson.build":
         setup = f"meson setup {folder} && " * (not configured)
@@ -35,8 +33,8 @@ def describe(root: str, tree: Tree) -> Description | None:
     build = f"cmake -B {folder} && " * (not configured) + f"cmake --build {folder}"
     has_tests = re.search(r"(?i)enable_testing|include\s*\(\s*CTest|add_test", text)
     test = Candidate(TEST, "ctest", f"{build} && ctest --test-dir {folder} --output-on-failure", manifest)
-    candidates = (*[test] * bool(has_tests), Candidate(BUILD, "cmake --build", build, manifest))
-    return Description(candidates, build_system="cmake")
+    compiling = Candidate(BUILD, "cmake --build", build, manifest)
+    return Description((test, compiling) if has_tests else (compiling,), build_system="cmake")
 
 
 def _source_folder(check: Check, options: Options, tree: Tree) -> tuple[Check, ...] | None:
@@ -55,9 +53,7 @@ def _source_folder(check: Check, options: Options, tree: Tree) -> tuple[Check, .
     names = (*check.coverage.names, *options.words) if check.tool == "meson test" else check.coverage.names
     # Each of their tests is a program, named after its file.
     files = tuple(re.sub(r"[\W_]+", "*", name) for name in names)
-    coverage = check.coverage._replace(
-        paths=(source,), matching=files, partial=options.has("-E --rerun-failed")
-    )
+    coverage = check.coverage._replace(paths=(source,), matching=files, partial=options.has("-E --rerun-failed"))
     return (check._replace(coverage=coverage),)
 
 
@@ -109,9 +105,7 @@ TOOLS = (
         junit="--output-junit",
         no_check="-N --show-only",
     ),
-    _ALWAYS._replace(
-        name="meson test", spellings="", step=TEST, reader=MESON, proves=(BUILD,), no_check="--list"
-    ),
+    _ALWAYS._replace(name="meson test", spellings="", step=TEST, reader=MESON, proves=(BUILD,), no_check="--list"),
     _BUILD,
     _ALWAYS._replace(spellings="meson compile, ninja", no_check="-n"),
     Tool("clang-tidy", "clang-tidy, run-clang-tidy, cppcheck", LINT, values="-p --config-file", fix="--fix"),

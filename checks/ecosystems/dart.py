@@ -8,9 +8,7 @@ def describe(root: str, tree: Tree) -> Description:
     program = "flutter" if "sdk: flutter" in tree.text(f"{root}/pubspec.yaml") else "dart"
     candidates = (
         Candidate(TEST, "dart test", f"{program} test"),
-        Candidate(
-            LINT, "dart analyze", f"{program} analyze", find_above(root, ("analysis_options.yaml",), tree)
-        ),
+        Candidate(LINT, "dart analyze", f"{program} analyze", find_above(root, ("analysis_options.yaml",), tree)),
     )
     return Description(candidates, "pub", program)
 

@@ -17,13 +17,9 @@ def _projects(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     """A project is built with all that it refers to, and a filter may name a whole class."""
     named = [*options.words, *options.values("--project --solution")]
     paths = [resolve(check.folder, word.replace("\\", "/")) for word in named] or [check.folder]
-    folders = [
-        posixpath.dirname(path) if re.search(r"\.(?:\w\wproj|slnx?)$", path) else path for path in paths
-    ]
+    folders = [posixpath.dirname(path) if re.search(r"\.(?:\w\wproj|slnx?)$", path) else path for path in paths]
     for folder in folders:
-        references = re.findall(
-            r'ProjectReference Include="([^"]+)"', tree.text(find_in(folder, PROJECTS, tree))
-        )
+        references = re.findall(r'ProjectReference Include="([^"]+)"', tree.text(find_in(folder, PROJECTS, tree)))
         found = (posixpath.dirname(resolve(folder, each.replace("\\", "/"))) for each in references)
         folders += [each for each in found if each not in folders]
     coverage = check.coverage._replace(paths=tuple(folders))
@@ -99,9 +95,7 @@ TOOLS = (
         name="dotnet format",
         spellings="dotnet format, dotnet format whitespace, dotnet format style, dotnet format analyzers",
         step=LINT,
-        reader=Reader(
-            failures=(_ERROR,), marks=Marks(("A.cs(1,1): error WHITESPACE: Fix it.",), on_stderr=True)
-        ),
+        reader=Reader(failures=(_ERROR,), marks=Marks(("A.cs(1,1): error WHITESPACE: Fix it.",), on_stderr=True)),
         needs="--verify-no-changes",
         formats=True,
     ),

@@ -35,9 +35,7 @@ def _packages(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     if check.step == TEST and (options.has("-c") or options.last("-run") in ("^$", "xxx", "NONE")):
         check = check._replace(step=BUILD, reader=COMPILER, coverage=check.coverage._replace(partial=False))
     in_workspace = tree.exists(f"{check.folder}/go.work")
-    return (
-        check._replace(coverage=check.coverage._replace(paths=tuple(paths), crosses_projects=in_workspace)),
-    )
+    return (check._replace(coverage=check.coverage._replace(paths=tuple(paths), crosses_projects=in_workspace)),)
 
 
 def describe(root: str, tree: Tree) -> Description:
@@ -52,9 +50,7 @@ def describe(root: str, tree: Tree) -> Description:
 
 
 _FINDING = rf"(?:vet: )?{located('go')} (?P<name>.*)"
-_TROUBLE = (
-    r"go: (?!downloading|warning|finding|found|added|upgraded)\S|pattern \S+: |no Go files in |stat \S+: dir"
-)
+_TROUBLE = r"go: (?!downloading|warning|finding|found|added|upgraded)\S|pattern \S+: |no Go files in |stat \S+: dir"
 _SAMPLE = "pkg/a.go:1:2: undefined: name"
 
 GO_TEST = Reader(

@@ -68,9 +68,7 @@ def _maven(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
 
 
 def _gradle(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
-    skipped = {
-        step for task in options.values("-x --exclude-task") for step in _steps_of(task, GRADLE_TASKS)[:1]
-    }
+    skipped = {step for task in options.values("-x --exclude-task") for step in _steps_of(task, GRADLE_TASKS)[:1]}
     checks = []
     for word in options.words:
         module, _, task = word.rpartition(":")
@@ -94,9 +92,7 @@ def _describe_maven(root: str, tree: Tree) -> Description:
     module = f" -pl {shlex.quote(relative(root, top))} -am" * (top != root)
     linters = ((goal, mentioning(plugin, poms, tree)) for plugin, goal in MAVEN_LINTERS.items())
     goals = [(TEST, "test", ""), (BUILD, "compile", poms[0]), *((LINT, *each) for each in linters if each[1])]
-    candidates = (
-        Candidate(step, "maven", f"{maven}{module} {goal}", source, top) for step, goal, source in goals
-    )
+    candidates = (Candidate(step, "maven", f"{maven}{module} {goal}", source, top) for step, goal, source in goals)
     return Description(tuple(candidates), "maven", "maven")
 
 
@@ -110,8 +106,7 @@ def _describe_gradle(root: str, tree: Tree) -> Description:
     build = "assembleDebug" if "android {" in tree.text(files[0]) else "assemble"
     tasks = [(TEST, "test", ""), (BUILD, build, files[0]), *((LINT, *each) for each in linters if each[1])]
     candidates = (
-        Candidate(step, "gradle", shlex.join([gradle, module + task]), source, top)
-        for step, task, source in tasks
+        Candidate(step, "gradle", shlex.join([gradle, module + task]), source, top) for step, task, source in tasks
     )
     return Description(tuple(candidates), "gradle", "gradle")
 
@@ -136,9 +131,7 @@ MAVEN = _ANY_GOAL["maven"]._replace(
     passed=(r"(?:\[\w+\] )?(?P<summary>Tests run: [1-9]\d*), Failures: 0, Errors: 0, Skipped: \d+$",),
     failed=(*_ANY_GOAL["maven"].failed, rf"(?:\[ERROR\] )?(?!.*Failures: 0, Errors: 0){_COUNTS}"),
     empty=(r"\[INFO\] (?:No tests to run|Tests are skipped)|(?:\[INFO\] )?Tests run: 0,",),
-    failures=(
-        r"(?:\[ERROR\] )?(?P<name>[\w.$]+(?:\([\w.$]+\))?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!",
-    ),
+    failures=(r"(?:\[ERROR\] )?(?P<name>[\w.$]+(?:\([\w.$]+\))?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!",),
     marks=Marks(("[ERROR] Failed to execute goal",), clean_end=r"\[INFO\] (?:BUILD SUCCESS|-{9}).*"),
     closes=False,
 )

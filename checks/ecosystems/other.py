@@ -19,9 +19,7 @@ SHELLCHECK = Reader(
 ECOSYSTEM = Ecosystem(
     type="unknown",
     manifests=(),
-    suffixes=tuple(
-        [".sh", ".bash", ".bats", ".lua", ".pl", ".pm", ".zig", ".hs", ".ml", ".erl", ".clj", ".nim", ".jl", ".r", ".R", ".f90", ".asm", ".s", ".v"]
-    ),
+    suffixes=tuple(".sh .bash .bats .lua .pl .pm .zig .hs .ml .erl .clj .nim .jl .r .R .f90 .asm .s .v".split()),
     test_files=(r"\.bats$", r"((^|/)test_[^/]*|_(test|spec))\.\w+$"),
     configuration={},
     describe=lambda root, tree: Description(build_system="make"),

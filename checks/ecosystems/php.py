@@ -18,9 +18,7 @@ def describe(root: str, tree: Tree) -> Description:
     candidates = (
         test,
         Candidate(LINT, "phpcs", "vendor/bin/phpcs", find_in(root, ("phpcs.xml*", ".phpcs.xml*"), tree)),
-        Candidate(
-            TYPECHECK, "phpstan", "vendor/bin/phpstan analyse", find_in(root, ("phpstan*.neon*",), tree)
-        ),
+        Candidate(TYPECHECK, "phpstan", "vendor/bin/phpstan analyse", find_in(root, ("phpstan*.neon*",), tree)),
     )
     return Description(candidates, "composer", launcher="vendor/bin/")
 
@@ -63,9 +61,7 @@ _PHPUNIT = Tool(
 )
 TOOLS = (
     _PHPUNIT,
-    _PHPUNIT._replace(
-        name="pest", spellings="pest, artisan test", reader=PEST, watch="--watch", captured=False
-    ),
+    _PHPUNIT._replace(name="pest", spellings="pest, artisan test", reader=PEST, watch="--watch", captured=False),
     Tool(
         "phpstan",
         "phpstan, phpstan analyse, phpstan analyze",

@@ -55,16 +55,12 @@ RUBOCOP = Reader(
         r"[1-9]\d* files? inspected, no offenses detected",
         r"\d+ files? inspected, (\d+) offenses? detected, \1 offenses? corrected",
     ),
-    failed=(
-        r"\d+ files? inspected, (?P<count>\d+) offenses? detected(?:$|, (?!(?P=count) offenses? corrected).*)",
-    ),
+    failed=(r"\d+ files? inspected, (?P<count>\d+) offenses? detected(?:$|, (?!(?P=count) offenses? corrected).*)",),
     empty=(r"0 files inspected",),
     failures=(rf" *{located()} (?:[CWEFR]: )?(?:\[Correctable\] )?(?P<name>[A-Z]\w+/\w+: .*)",),
     marks=Marks(("lib/a.rb:1:1: C: Style/Documentation: Missing.",)),
 )
-_MINITEST = Tool(
-    "minitest", "rails test, rails t", TEST, MINITEST, values="-I -r -e -s --seed", names="-n --name"
-)
+_MINITEST = Tool("minitest", "rails test, rails t", TEST, MINITEST, values="-I -r -e -s --seed", names="-n --name")
 _RUBOCOP = Tool(
     "rubocop",
     "rubocop, rake rubocop",

@@ -90,9 +90,7 @@ def describe(root: str, tree: Tree) -> Description:
     sources = (path for path in tree.files(f"{root}/src") if path.endswith(".rs"))
     tested = next((path for path in sources if re.search(HAS_TESTS, tree.text(path))), "")
     manifests = [f"{folder}/Cargo.toml" for folder in folders_up(root, tree.root)]
-    clippy = find_above(root, ("clippy.toml", ".clippy.toml"), tree) or mentioning(
-        "lints.clippy", manifests, tree
-    )
+    clippy = find_above(root, ("clippy.toml", ".clippy.toml"), tree) or mentioning("lints.clippy", manifests, tree)
     candidates = (
         Candidate(TEST, "cargo test", f"cargo test{workspace}", manifest if workspace else tested),
         Candidate(BUILD, "cargo build", f"cargo build{workspace}", manifest),
@@ -102,7 +100,9 @@ def describe(root: str, tree: Tree) -> Description:
 
 
 _NOT_COMPILED = r"error: could not compile .*"
-_MISUSED = r"error: (?:unexpected argument|package ID spec|no test target|could not find `Cargo|failed to (?:parse|load))"
+_MISUSED = (
+    r"error: (?:unexpected argument|package ID spec|no test target|could not find `Cargo|failed to (?:parse|load))"
+)
 _DIAGNOSTIC = r"(?:\[\w+\])?: (?P<name>.*)\n +--> (?P<path>.+?):\d+:\d+$"
 
 COMPILER = Reader(
@@ -127,9 +127,7 @@ CARGO_TEST = Reader(
     closes=False,
 )
 NEXTEST = Reader(
-    passed=(
-        r" +Summary \[.*\] (?P<summary>[1-9]\d* tests? run: \d+ passed)(?!.*(?:failed|timed out)).*skipped",
-    ),
+    passed=(r" +Summary \[.*\] (?P<summary>[1-9]\d* tests? run: \d+ passed)(?!.*(?:failed|timed out)).*skipped",),
     failed=(
         r" +Summary \[.*, (?P<count>\d+) (?:failed|timed out).*",
         r"error: test run failed",
@@ -153,9 +151,7 @@ _BUILD = Tool(
 )
 _TEST = _BUILD._replace(step=TEST, proves=(BUILD,))
 TOOLS = (
-    _TEST._replace(
-        name="cargo test", spellings="cargo test, cargo t, cross test, cargo llvm-cov", reader=CARGO_TEST
-    ),
+    _TEST._replace(name="cargo test", spellings="cargo test, cargo t, cross test, cargo llvm-cov", reader=CARGO_TEST),
     _TEST._replace(name="cargo nextest", spellings="cargo nextest run, cargo nextest r", reader=NEXTEST),
     _BUILD,
     _BUILD._replace(name="cargo clippy", spellings="", step=LINT, proves=(BUILD,), fix="--fix --allow-dirty"),

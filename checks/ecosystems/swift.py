@@ -25,9 +25,7 @@ ECOSYSTEM = Ecosystem(
     configuration={"Package.resolved": (TEST, BUILD), **affecting((LINT,), ".swiftlint.yml")},
     describe=describe,
     tools=(
-        _BUILD._replace(
-            name="swift test", step=TEST, proves=(BUILD,), names="--filter", no_check="--list-tests"
-        ),
+        _BUILD._replace(name="swift test", step=TEST, proves=(BUILD,), names="--filter", no_check="--list-tests"),
         _BUILD,
         _BUILD._replace(name="xcodebuild test", step=TEST, proves=(BUILD,)),
         _BUILD._replace(name="xcodebuild build"),

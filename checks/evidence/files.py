@@ -30,9 +30,7 @@ def read_log(path: str) -> str:
 
 def read_reports(check: Check, call: Call) -> Report:
     patterns = (glob.escape(pattern).replace("[*]", "*") for pattern in check.reports if call.ended)
-    return read_junit(
-        [path for each in patterns for path in glob.glob(each) if written_by(call, path)], check.folder
-    )
+    return read_junit([path for each in patterns for path in glob.glob(each) if written_by(call, path)], check.folder)
 
 
 def read_junit(paths: Iterable[str], folder: str) -> Report:
@@ -43,7 +41,7 @@ def read_junit(paths: Iterable[str], folder: str) -> Report:
         cases += [case for case in found if not case.is_skipped]
     failures = tuple(_failure(case, folder) for case in cases if not case.is_passed)
     if failures:
-        return Report(failed=True, summary=f"{len(failures)} failed", failures=failures, count=len(failures))
+        return Report(failed=True, summary=f"{len(failures)} failed", failures=failures, total=len(failures))
     return Report(passed=bool(cases), summary=f"{len(cases)} passed in its JUnit report")
 
 

@@ -8,7 +8,7 @@ from checks.options import Options, parse
 from checks.shell.routes import Filter
 from checks.shell.words import is_known
 
-KEEP_EVERY_LINE = frozenset(["cat", "tee", "less", "more", "uniq", "sort", "tac", "column", "expand", "fold", "strip-ansi", "ansi2txt"])
+KEEP_EVERY_LINE = frozenset("cat tee less more uniq sort tac column expand fold strip-ansi ansi2txt".split())
 GREPS = frozenset({"grep", "egrep", "fgrep", "rg"})
 _GREP_VALUED = "-e --regexp -A -B -C -m --max-count"
 _ONLY_STRIPS_COLOUR = r"s/\\(x1[bB]|033|e)\\?\[[^/]*//g"

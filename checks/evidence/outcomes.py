@@ -101,9 +101,7 @@ class Witness:
             screen.shown(command, command.streams.stdout),
             screen.shown(command, command.streams.stderr),
         )
-        logs = [
-            o.file for o in command.streams.stdout if not o.filters and files.written_by(self.call, o.file)
-        ]
+        logs = [o.file for o in command.streams.stdout if not o.filters and files.written_by(self.call, o.file)]
         if logs and not (out and out.filters in ((), (("cat",),))):
             whole = View((), 0)
             merged = command.streams.stdout == command.streams.stderr
@@ -125,13 +123,9 @@ class Witness:
         screen = self.screen
         start, end = span = screen.span(out.by if out else found.command)
         text = without_prefixes(screen.text(start, end))
-        others = [
-            each for each in self.found if self._speaks_in(each, span) and each.command is not found.command
-        ]
+        others = [each for each in self.found if self._speaks_in(each, span) and each.command is not found.command]
         twins = [
-            each
-            for each in self.found
-            if each is found or (each in others and each.check.tool == found.check.tool)
+            each for each in self.found if each is found or (each in others and each.check.tool == found.check.tool)
         ]
         if len(twins) > 1 and found.check.reader and found.check.reader.closes:
             parts = _split(found.check.reader, text)
@@ -146,13 +140,9 @@ class Witness:
         stdout, stderr = (way and View(way.filters + cut, lines) for way in (out, err))
         own = list(found.command.and_inner()) + ([out.by] if out else [])
         strangers = [each for each in screen.speakers(span) if each not in own]
-        if not out or (
-            stdout and not stdout.keeps_the_end() and any(any(files_read(each)) for each in strangers)
-        ):
+        if not out or (stdout and not stdout.keeps_the_end() and any(any(files_read(each)) for each in strangers)):
             stdout = None  # any summary here could be from an older log
-        return Observed(
-            text=text, stdout=stdout, stderr=stderr, shares_text=bool(others), is_alone=not strangers
-        )
+        return Observed(text=text, stdout=stdout, stderr=stderr, shares_text=bool(others), is_alone=not strangers)
 
     def _speaks_in(self, found: Found, span: tuple[int, int]) -> bool:
         way = self.screen.shown(found.command, found.command.streams.stdout)
@@ -171,11 +161,7 @@ class Witness:
             report = Report()
         troubles = runners.trouble_in(seen.text) if not report.passed and not report.failed else []
         names = [program_of(word) for word in found.command.typed.split()[:3] + list(found.command.argv[:1])]
-        own = [
-            line
-            for line in troubles
-            if seen.is_alone or not found.command.argv or any(n in line for n in names)
-        ]
+        own = [line for line in troubles if seen.is_alone or not found.command.argv or any(n in line for n in names)]
         return seen._replace(report=report, reader=reader, trouble="".join(own[:1]))
 
     def _facts(self) -> Iterator[Fact]:
@@ -194,9 +180,7 @@ class Witness:
     def _facts_from_reports(self) -> Iterator[Fact]:
         pairs = list(zip(self.found, self.observed, strict=True))
         for found, seen in pairs:
-            twins = any(
-                f is not found and f.check.tool == found.check.tool and s.text == seen.text for f, s in pairs
-            )
+            twins = any(f is not found and f.check.tool == found.check.tool and s.text == seen.text for f, s in pairs)
             if seen.report.shows_a_run() and not twins and (found.check.reader or not seen.shares_text):
                 yield Fact(found.command.gate, RAN)
             if seen.report.failed and not seen.report.ends_well and found.check.trusts_status:
@@ -214,16 +198,13 @@ class Witness:
         lines = (line for line in self.screen.lines if operand in line or program in ("cd", "pushd"))
         named = rf"(?:^|[: ]){re.escape(program)}:(?:\d+:)? |sh: .*{re.escape(operand[:200])}: No such file"
         return any(
-            re.search(named, line) and re.search(r"(?i)no such|can't|cannot|denied|not a dir", line)
-            for line in lines
+            re.search(named, line) and re.search(r"(?i)no such|can't|cannot|denied|not a dir", line) for line in lines
         )
 
     def _runner_facts(self, command: Command, runner: runners.Runner) -> Iterator[Fact]:
         span = self.screen.span(command)
         text = self.screen.text(*span)
-        peers = [
-            c for c in self.screen.commands if runners.runner_of(c) is runner and self.screen.span(c) == span
-        ]
+        peers = [c for c in self.screen.commands if runners.runner_of(c) is runner and self.screen.span(c) == span]
         marks = matches((runner.failed,), text)
         if any(len(peers) == 1 or runners.names_a_task_of(mark, command) for mark in marks):
             yield Fact(command.gate, DID_FAIL)
@@ -232,8 +213,7 @@ class Witness:
         elif all(any(runners.names_a_task_of(mark, peer) for peer in peers) for mark in marks):
             ways = [self.screen.shown(command, route) for route in command.streams[:2]]
             shows_its_end = all(
-                way and way.by is command and View(way.filters, span[1] - span[0]).keeps_the_end()
-                for way in ways
+                way and way.by is command and View(way.filters, span[1] - span[0]).keeps_the_end() for way in ways
             )
             speaks = runner.always_says and not set(runner.silenced_by.split()) & set(command.argv)
             if (
@@ -253,31 +233,23 @@ class Witness:
             return bool(found.check.reader) or not (seen.stdout and seen.stdout.may_cut_the_end())
         marks = seen.reader.marks
         view = seen.stderr if marks and marks.on_stderr else seen.stdout
-        if (
-            not marks
-            or not view
-            or not all(view.lets_through(s, varies=not marks.clean_end) for s in marks.samples)
-        ):
+        if not marks or not view or not all(view.lets_through(s, varies=not marks.clean_end) for s in marks.samples):
             return False
         if marks.clean_end and (seen.report.passed or seen.report.empty):
-            return self.ended and not (
-                found.command.may_be_killed and not view.is_whole() and not seen.report.passed
-            )
+            return self.ended and not (found.command.may_be_killed and not view.is_whole() and not seen.report.passed)
         if not self._ran_to_its_end(found.command) or SKIPPED in self._states_of(found) or not seen.stderr:
             return False
         if marks.clean_end and view.keeps_the_end():
             ends = matches((marks.clean_end,), seen.text)
-            return bool(ends) and (
-                not seen.is_alone or runners.is_only_noise(seen.text[ends[-1].end() :], "\0")
-            )
+            return bool(ends) and (not seen.is_alone or runners.is_only_noise(seen.text[ends[-1].end() :], "\0"))
         return not seen.is_alone or runners.is_only_noise(seen.text, found.command.typed)
 
     def _names_all(self, seen: Observed) -> bool:
         report = seen.report
         if report.stopped or not report.failures:
             return False
-        if report.count is not None:
-            return len(report.failures) >= report.count
+        if report.total is not None:
+            return len(report.failures) >= report.total
         return bool(seen.stdout and seen.stdout.is_whole() and seen.stderr and self.ended)
 
     def _what_hid_it(self, found: Found, seen: Observed) -> str:
@@ -292,8 +264,6 @@ class Witness:
 
 def _split(reader: Reader, text: str) -> list[str]:
     """One part for each run of the same tool, up to its summary. Summary lines close together are one."""
-    ends = [
-        match.end() for match in matches(reader.passed + reader.failed + reader.warned + reader.empty, text)
-    ]
+    ends = [match.end() for match in matches(reader.passed + reader.failed + reader.warned + reader.empty, text)]
     starts = [0, *ends]
     return [text[start:end] for start, end in zip(starts, ends, strict=False)]

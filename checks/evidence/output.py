@@ -33,7 +33,7 @@ class Report(NamedTuple):
     broken: bool = False
     summary: str = ""
     failures: tuple[Failure, ...] = ()
-    count: int | None = None  # of failures, by the tool's own summary
+    total: int | None = None  # of failures, by the tool's own summary
     stopped: bool = False
     ends_well: bool = False  # a summary of success follows every sign of failure
 
@@ -82,11 +82,9 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
             failed=True,
             summary=_summary(fails),
             failures=tuple(dict.fromkeys(failures) if check.step == TEST else failures),
-            count=sum(counts) if counts else None,
+            total=sum(counts) if counts else None,
             stopped=bool(matches(reader.stopped, text)) or len(named) == MAX_FAILURES,
-            ends_well=bool(passes)
-            and reader.closes
-            and passes[-1].start() > max(m.end() for m in fails + named) + 200,
+            ends_well=bool(passes) and reader.closes and passes[-1].start() > max(m.end() for m in fails + named) + 200,
         )
     if passes:
         return Report(passed=True, summary=_summary(passes))
@@ -95,9 +93,7 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
     return Report(empty=bool(matches(reader.empty, text)))
 
 
-def _failures(
-    named: list[re.Match[str]], check: Check, reader: Reader, text: str, tree: Tree
-) -> Iterator[Failure]:
+def _failures(named: list[re.Match[str]], check: Check, reader: Reader, text: str, tree: Tree) -> Iterator[Failure]:
     places = matches(filter(None, (reader.heading, reader.footing)), text)
     starts = [place.start() for place in places]
     for match in named:

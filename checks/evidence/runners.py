@@ -25,16 +25,12 @@ RUNNERS = {
         r"\W*(?:ELIFECYCLE|ERR_PNPM_RECURSIVE_(?:RUN_FIRST_)?FAIL)\b(?:\W+\S+ (?P<task>\S+): `)?",
         silenced_by="--silent -s",
     ),
-    "npm": Runner(
-        r"npm (?:error|ERR!) (?:Lifecycle script `(?P<task>[^`\n]+)`|code ELIFECYCLE)", always_says=False
-    ),
+    "npm": Runner(r"npm (?:error|ERR!) (?:Lifecycle script `(?P<task>[^`\n]+)`|code ELIFECYCLE)", always_says=False),
     "yarn": Runner(r"error Command failed with exit code", always_says=False),
     "composer": Runner(r"Script .* handling the (?P<task>\S+) event returned with error code"),
     "rake": Runner(r"rake aborted!", always_says=False),
     "turbo": Runner(r" ?ERROR +run failed", r" ?Tasks: +([1-9]\d*) successful, \1 total", always_says=False),
-    "nx": Runner(
-        r"[ >]*NX +Running targets? .* failed", r"[ >]*NX +Successfully ran target", always_says=False
-    ),
+    "nx": Runner(r"[ >]*NX +Running targets? .* failed", r"[ >]*NX +Successfully ran target", always_says=False),
     "tox": Runner(r" *evaluation failed :\(", r" *congratulations :\)", always_says=False),
     "nox": Runner(r"nox > Session \S+ failed", r"nox > Session \S+ was successful", always_says=False),
 }

@@ -14,7 +14,7 @@ from checks.shell.statuses import DID_FAIL, NOT_RUN, RAN, SUCCEEDED, Fact
 from checks.shell.words import CAPTURED, STATUS, UNKNOWN, is_known
 
 FILE_READERS = GREPS | {"cat", "head", "tail", "sed"}
-QUIET = frozenset([":", ".", "cd", "export", "local", "mkdir", "popd", "pushd", "rm", "set", "sleep", "source", "test", "touch", "true", "unset"])
+QUIET = frozenset(": . cd export local mkdir popd pushd rm set sleep source test touch true unset".split())
 _COLOUR = r"\\(?:033|e|x1[bB])\[[\d;]*m"
 
 
@@ -98,9 +98,7 @@ class Screen:
                 return number, []
             if text and not is_known(line) and (match := re.fullmatch(pattern, text)):
                 codes = zip(parts[1::2], match.groups(), strict=True)
-                return number, [
-                    Fact(int(g), DID_FAIL if int(code) else SUCCEEDED) for g, code in codes if code
-                ]
+                return number, [Fact(int(g), DID_FAIL if int(code) else SUCCEEDED) for g, code in codes if code]
         return None
 
     def _would_show(self, line: str, outlet: Outlet) -> bool:

@@ -21,9 +21,7 @@ class Prefix(NamedTuple):
 
 
 _UV = "--with -w --python -p --group --extra --package --project --env-file --from --only-group --no-group"
-_CONTAINER = (
-    "-e --env -u --user -w --workdir -v --volume -f --file -p --name --network --entrypoint --profile"
-)
+_CONTAINER = "-e --env -u --user -w --workdir -v --volume -f --file -p --name --network --entrypoint --profile"
 PREFIXES = (
     Prefix("env", "-u --unset", "-C --chdir"),
     Prefix("timeout, gtimeout", "-k --kill-after -s --signal", operands=1, may_kill=True),
@@ -42,9 +40,7 @@ PREFIXES = (
     Prefix("bundle exec, composer exec, rbenv exec, pyenv exec, asdf exec, go tool, fvm, sail"),
     Prefix("direnv exec, rustup run", operands=1),
     Prefix("wsl", "-d --distribution -u --user", "--cd"),
-    Prefix(
-        "rtk, rtk test, rtk err, rtk proxy, rtk summary, rtk lint", may_kill=True
-    ),  # it rewrites the output
+    Prefix("rtk, rtk test, rtk err, rtk proxy, rtk summary, rtk lint", may_kill=True),  # it rewrites the output
     Prefix("docker exec, podman exec, docker run, podman run", _CONTAINER, operands=1),
     Prefix("docker-compose exec, docker-compose run", _CONTAINER, operands=1),
 )

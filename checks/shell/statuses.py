@@ -29,8 +29,8 @@ NOT_RUN: States = frozenset({SKIPPED})
 
 
 def _table(inputs: int, rule: Callable[..., State | None]) -> Table:
-    rows = ((*states, rule(*states)) for states in itertools.product(State, repeat=inputs))
-    return tuple((*row[:-1], result) for row in rows if (result := row[-1]) is not None)  # type: ignore[misc]
+    combinations = itertools.product(State, repeat=inputs)
+    return tuple((*states, result) for states in combinations if (result := rule(*states)) is not None)
 
 
 def _goes_on_after(*states: State) -> Callable[[State, State], State | None]:

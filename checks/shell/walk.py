@@ -97,13 +97,9 @@ class Walker:
             gate = self.stage(stage, own, context._replace(streams=streams))
             results.append(gate if len(stages) == 1 else self.circuit.join(gates.SUBSHELL, gate))
         for place, gate in enumerate(results):
-            shell.variables[f"PIPESTATUS[{place}]"] = shell.variables[f"pipestatus[{place + 1}]"] = status_of(
-                gate
-            )
+            shell.variables[f"PIPESTATUS[{place}]"] = shell.variables[f"pipestatus[{place + 1}]"] = status_of(gate)
         shell.variables["PIPESTATUS"] = "".join(map(status_of, results[:1]))
-        shell.variables["PIPESTATUS[@]"] = shell.variables["PIPESTATUS[*]"] = " ".join(
-            map(status_of, results)
-        )
+        shell.variables["PIPESTATUS[@]"] = shell.variables["PIPESTATUS[*]"] = " ".join(map(status_of, results))
         gate = self.circuit.chain(gates.PIPEFAIL if "pipefail" in shell.options else gates.THEN, results)
         return self.circuit.join(gates.NOT, gate) if is_negated else gate
 
@@ -171,25 +167,17 @@ class Walker:
         """Bodies that may run or not. Of a `case` on a known word, only the arm that it picks."""
         arms = [arm for arm in node.named_children if arm.type == "case_item"]
         bodies = [[n for n in arm.children if n not in arm.children_by_field_name("value")] for arm in arms]
-        subject = Words(shell.variables, shell.arguments, lambda _: UNKNOWN).joined(
-            node.child_by_field_name("value")
-        )
+        subject = Words(shell.variables, shell.arguments, lambda _: UNKNOWN).joined(node.child_by_field_name("value"))
         if arms and is_known(subject):
-            patterns = [
-                {text_of(n).strip("\"'") for n in arm.children_by_field_name("value")} for arm in arms
-            ]
+            patterns = [{text_of(n).strip("\"'") for n in arm.children_by_field_name("value")} for arm in arms]
             picked = (body for body, each in zip(bodies, patterns, strict=True) if each & {subject, "*"})
             return self.block(next(picked, []), shell, context)
-        results = [
-            self.block(body, shell, context) for body in bodies or [node.children_by_field_name("body")]
-        ]
+        results = [self.block(body, shell, context) for body in bodies or [node.children_by_field_name("body")]]
         return self.circuit.chain(gates.PIPEFAIL, [self.circuit.join(gates.MAYBE, gate) for gate in results])
 
     def simple(self, stage: Stage, shell: Shell, context: Context) -> int:
         node, substitutions = stage.node, list[int]()
-        words = Words(
-            shell.variables, shell.arguments, lambda n: self.substitute(n, shell, context, substitutions)
-        )
+        words = Words(shell.variables, shell.arguments, lambda n: self.substitute(n, shell, context, substitutions))
         argv = words.split(_word_nodes(stage))
         if node.type == "test_command":
             argv = ["test", *words.split(_test_operands(node))]
@@ -205,9 +193,7 @@ class Walker:
     def substitute(self, node: Node, shell: Shell, context: Context, results: list[int]) -> str:
         file, first = f"{CAPTURED}{len(self.circuit)}", len(self.commands)
         captured = context._replace(streams=context.streams._replace(stdout=(Outlet((), file),)))
-        results.append(
-            self.circuit.join(gates.SUBSHELL, self.block(node.children, shell.subshell(), captured))
-        )
+        results.append(self.circuit.join(gates.SUBSHELL, self.block(node.children, shell.subshell(), captured)))
         last = self.commands[-1] if len(self.commands) > first else None
         match last.argv if last else ():
             case ["pwd", *_] if last:
@@ -233,18 +219,12 @@ class Walker:
         argv = argv or (":",)
         context = context._replace(may_be_killed=context.may_be_killed or may_be_killed)
         outer_commands, self.commands = self.commands, []
-        gate = self.expand(argv, folder, shell, context)
-        inner, self.commands = None if gate is None else tuple(self.commands), outer_commands
-        gate = self.status(argv, shell) if gate is None else gate
-        self.commands.append(
-            Command(argv, typed, folder, gate, context.streams, context.may_be_killed, None, inner)
-        )
+        expanded = self.expand(argv, folder, shell, context)
+        inner, self.commands = None if expanded is None else tuple(self.commands), outer_commands
+        gate = self.status(argv, shell) if expanded is None else expanded
+        self.commands.append(Command(argv, typed, folder, gate, context.streams, context.may_be_killed, None, inner))
         shell.apply(argv, bool(context.tasks))
-        return (
-            self.circuit.join(gates.EXIT, gate)
-            if argv[0] == "exit" or words[0] == "exec" != argv[0]
-            else gate
-        )
+        return self.circuit.join(gates.EXIT, gate) if argv[0] == "exit" or words[0] == "exec" != argv[0] else gate
 
     def status(self, argv: tuple[str, ...], shell: Shell) -> int:
         match argv:
@@ -287,22 +267,19 @@ class Walker:
         needs = [self.all_of(task.needs, context)] if task.needs else []
         streams = context.streams
         if task.hides_output:
-            streams = Streams(*(through(HIDDEN_BY_RUNNER, task.folder, route) for route in streams[:2]))
+            stdout, stderr = (through(HIDDEN_BY_RUNNER, task.folder, route) for route in streams[:2])
+            streams = Streams(stdout, stderr)
         inside = Context(streams, False, context.may_be_killed, (*context.tasks, task), context.depth)
         outer, self.commands = self.commands, []
         try:
             arguments = (task.source, *task.arguments) if task.is_script else ()
-            lines = [
-                self.line(line, self.new_shell(task.folder, arguments), inside) for line in task.lines or ()
-            ]
+            lines = [self.line(line, self.new_shell(task.folder, arguments), inside) for line in task.lines or ()]
         except Unreadable:
             lines, task, self.commands = [], task._replace(lines=None), []
         own = [self.circuit.command()] if task.lines is None or not (lines or needs) else lines
         gate = self.circuit.chain(gates.AND, needs + own)
         inner, self.commands = tuple(self.commands), outer
-        self.commands.append(
-            Command((), task.name, task.folder, gate, streams, context.may_be_killed, task, inner)
-        )
+        self.commands.append(Command((), task.name, task.folder, gate, streams, context.may_be_killed, task, inner))
         return gate
 
 
@@ -311,9 +288,7 @@ def _word_nodes(stage: Stage) -> list[Node]:
     if stage.node.type != "command":
         return []
     words = stage.node.children_by_field_name("name") + stage.node.children_by_field_name("argument")
-    return words + [
-        word for each in stage.redirects for word in each.children_by_field_name("destination")[1:]
-    ]
+    return words + [word for each in stage.redirects for word in each.children_by_field_name("destination")[1:]]
 
 
 def _redirects(stage: Stage, words: Words) -> list[Redirect]:
@@ -330,6 +305,4 @@ def _redirects(stage: Stage, words: Words) -> list[Redirect]:
 
 
 def _test_operands(node: Node) -> list[Node]:
-    return [
-        child for each in node.named_children if each.type == "binary_expression" for child in each.children
-    ]
+    return [child for each in node.named_children if each.type == "binary_expression" for child in each.children]

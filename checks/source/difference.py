@@ -1,7 +1,6 @@
 """Which steps an edit can affect, going by what it changed in the file."""
 
 import itertools
-import os
 import re
 
 from checks.model import STEPS, Edit
@@ -54,7 +53,10 @@ def _essence(text: str, language: Language) -> Essence | None:
 
 def _plainly_code(before: str, after: str, language: Language) -> bool:
     """Spares most edits the lexer: the first word that differs stands where no comment can be."""
-    start = before.rfind("\n", 0, len(os.path.commonprefix([before, after]))) + 1
+    same_lines = itertools.takewhile(
+        lambda pair: pair[0] == pair[1], zip(before.split("\n"), after.split("\n"), strict=False)
+    )
+    start = sum(len(line) + 1 for line, _ in same_lines)
     words = re.compile(r"\w+")
     for old, new in itertools.zip_longest(words.finditer(before, start), words.finditer(after, start)):
         if not (old and new) or old[0].lower() != new[0].lower():
@@ -76,7 +78,5 @@ def _may_be_open(head: str, tail: str, opener: str, closer: str) -> bool:
     if opener not in head or closer not in head[-len(closer) * 2 :] + tail:
         return False
     if opener == closer:
-        return (
-            bool(head.count(opener) % 2 or tail.count(opener) % 2) or head.rpartition(opener)[2][:1] != "\n"
-        )
+        return bool(head.count(opener) % 2 or tail.count(opener) % 2) or head.rpartition(opener)[2][:1] != "\n"
     return head.rfind(opener) >= head.rfind(closer) - 1 or head.count(opener) > head.count(closer)

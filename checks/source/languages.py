@@ -44,9 +44,7 @@ LANGUAGES = (
     JAVASCRIPT._replace(
         suffixes=".vue .svelte", lexer="html.HtmlLexer", block_comments=(("/*", "*/"), ("<!--", "-->"))
     ),
-    Language(
-        "go", ".go", "go.GoLexer", directives=r"^//(?:go:|line |export )|^// *\+build", continuations=""
-    ),
+    Language("go", ".go", "go.GoLexer", directives=r"^//(?:go:|line |export )|^// *\+build", continuations=""),
     Language("rust", ".rs", "rust.RustLexer", line_comments=("//", "allow(", "expect(")),
     Language("java", ".java", "jvm.JavaLexer"),
     Language("kotlin", ".kt .kts", "jvm.KotlinLexer", continuations=". ?. ? : && || { else catch finally"),

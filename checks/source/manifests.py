@@ -96,7 +96,5 @@ def _steps_of_script(script: str, scripts: object) -> set[str]:
     lines = scripts if isinstance(scripts, dict) else {}
     reached = [script, script.removeprefix("pre").removeprefix("post")]
     for called in reached:
-        reached += [
-            name for name, line in lines.items() if name not in reached and called in str(line).split()
-        ]
+        reached += [name for name, line in lines.items() if name not in reached and called in str(line).split()]
     return {step for name in reached if (step := step_of_task(name))}

@@ -26,12 +26,7 @@ def git_hooks(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...]:
     hook = HOOK_OF.get("".join(own.words))
     options = parse(own.rest, "-m --message -F --file -C -c --author --date -o")
     is_here = is_within(resolve(folder, own.last("-C", ".")), tree.root)
-    if (
-        not hook
-        or not is_here
-        or options.has("--no-verify -n --dry-run")
-        or "hookspath" in own.last("-c").lower()
-    ):
+    if not hook or not is_here or options.has("--no-verify -n --dry-run") or "hookspath" in own.last("-c").lower():
         return ()
     return installed(hook, tree)
 

@@ -51,9 +51,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
         if name not in recipes:
             return Node(unreadable(name, folder, goals.get(name, ())))
         before, _, after = re.sub(r"\(([\w-]+)[^()]*\)", r"\1", recipes[name].dependencies).partition("&&")
-        return Node(
-            _task(name, recipes[name], goals.get(name, []), path, text), before.split(), after.split()
-        )
+        return Node(_task(name, recipes[name], goals.get(name, []), path, text), before.split(), after.split())
 
     return unfold(goals, define)
 
@@ -69,9 +67,7 @@ def listed(folder: str, tree: Tree) -> list[Listed]:
 
 def _recipes(text: str) -> dict[str, Recipe]:
     return {
-        name: Recipe(
-            attributes, re.findall(rf"([*+]?)\$?([\w-]+)(?:=({_QUOTED}|\S+))?", parameters), needs, body
-        )
+        name: Recipe(attributes, re.findall(rf"([*+]?)\$?([\w-]+)(?:=({_QUOTED}|\S+))?", parameters), needs, body)
         for attributes, name, parameters, needs, body in re.findall(_RECIPE, text)
     }
 
@@ -85,6 +81,7 @@ def _task(name: str, recipe: Recipe, arguments: list[str], path: str, text: str)
     body = textwrap.dedent(body).strip()
     inside = re.search(r"working-directory\W+([^'\"\n]+)", recipe.attributes)
     folder = resolve(posixpath.dirname(path), inside[1] if inside else ".")
+    lines: tuple[str, ...] | None
     if body.startswith("#!"):
         shell = [posixpath.basename(word) for word in body.partition("\n")[0].split()]
         lines = None if SHELLS.isdisjoint(shell) else (shell_settings(shell) + body,)

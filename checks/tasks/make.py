@@ -23,7 +23,7 @@ RUNS_NOTHING = "-n --dry-run --just-print --recon -q --question -t --touch -v --
 
 
 def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    options = parse(_without_job_counts(argv[1:]), VALUED)
+    options = parse(list(_without_job_counts(argv[1:])), VALUED)
     if options.has(RUNS_NOTHING):
         return ()
     folder = reduce(resolve, options.values("-C --directory"), folder)
@@ -42,9 +42,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
         local = {**inherited.get(target, {}), **makefile.target_variables.get(target, {})}
         inherited.update({name: local for name in rule.prerequisites if name not in inherited})
         lines = tuple(_lines(rule, makefile, local, options.has("-i --ignore-errors")))
-        task = Task(
-            target, folder, None if makefile.variables.exhausted else lines, (), rule.source, assignments
-        )
+        task = Task(target, folder, None if makefile.variables.exhausted else lines, (), rule.source, assignments)
         return Node(task, rule.prerequisites)
 
     tasks = unfold(goals, define)
@@ -96,9 +94,7 @@ def _rule(target: str, makefile: Makefile) -> Rule | None:
         # A rule for `%` alone is usually there to swallow arguments.
         if rule.recipe and (found := stem(rule.target, target)) and not (explicit and rule.target == "%"):
             needed = [name.replace("%", found, 1) for name in rule.prerequisites]
-            return Rule(
-                target, needed + (explicit.prerequisites if explicit else []), rule.recipe, rule.source, found
-            )
+            return Rule(target, needed + (explicit.prerequisites if explicit else []), rule.recipe, rule.source, found)
     return explicit
 
 

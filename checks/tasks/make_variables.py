@@ -134,9 +134,7 @@ class Variables:
                 count, function = TEXT_FUNCTIONS[name]
                 values = [expand(part) for part in split_arguments(text, count)]
                 return (
-                    function(*values)
-                    if self._spend(len(values[-1]) * max(map(len, ["", *values[:-1]])) // 10)
-                    else ""
+                    function(*values) if self._spend(len(values[-1]) * max(map(len, ["", *values[:-1]])) // 10) else ""
                 )
             case _:
                 return self._from_outside(name, expand(text))

@@ -69,11 +69,7 @@ class Makefile:
         if word in ("ifdef", "ifndef"):
             holds = bool(self.variables.values.get(self.variables.expand(rest)))
         else:
-            sides = (
-                split_arguments(rest[1:-1], 2)
-                if rest[:1] == "("
-                else re.findall(r"[\"']([^\"']*)[\"']", rest)
-            )
+            sides = split_arguments(rest[1:-1], 2) if rest[:1] == "(" else re.findall(r"[\"']([^\"']*)[\"']", rest)
             holds = len({self.variables.expand(side).strip() for side in sides}) <= 1
         return "taken" if holds != word.startswith("ifn") else "waiting"
 

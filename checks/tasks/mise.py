@@ -22,9 +22,7 @@ VALUED = "-C --cd -j --jobs -o --output -E --env"
 def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
     options = parse([arg for arg in argv[1:] if arg not in ("run", "r")], VALUED, words=1)
     folder = resolve(folder, options.last("-C --cd", "."))
-    defined = {
-        name: each for above in upwards(folder, tree)[::-1] for name, each in _defined(above, tree).items()
-    }
+    defined = {name: each for above in upwards(folder, tree)[::-1] for name, each in _defined(above, tree).items()}
     if not options.words or not ({"run", "r"} & set(argv) or options.words[0] in defined):
         return None
     if options.has("-n --dry-run -h --help"):
@@ -62,16 +60,12 @@ def _defined(folder: str, tree: Tree) -> dict[str, tuple[str, str, Any]]:
     return found
 
 
-def _task(
-    name: str, root: str, path: str, entry: Any, arguments: list[str], tree: Tree
-) -> tuple[Task, list[str]]:
+def _task(name: str, root: str, path: str, entry: Any, arguments: list[str], tree: Tree) -> tuple[Task, list[str]]:
     if entry is None:
         depends = "".join(re.findall(r"(?m)^# ?\[?MISE\]? depends *=(.*)", tree.text(path)))
         return script_task(path, root, arguments, tree)._replace(name=name), re.findall(r'"([^"]+)"', depends)
     steps = entries(entry.get("run") if isinstance(entry, dict) else entry)
-    steps = [
-        f"mise run {shlex.quote(string(lookup(each, 'task')))}" if table(each) else each for each in steps
-    ]
+    steps = [f"mise run {shlex.quote(string(lookup(each, 'task')))}" if table(each) else each for each in steps]
     lines = ["set -e\n" + re.sub(r"\{\{.*?\}\}", "$_", line) for line in strings(steps)]
     lines[-1:] = [with_arguments(line, arguments) for line in lines[-1:]]
     folder = resolve(root, re.sub(r"\{\{.*?\}\}", ".", string(lookup(entry, "dir"))) or ".")

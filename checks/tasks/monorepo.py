@@ -14,39 +14,26 @@ from checks.tasks.package_json import nearest_package, script_tasks
 from checks.tree import Tree, lookup
 
 VALUED = "-F --filter --scope --concurrency --output-logs --cache-dir --cwd --log-order --ui --base --head -c --exclude"
-OWN_COMMANDS = frozenset(
-    ["daemon", "gen", "generate", "g", "graph", "init", "link", "list", "login", "ls", "prune", "reset", "show", "publish", "version"]
-)
+OWN_COMMANDS = frozenset("daemon gen generate g graph init link list login ls prune reset show publish version".split())
 
 
 def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
     options = parse(argv[1:], VALUED, lists="-t --target --targets -p --projects")
-    if options.has("--dry --dry-run --graph -h --help --version") or OWN_COMMANDS.intersection(
-        options.words[:1]
-    ):
+    if options.has("--dry --dry-run --graph -h --help --version") or OWN_COMMANDS.intersection(options.words[:1]):
         return ()
     names, selectors = _nx_request(options) if argv[0] == "nx" else _request(options)
     root = workspaces.workspace_root(folder, tree)
     if root is None and argv[0] == "nx":
         root = posixpath.dirname(nearest_file(folder, ["nx.json"], tree)) or None
     if root is None or "watch" in options.words[:1]:
-        return tuple(
-            unreadable(name, folder, options.rest) for name in options.words[:1] * bool(root) or names
-        )
+        return tuple(unreadable(name, folder, options.rest) for name in options.words[:1] * bool(root) or names)
     members, here = workspaces.members(root, tree), nearest_package(folder, tree)
     chosen = [here] if here != root and not selectors else workspaces.select(selectors, members, folder, tree)
     if argv[0] == "nx":
-        return tuple(
-            task for name in names for task in _targets(name, chosen, selectors, root, options.rest, tree)
-        )
+        return tuple(task for name in names for task in _targets(name, chosen, selectors, root, options.rest, tree))
     if argv[0] == "turbo":
         names = _with_what_they_need(names, root, tree)
-    found = (
-        task
-        for name in names
-        for package in chosen
-        for task in script_tasks(name, package, options.rest, tree)
-    )
+    found = (task for name in names for package in chosen for task in script_tasks(name, package, options.rest, tree))
     return tuple(found)
 
 
@@ -73,9 +60,7 @@ def _with_what_they_need(names: list[str], root: str, tree: Tree) -> list[str]:
     needed = list(names)
     for name in needed:
         needed += [
-            each
-            for each in strings(lookup(defined, name, "dependsOn"))
-            if each in defined and each not in needed
+            each for each in strings(lookup(defined, name, "dependsOn")) if each in defined and each not in needed
         ]
     return needed[len(names) :][::-1] + names
 
@@ -91,18 +76,12 @@ def _targets(
         for each in tree.names(parent)
         if tree.exists(f"{(path := f'{parent}/{each}')}/project.json")
     ]
-    named = [
-        each
-        for each in projects
-        if not selectors or tree.json(f"{each}/project.json").get("name") in selectors
-    ]
+    named = [each for each in projects if not selectors or tree.json(f"{each}/project.json").get("name") in selectors]
     tasks: list[Task] = []
     for package in dict.fromkeys(packages + named):
         target = lookup(tree.json(f"{package}/project.json"), "targets", name)
         if command := string(lookup(target, "command") or lookup(target, "options", "command")):
-            folder = resolve(
-                root, string(lookup(target, "options", "cwd")).replace("{projectRoot}", package) or "."
-            )
+            folder = resolve(root, string(lookup(target, "options", "cwd")).replace("{projectRoot}", package) or ".")
             line = with_arguments(command.replace("{projectRoot}", shlex.quote(package)), arguments)
             tasks.append(Task(name, folder, (line,), source=f"{package}/project.json"))
         else:

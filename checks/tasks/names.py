@@ -34,7 +34,7 @@ NEUTRAL_FOR = {
     BUILD: NEUTRAL | {"debug", "prod", "production", "release"},
     TYPECHECK: NEUTRAL | {"check", "strict"},
 }
-UNSAFE = frozenset(["deploy", "e2e", "fix", "integration", "live", "publish", "serve", "smoke", "watch"])
+UNSAFE = frozenset("deploy e2e fix integration live publish serve smoke watch".split())
 
 
 def step_of_task(name: str) -> str | None:

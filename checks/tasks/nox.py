@@ -19,12 +19,8 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
     path = nearest_file(folder, ["noxfile.py"], tree)
     body = (python.parse(tree.text(path)) or ast.Module([], [])).body
     functions = (node for node in body if isinstance(node, ast.FunctionDef))
-    sessions = {
-        each.name: each for each in functions if "session" in "".join(map(ast.unparse, each.decorator_list))
-    }
-    wanted = [
-        name.partition("(")[0].rstrip("0123456789.-") for name in options.values("-s -e --session --sessions")
-    ]
+    sessions = {each.name: each for each in functions if "session" in "".join(map(ast.unparse, each.decorator_list))}
+    wanted = [name.partition("(")[0].rstrip("0123456789.-") for name in options.values("-s -e --session --sessions")]
     return tuple(
         Task(name, posixpath.dirname(path), lines, source=path, arguments=options.rest)
         if (lines := _lines(sessions.get(name.replace("-", "_")), options.rest))
@@ -34,11 +30,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
 
 
 def _defaults(body: list[ast.stmt]) -> list[str]:
-    settings = (
-        n
-        for n in body
-        if isinstance(n, ast.Assign) and ast.unparse(n.targets[0]).endswith("options.sessions")
-    )
+    settings = (n for n in body if isinstance(n, ast.Assign) and ast.unparse(n.targets[0]).endswith("options.sessions"))
     return [str(node.value) for each in settings for node in ast.walk(each) if isinstance(node, ast.Constant)]
 
 

@@ -35,7 +35,8 @@ BUILT_IN = {
 }
 # Where the manifest cannot be read, these are taken for programs and other words for scripts.
 PROGRAMS = frozenset(
-    ["ava", "biome", "cypress", "eslint", "jest", "lerna", "lint-staged", "mocha", "next", "node", "nx", "oxlint", "playwright", "prettier", "stylelint", "svelte-check", "tsc", "tsgo", "tsx", "turbo", "vite", "vitest", "vue-tsc"]
+    "ava biome cypress eslint jest lerna lint-staged mocha next node nx oxlint playwright prettier stylelint"
+    " svelte-check tsc tsgo tsx turbo vite vitest vue-tsc".split()
 )
 
 

@@ -35,9 +35,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
         return (Task("lint", folder, None),)
     stage = options.last("--hook-stage", "pre-commit").removeprefix("pre-")
     document = tree.yaml(path)
-    hooks = [
-        table(hook) for repo in entries(document.get("repos")) for hook in entries(table(repo).get("hooks"))
-    ]
+    hooks = [table(hook) for repo in entries(document.get("repos")) for hook in entries(table(repo).get("hooks"))]
     return tuple(
         Task(
             string(hook.get("id")),

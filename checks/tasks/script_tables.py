@@ -74,11 +74,7 @@ def _commands(entry: object) -> list[str]:
         if kind == "cmd" and isinstance(entry[kind], list):
             return [shlex.join(map(str, entry[kind]))]
         entry = entry.get(kind)
-    return [
-        line
-        for each in entries(entry)
-        if (line := string(each) or " && ".join(_commands(table(each) or None)))
-    ]
+    return [line for each in entries(entry) if (line := string(each) or " && ".join(_commands(table(each) or None)))]
 
 
 def _line(command: str, program: str, defined: dict[str, Any], name: str) -> str:

@@ -13,7 +13,9 @@ from checks.tree import Tree
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
 # Scripts that stand in for a tool, and are known as that tool.
-STAND_INS = r"(^|/)(gradlew|mvnw|artisan|manage\.py|bin/(rails|rake|rspec|rubocop|phpunit))$|(node_modules|venv|vendor)/"
+STAND_INS = (
+    r"(^|/)(gradlew|mvnw|artisan|manage\.py|bin/(rails|rake|rspec|rubocop|phpunit))$|(node_modules|venv|vendor)/"
+)
 
 
 def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
@@ -33,13 +35,9 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
     return (task,) if task.lines is not None or is_named else None
 
 
-def script_task(
-    path: str, folder: str, arguments: Sequence[str], tree: Tree, shell: Sequence[str] = ()
-) -> Task:
+def script_task(path: str, folder: str, arguments: Sequence[str], tree: Tree, shell: Sequence[str] = ()) -> Task:
     name, text = posixpath.splitext(posixpath.basename(path))[0], tree.text(path)
-    shell = shell or (
-        text.partition("\n")[0].split() if text.startswith("#!") else ["sh"] * path.endswith(".sh")
-    )
+    shell = shell or (text.partition("\n")[0].split() if text.startswith("#!") else ["sh"] * path.endswith(".sh"))
     if not text or SHELLS.isdisjoint(map(posixpath.basename, shell)):
         return unreadable(name, folder, arguments)
     return Task(name, folder, (shell_settings(shell) + text,), (), path, tuple(arguments), is_script=True)

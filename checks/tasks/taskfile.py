@@ -36,16 +36,10 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
         entry = lookup(document, "tasks", name)
         if entry is None:
             return Node(unreadable(name, folder, options.rest))
-        values = (
-            table(document.get("vars"))
-            | table(lookup(entry, "vars"))
-            | {"CLI_ARGS": shlex.join(options.rest)}
-        )
+        values = table(document.get("vars")) | table(lookup(entry, "vars")) | {"CLI_ARGS": shlex.join(options.rest)}
         steps = entries(entry.get("cmds", entry.get("cmd")) if isinstance(entry, dict) else entry)
         lines = tuple(_filled(line, values) for step in steps if (line := _line(step)))
-        inside = resolve(
-            posixpath.dirname(path), _filled(string(lookup(entry, "dir")), values).replace("$_", ".")
-        )
+        inside = resolve(posixpath.dirname(path), _filled(string(lookup(entry, "dir")), values).replace("$_", "."))
         needs = [string(lookup(each, "task") or each) for each in entries(lookup(entry, "deps"))]
         return Node(Task(name, inside, lines, source=path, arguments=options.rest), needs)
 
@@ -55,9 +49,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
 def listed(folder: str, tree: Tree) -> list[Listed]:
     path = file_in(folder, FILES, tree)
     tasks = table(tree.yaml(path).get("tasks")).items()
-    return [
-        Listed(name, shlex.join(["task", name]), path) for name, each in tasks if not lookup(each, "internal")
-    ]
+    return [Listed(name, shlex.join(["task", name]), path) for name, each in tasks if not lookup(each, "internal")]
 
 
 def _line(step: object) -> str:

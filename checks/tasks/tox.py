@@ -49,9 +49,7 @@ def _ini(text: str) -> tuple[list[str], dict[str, list[str]]]:
     sections = table(documents.parse("tox.ini", text))
     listed = string(lookup(sections, "tox", "envlist") or lookup(sections, "tox", "env_list"))
     commands = {
-        name.removeprefix("testenv").removeprefix(":"): string(section.get("commands"))
-        .replace("\\\n", " ")
-        .split("\n")
+        name.removeprefix("testenv").removeprefix(":"): string(section.get("commands")).replace("\\\n", " ").split("\n")
         for name, section in sections.items()
         if name.startswith("testenv") and section.get("commands")
     }
@@ -71,11 +69,7 @@ def _toml(document: dict[str, Any]) -> tuple[list[str], dict[str, list[str]]]:
 
 
 def _word(word: object) -> str:
-    return (
-        shlex.quote(word)
-        if isinstance(word, str)
-        else f"{{posargs:{shlex.join(strings(lookup(word, 'default')))}}}"
-    )
+    return shlex.quote(word) if isinstance(word, str) else f"{{posargs:{shlex.join(strings(lookup(word, 'default')))}}}"
 
 
 def _lines(commands: list[str] | None, env: str, arguments: Sequence[str]) -> list[str]:

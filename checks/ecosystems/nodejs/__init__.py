@@ -19,9 +19,7 @@ ECOSYSTEM = Ecosystem(
         **affecting(STEPS, "package.json deno.json deno.jsonc"),
         **affecting((TEST, BUILD, TYPECHECK), _LOCK_FILES),
         **affecting((BUILD, TYPECHECK), "tsconfig*.json jsconfig.json"),
-        **affecting(
-            (LINT,), "eslint.config.* .eslintrc* .eslintignore biome.json* .oxlintrc.json oxlint.config.*"
-        ),
+        **affecting((LINT,), "eslint.config.* .eslintrc* .eslintignore biome.json* .oxlintrc.json oxlint.config.*"),
         **affecting((TEST,), "jest.config.* vitest.config.* vitest.workspace.* .mocharc.* bunfig.toml"),
         **affecting((TEST, BUILD), "vite.config.* babel.config.* .babelrc .swcrc"),
         **{f"{bundler}.config.*": (BUILD,) for bundler in _BUNDLERS.split()},

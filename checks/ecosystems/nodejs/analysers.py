@@ -22,9 +22,7 @@ ESLINT = Reader(
     marks=Marks(("  1:1  error  Unexpected statement  no-debugger",)),
 )
 BIOME = Reader(
-    passed=(
-        r"Checked [1-9]\d* files? in \S+ (?:No fixes (?:applied|needed)|Fixed \d+ files?)\.(?!\nFound \d+ err)",
-    ),
+    passed=(r"Checked [1-9]\d* files? in \S+ (?:No fixes (?:applied|needed)|Fixed \d+ files?)\.(?!\nFound \d+ err)",),
     failed=(r"Found (?P<count>\d+) errors?\.", r" *[×✖] Some (?:errors|warnings) were emitted"),
     empty=(r"Checked 0 files| *[×✖] No files were processed",),
     failures=(r"(?P<path>\S+\.\w+)(?::\d+:\d+)? (?P<name>[a-z][\w/]+) .*━\n\n *[×✖] ",),
@@ -64,9 +62,7 @@ NEXT = Reader(
     failed=(r"Failed to compile|> Build (?:failed|error occurred)",),
 )
 OTHER_BUNDLERS = Reader(
-    passed=(
-        r"(?:\w{3} )?⚡️? (?:Build success|Done) in|Bundled \d+ modules? in|created \S+ in \d|✔ Build complete",
-    ),
+    passed=(r"(?:\w{3} )?⚡️? (?:Build success|Done) in|Bundled \d+ modules? in|created \S+ in \d|✔ Build complete",),
     failed=(r"(?:✘ \[ERROR\]|\[!\] |error: Could not resolve|DTS Build error)",),
 )
 
@@ -157,18 +153,12 @@ TOOLS = (
     _bundler("vite build", "", VITE),
     _bundler("webpack", "webpack, webpack-cli, rspack build", WEBPACK),
     _bundler("next build", "", NEXT)._replace(proves=(TYPECHECK,), captured=False),
-    _bundler("tsup", "tsup, tsdown, esbuild, rollup, bun build, unbuild", OTHER_BUNDLERS)._replace(
-        captured=False
-    ),
+    _bundler("tsup", "tsup, tsdown, esbuild, rollup, bun build, unbuild", OTHER_BUNDLERS)._replace(captured=False),
     _bundler("nuxt build", "nuxt build, astro build, ng build, parcel build, react-scripts build", Reader()),
     formatter("prettier", fix="--write -w"),
     formatter("biome format", fix="--write --fix"),
     formatter("deno fmt", "deno fmt, dprint fmt, oxfmt", no_check="--check"),
     others("biome, rimraf, del-cli"),
-    servers(
-        "vite, vite dev, vitest watch, vitest dev, next dev, next start, nodemon, webpack serve, astro dev"
-    ),
-    servers(
-        "webpack-dev-server, react-scripts start, nuxt dev, ng serve, tsx watch, cypress open, http-server"
-    ),
+    servers("vite, vite dev, vitest watch, vitest dev, next dev, next start, nodemon, webpack serve, astro dev"),
+    servers("webpack-dev-server, react-scripts start, nuxt dev, ng serve, tsx watch, cypress open, http-server"),
 )

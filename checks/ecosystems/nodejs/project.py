@@ -49,9 +49,7 @@ def _testers(root: str, manager: str, tree: Tree) -> list[Candidate]:
     found = [tool for tool in TESTERS if _depends_on(tool, root, tree)]
     if found:
         return [Candidate(TEST, tool, LAUNCHERS[manager] + TESTERS[tool]) for tool in found]
-    if any(
-        _depends_on(other, root, tree) for other in ("@playwright/test", "cypress", "karma", "react-scripts")
-    ):
+    if any(_depends_on(other, root, tree) for other in ("@playwright/test", "cypress", "karma", "react-scripts")):
         return []
     return [Candidate(TEST, tool, tool) for tool in ["bun test" if manager == "bun" else "node --test"]]
 

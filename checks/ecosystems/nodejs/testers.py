@@ -51,9 +51,7 @@ BUN = Reader(
         r" *0 fail\n(?=.* expect\(\) calls)",
     ),
     failed=(r" *(?P<count>[1-9]\d*) fail$", r" *[1-9]\d* errors?\n(?=.*(?:expect\(\) calls|Ran \d))"),
-    empty=(
-        r" *0 pass$|No tests found|error: (?:regex .* matched 0 tests|0 test files)|The following filters did not",
-    ),
+    empty=(r" *0 pass$|No tests found|error: (?:regex .* matched 0 tests|0 test files)|The following filters did not",),
     failures=(rf"(?:\(fail\)|✗) (?P<name>.+?){_TIME}$",),
     heading=rf"{_FILE}:$",
 )

@@ -37,9 +37,7 @@ def describe(root: str, tree: Tree) -> Description | None:
         command = f"{_launcher(tool, manager, root, tree)}{tool} {arguments}".strip()
         return Candidate(step, tool, command, _configuration(tool, root, tree) if step != TEST else "")
 
-    mypy_knows_its_files = re.search(
-        r"(?m)^(?:files|packages) *=", tree.text(_configuration("mypy", root, tree))
-    )
+    mypy_knows_its_files = re.search(r"(?m)^(?:files|packages) *=", tree.text(_configuration("mypy", root, tree)))
     candidates = (
         candidate(TEST, "pytest") if _uses_pytest(root, tree) else _standard_tests(manager, root, tree),
         candidate(LINT, "ruff", "check ."),

@@ -36,9 +36,7 @@ def _module_file(dotted: str, folder: str, tree: Tree) -> str:
     """`tests.test_a.Case.test_b` lies in the longest part of it that is a file or a package."""
     parts = dotted.split(".")[:20]
     stems = ["/".join(parts[:length]) for length in range(len(parts), 0, -1)]
-    paths = (
-        f"{base}/{stem}{end}" for stem in stems for base in (folder, f"{folder}/tests") for end in (".py", "")
-    )
+    paths = (f"{base}/{stem}{end}" for stem in stems for base in (folder, f"{folder}/tests") for end in (".py", ""))
     return next((path for path in paths if tree.exists(path)), "")
 
 
@@ -220,7 +218,5 @@ TOOLS = (
     formatter("black", "black, isort", no_check="--check --check-only --diff -c"),
     formatter("yapf", "yapf, autopep8", fix="-i --in-place"),
     others("ruff, ty, coverage, pip, pip3"),
-    servers(
-        "manage.py runserver, uvicorn, gunicorn, flask run, http.server, ptw, mkdocs serve, streamlit run"
-    ),
+    servers("manage.py runserver, uvicorn, gunicorn, flask run, http.server, ptw, mkdocs serve, streamlit run"),
 )
