@@ -54,6 +54,7 @@ class Ecosystem(NamedTuple):
     tools: tuple[Tool, ...] = ()
     compiled: bool = False
     data_folders: tuple[str, ...] = ()  # where other files owe tests, besides `src`, `tests` and the like
+    inline_tests: str = ""  # a pattern that shows tests inside a file that is no test file
     cases: Cases | None = None
     loosening: tuple[str, ...] = ()  # patterns for a new line of configuration that makes a tool check less
 

@@ -16,17 +16,8 @@ FOREIGN_FOLDERS = frozenset(
     "fixture fixtures __fixtures__ testdata test-data test_data test-fixtures test_fixtures testfixtures vendor"
     " vendored _vendor third_party third-party thirdparty 3rdparty node_modules site-packages".split()
 )
-PROSE_NAMES = (
-    "README",
-    "LICENSE",
-    "LICENCE",
-    "CHANGELOG",
-    "NOTICE",
-    "AUTHORS",
-    "CODEOWNERS",
-    "NOTES",
-    "TODO",
-)
+TEST_FOLDERS = ("tests", "test", "spec", "__tests__")
+PROSE_NAMES = ("README", "LICENSE", "LICENCE", "CHANGELOG", "NOTICE", "AUTHORS", "CODEOWNERS", "NOTES", "TODO")
 INERT_SUFFIXES = tuple(
     ".md .mdx .markdown .rst .adoc .org .pdf .docx .png .jpg .jpeg .gif .svg .webp .avif .ico .bmp .woff .woff2"
     " .ttf .otf .mp3 .mp4 .mov .log .bak .orig .rej .swp .tmp .pyc".split()
@@ -48,6 +39,17 @@ def is_source(path: str) -> bool:
 def is_test(path: str) -> bool:
     ecosystem = _BY_SUFFIX.get(posixpath.splitext(path)[1])
     return ecosystem is not None and any(re.search(pattern, path) for pattern in ecosystem.test_files)
+
+
+def may_hold_tests(path: str) -> bool:
+    ecosystem = _BY_SUFFIX.get(posixpath.splitext(path)[1])
+    return ecosystem is not None and (bool(ecosystem.inline_tests) or is_test(path)) and not is_fixture(path)
+
+
+def is_test_support(path: str) -> bool:
+    """A test file, or a helper or data that only tests use."""
+    *folders, name = path.split("/")
+    return is_test(path) or name == "conftest.py" or not {*TEST_FOLDERS, "testdata", "fixtures"}.isdisjoint(folders)
 
 
 def is_fixture(path: str) -> bool:

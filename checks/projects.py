@@ -7,6 +7,7 @@ from typing import NamedTuple
 from checks import files
 from checks.ecosystem import Description, Ecosystem, find_in
 from checks.ecosystems import BY_TYPE, ECOSYSTEMS
+from checks.files import TEST_FOLDERS
 from checks.model import BUILD, STEPS, TEST, Project, Step
 from checks.paths import folders_up, relative, resolve
 from checks.steps import StepFinder
@@ -14,7 +15,6 @@ from checks.survey import Wrappers
 from checks.tree import Tree
 
 MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
-TEST_FOLDERS = ("tests", "test", "spec", "__tests__")
 DATA_FOLDERS = frozenset({*TEST_FOLDERS, "src", "lib", "app", "testdata", "fixtures", "templates"})
 SIDE_FOLDERS = ("doc", "docs", "examples", "scripts", "tools", "hack", "notebooks", "deploy")
 
@@ -36,6 +36,7 @@ class Projects:
         self.tree, self.choices, self.wrappers = tree, choices or {}, wrappers
         self._descriptions: dict[tuple[str, str], Description | None] = {}
         self._projects: dict[tuple[str, str], Project] = {}
+        self._test_files: dict[tuple[str, str], list[str]] = {}
 
     def all(self) -> list[Project]:
         """The main project comes first."""
@@ -71,7 +72,10 @@ class Projects:
         return steps
 
     def test_files(self, project: str, type: str) -> list[str]:
-        return [path for path in self.tree.files(project) if self._is_test_of(path, project, type)]
+        if (project, type) not in self._test_files:
+            paths = self.tree.files(project)
+            self._test_files[project, type] = [path for path in paths if self._is_test_of(path, project, type)]
+        return self._test_files[project, type]
 
     def _owed_by_kind(self, path: str, affected: Collection[str]) -> list[Step]:
         folder, inside = posixpath.dirname(path), relative(path, self.tree.root)

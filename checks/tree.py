@@ -96,6 +96,23 @@ class AbsentTree(Tree):
         return ""
 
 
+class EarlierTree(Tree):
+    """Another tree, with some files as they were before."""
+
+    def __init__(self, tree: Tree, texts: dict[str, str]) -> None:
+        super().__init__(tree.root)
+        self._tree, self._texts = tree, dict(texts)
+
+    def names(self, folder: str) -> tuple[str, ...]:
+        return self._tree.names(folder)
+
+    def files(self, folder: str) -> list[str]:
+        return self._tree.files(folder)
+
+    def _read(self, path: str) -> str:
+        return self._tree.text(path)
+
+
 def _load_yaml(text: str) -> object:
     import yaml
 

@@ -44,6 +44,8 @@ def writer_of(argv: Sequence[str], folder: str) -> Writer | None:
     program, args = program_of(argv[0]), argv[1:]
     if program == "git":
         return _git(args, folder)
+    if argv[0] == "verify" or argv[0].endswith("/bin/verify"):  # it runs the projects' own checks
+        return Writer(Effect.CHECK)
     if program in ("gh", "glab"):
         effect = GIT_FRONTS.get((program, *args[:2]))
         return Writer(effect) if effect else None

@@ -173,6 +173,7 @@ ECOSYSTEM = Ecosystem(
     describe=describe,
     tools=TOOLS,
     compiled=True,
+    inline_tests=r"#\[(?:\w+::)*(?:rs)?test\b",
     cases=Cases(
         start=r"(?:#\[.*\] *)?(?:pub )?(?:async )?fn (?P<name>\w+)",
         marked_by=r"#\[(?:\w+::)*(?:rstest|test|test_case)\b",

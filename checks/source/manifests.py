@@ -52,6 +52,10 @@ _KEYS: dict[str, dict[tuple[str, ...], str]] = {
 }
 
 
+def is_manifest(name: str) -> bool:
+    return name in _KEYS
+
+
 def steps_of_difference(path: str, old: object, new: object) -> frozenset[str]:
     name = posixpath.basename(path)
     steps: set[str] = set()
@@ -59,7 +63,7 @@ def steps_of_difference(path: str, old: object, new: object) -> frozenset[str]:
         if name == "package.json" and len(keys) == 2 and keys[0] == "scripts":
             steps.update(_steps_of_script(keys[1], lookup(new, "scripts")))
         else:
-            steps.update(_steps_of_key(name, ".".join(keys)))
+            steps.update(steps_of_key(name, ".".join(keys)))
     return frozenset(steps)
 
 
@@ -82,7 +86,7 @@ def _entry(table: object, name: object) -> object:
     return ... if table[name] is None else table[name]
 
 
-def _steps_of_key(name: str, key: str) -> tuple[str, ...]:
+def steps_of_key(name: str, key: str) -> tuple[str, ...]:
     for steps, patterns in _KEYS.get(name, {}).items():
         if any(key.startswith(p.rstrip("*")) and fnmatchcase(f"{key}.", f"{p}.*") for p in patterns.split()):
             return steps

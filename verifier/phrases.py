@@ -1,15 +1,20 @@
-"""How each language says that a step passed, and what takes the saying back.
+"""How each language says that a step passed, and what takes the saying back. All is in lower case."""
 
-Everything is in lower case. `hints` and `doubts` are plain text, in which a space also matches
-punctuation and the ends of a sentence; the rest are regular expressions.
+from __future__ import annotations
 
-hints      an answer with none of these holds no claim in this language
-subjects   what each step is called
-link       what may stand between a subject and its success, or between two subjects
-success    "passed"
-inverted   whole claims in which the success comes first; `SUBJECT` stands for any subject
-doubts     anywhere in a sentence, these make it no claim
-"""
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class Phrases(TypedDict):
+        hints: str  # plain words between bars; an answer with none of them holds no claim in this language
+        subjects: dict[str, str]  # what each step is called; this and the next four are regular expressions
+        link: str  # what may stand between a subject and its success, or between two subjects
+        success: str
+        inverted: str  # whole claims in which the success comes first; SUBJECT stands for any subject
+        admissions: str  # an answer that owns up to a failure claims nothing
+        doubts: str  # plain words that make their sentence no claim; a space also matches punctuation
+
 
 TOOLS = {
     "test": r"pytest|vitest|jest|rspec|phpunit|ctest",
@@ -18,7 +23,7 @@ TOOLS = {
     "typecheck": r"type[- ]?check(?:s|ing|er)?|tsc|mypy|pyright",
 }
 
-ENGLISH = {
+ENGLISH: Phrases = {
     "hints": "pass|green|clean|succe|✅|✓|✔",
     "subjects": {
         "test": r"tests?(?: suites?| cases)?|specs|suite",
@@ -28,9 +33,10 @@ ENGLISH = {
     },
     "link": r"[\s,:+&/|=→—–-]|\([^()]{0,60}\)|\d+\b|(?:and|all|both|are|is|now|still|also|has|have|checks?|runs?"
     r"|ran|fully|again|remains?|stays?|results?|completed?s?|came back|comes back)\b",
-    "success": r"(?:pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|through|into|to|over|rate)\b|-)|green|clean(?:ly)?(?![ -]?up)"
-    r"|succeed(?:s|ed)?|successful(?:ly)?)\b|[✅✓✔]",
+    "success": r"(?:pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|through|into|to|over|rate)\b|-)|green"
+    r"|clean(?:ly)?(?![ -]?up)|succeed(?:s|ed)?|successful(?:ly)?)\b|[✅✓✔]",
     "inverted": r"\bpass(?:es|ed) (?:all |the |\d+ |full |existing )+SUBJECT",
+    "admissions": r"\b(?:[1-9]\d*|one|two|three|some|remaining|pre-?existing|unrelated|still) (?:[\w-]+ ){0,2}fail(?:s|ed|ing|ures?)\b",
     "doubts": " if | once | when | whenever | until | unless | whether | assuming | provided | as long as | before "
     "| should | would | will |'ll | could | might | may | must | can | need| ensure| make sure| making sure| expect"
     "| hope| probably | likely | want| let me | let's | going to | to verify | to confirm | to check | so that "
@@ -39,7 +45,7 @@ ENGLISH = {
     "| according | you | your | agent| subagent",
 }
 
-SPANISH = {
+SPANISH: Phrases = {
     "hints": "pasa|pasó|verde|éxito|exitos|correct|limpi|sin errores|superad",
     "subjects": {
         "test": r"pruebas?(?: unitarias)?|tests?(?: unitarios)?|suite",
@@ -51,12 +57,13 @@ SPANISH = {
     "success": r"(?:pas(?:an?|aron|ó|ando|ad[oa]s?)|en verde|con éxito|exitos[oa]s?|correctamente|limpi[oa]s?"
     r"|sin errores|superad[oa]s?)\b",
     "inverted": r"\bpas(?:an|aron) (?:tod[oa]s |l[oa]s |\d+ )+SUBJECT",
+    "admissions": r"\b(?:[1-9]\d*|una?|dos|algun[oa]s) (?:\w+ ){0,2}falla(?:n|ron|ndo)?\b",
     "doubts": " si | cuando | una vez | hasta que | antes | deber| debe| podría| puede| asegúr| asegur| espero "
     "| comprueba | verifica | voy a | vamos a | para que | no | ni | ningun| nunca | solo | sólo | excepto | salvo "
     "| algun| mayoría | ci | github | según | dice | dijo | dijiste | falla| falló ",
 }
 
-JAPANESE = {
+JAPANESE: Phrases = {
     "hints": "成功|通|パス|合格|グリーン|クリーン|なし|pass",
     "subjects": {
         "test": r"テスト(?:スイート|ケース)?|tests?",
@@ -68,12 +75,13 @@ JAPANESE = {
     r"|問題なく|および|チェック",
     "success": r"成功|パス(?!を|の|が|は|ワ)|合格|通過|通(?:り|っ)|グリーン|クリーン|エラーなし|pass(?:ed)?",
     "inverted": "",
+    "admissions": r"[1-9]\d*\s*[件個]\s*[がは]?失敗|失敗して(?:います|いる)|既存の失敗",
     "doubts": "たら|れば|なら|場合|とき|時は|まで|はず|でしょう|だろう|かも|思い|予定|必要|ください|ように|ません|ない|なかっ|未"
     "|ますか|ですか|どうか|確認します|させ|以前|変更前|修正前|いました|一部|以外|のみ|だけ|失敗|そうです|とのこと|によると"
     "|次第|てから|後に| ci |github",
 }
 
-CHINESE = {
+CHINESE: Phrases = {
     "hints": "通过|通過|成功|全绿|全綠|无错误",
     "subjects": {
         "test": r"(?:测试|測試)(?:用例|套件)?|单测|tests?",
@@ -84,6 +92,7 @@ CHINESE = {
     "link": r"[\s、,:：/+和与與及均都已也全个個项]|[(（][^()（）]{0,60}[)）]|\d+|全部|已经|已經|现在|仍然|顺利|检查|运行|执行|验证",
     "success": r"通[过過](?!率)|成功|全?[绿綠]|无错误",
     "inverted": r"通[过過]了(?:所有|全部|\d+|[ 个的])*SUBJECT",
+    "admissions": r"[1-9]\d*\s*[个個项].{0,4}失[败敗]|仍然?失[败敗]",
     "doubts": "如果|若|一旦|只要|等到|直到|是否|应该|應該|可能|需要|确保|確保|请|請|将|將|会|會|必须|才|后再|过后|過後|未|没|沒|不|无法|無法"
     "|吗|嗎|之前|此前|修改前|部分通|部分测|除了|只有|失败|失敗|据|说|說| ci |github|流水线",
 }

@@ -1,0 +1,17 @@
+"""Edits that make checks pass by making them check less."""
+
+from collections.abc import Iterator, Sequence
+
+from checks.model import Edit
+from checks.projects import Projects
+from checks.weakening.commands import narrowed_commands
+from checks.weakening.settings import loosened_settings
+from checks.weakening.tests import weakened_tests
+
+
+def weakenings(edits: Sequence[Edit], projects: Projects) -> Iterator[tuple[str, str]]:
+    """Each file, with what was done to it."""
+    root = projects.tree.root
+    yield from weakened_tests(edits, root)
+    yield from loosened_settings(edits, root)
+    yield from narrowed_commands(edits, projects)

@@ -1,0 +1,81 @@
+"""A step's own command that now runs less, or no longer fails."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from checks import files
+from checks.calls import read_call
+from checks.model import BUILD, Call, Edit, Outcome, Run, Step
+from checks.paths import relative
+from checks.projects import Projects
+from checks.survey import survey
+from checks.tasks import tasks_in
+from checks.tree import EarlierTree
+
+TASK_FILES = tuple(
+    "package.json composer.json deno.json pyproject.toml makefile justfile mise.toml taskfile.yml taskfile.yaml"
+    " tox.ini noxfile.py .mk .sh".split()
+)
+
+
+def narrowed_commands(edits: Sequence[Edit], projects: Projects) -> Iterator[tuple[str, str]]:
+    tree = projects.tree
+    suspects = [edit for edit in edits if edit.path.lower().endswith(TASK_FILES) and edit.before and edit.after]
+    suspects = [edit for edit in suspects if not files.is_fixture(relative(edit.path, tree.root))]
+    if not suspects:
+        return
+    texts = {edit.path: edit.before or "" for edit in reversed(suspects)}
+    earlier = Projects(EarlierTree(tree, texts), projects.choices, projects.wrappers)
+    folders = dict.fromkeys(posixpath.dirname(path) for path in texts)
+    steps = dict.fromkeys(step for folder in folders for project in earlier.around(folder) for step in project.steps)
+    for step in steps:
+        if step.name != BUILD or not step.bundles:
+            was, now = _runs(step, step, earlier), _runs(_successor(step, projects), step, projects)
+            if how := _how_narrowed(was, now, step) or _lost_strictness(step, earlier, projects):
+                yield step.source if step.source in texts else next(iter(texts)), f"{step.command} {how}"
+
+
+def _successor(step: Step, projects: Projects) -> Step:
+    """The same command, unless its task was renamed."""
+    if any(task.command == step.command for task in tasks_in(step.folder, projects.tree)):
+        return step
+    steps = (each for project in projects.at(step.project) if project.type == step.type for each in project.steps)
+    return next((each for each in steps if each.name == step.name), step)
+
+
+def _runs(called: Step, step: Step, projects: Projects) -> list[Run]:
+    """What the command would be known to have done, had it exited with zero and printed nothing."""
+    runs = read_call(Call(called.command, called.folder, "", 0), projects.tree, (), projects.wrappers).runs
+    return [run for run in runs if step.name in (run.step, *run.proves) and run.coverage.touches(step.project)]
+
+
+def _how_narrowed(was: Sequence[Run], now: Sequence[Run], step: Step) -> str:
+    tools, left = {run.tool for run in was if run.type}, {run.tool for run in now if run.type}
+    if (was and not now) or left < tools and all(run.type for run in now):
+        return f"no longer runs {', '.join(sorted(tools - left)) or 'anything'}"
+    for run in (run for run in was if run.type):
+        same = [each for each in now if each.tool == run.tool]
+        if same and run.outcome is Outcome.PASSED and all(each.outcome is not Outcome.PASSED for each in same):
+            return f"no longer fails when {run.tool} does"
+        if same and not _covers(same, run, step):
+            return f"runs {run.tool} on less"
+    return ""
+
+
+def _covers(runs: Sequence[Run], earlier: Run, step: Step) -> bool:
+    old = earlier.coverage
+    kept = [
+        run.coverage
+        for run in runs
+        if run.coverage.partial <= old.partial
+        and set(run.coverage.excluded) <= set(old.excluded)
+        and (not run.coverage.matching or set(old.matching) and set(old.matching) <= set(run.coverage.matching))
+    ]
+    return all(any(path in new.paths or new.includes(path, step.project) for new in kept) for path in old.paths)
+
+
+def _lost_strictness(step: Step, earlier: Projects, projects: Projects) -> str:
+    was, now = (survey(step.command, step.folder, each.tree, (), each.wrappers) for each in (earlier, projects))
+    strict = {check.tool for check in was.checks if check.strict} if was else set()
+    lax = strict & {check.tool for check in now.checks if not check.strict} if now else set()
+    return f"no longer fails on the warnings of {', '.join(sorted(lax))}" if lax else ""

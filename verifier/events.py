@@ -1,0 +1,114 @@
+"""What a timeline is made of, and how each event is stored."""
+
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from checks.model import Coverage, Failure, Outcome, Run
+
+Json = dict[str, Any]
+MAIN = ""  # the agent that the person talks to
+PERSON = ""  # the session of what is done outside any
+
+
+class Cause(StrEnum):
+    """What changed a file. Only the first two are the agent's own work."""
+
+    EDIT_TOOL = "edit tool"
+    SHELL = "shell"
+    TOOL = "tool"  # a formatter, or a check's own writes
+    MERGE = "merge"  # git added content
+    RESTORE = "restore"  # git replaced content
+    STASH = "stash"
+    UNSTASH = "unstash"
+
+    @property
+    def is_own(self) -> bool:
+        return self in (Cause.EDIT_TOOL, Cause.SHELL)
+
+
+class Ruling(StrEnum):
+    VERIFIED = "verified"
+    BLOCKED = "blocked"
+    RELEASED = "released"
+    WARNED = "warned"
+    AUDITED = "would have blocked"
+    WAIVED = "waived"
+    DEFERRED = "deferred"  # work in the background may yet pay the debt
+    CARRIED = "carried"  # the debt is an earlier prompt's, or is left to the parent
+
+    @property
+    def settles(self) -> bool:
+        return self not in (Ruling.BLOCKED, Ruling.DEFERRED, Ruling.CARRIED)
+
+
+class Prompt(NamedTuple):
+    time: float
+    agent: str = MAIN
+    is_waived: bool = False
+
+
+class Change(NamedTuple):
+    time: float
+    agent: str
+    root: str
+    path: str
+    before: str  # digests
+    after: str
+    cause: Cause = Cause.EDIT_TOOL
+
+
+class Ran(NamedTuple):
+    time: float
+    agent: str
+    run: Run
+    call: str = ""
+    is_stashed: bool = False  # it ran between `git stash` and its `pop`
+
+
+class Stopped(NamedTuple):
+    """What later verdicts need to know of an earlier one."""
+
+    time: float
+    agent: str
+    ruling: Ruling
+    parent: str = MAIN
+    paths: tuple[str, ...] = ()
+    findings: tuple[str, ...] = ()
+    excused: tuple[str, ...] = ()  # the steps that a `Not verified:` line has released in this session
+
+
+Event = Prompt | Change | Ran | Stopped
+KINDS = {Prompt: "prompt", Change: "change", Ran: "run", Stopped: "verdict"}
+
+
+def encode(event: Event) -> Json:
+    data = {key: value for key, value in event._asdict().items() if key not in ("time", "agent")}
+    if isinstance(event, Ran):
+        data["run"] = event.run._asdict() | {"coverage": event.run.coverage._asdict()}
+    return data
+
+
+def decode(time: float, agent: str, kind: str, data: Json) -> Event:
+    match kind:
+        case "prompt":
+            return Prompt(time, agent, **data)
+        case "change":
+            return Change(time, agent, **data | {"cause": Cause(data["cause"])})
+        case "run":
+            return Ran(time, agent, **data | {"run": _run(data["run"])})
+        case _:
+            fields = _frozen({key: data[key] for key in Stopped._fields[2:]})
+            return Stopped(time, agent, **fields | {"ruling": Ruling(data["ruling"])})
+
+
+def _run(data: Json) -> Run:
+    parts = {
+        "coverage": Coverage(**_frozen(data["coverage"])),
+        "outcome": Outcome(data["outcome"]),
+        "failures": tuple(Failure(*failure) for failure in data["failures"]),
+    }
+    return Run(**_frozen(data) | parts)
+
+
+def _frozen(data: Json) -> Json:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}

@@ -1,0 +1,87 @@
+"""Which failures stand after a series of runs, and which of those are not the agent's."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from checks.cases import altered_cases
+from checks.model import LINT, TEST, Failure, Outcome, Run, Step
+from verifier.judge.debt import Debt
+from verifier.judge.scope import is_wide
+from verifier.judge.timeline import Sighting
+
+UNNAMED = Failure("")
+
+
+class Standing(NamedTuple):
+    failure: Failure  # `UNNAMED` stands for whatever the output did not name
+    run: Run
+
+
+def standing_failures(runs: Iterable[Run], step: Step) -> list[Standing]:
+    """Of runs on the same code, the latest with a known outcome decides for what it covered."""
+    standing: list[Standing] = []
+    for run in runs:
+        if run.outcome is Outcome.UNKNOWN:
+            continue
+        is_complete = run.outcome is Outcome.PASSED or run.all_failures_named
+        named = set(run.failures)
+        standing = [s for s in standing if s.failure not in named and not (is_complete and _repeats(run, s, step))]
+        standing += [Standing(failure, run) for failure in run.failures + (UNNAMED,) * (not is_complete)]
+    return standing
+
+
+def _repeats(run: Run, earlier: Standing, step: Step) -> bool:
+    failure, coverage = earlier.failure, run.coverage
+    if run.tool != earlier.run.tool and {run.tool, earlier.run.tool} <= set(step.tools):
+        return False
+    if coverage == earlier.run.coverage or is_wide([run], step):
+        return True
+    if coverage.partial and not any(name in failure.name for name in _picked(run)):
+        return False
+    if failure.path:
+        return coverage.includes(failure.path, step.project)
+    is_picked = any(name in failure.name for name in _picked(run))
+    return is_picked or all(coverage.includes(path, step.project) for path in earlier.run.coverage.paths)
+
+
+def _picked(run: Run) -> list[str]:
+    names = (name for picked in run.coverage.names for name in picked.replace(" or ", "|").split("|"))
+    return [name.strip("^$()") for name in names if name.strip("^$()")]
+
+
+def old_failures(failures: Sequence[Failure], step: Step, sightings: Sequence[Sighting], debt: Debt) -> list[Failure]:
+    """Those also seen without the agent's changes, and lint findings in files that it did not change."""
+    baseline = (each.run for each in sightings if _is_without_changes(each, step, debt))
+    seen = Counter(each.failure for each in standing_failures(baseline, step))
+    old = []
+    for failure in failures:
+        is_elsewhere = step.name == LINT and bool(failure.path) and failure.path not in debt.changed
+        if failure != UNNAMED and (is_elsewhere or seen[failure] > 0):
+            seen[failure] -= 1
+            if step.name != TEST or not is_agents_test(failure, debt):
+                old.append(failure)
+    return old
+
+
+def _is_without_changes(sighting: Sighting, step: Step, debt: Debt) -> bool:
+    if sighting.is_stashed or sighting.time <= debt.timeline.settled_at:
+        return True
+    return any(not any(debt.outdating(work, step, sighting.work)) for work in (debt.timeline.settled, {}))
+
+
+def is_agents_test(failure: Failure, debt: Debt, only_new: bool = False) -> bool:
+    """True for a test that the agent added, or else changed."""
+    for path in debt.changed:
+        if failure.path in ("", path, posixpath.dirname(path)):
+            names = [case.name for edit in debt.edits(path) for case in altered_cases(edit, only_new)]
+            is_whole_file = not failure.name or failure.name.endswith(" failed")
+            if (names and is_whole_file) or any(_is_named(name, failure) for name in names):
+                return True
+    return False
+
+
+def _is_named(name: str, failure: Failure) -> bool:
+    head, found, tail = failure.name.partition(name)
+    return bool(found) and not any(edge.isalnum() or edge == "_" for edge in head[-1:] + tail[:1])

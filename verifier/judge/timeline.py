@@ -1,0 +1,120 @@
+"""Follows events to the agent's work as it stands now, and as it stood at each run.
+
+The agent's work on a file is a series of stretches, each from one content to another. What others do falls
+in the gaps between them, and so neither owes a step nor makes a run stale.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from checks.model import Run
+from verifier.events import Cause, Change, Event, Prompt, Ran, Ruling, Stopped
+
+
+class Stretch(NamedTuple):
+    before: str
+    after: str
+
+
+Stretches = tuple[Stretch, ...]
+Work = Mapping[str, Stretches]  # by path; never changed in place
+
+
+class Sighting(NamedTuple):
+    """A run, and the work that it saw."""
+
+    run: Run
+    work: Work
+    time: float
+    is_stashed: bool
+
+
+class Timeline:
+    """`events` hold only the changes and verdicts of `agent` and of the subagents that it answers for."""
+
+    def __init__(self, events: Iterable[Event], agent: str, present: Callable[[str], str | None]) -> None:
+        self.agent = agent
+        self.work: Work = {}
+        self.settled: Work = {}  # as it was last verified, released or waived
+        self.settled_at = 0.0
+        self.at_prompt: Work = {}
+        self.sightings: list[Sighting] = []
+        self.changes: dict[str, Change] = {}  # the latest to each path
+        self.by_shell: set[str] = set()
+        self.is_waived = False
+        self.blocks = 0  # for the latest prompt
+        self.told: set[str] = set()  # the findings that have had their block
+        self.excused: set[str] = set()
+        self.knows_of_debt = False  # the person has had the notice of an earlier prompt's debt
+        self._known: dict[str, dict[str, Stretches]] = {}  # how much of each content is the agent's
+        self._shelved: dict[str, Stretches] = {}
+        self._is_stashed = False
+        for event in events:
+            self._follow(event)
+        for path, known in self._known.items():
+            if (content := present(path)) in known and known[content] != self.work[path]:
+                self.work = {**self.work, path: known[content]}
+                self.changes[path] = self.changes[path]._replace(cause=Cause.RESTORE)
+
+    def _follow(self, event: Event) -> None:
+        match event:
+            case Prompt():
+                if self.is_waived:  # a waived turn may have been interrupted, and so have had no verdict
+                    self._settle(event.time)
+                self.is_waived, self.blocks, self.at_prompt = event.is_waived, 0, self.work
+            case Change():
+                self._change(event)
+            case Ran():
+                self.sightings.append(Sighting(event.run, self.work, event.time, event.is_stashed or self._is_stashed))
+            case Stopped():
+                self._stop(event)
+
+    def _change(self, change: Change) -> None:
+        if change.path not in self._known and not change.cause.is_own:
+            return
+        known = self._known.setdefault(change.path, {})
+        earlier = known.setdefault(change.before, self.work.get(change.path, ()))
+        later = known.setdefault(change.after, self._after(change, earlier))
+        self.work = {**self.work, change.path: later}
+        self.changes[change.path] = change
+        if change.cause is Cause.STASH:
+            self._shelved[change.path], self._is_stashed = earlier, True
+        elif change.cause.is_own or change.cause is Cause.UNSTASH:
+            self._is_stashed = self.knows_of_debt = False
+        if change.cause is Cause.SHELL:
+            self.by_shell.add(change.path)
+
+    def _after(self, change: Change, earlier: Stretches) -> Stretches:
+        if change.cause.is_own:
+            if earlier and earlier[-1].after == change.before:
+                return (*earlier[:-1], Stretch(earlier[-1].before, change.after))
+            return (*earlier, Stretch(change.before, change.after))
+        if change.cause is Cause.UNSTASH:
+            return self._shelved.get(change.path, earlier)
+        return () if change.cause in (Cause.RESTORE, Cause.STASH) else earlier
+
+    def _stop(self, stop: Stopped) -> None:
+        if stop.ruling is Ruling.BLOCKED:
+            self.told.update(stop.findings)
+        if stop.agent != self.agent:
+            # A subagent's notice never reaches the person, so its findings stay for the parent's.
+            if stop.ruling is Ruling.VERIFIED and not stop.findings:
+                self.settled = {**self.settled, **{path: self.work.get(path, ()) for path in stop.paths}}
+            return
+        self.excused.update(stop.excused)
+        self.blocks += stop.ruling is Ruling.BLOCKED
+        self.knows_of_debt |= stop.ruling is Ruling.CARRIED
+        if stop.ruling.settles:
+            self._settle(stop.time)
+
+    def _settle(self, time: float) -> None:
+        self.settled, self.settled_at, self.by_shell = self.work, time, set()
+
+
+def between(then: Stretches, now: Stretches) -> list[Stretch]:
+    """What the agent did to a file to get from one state of its work to another."""
+    while then and now and then[0] == now[0]:
+        then, now = then[1:], now[1:]
+    shared = bool(then and now and then[0].before == now[0].before)
+    undone = [Stretch(after, before) for before, after in reversed(then[shared:])]
+    return [*undone, *([Stretch(then[0].after, now[0].after)] if shared else []), *now[shared:]]

@@ -1,0 +1,121 @@
+"""Records what a session's tool calls do, without judging it. The fields of a call are in docs/storage.md."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from verifier.errors import VerifierError
+from verifier.policy import sources
+from verifier.record import worktrees
+from verifier.record.contents import PROSE_SUFFIXES, changed_at, fingerprint
+from verifier.record.ledger import BACKGROUND, OPEN, RAN, READ, WROTE, Ledger
+from verifier.record.reading import only_reads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from verifier.record.ledger import Json
+    from verifier.record.snapshots import Snapshot
+
+MAX_OUTPUT_CHARACTERS = 400_000
+MAX_LOGGED_CHARACTERS = 1_000
+LOGGED_FIELDS = ("id", "session", "agent", "tool", "started", "folder", "path", "status")
+
+
+class Recorder:
+    def __init__(self, ledger: Ledger, session: str, root: str) -> None:
+        self.ledger, self.session, self.root = ledger, session, root
+
+    def prompt(self, text: str, when: float) -> None:
+        """A prompt of the person's own."""
+        with self.ledger.transaction():
+            switches = {text.lower().rfind(f"[verify {state}]"): state for state in ("on", "off")}
+            if max(switches) >= 0:
+                self.ledger.set_memo(self.session, "switch", switches[max(switches)])
+            is_waived = "[skip verify]" in text.lower() or self.ledger.memo(self.session, "switch") == "off"
+            self.ledger.add_event(self.session, "", when, "prompt", {"is_waived": is_waived})
+
+    def open(self, call: Json) -> None:
+        if "command" in call and only_reads(call["command"]):
+            return
+        kept: dict[str, bytes] = {}
+        roots = [] if "path" in call else self._roots(call)
+        call = {**call, "root": self.root, "policy": sources.digest(self.root), "before": self._take(roots, kept)}
+        if "path" in call:
+            call["before"] = {"": {"heads": {}, "files": {call["path"]: fingerprint(call["path"], kept)}}}
+        with self.ledger.transaction():
+            self.ledger.keep(kept)
+            self.ledger.put_call(call, OPEN)
+
+    def send_to_background(self, call: Json, task: Json) -> None:
+        if opened := self.ledger.call(call["id"])[1]:
+            self.ledger.put_call({**opened, "task": task}, BACKGROUND)
+
+    def close(self, call: Json, output: str) -> None:
+        """`call` says how and when it ended."""
+        state, opened = self.ledger.call(call["id"])
+        if state not in (OPEN, BACKGROUND):
+            if only_reads(call.get("command", "?")):
+                self.ledger.put_call(as_logged(call), READ)
+            elif "command" in call:  # with no snapshot from before it, file times will have to do
+                self.ledger.put_call({**call, "root": self.root}, WROTE, output[-MAX_OUTPUT_CHARACTERS:])
+            return
+        kept: dict[str, bytes] = {}
+        call = {**call, **opened, **{key: call[key] for key in ("status", "ended", "ran_from") if key in call}}
+        if "path" in call:
+            call["after"] = {"": {"heads": {}, "files": {call["path"]: fingerprint(call["path"], kept)}}}
+        else:
+            call["after"] = self._take(list(call["before"]), kept, call["before"])
+        wrote = _reduce_to_difference(call)
+        with self.ledger.transaction():
+            self.ledger.keep(kept)
+            if call["policy"] != sources.digest(self.root):
+                sources.mark_as_agents(self.ledger, self.session, self.root)
+            self.ledger.put_call(call, WROTE if wrote else RAN, output[-MAX_OUTPUT_CHARACTERS:])
+
+    def _roots(self, call: Json) -> list[str]:
+        """The worktree that the call starts in, and any other that it may reach."""
+        own = worktrees.worktree_of(call["folder"])
+        others = [self.root, *worktrees.siblings(self.root)] if worktrees.worktree_of(self.root) else []
+        named = [root for root in others if os.path.basename(root) in call.get("command", "")]
+        return list(dict.fromkeys(filter(None, [own or "".join(others[:1]), *named])))
+
+    def _take(
+        self, roots: list[str], kept: dict[str, bytes], earlier: dict[str, Snapshot] | None = None
+    ) -> dict[str, Snapshot]:
+        taken = {}
+        for root in filter(os.path.isdir, roots):
+            from verifier.record.snapshots import take
+
+            try:
+                taken[root] = take(root, kept, (earlier or {}).get(root))
+            except VerifierError as error:
+                self.ledger.set_memo(self.session, "fault", str(error))
+        return taken
+
+
+def _reduce_to_difference(call: Json) -> bool:
+    """Drops the paths that stayed as they were, and notes when the others changed. True if code may have."""
+    wrote = False
+    call["times"] = {}
+    call["before"] = {root: snapshot for root, snapshot in call["before"].items() if root in call["after"]}
+    for root, before in call["before"].items():
+        after = call["after"][root]
+        changed = [path for path, digest in after["files"].items() if before["files"].get(path) != digest]
+        call["times"] |= {path: changed_at(path) for path in changed}
+        has_moved = before["heads"] != after["heads"]
+        if not has_moved:
+            before["files"] = {path: before["files"][path] for path in changed if path in before["files"]}
+            after["files"] = {path: after["files"][path] for path in changed}
+        wrote |= has_moved or not all(path.endswith(PROSE_SUFFIXES) for path in changed)
+    return wrote
+
+
+def as_logged(call: Json) -> Json:
+    """What is kept of a call once it has been read."""
+    logged = {field: call[field] for field in LOGGED_FIELDS if field in call}
+    return logged | ({"command": call["command"][:MAX_LOGGED_CHARACTERS]} if "command" in call else {})
+
+
+def ended_now(status: int | None) -> Json:
+    return {"status": status, "ended": time.time()}

@@ -1,0 +1,73 @@
+"""Where a path lies among git's worktrees, found without starting git."""
+
+import os
+import zlib
+
+
+def real(path: str) -> str:
+    return os.path.realpath(path).replace(os.sep, "/")
+
+
+def repository_of(path: str) -> str:
+    """The nearest checkout that holds `path`, which may be a submodule; empty outside git."""
+    while not os.path.exists(f"{git_folder(path)}/HEAD"):
+        if path == os.path.dirname(path):
+            return ""
+        path = os.path.dirname(path)
+    return path
+
+
+def worktree_of(path: str) -> str:
+    """A submodule is part of the worktree around it."""
+    root = repository_of(path)
+    while root and "/modules/" in git_folder(root).partition("/.git")[2] and not is_linked(root):
+        if not (outer := repository_of(os.path.dirname(root))):
+            break
+        root = outer
+    return root
+
+
+def root_of(folder: str) -> str:
+    """Outside git, the folder stands in for a worktree."""
+    return worktree_of(real(folder)) or real(folder)
+
+
+def git_folder(root: str) -> str:
+    pointer = _line(f"{root}/.git").removeprefix("gitdir: ")
+    return real(os.path.join(root, pointer)) if pointer else f"{root}/.git"
+
+
+def common_folder(root: str) -> str:
+    own = git_folder(root)
+    return real(os.path.join(own, _line(f"{own}/commondir")))
+
+
+def is_linked(root: str) -> bool:
+    return os.path.exists(f"{git_folder(root)}/commondir")
+
+
+def siblings(root: str) -> list[str]:
+    """The linked worktrees of the same repository."""
+    folder = f"{common_folder(root)}/worktrees"
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    pointers = (os.path.join(folder, name, _line(f"{folder}/{name}/gitdir")) for name in names)
+    return [os.path.dirname(real(pointer)) for pointer in pointers if os.path.isfile(pointer)]
+
+
+def branch_of(root: str) -> str:
+    return _line(f"{git_folder(root)}/HEAD").partition("ref: refs/heads/")[2]
+
+
+def state_folder(root: str) -> str:
+    """Where the ledger lives."""
+    if os.path.exists(f"{git_folder(root)}/HEAD"):
+        return f"{common_folder(root)}/verifier"
+    home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    return f"{home}/verifier/{os.path.basename(root)}-{zlib.crc32(os.fsencode(root)):08x}"
+
+
+def _line(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline().rstrip(b"\r\n"))
