@@ -1,5 +1,6 @@
 """The projects of a worktree, found as they are asked for, and the steps that a file's change owes."""
 
+import itertools
 import posixpath
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from checks.steps import StepFinder
 from checks.survey import Wrappers
 from checks.tree import Tree
 
+MAX_SURVEYED = 30
 MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
 DATA_FOLDERS = frozenset({*TEST_FOLDERS, "src", "lib", "app", "testdata", "fixtures", "templates"})
 SIDE_FOLDERS = ("doc", "docs", "examples", "scripts", "tools", "hack", "notebooks", "deploy")
@@ -40,11 +42,15 @@ class Projects:
 
     def all(self) -> list[Project]:
         """The main project comes first."""
-        paths = self.tree.files(self.tree.root)
-        globs = (*MAKEFILES, *(glob for ecosystem in ECOSYSTEMS for glob in ecosystem.manifests))
-        ends = tuple(glob.lstrip("*") for glob in globs)
-        folders = {self.tree.root, *(posixpath.dirname(path) for path in paths if path.endswith(ends))}
-        return [project for folder in sorted(folders, key=lambda f: (f.count("/"), f)) for project in self.at(folder)]
+        return [project for folder in self._folders() for project in self.at(folder)]
+
+    def first(self, count: int) -> list[Project]:
+        """The first few that have steps, without the work of finding those of the rest."""
+        projects = (project for folder in self._folders()[:MAX_SURVEYED] for project in self.at(folder))
+        return list(itertools.islice((project for project in projects if project.steps), count))
+
+    def types(self) -> list[str]:
+        return list(dict.fromkeys(type for folder in self._folders() for type in self._types_at(folder)))
 
     def at(self, folder: str) -> list[Project]:
         types = self._types_at(folder)
@@ -76,6 +82,12 @@ class Projects:
             paths = self.tree.files(project)
             self._test_files[project, type] = [path for path in paths if self._is_test_of(path, project, type)]
         return self._test_files[project, type]
+
+    def _folders(self) -> list[str]:
+        globs = (*MAKEFILES, *(glob for ecosystem in ECOSYSTEMS for glob in ecosystem.manifests))
+        ends = tuple(glob.lstrip("*") for glob in globs)
+        folders = {posixpath.dirname(path) for path in self.tree.files(self.tree.root) if path.endswith(ends)}
+        return sorted({self.tree.root, *folders}, key=lambda folder: (folder.count("/"), folder))
 
     def _owed_by_kind(self, path: str, affected: Collection[str]) -> list[Step]:
         folder, inside = posixpath.dirname(path), relative(path, self.tree.root)
@@ -173,7 +185,7 @@ class Projects:
         inside = path[len(root) + 1 :]
         if files.type_of(path) != type or not files.is_test(inside) or files.is_fixture(inside):
             return False
-        return self._root_for(posixpath.dirname(path), type) == root
+        return self.tree.exists(path) and self._root_for(posixpath.dirname(path), type) == root
 
 
 def _needed(project: Project, is_the_bundlers: bool = False) -> list[Step]:

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 MAX_FILE_BYTES = 2_000_000
-NEVER_SOURCE = frozenset({".git", ".venv", "__pycache__", "node_modules"})
+MAX_WALKED_FILES = 20_000
+NEVER_SOURCE = frozenset({"__pycache__", "node_modules", "venv"})
 
 
 class Tree:
@@ -39,7 +40,9 @@ class Tree:
         """Every file beneath `folder` that is not ignored. Slow in a large repository."""
         found: list[str] = []
         for parent, folders, names in os.walk(folder):
-            folders[:] = sorted(set(folders) - NEVER_SOURCE)
+            if len(found) > MAX_WALKED_FILES:  # someone started a session in their home folder
+                break
+            folders[:] = sorted(name for name in folders if name not in NEVER_SOURCE and not name.startswith("."))
             found += [f"{parent}/{name}".replace(os.sep, "/") for name in sorted(names)]
         return found
 

@@ -14,6 +14,11 @@ def cause_of(error: BaseException) -> str:
     return str(error) if isinstance(error, VerifierError) else f"{type(error).__name__}: {error}"
 
 
+def fault_notice(error: BaseException, log: str) -> str:
+    cause = "".join(character if character.isprintable() else " " for character in cause_of(error)[:400])
+    return f"Verifier error: {cause}. Log: {log}"
+
+
 def write_log(error: BaseException, folder: str) -> str:
     """Returns the log's path, or why there is none."""
     import sys

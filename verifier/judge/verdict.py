@@ -49,7 +49,7 @@ class Verdict(NamedTuple):
 
 
 def judge(events: Sequence[Event], stop: Stop, policy: Policy, code: Code) -> Verdict:
-    timeline = Timeline(_answered_for(events, stop), stop.agent, code.present)
+    timeline = Timeline(answered_for(events, stop), stop.agent, code.present)
     excused = tuple(sorted(timeline.excused))
     if timeline.is_waived or policy.mode == "off":
         return Verdict(Ruling.WAIVED, stop, excused=excused)
@@ -108,7 +108,7 @@ def _unless_running(due: Due, stop: Stop) -> Due:
     return Due(due.step, State.RUNNING, running[0]) if running and due.is_missing else due
 
 
-def _answered_for(events: Sequence[Event], stop: Stop) -> Iterator[Event]:
+def answered_for(events: Sequence[Event], stop: Stop) -> Iterator[Event]:
     """Anyone's runs count, but only the changes of the agent and of its subagents in its own worktrees."""
     family = {stop.agent}
     for event in reversed(events):  # a subagent stops before its parent does

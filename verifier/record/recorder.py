@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import time
 
-from verifier.errors import VerifierError
+from verifier.errors import VerifierError, fault_notice, write_log
 from verifier.policy import sources
 from verifier.record import worktrees
 from verifier.record.contents import PROSE_SUFFIXES, changed_at, fingerprint
@@ -26,9 +25,11 @@ class Recorder:
     def __init__(self, ledger: Ledger, session: str, root: str) -> None:
         self.ledger, self.session, self.root = ledger, session, root
 
-    def prompt(self, text: str, when: float) -> None:
+    def prompt(self, text: str, when: float, is_from_transcript: bool = False) -> None:
         """A prompt of the person's own."""
         with self.ledger.transaction():
+            if not is_from_transcript and not self.ledger.memo(self.session, "first prompt"):
+                self.ledger.set_memo(self.session, "first prompt", when)
             switches = {text.lower().rfind(f"[verify {state}]"): state for state in ("on", "off")}
             if max(switches) >= 0:
                 self.ledger.set_memo(self.session, "switch", switches[max(switches)])
@@ -39,39 +40,47 @@ class Recorder:
         if "command" in call and only_reads(call["command"]):
             return
         kept: dict[str, bytes] = {}
-        roots = [] if "path" in call else self._roots(call)
-        call = {**call, "root": self.root, "policy": sources.digest(self.root), "before": self._take(roots, kept)}
+        call = call | {"policy": sources.digest(self.root)}
         if "path" in call:
-            call["before"] = {"": {"heads": {}, "files": {call["path"]: fingerprint(call["path"], kept)}}}
+            call["edit"] = {"before": fingerprint(call["path"], kept)}
+        else:
+            call["before"] = self._take(self._roots(call), kept)
         with self.ledger.transaction():
+            if not self.ledger.memo(self.session, "policy"):
+                sources.capture(self.ledger, self.session, self.root)
             self.ledger.keep(kept)
             self.ledger.put_call(call, OPEN)
 
     def send_to_background(self, call: Json, task: Json) -> None:
         if opened := self.ledger.call(call["id"])[1]:
-            self.ledger.put_call({**opened, "task": task}, BACKGROUND)
+            self.ledger.put_call(opened | {"task": task}, BACKGROUND)
 
     def close(self, call: Json, output: str) -> None:
         """`call` says how and when it ended."""
         state, opened = self.ledger.call(call["id"])
-        if state not in (OPEN, BACKGROUND):
-            if only_reads(call.get("command", "?")):
-                self.ledger.put_call(as_logged(call), READ)
-            elif "command" in call:  # with no snapshot from before it, file times will have to do
-                self.ledger.put_call({**call, "root": self.root}, WROTE, output[-MAX_OUTPUT_CHARACTERS:])
-            return
+        if state not in (OPEN, BACKGROUND) or "policy" not in opened:
+            return self._close_unopened(call, output)
         kept: dict[str, bytes] = {}
-        call = {**call, **opened, **{key: call[key] for key in ("status", "ended", "ran_from") if key in call}}
+        call = opened | {key: call[key] for key in ("status", "ended", "ran_from") if key in call}
         if "path" in call:
-            call["after"] = {"": {"heads": {}, "files": {call["path"]: fingerprint(call["path"], kept)}}}
+            after = call["edit"]["after"] = fingerprint(call["path"], kept)
+            wrote = after != call["edit"]["before"] and not call["path"].endswith(PROSE_SUFFIXES)
         else:
             call["after"] = self._take(list(call["before"]), kept, call["before"])
-        wrote = _reduce_to_difference(call)
+            wrote = _reduce_to_difference(call)
         with self.ledger.transaction():
             self.ledger.keep(kept)
             if call["policy"] != sources.digest(self.root):
                 sources.mark_as_agents(self.ledger, self.session, self.root)
-            self.ledger.put_call(call, WROTE if wrote else RAN, output[-MAX_OUTPUT_CHARACTERS:])
+                wrote = True
+            return self.ledger.put_call(call, WROTE if wrote else RAN, _ends_of(output))
+
+    def _close_unopened(self, call: Json, output: str) -> None:
+        """For a command, file times stand in for the snapshots. An edit is left to the transcript, which has its text."""
+        if "command" in call and only_reads(call["command"]):
+            self.ledger.put_call(as_logged(call), READ)
+        elif "command" in call:
+            self.ledger.put_call(call, WROTE, _ends_of(output))
 
     def _roots(self, call: Json) -> list[str]:
         """The worktree that the call starts in, and any other that it may reach."""
@@ -90,7 +99,7 @@ class Recorder:
             try:
                 taken[root] = take(root, kept, (earlier or {}).get(root))
             except VerifierError as error:
-                self.ledger.set_memo(self.session, "fault", str(error))
+                self.ledger.set_memo(self.session, "fault", fault_notice(error, write_log(error, self.ledger.folder)))
         return taken
 
 
@@ -117,5 +126,7 @@ def as_logged(call: Json) -> Json:
     return logged | ({"command": call["command"][:MAX_LOGGED_CHARACTERS]} if "command" in call else {})
 
 
-def ended_now(status: int | None) -> Json:
-    return {"status": status, "ended": time.time()}
+def _ends_of(output: str) -> str:
+    if len(output) <= MAX_OUTPUT_CHARACTERS:
+        return output
+    return f"\n... [0 characters truncated] ...\n{output[100 - MAX_OUTPUT_CHARACTERS :]}"

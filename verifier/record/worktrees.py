@@ -62,8 +62,11 @@ def state_folder(root: str) -> str:
     """Where the ledger lives."""
     if os.path.exists(f"{git_folder(root)}/HEAD"):
         return f"{common_folder(root)}/verifier"
-    home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    return f"{home}/verifier/{os.path.basename(root)}-{zlib.crc32(os.fsencode(root)):08x}"
+    return f"{user_state_folder()}/{os.path.basename(root)}-{zlib.crc32(os.fsencode(root)):08x}"
+
+
+def user_state_folder() -> str:
+    return f"{os.environ.get('XDG_STATE_HOME') or os.path.expanduser('~/.local/state')}/verifier"
 
 
 def _line(path: str) -> str:

@@ -1,0 +1,75 @@
+"""Whose each change in a shell call is, and which code each of its runs saw."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from checks import files
+from checks.model import Effect, Outcome, Reading, Writer
+from checks.sight import Sight, sight_of
+from verifier.events import Cause, Change, Event, Json, Ran
+
+GIT_CAUSES = {
+    Effect.MERGE: Cause.MERGE,
+    Effect.RESTORE: Cause.RESTORE,
+    Effect.STASH: Cause.STASH,
+    Effect.UNSTASH: Cause.UNSTASH,
+}
+INSTANT = 1e-5
+
+
+class Move(NamedTuple):
+    """A file that held one thing before a call and another after it."""
+
+    root: str
+    path: str
+    before: str
+    after: str
+    is_in_time: bool = True  # its ctime falls within the call
+    is_committed: bool = False  # git holds what it is now
+
+
+def cause_of(move: Move, writers: Sequence[Writer], explained: Collection[tuple[str, str]]) -> Cause | None:
+    """None for somebody else's change. `explained` holds the paths and contents that other calls wrote."""
+    effects = [writer.effect for writer in writers if writer.may_write(move.path)]
+    if any(writer.effect is Effect.EDIT and writer.names(move.path) for writer in writers):
+        return Cause.SHELL
+    if not move.is_in_time or (move.path, move.after) in explained:
+        return None
+    by_git = [GIT_CAUSES[effect] for effect in effects if effect in GIT_CAUSES]
+    if Cause.STASH in by_git and Cause.UNSTASH in by_git:  # as around a pull: the work is still there
+        by_git = [Cause.MERGE]
+    may_be_own = Effect.EDIT in effects or Effect.UNKNOWN in effects
+    if by_git and (move.is_committed or not may_be_own or Cause.UNSTASH in by_git):
+        return Cause.STASH if Cause.STASH in by_git else by_git[-1]
+    return Cause.SHELL if may_be_own else Cause.TOOL if effects else None
+
+
+def events_of(
+    call: Json, reading: Reading, moves: Sequence[Move], root: str, explained: Collection[tuple[str, str]] = ()
+) -> Iterator[Event]:
+    """All of a call is placed at its start, since that is the code that its runs prove."""
+    writers = reading.writers
+    if "task" in call:  # so much else happens beside a background command that only named files can be told
+        writers = tuple(writer for writer in writers if writer.paths is not None)
+    causes = {move: cause for move in moves if (cause := cause_of(move, writers, explained))}
+    changed = [move.path for move, cause in causes.items() if cause is not Cause.TOOL and not files.is_inert(move.path)]
+
+    def sight(writers_before: int) -> Sight:
+        return sight_of(writers_before, reading.writers, changed, root)
+
+    # `verify` records its runs by itself, at their own times.
+    comes_last = any(sight(each.writers_before) is not Sight.AFTER for each in reading.programs if is_verify(each.argv))
+    when = call["ended"] if comes_last or ("task" in call and not reading.runs) else call["started"] + INSTANT
+    for move, cause in causes.items():
+        yield Change(when, call["agent"], move.root, move.path, move.before, move.after, cause)
+    for run in reading.runs:
+        seen = sight(run.writers_before)
+        if seen is Sight.NEITHER:
+            evidence = "the same call changed the code before and after it"
+            run = run._replace(outcome=Outcome.UNKNOWN, evidence=evidence, failures=(), all_failures_named=False)
+        time = call["started"] if seen is Sight.BEFORE else when + INSTANT
+        yield Ran(time, call["agent"], run, call["id"], is_stashed=seen is Sight.STASHED)
+
+
+def is_verify(argv: Sequence[str]) -> bool:
+    return bool(argv) and argv[0].rpartition("/")[2] == "verify"

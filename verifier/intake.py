@@ -1,0 +1,87 @@
+"""Reads the recorder's calls into changes and runs. A call's output is dropped once it has been read."""
+
+import json
+import posixpath
+from collections.abc import Iterator
+
+from checks.calls import read_call
+from checks.model import Call, Reading, Run
+from verifier import receipts, store
+from verifier.authorship import events_of, is_verify
+from verifier.events import Cause, Change, Event, Json
+from verifier.moves import Moves
+from verifier.record.ledger import RAN, READ, WROTE
+from verifier.record.recorder import as_logged
+from verifier.workspace import Workspace
+
+BATCH = 50  # calls in one transaction, so that a hook that runs out of time keeps what it has done
+
+
+class Intake:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.ledger = workspace, workspace.ledger
+        self.kept: dict[str, bytes] = {}
+        self.changes = store.recent_changes(self.ledger)
+        self.latest = {change.path: change.after for change in self.changes}
+        self.moves = Moves(self.latest, self.kept)
+
+    def read_all(self) -> None:
+        """Those of every session, in the order of their ends: one call may explain what another saw."""
+        calls = [self.ledger.call(id)[1] for id, _, state in self.ledger.unread_calls() if state in (WROTE, RAN)]
+        calls = sorted((call for call in calls if "ended" in call), key=lambda call: call["ended"])
+        for start in range(0, len(calls), BATCH):
+            batch = calls[start : start + BATCH]
+            ignored = self.workspace.ignored({call["path"] for call in batch if "path" in call})
+            self._store([(call, [] if call.get("path") in ignored else self._events(call)) for call in batch])
+
+    def reading(self, call: Json, output: str = "") -> Reading:
+        root = self._root(call)
+        folders = [call["folder"], *(posixpath.dirname(path) for path in list(self.latest)[-100:])]
+        steps = self.workspace.steps_at(folders)
+        times = call.get("started", 0.0), call.get("ended", 0.0)
+        line = Call(call["command"], call["folder"], output, call.get("status"), *times, call["tool"] == "PowerShell")
+        reading = read_call(line, self.workspace.projects(root).tree, steps, self.workspace.wrappers)
+        runs = tuple(map(self._with_real_paths, reading.runs))
+        if any(is_verify(each.argv) for each in reading.programs) and not store.has_own_runs(self.ledger, *times):
+            runs += receipts.runs_in(line, reading, steps, root)
+        writers = (w._replace(paths=w.paths and (*w.paths, *map(self.workspace.real, w.paths))) for w in reading.writers)
+        return reading._replace(runs=runs, writers=tuple(writers))
+
+    def _events(self, call: Json) -> list[Event]:
+        events = list(self._edit(call) if "path" in call else self._shell(call))
+        changes = [event for event in events if isinstance(event, Change)]
+        self.changes += changes
+        self.latest |= {change.path: change.after for change in changes}
+        return events
+
+    def _edit(self, call: Json) -> Iterator[Change]:
+        path = call["path"]
+        before, after = call["edit"]["before"], call["edit"]["after"]
+        if before != after and (root := self.workspace.root_of(path)):
+            yield Change(call["ended"], call["agent"], root, path, before, after, Cause.EDIT_TOOL)
+
+    def _shell(self, call: Json) -> Iterator[Event]:
+        row = self.ledger.sql.execute("SELECT output FROM calls WHERE id = ?", (call["id"],)).fetchone()
+        reading = self.reading(call, row[0].decode() if row and row[0] else "")
+        root = self._root(call)
+        moves = self.moves.of(call, reading, root)
+        explained = {(each.path, each.after) for each in self.changes if each.time >= call["started"]} if moves else ()
+        for event in events_of(call, reading, moves, root, explained):
+            if not isinstance(event, Change) or event.cause.is_own or event.path in self.latest:
+                yield event
+
+    def _root(self, call: Json) -> str:
+        return self.workspace.root_of(call["folder"]) or self.workspace.root
+
+    def _with_real_paths(self, run: Run) -> Run:
+        """A command may reach the project through a symbolic link, as `/tmp` is on macOS."""
+        return run._replace(coverage=run.coverage._replace(paths=tuple(map(self.workspace.real, run.coverage.paths))))
+
+    def _store(self, read: list[tuple[Json, list[Event]]]) -> None:
+        done = "UPDATE calls SET state = ?, data = ?, output = NULL WHERE id = ? AND state != ?"
+        with self.ledger.transaction() as sql:
+            self.ledger.keep(self.kept)
+            for call, events in read:
+                if sql.execute(done, (READ, json.dumps(as_logged(call)), call["id"], READ)).rowcount:
+                    store.add(self.ledger, call["session"], events)  # unless another hook got there first
+        self.kept.clear()

@@ -1,0 +1,38 @@
+"""Runs a command so that nothing it started outlives it, or us."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from typing import IO
+
+# It waits for its input to close, which happens even if we are killed outright.
+WATCHDOG = 'read -r _; kill -s TERM -- "-$0" && sleep 0.2 && kill -s KILL -- "-$0"'
+TICK_S = 0.25
+
+
+def run(
+    command: str, folder: str, stdin: IO[bytes] | None, output: IO[bytes], keep_waiting: Callable[[], bool]
+) -> int | None:
+    """The exit status, or None where `keep_waiting` said no."""
+    shell = shutil.which("bash") or "sh"
+    environment = {name: value for name, value in os.environ.items() if name != "GIT_PYTHON_REFRESH"}
+    with subprocess.Popen(
+        [shell, "-c", command],
+        cwd=folder,
+        env=environment,
+        stdin=stdin or subprocess.DEVNULL,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
+    ) as process:
+        watchdog = [shell, "-c", WATCHDOG, str(process.pid)]
+        try:
+            with subprocess.Popen(watchdog, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True):
+                while keep_waiting():
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        return process.wait(TICK_S)
+                return None
+        finally:
+            process.kill()

@@ -1,0 +1,75 @@
+"""Runs a step's own command, for `verify` and for mode "run"."""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from checks.calls import read_call
+from checks.credit import counts_for
+from checks.evidence.output import MAX_OUTPUT_CHARACTERS
+from checks.model import BUILD, LINT, TEST, TYPECHECK, Call, Outcome, Run, Step
+from checks.paths import relative
+from checks.projects import Projects
+from verifier import processes, store
+from verifier.events import Ran
+from verifier.receipts import own_run
+from verifier.record import snapshots, worktrees
+from verifier.record.contents import changed_at, fingerprint, read_end
+from verifier.workspace import Workspace
+
+CHEAPEST_FIRST = (LINT, TYPECHECK, BUILD, TEST)
+WORST_FIRST = (Outcome.FAILED, Outcome.UNKNOWN, Outcome.PASSED)
+
+
+class Result(NamedTuple):
+    events: list[Ran]
+    deciding: Run
+    output: str
+    is_cut_short: bool
+
+
+def in_order(steps: Iterable[Step]) -> list[Step]:
+    return sorted(steps, key=lambda step: (*CHEAPEST_FIRST, step.name).index(step.name))
+
+
+def run_step(step: Step, workspace: Workspace, agent: str, keep_waiting: Callable[[], bool]) -> Result:
+    projects = workspace.projects(workspace.root_of(step.project))
+    before, started = _dirty_files(projects.tree.root), time.time()
+    with tempfile.NamedTemporaryFile(prefix="verify-") as log:
+        status = processes.run(step.command, step.folder, None, log, keep_waiting)
+        output = read_end(log.name, MAX_OUTPUT_CHARACTERS - 100)
+    call = Call(step.command, step.folder, output, status, started, time.time())
+    runs = list(read_call(call, projects.tree, [step], workspace.wrappers).runs)
+    if not any(counts_for(run, step) for run in runs):
+        runs.append(own_run(step, Outcome.FAILED if status else Outcome.PASSED, f"exit status {status}"))
+    if status is None:
+        runs = [_unknown(run, "it ran out of time") for run in runs]
+    elif changed := _changed_meanwhile(step, projects, before, started):
+        runs = [_unknown(run, f"{relative(changed, projects.tree.root)} changed while it ran") for run in runs]
+    deciding = min((run for run in runs if counts_for(run, step)), key=lambda run: WORST_FIRST.index(run.outcome))
+    return Result([Ran(started, agent, run, store.OWN_CALL) for run in runs], deciding, output, status is None)
+
+
+def _unknown(run: Run, why: str) -> Run:
+    return run._replace(outcome=Outcome.UNKNOWN, evidence=why, failures=(), all_failures_named=False)
+
+
+def _dirty_files(root: str) -> dict[str, str]:
+    return snapshots.take(root, {})["files"] if worktrees.repository_of(root) else {}
+
+
+def _changed_meanwhile(step: Step, projects: Projects, before: dict[str, str], started: float) -> str:
+    """Only code counts: a step may well leave reports and other data behind."""
+    root = projects.tree.root
+    if worktrees.repository_of(root):
+        changed = [path for path in {*before, *_dirty_files(root)} if before.get(path) != fingerprint(path, {})]
+    else:
+        changed = [path for path in projects.tree.files(step.project) if step.name != BUILD]
+    code = (path for path in sorted(changed) if projects.of(path) and changed_at(path) >= started)
+    return next((path for path in code if step in projects.owed(path) and _is_not_output(path, step, before)), "")
+
+
+def _is_not_output(path: str, step: Step, before: dict[str, str]) -> bool:
+    """What a compile writes into a folder that nobody ignored is new, and the step's own."""
+    return step.name != BUILD or path in before

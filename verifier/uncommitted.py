@@ -1,0 +1,72 @@
+"""Outside a session, every uncommitted change counts, whoever made it."""
+
+from collections.abc import Iterator, Sequence
+
+from verifier import store
+from verifier.events import MAIN, Cause, Change, Event, Ran, Ruling
+from verifier.gate import Gate
+from verifier.history import History
+from verifier.judge.debt import Debt
+from verifier.judge.timeline import Timeline
+from verifier.judge.verdict import Stop, Verdict, answered_for, judge
+from verifier.record import snapshots, worktrees
+from verifier.record.contents import changed_at, fingerprint
+
+
+class Uncommitted:
+    """With `base`, all changes since that commit. In either case with the latest session's debt."""
+
+    def __init__(self, gate: Gate, base: str | None = None) -> None:
+        self.gate, self.ledger, self.root = gate, gate.ledger, gate.root
+        self.kept: dict[str, bytes] = {}
+        self.starts = self._debt() | self._differing(base)
+        recorded = [each for each in store.of_everyone(self.ledger) if isinstance(each, Change)]
+        self.recorded = [change for change in recorded if change.path in self.starts]
+        self.unrecorded = [change for path in self.starts for change in self._gaps(path)]
+        self.ledger.keep(self.kept)
+
+    def verdict(self, stop: Stop) -> Verdict:
+        runs = [event for event in store.of_everyone(self.ledger) if isinstance(event, Ran)]
+        changes = [_as_owed(change) for change in (*self.unrecorded, *self.recorded)]
+        events: list[Event] = sorted([*changes, *runs], key=lambda event: event.time)
+        verdict = judge(events, stop, self.gate.policy._replace(mode="block"), self.gate.workspace)
+        # Weakening is for an agent to answer for; people know what they deleted.
+        return verdict._replace(findings=(), ruling=Ruling.BLOCKED if verdict.missing else Ruling.VERIFIED)
+
+    def _differing(self, base: str | None) -> dict[str, str]:
+        """What each changed file held at the start."""
+        if not base and not worktrees.repository_of(self.root):
+            return {}
+        now = snapshots.take(self.root, self.kept)
+        heads, paths = dict(now["heads"]), set(now["files"])
+        if base:
+            history = History(self.root)
+            heads[self.root] = history.fork_point(base)
+            paths.update(history.changed(heads[self.root], now["heads"][self.root]))
+        starts: dict[str, str] = {}
+        for root in sorted(heads, key=len):
+            if inside := [path for path in paths if path.startswith(f"{root}/")]:
+                starts |= History(root).digests(heads[root], inside, self.kept)
+        return starts
+
+    def _debt(self) -> dict[str, str]:
+        events = store.of_session(self.ledger, store.latest_session(self.ledger) or "?")
+        timeline = Timeline(answered_for(events, Stop(self.root, self.root)), MAIN, self.gate.workspace.present)
+        debt = Debt(timeline, self.gate.workspace, self.gate.policy)
+        owing = (path for path in debt.paths if debt.root_of(path) == self.root and timeline.work[path])
+        return {path: (timeline.settled.get(path) or timeline.work[path])[0].before for path in owing}
+
+    def _gaps(self, path: str) -> Iterator[Change]:
+        """A change that nobody recorded is dated as late as it can have been."""
+        held = self.starts[path]
+        for change in (change for change in self.recorded if change.path == path):
+            if change.before != held:
+                yield change._replace(before=held, after=change.before, cause=Cause.EDIT_TOOL)
+            held = change.after
+        if (present := fingerprint(path, self.kept)) != held:
+            latest = max((change.time for change in self.recorded if change.path == path), default=0)
+            yield Change(max(changed_at(path), latest + 1e-5), MAIN, self.root, path, held, present)
+
+
+def _as_owed(change: Change) -> Change:
+    return change._replace(agent=MAIN, cause=Cause.TOOL if change.cause is Cause.TOOL else Cause.EDIT_TOOL)
