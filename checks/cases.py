@@ -50,7 +50,9 @@ def cases_in(path: str, text: str | None) -> tuple[Case, ...]:
         if number < taken or not line.text or re.match(_CLOSES, line.text):
             continue
         groups = [group for group in groups if group.indent < line.indent]
-        if start := re.match(rules.start, " ".join(each.text for each in lines[number : number + 2])[:MAX_START_CHARACTERS]):
+        if start := re.match(
+            rules.start, " ".join(each.text for each in lines[number : number + 2])[:MAX_START_CHARACTERS]
+        ):
             head, end = _annotations(lines, taken, number), _end(lines, number)
             body = "\n".join(each.text for each in lines[number:end] if each.text)
             if not rules.marked_by or start.groupdict().get("plain") or re.search(rules.marked_by, head + line.text):

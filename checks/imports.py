@@ -36,7 +36,10 @@ def _python_modules(text: str) -> Iterator[tuple[int, str]]:
 
 def _javascript(path: str, project: str, tree: Tree) -> Iterator[str]:
     folder = posixpath.dirname(path)
-    aliases = [*_aliases(folder, tree), *((mark, f"{project}/{base}") for mark in ("@/", "~/") for base in ("src/", ""))]
+    aliases = [
+        *_aliases(folder, tree),
+        *((mark, f"{project}/{base}") for mark in ("@/", "~/") for base in ("src/", "")),
+    ]
     for specifier in re.findall(_SPECIFIER, tree.text(path)):
         targets = [base + specifier.removeprefix(mark) for mark, base in aliases if specifier.startswith(mark)]
         for target in (resolve(folder, each) for each in ([specifier] if specifier.startswith(".") else targets)):

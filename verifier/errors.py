@@ -31,7 +31,9 @@ def write_log(error: BaseException, folder: str) -> str:
         os.makedirs(folder, mode=0o700, exist_ok=True)
         is_full = os.path.exists(path) and os.path.getsize(path) > MAX_LOG_BYTES
         with open(path, "w" if is_full else "a", encoding="utf-8", errors="backslashreplace") as log:
-            print(f"\n{time.ctime()}: verifier {__version__}, Python {sys.version.split()[0]}, {sys.platform}", file=log)
+            print(
+                f"\n{time.ctime()}: verifier {__version__}, Python {sys.version.split()[0]}, {sys.platform}", file=log
+            )
             traceback.print_exception(error, file=log)
     except OSError as refusal:
         return f"{path} could not be written ({refusal.strerror})"

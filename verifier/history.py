@@ -28,7 +28,9 @@ class History:
         try:
             return self._records("merge-base", "--end-of-options", ref, "HEAD")[0].strip()
         except VerifierError:
-            raise VerifierError(f"{ref} is no commit that shares history with HEAD; fetch it, or name another") from None
+            raise VerifierError(
+                f"{ref} is no commit that shares history with HEAD; fetch it, or name another"
+            ) from None
 
     def changed(self, old: str, new: str) -> list[str]:
         if not (old and new):

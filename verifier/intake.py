@@ -11,7 +11,7 @@ from verifier.authorship import events_of, is_verify
 from verifier.events import Cause, Change, Event, Json
 from verifier.moves import Moves
 from verifier.record.ledger import RAN, READ, WROTE
-from verifier.record.recorder import as_logged
+from verifier.record.recorder import as_logged, logged
 from verifier.workspace import Workspace
 
 BATCH = 50  # calls in one transaction, so that a hook that runs out of time keeps what it has done
@@ -41,10 +41,12 @@ class Intake:
         times = call.get("started", 0.0), call.get("ended", 0.0)
         line = Call(call["command"], call["folder"], output, call.get("status"), *times, call["tool"] == "PowerShell")
         reading = read_call(line, self.workspace.projects(root).tree, steps, self.workspace.wrappers)
-        runs = tuple(map(self._with_real_paths, reading.runs))
+        runs = tuple(self._with_real_paths(run)._replace(command=logged(run.command)) for run in reading.runs)
         if any(is_verify(each.argv) for each in reading.programs) and not store.has_own_runs(self.ledger, *times):
             runs += receipts.runs_in(line, reading, steps, root)
-        writers = (w._replace(paths=w.paths and (*w.paths, *map(self.workspace.real, w.paths))) for w in reading.writers)
+        writers = (
+            w._replace(paths=w.paths and (*w.paths, *map(self.workspace.real, w.paths))) for w in reading.writers
+        )
         return reading._replace(runs=runs, writers=tuple(writers))
 
     def _events(self, call: Json) -> list[Event]:

@@ -89,7 +89,9 @@ def evidence(due: Due, root: str, names: int = MAX_NAMES) -> str:
 
 def notice(verdict: Verdict) -> str:
     root = verdict.stop.root
-    is_told = verdict.ruling in (Ruling.RELEASED, Ruling.WARNED) or (verdict.ruling is Ruling.CARRIED and verdict.is_news)
+    is_told = verdict.ruling in (Ruling.RELEASED, Ruling.WARNED) or (
+        verdict.ruling is Ruling.CARRIED and verdict.is_news
+    )
     if not is_told and verdict.ruling is not Ruling.VERIFIED:
         return ""
     parts = [f"{prose(label(due.step, root))} ({why(due, root)})" for due in verdict.missing]

@@ -71,14 +71,14 @@ class Moves:
     def _by_file_times(self, call: Json, reading: Reading, root: str) -> Iterator[Move]:
         """For a call that the hooks did not see: the dirty files, and those that it names, last changed during it."""
         now = self._now(root)
-        named = (path for writer in reading.writers if writer.effect is Effect.EDIT for path in writer.paths or ())
+        named = {path for writer in reading.writers if writer.effect is Effect.EDIT for path in writer.paths or ()}
         committed = [path for path in named if path.startswith(f"{root}/") and os.path.isfile(path)]
-        paths = [path for path in {*now["files"], *committed} if _is_in_time(call, path, changed_at(path))]
-        for path, old in self._at_heads(now["heads"], paths).items():
-            new = fingerprint(path, self.kept)
-            old = self.latest.get(path, old if old != new else digest_of(f"before {call['id']}".encode()))
+        in_time = {path for path in {*now["files"], *committed} if _is_in_time(call, path, changed_at(path))}
+        for path, held in self._at_heads(now["heads"], in_time | (named & now["files"].keys())).items():
+            new = fingerprint(path, self.kept) if path in in_time else digest_of(f"after {call['id']}".encode())
+            old = self.latest.get(path, held if held != new else digest_of(f"before {call['id']}".encode()))
             if old != new:
-                yield Move(root, path, old, new)
+                yield Move(root, path, old, new, is_committed=held == new)
 
 
 def _is_in_time(call: Json, path: str, time: float | None = None) -> bool:

@@ -29,7 +29,9 @@ def run(
     ) as process:
         watchdog = [shell, "-c", WATCHDOG, str(process.pid)]
         try:
-            with subprocess.Popen(watchdog, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True):
+            with subprocess.Popen(
+                watchdog, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True
+            ):
                 while keep_waiting():
                     with contextlib.suppress(subprocess.TimeoutExpired):
                         return process.wait(TICK_S)

@@ -25,7 +25,9 @@ def word(text: str) -> str:
     """One shell word, on one line and without a backtick."""
     if _is_plain(text):
         return shlex.quote(text)
-    escaped = (chr(byte) if 32 <= byte < 127 and byte not in b"`'\\" else f"\\x{byte:02x}" for byte in os.fsencode(text))
+    escaped = (
+        chr(byte) if 32 <= byte < 127 and byte not in b"`'\\" else f"\\x{byte:02x}" for byte in os.fsencode(text)
+    )
     return f"$'{''.join(escaped)}'"
 
 

@@ -24,9 +24,12 @@ WORST_FIRST = (Outcome.FAILED, Outcome.UNKNOWN, Outcome.PASSED)
 
 class Result(NamedTuple):
     events: list[Ran]
-    deciding: Run
     output: str
-    is_cut_short: bool
+
+    def deciding_for(self, step: Step) -> Run:
+        runs = [each.run for each in self.events if counts_for(each.run, step)]
+        not_reached = own_run(step, Outcome.UNKNOWN, "its command did not get as far")
+        return min(runs, key=lambda run: WORST_FIRST.index(run.outcome), default=not_reached)
 
 
 def in_order(steps: Iterable[Step]) -> list[Step]:
@@ -40,15 +43,15 @@ def run_step(step: Step, workspace: Workspace, agent: str, keep_waiting: Callabl
         status = processes.run(step.command, step.folder, None, log, keep_waiting)
         output = read_end(log.name, MAX_OUTPUT_CHARACTERS - 100)
     call = Call(step.command, step.folder, output, status, started, time.time())
-    runs = list(read_call(call, projects.tree, [step], workspace.wrappers).runs)
+    others = [each for each in workspace.steps_at([step.project]) if each != step]
+    runs = list(read_call(call, projects.tree, [step, *others], workspace.wrappers).runs)
     if not any(counts_for(run, step) for run in runs):
         runs.append(own_run(step, Outcome.FAILED if status else Outcome.PASSED, f"exit status {status}"))
     if status is None:
         runs = [_unknown(run, "it ran out of time") for run in runs]
     elif changed := _changed_meanwhile(step, projects, before, started):
         runs = [_unknown(run, f"{relative(changed, projects.tree.root)} changed while it ran") for run in runs]
-    deciding = min((run for run in runs if counts_for(run, step)), key=lambda run: WORST_FIRST.index(run.outcome))
-    return Result([Ran(started, agent, run, store.OWN_CALL) for run in runs], deciding, output, status is None)
+    return Result([Ran(started, agent, run, store.OWN_CALL) for run in runs], output)
 
 
 def _unknown(run: Run, why: str) -> Run:

@@ -21,7 +21,9 @@ def of_session(ledger: Ledger, session: str) -> list[Event]:
     settled_at, switched_on_at = ledger.memo(session, "settled", {}).get("time", 0), ledger.memo(PERSON, "on", 0)
     query = "SELECT time FROM events WHERE session = ? AND time <= ? ORDER BY time DESC LIMIT 1 OFFSET ?"
     earliest = ledger.sql.execute(query, (session, settled_at, LOOK_BACK)).fetchone()
-    own = list(_select(ledger, "session = ? AND time >= ?", session, max(earliest[0] if earliest else 0, switched_on_at)))
+    own = list(
+        _select(ledger, "session = ? AND time >= ?", session, max(earliest[0] if earliest else 0, switched_on_at))
+    )
     if not own:
         return []
     runs = "kind = 'run' AND time >= ?"
@@ -52,15 +54,15 @@ def latest_session(ledger: Ledger) -> str | None:
 
 
 def knows(ledger: Ledger, session: str) -> bool:
-    return bool(ledger.sql.execute("SELECT 1 FROM memos WHERE session = ?", (session,)).fetchone())
+    """True where the hooks have seen the session."""
+    return bool(ledger.memo(session, "policy"))
 
 
-def verdicts(ledger: Ledger, since: float = 0) -> Iterator[Json]:
+def verdicts(ledger: Ledger) -> list[Json]:
     """As they were reported, oldest first."""
-    query = "SELECT session, time, data FROM events WHERE kind = 'verdict' AND time >= ? ORDER BY time"
-    for session, time, data in ledger.sql.execute(query, (since,)):
-        if report := json.loads(data).get("report"):
-            yield {"time": time, "session": session, **report}
+    rows = ledger.sql.execute("SELECT session, time, data FROM events WHERE kind = 'verdict' ORDER BY time")
+    reports = ((session, time, json.loads(data).get("report")) for session, time, data in rows)
+    return [{"time": time, "session": session, **report} for session, time, report in reports if report]
 
 
 def _select(ledger: Ledger, condition: str, *values: object, limit: int = -1) -> Iterator[Event]:

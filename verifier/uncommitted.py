@@ -1,6 +1,6 @@
 """Outside a session, every uncommitted change counts, whoever made it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from verifier import store
 from verifier.events import MAIN, Cause, Change, Event, Ran, Ruling
@@ -33,6 +33,11 @@ class Uncommitted:
         # Weakening is for an agent to answer for; people know what they deleted.
         return verdict._replace(findings=(), ruling=Ruling.BLOCKED if verdict.missing else Ruling.VERIFIED)
 
+    def take_unrecorded(self) -> list[Change]:
+        taken, self.unrecorded = self.unrecorded, []
+        self.recorded = sorted([*taken, *self.recorded], key=lambda change: change.time)
+        return taken
+
     def _differing(self, base: str | None) -> dict[str, str]:
         """What each changed file held at the start."""
         if not base and not worktrees.repository_of(self.root):
@@ -61,7 +66,7 @@ class Uncommitted:
         held = self.starts[path]
         for change in (change for change in self.recorded if change.path == path):
             if change.before != held:
-                yield change._replace(before=held, after=change.before, cause=Cause.EDIT_TOOL)
+                yield change._replace(time=change.time - 1e-6, before=held, after=change.before, cause=Cause.EDIT_TOOL)
             held = change.after
         if (present := fingerprint(path, self.kept)) != held:
             latest = max((change.time for change in self.recorded if change.path == path), default=0)

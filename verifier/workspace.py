@@ -73,7 +73,9 @@ class Workspace:
         return {
             path
             for root, inside in by_repository.items()
-            for path in git(root, "check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(inside)), statuses=(0, 1))
+            for path in git(
+                root, "check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(inside)), statuses=(0, 1)
+            )
         } | {path for path in paths if "/.git/" in path}
 
     def steps_at(self, folders: Iterable[str]) -> list[Step]:

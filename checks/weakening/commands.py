@@ -51,7 +51,7 @@ def _runs(called: Step, step: Step, projects: Projects) -> list[Run]:
 
 def _how_narrowed(was: Sequence[Run], now: Sequence[Run], step: Step) -> str:
     tools, left = {run.tool for run in was if run.type}, {run.tool for run in now if run.type}
-    if (was and not now) or left < tools and all(run.type for run in now):
+    if (was and not now) or (left < tools and all(run.type for run in now)):
         return f"no longer runs {', '.join(sorted(tools - left)) or 'anything'}"
     for run in (run for run in was if run.type):
         same = [each for each in now if each.tool == run.tool]
@@ -69,7 +69,7 @@ def _covers(runs: Sequence[Run], earlier: Run, step: Step) -> bool:
         for run in runs
         if run.coverage.partial <= old.partial
         and set(run.coverage.excluded) <= set(old.excluded)
-        and (not run.coverage.matching or set(old.matching) and set(old.matching) <= set(run.coverage.matching))
+        and (not run.coverage.matching or (set(old.matching) and set(old.matching) <= set(run.coverage.matching)))
     ]
     return all(any(path in new.paths or new.includes(path, step.project) for new in kept) for path in old.paths)
 

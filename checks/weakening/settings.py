@@ -20,7 +20,9 @@ LOOSER_IF_TRUE = r"ignore_errors|ignore_missing|\.allow_un|disable-all|passwithn
 THRESHOLD = r"fail[_-]under|threshold|(?:^|\.)level$"
 ARGUMENTS = r"addopts$"
 
-NARROWING_FLAGS = r"(?:--(?:ignore|ignore-glob|deselect)|(?<!\S)-[km])[= ]+(?:'[^']*'|\"[^\"]*\"|\S+)|--co\b|--collect-only"
+NARROWING_FLAGS = (
+    r"(?:--(?:ignore|ignore-glob|deselect)|(?<!\S)-[km])[= ]+(?:'[^']*'|\"[^\"]*\"|\S+)|--co\b|--collect-only"
+)
 SEVERITIES = {"off": 0, "allow": 0, "none": 0, "warn": 1, "warning": 1, "error": 2, "deny": 2, "forbid": 2}
 # Leaving out what was never source checks no less.
 GENERATED = r"(?i)\b(?:dist|build|out|target|coverage|node_modules|vendor|venv|generated|tmp|worktrees|next|cache)\b"

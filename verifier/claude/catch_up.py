@@ -56,7 +56,9 @@ class CatchUp:
             if call["task"]["id"] not in running:
                 output = read_end(call["task"]["output"], 200).rstrip()
                 status = output.rpartition("[exited with code ")[2].removesuffix("]")
-                self.task_ended({"id": call["id"], "task": "", "file": "", "status": int(status) if status.isdecimal() else None})
+                self.task_ended(
+                    {"id": call["id"], "task": "", "file": "", "status": int(status) if status.isdecimal() else None}
+                )
 
     def close_open_calls(self, agent: str | None) -> None:
         """Their closing hook never came. What changed before the agent's next call is theirs."""

@@ -52,7 +52,9 @@ def _background(event: Json, catch_up: CatchUp) -> list[Json]:
 
 def _parent(transcript: str) -> str:
     path = f"{transcript.removesuffix('.jsonl')}.meta.json"
-    found = re.search(r'"parentAgentId": *"([^"]*)"', read_end(path, TRANSCRIPT_END_BYTES) if os.path.isfile(path) else "")
+    found = re.search(
+        r'"parentAgentId": *"([^"]*)"', read_end(path, TRANSCRIPT_END_BYTES) if os.path.isfile(path) else ""
+    )
     return found[1] if found else MAIN
 
 

@@ -57,7 +57,9 @@ class SeenProjects(Projects):
             run = self._seen.get((name, type)) or self._seen.get((name, ""))
             if name == TEST or (run and (name != BUILD or BY_TYPE[type].compiled or run.tool.endswith("tsc"))):
                 coverages = (run.coverage,) if run and name != TEST else ()
-                steps.append(Step(name, root, type, run.command if run else f"the {type} tests", root, "", (), coverages))
+                steps.append(
+                    Step(name, root, type, run.command if run else f"the {type} tests", root, "", (), coverages)
+                )
         return Project(root, type, tuple(steps))
 
 

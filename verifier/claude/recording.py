@@ -85,7 +85,9 @@ def _guard(path: str, arguments: Json, recorder: Recorder) -> Json:
         if guard.is_protected(each, root, settings):
             return {"permissionDecision": "deny", "permissionDecisionReason": guard.denial(each, root, settings)}
     text = sources.read(real).replace("\r\n", "\n") if guard.is_pyproject(real, root) else None
-    if guard.is_policy_file(real, root) or (text is not None and guard.changes_policy_table(text, tools.edited(text, arguments))):
+    if guard.is_policy_file(real, root) or (
+        text is not None and guard.changes_policy_table(text, tools.edited(text, arguments))
+    ):
         why = f"This edit changes the verifier's policy in {os.path.basename(path)}, which decides what the agent must pass."
         return {"permissionDecision": "ask", "permissionDecisionReason": why}
     return {}

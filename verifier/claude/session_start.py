@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,10 +33,15 @@ def on_session_start(recorder: Recorder) -> Json:
         nearest = projects.around(folder)
         with_steps = [project for project in nearest if project.steps] or projects.first(MAX_LISTED_PROJECTS)
         if env_file := os.environ.get("CLAUDE_ENV_FILE"):
-            _append_new(Path(env_file), _exports(_variables([*with_steps, *nearest], projects, folder)))
+            variables = _variables([*with_steps, *nearest], projects, folder)
+            _append_new(
+                Path(env_file), _exports(variables, os.environ.get("VERIFIER_BIN") or _link_self(ledger.folder))
+            )
     if policy.mode in ("audit", "off") or not with_steps:
         return {}
-    return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": _context(with_steps, root, folder)}}
+    return {
+        "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": _context(with_steps, root, folder)}
+    }
 
 
 def _variables(found: Sequence[Project], projects: Projects, folder: str) -> dict[str, str]:
@@ -51,9 +57,19 @@ def _variables(found: Sequence[Project], projects: Projects, folder: str) -> dic
     }
 
 
-def _exports(variables: dict[str, str]) -> list[str]:
+def _link_self(state_folder: str) -> str:
+    """Called as plain `verify hook`, whose own folder holds other programs too."""
+    program, link = Path(sys.argv[0]).absolute(), Path(state_folder, "bin", "verify")
+    if program.name != "verify" or program == link:
+        return ""
+    link.parent.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(program)
+    return str(link.parent)
+
+
+def _exports(variables: dict[str, str], folder: str) -> list[str]:
     lines = [f"export {name}={shlex.quote(value)}\n" for name, value in variables.items() if value]
-    folder = os.environ.get("VERIFIER_BIN")
     return lines + ([f'export PATH={shlex.quote(folder)}:"$PATH"\n'] if folder else [])
 
 

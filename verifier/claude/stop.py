@@ -36,7 +36,9 @@ def on_stop(event: Json, recorder: Recorder) -> Json:
 
 def running_tasks(event: Json) -> list[Json]:
     tasks = event["background_tasks"] if isinstance(event.get("background_tasks"), list) else []
-    return [task for task in tasks if isinstance(task, dict) and task.get("status", "running") in ("running", "pending")]
+    return [
+        task for task in tasks if isinstance(task, dict) and task.get("status", "running") in ("running", "pending")
+    ]
 
 
 def _may_owe(recorder: Recorder, agent: str) -> bool:

@@ -80,7 +80,11 @@ def notifications_in(text: str) -> list[Json]:
     for part in text.split(NOTIFICATION)[1:]:
         tags = dict(reversed(re.findall(r"<([\w-]+)>([^<]*)</\1>", part[:5_000])))
         status = re.findall(r"exit code (\d{1,9})\)?\s*</summary>", part[:5_000])
-        names = {"id": tags.get("tool-use-id", ""), "task": tags.get("task-id", ""), "file": tags.get("output-file", "")}
+        names = {
+            "id": tags.get("tool-use-id", ""),
+            "task": tags.get("task-id", ""),
+            "file": tags.get("output-file", ""),
+        }
         if "status" in tags and tags["status"] != "running":
             ended.append(names | {"status": int(status[0]) if status else None})
     return ended

@@ -159,7 +159,9 @@ class Transcript:
             call["task"] = task
         if task or response.get("interrupted"):
             call["status"] = None
-        return self._item("shell", call["agent"], call=call, output=text.removeprefix("(Bash completed with no output)"))
+        return self._item(
+            "shell", call["agent"], call=call, output=text.removeprefix("(Bash completed with no output)")
+        )
 
     def _about_a_task(self, call_id: str, arguments: Json, text: str, agent: str, response: Json) -> Iterator[Json]:
         status = text.partition("<exit_code>")[2].partition("<")[0]
@@ -167,7 +169,10 @@ class Transcript:
             yield self._item("subagent", agent, id=call_id, task=str(response.get("agentId")))
         elif "<status>completed" in text or status:
             task, output = str(arguments.get("task_id") or arguments.get("bash_id")), text.partition("<output>")[2]
-            ending = {"status": int(status[:9]) if status.isdecimal() else None, "output": output.rpartition("</output")[0]}
+            ending = {
+                "status": int(status[:9]) if status.isdecimal() else None,
+                "output": output.rpartition("</output")[0],
+            }
             yield self._item("ended", agent, id="", task=task, file="", **ending)
 
     def _item(self, kind: str, agent: str, **fields: object) -> Json:
@@ -194,5 +199,7 @@ def _time_of(row: Json) -> float:
 
 def _text_of(content: object) -> str:
     if isinstance(content, list):
-        return "\n".join(block["text"] for block in content if isinstance(block, dict) and isinstance(block.get("text"), str))
+        return "\n".join(
+            block["text"] for block in content if isinstance(block, dict) and isinstance(block.get("text"), str)
+        )
     return content if isinstance(content, str) else ""

@@ -90,7 +90,7 @@ def _weigh(step: Step, paths: Sequence[str], runs: Sequence[Run], sightings: Seq
     new = [failure for failure in new if failure not in expected]
     if named := [failure for failure in new if failure != UNNAMED]:
         return Due(step, State.FAILED, standing[-1].run, failures=tuple(named), old=tuple(old))
-    excusable = step.name == LINT and bool(old) or bool(expected)
+    excusable = (step.name == LINT and bool(old)) or bool(expected)
     proofs = [run for run in runs if run.outcome is Outcome.PASSED or run.all_failures_named or expected]
     left_out = list(dict.fromkeys(each for path in paths for each in uncovered(path, step, proofs, debt)))
     if new and not (excusable and proofs and not left_out):

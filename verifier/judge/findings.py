@@ -54,7 +54,9 @@ def _bears_on(sighting: Sighting, name: str, steps: Sequence[Step], debt: Debt) 
     if sighting.is_stashed or not (run.step in SUPPORTED_BY.get(name, (name,)) or is_proof):
         return False
     since = (step for path in debt.differing(sighting.work) for step in debt.owed_since(sighting.work, path))
-    return not any(step.name == name and run.type in (step.type, "") and run.coverage.touches(step.project) for step in since)
+    return not any(
+        step.name == name and run.type in (step.type, "") and run.coverage.touches(step.project) for step in since
+    )
 
 
 def weakened(debt: Debt) -> Iterator[Finding]:

@@ -42,7 +42,9 @@ def _policy_table(text: str) -> object:
 def is_protected(path: str, root: str, settings: Json) -> bool:
     if not settings.get("protected") or not path.startswith(f"{root}/"):
         return False
-    matches = [is_included for pattern, is_included in settings["protected"] if re.search(pattern, path[len(root) + 1 :])]
+    matches = [
+        is_included for pattern, is_included in settings["protected"] if re.search(pattern, path[len(root) + 1 :])
+    ]
     return bool(matches and matches[-1]) and not _is_exempt(root, settings["protect"])
 
 

@@ -47,6 +47,7 @@ class Ledger:
         if version > FORMAT:
             raise VerifierError(f"the ledger has format {version} and this release reads {FORMAT}; update the verifier")
         connection.execute("PRAGMA synchronous = OFF")  # a power cut may cost the ledger; the transcript remains
+        connection.execute("PRAGMA secure_delete = ON")  # dropped output must not linger in free pages
         if not version:
             connection.executescript(SCHEMA)
 
@@ -54,6 +55,10 @@ class Ledger:
     def open(cls, folder: str) -> Ledger:
         os.makedirs(folder, mode=0o700, exist_ok=True)
         return cls(sqlite3.connect(f"{folder}/{FILE_NAME}", BUSY_TIMEOUT_S, isolation_level=None), folder)
+
+    @classmethod
+    def in_memory(cls) -> Ledger:
+        return cls(sqlite3.connect(":memory:", isolation_level=None), "")
 
     @classmethod
     def copy(cls, folder: str) -> Ledger:
@@ -64,7 +69,12 @@ class Ledger:
         memory, path = sqlite3.connect(":memory:", isolation_level=None), Path(folder, FILE_NAME)
         if path.is_file():
             with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", BUSY_TIMEOUT_S, uri=True)) as stored:
-                stored.execute("BEGIN").execute("SELECT 1 FROM sqlite_master")  # `backup` would wait without end
+                try:
+                    stored.execute("BEGIN").execute("SELECT 1 FROM sqlite_master")  # `backup` would wait without end
+                except sqlite3.Error as error:
+                    raise VerifierError(
+                        f"{path} cannot be read ({error}); the next hook mends it, or delete it"
+                    ) from None
                 stored.backup(memory)
         return cls(memory, folder)
 

@@ -10,6 +10,7 @@ from verifier.record import worktrees
 from verifier.record.contents import PROSE_SUFFIXES, changed_at, fingerprint
 from verifier.record.ledger import BACKGROUND, OPEN, RAN, READ, WROTE, Ledger
 from verifier.record.reading import only_reads
+from verifier.record.secrets import masked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -122,8 +123,12 @@ def _reduce_to_difference(call: Json) -> bool:
 
 def as_logged(call: Json) -> Json:
     """What is kept of a call once it has been read."""
-    logged = {field: call[field] for field in LOGGED_FIELDS if field in call}
-    return logged | ({"command": call["command"][:MAX_LOGGED_CHARACTERS]} if "command" in call else {})
+    fields = {field: call[field] for field in LOGGED_FIELDS if field in call}
+    return fields | ({"command": logged(call["command"])} if "command" in call else {})
+
+
+def logged(command: str) -> str:
+    return masked(command[: 10 * MAX_LOGGED_CHARACTERS])[:MAX_LOGGED_CHARACTERS]
 
 
 def _ends_of(output: str) -> str:

@@ -1,0 +1,50 @@
+"""`verify detect`."""
+
+from argparse import Namespace
+
+from checks.model import Project
+from verifier.cli import terminal
+from verifier.events import PERSON, Json
+from verifier.messages import shown
+from verifier.policy import sources
+from verifier.policy.values import Policy, policy_from
+from verifier.quoting import command_from
+from verifier.record.ledger import Ledger
+from verifier.workspace import Workspace
+
+
+def run(arguments: Namespace, root: str) -> int:
+    policy = present_policy(root)
+    for problem in policy.problems:
+        terminal.warn(problem)
+    projects = [as_json(project, root) for project in detected(root, policy)]
+    terminal.say_json({"projects": projects}) if arguments.json else show(projects)
+    return 0
+
+
+def present_policy(root: str) -> Policy:
+    return policy_from(sources.in_force(Ledger.in_memory(), PERSON, root))
+
+
+def detected(root: str, policy: Policy) -> list[Project]:
+    projects = Workspace(Ledger.in_memory(), root, policy).projects(root).all()
+    return sorted(projects, key=lambda project: not project.steps)
+
+
+def as_json(project: Project, root: str) -> Json:
+    steps = {
+        step.name: {"command": command_from(root, step), "source": shown(step.source, root), "bundles": step.bundles}
+        for step in project.steps
+    }
+    return {"root": shown(project.root, root), "type": project.type, "steps": steps}
+
+
+def show(projects: list[Json]) -> None:
+    for project in projects:
+        terminal.say(f"{project['root']} ({project['type']}){'' if project['steps'] else ': no steps'}")
+        width = max((len(step["command"]) for step in project["steps"].values()), default=0)
+        for name, step in project["steps"].items():
+            remark = "; it bundles, so only its own configuration owes it" * step["bundles"]
+            terminal.say(f"  {name:10} {step['command']:{width}}  from {step['source']}{remark}")
+    if not projects:
+        terminal.say("No project found, so nothing is ever owed here. Name the steps under [steps] in verifier.toml.")

@@ -1,0 +1,78 @@
+"""`verify replay`."""
+
+import json
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from verifier.claude import sessions
+from verifier.claude.replay import Replay
+from verifier.cli import log, terminal
+from verifier.cli.detect import present_policy
+from verifier.errors import VerifierError
+from verifier.events import Json, Ruling
+from verifier.judge.findings import Kind
+
+
+def run(arguments: Namespace, root: str) -> int:
+    """It prints as it goes, since the turns of many sessions need not fit in memory."""
+    paths, policy = _transcripts(arguments.paths, root), present_policy(root)
+    totals = Counter(dict.fromkeys(("sessions", "stops", "with_changes", "blocked", "false_claims"), 0))
+    print('{"sessions": [' * arguments.json, end="")
+    for number, path in enumerate(paths):
+        replay = Replay(str(path), policy)
+        turns = _counted(replay, totals, f"{number + 1}/{len(paths)} {path.name}")
+        _print_json(path, turns, is_first=not number) if arguments.json else _print(path, turns)
+        totals["sessions"] += 1
+        if not replay.main.rows:
+            terminal.warn(f"{path} has no transcript rows; a transcript is JSON Lines in UTF-8")
+    terminal.progress("")
+    if arguments.json:
+        print(f'\n], "totals": {json.dumps(totals)}}}')
+    else:
+        terminal.say(
+            f"{totals['sessions']} sessions, {totals['stops']} stops, {totals['with_changes']} of them with code changes."
+            f" {totals['blocked']} would have been blocked, {totals['false_claims']} with a false claim."
+        )
+    return 0
+
+
+def _transcripts(names: Sequence[str], root: str) -> list[Path]:
+    paths = [] if names else sessions.transcripts_of_project(root)
+    for path in map(Path, names):
+        if not (path.is_file() or path.is_dir()):
+            raise VerifierError(f"{path} is neither a file nor a folder")
+        found = sorted(each for each in path.rglob("*.jsonl") if each.parent.name != "subagents")
+        paths += found if path.is_dir() else [path]
+    if not paths:
+        where = " or ".join(names) or f"{sessions.config_folder()}/projects for this project"
+        raise VerifierError(f"no transcript found in {where}; name .jsonl files, or a folder that holds some")
+    return paths
+
+
+def _counted(replay: Replay, totals: Counter[str], name: str) -> Iterator[Json]:
+    terminal.progress(name)
+    for turn in replay.turns():
+        totals["stops"] += 1
+        totals["with_changes"] += bool(turn["changed"])
+        totals["blocked"] += turn["verdict"] == "block"
+        totals["false_claims"] += any(finding["kind"] == Kind.CLAIM for finding in turn["findings"])
+        terminal.progress("")
+        yield turn
+        terminal.progress(f"{name}: {replay.main.offset // 1_000_000} MB")
+    terminal.progress("")
+
+
+def _print_json(path: Path, turns: Iterator[Json], is_first: bool) -> None:
+    print(f'{"" if is_first else ","}\n{{"transcript": {json.dumps(str(path))}, "turns": [', end="")
+    for number, turn in enumerate(turns):
+        print(f"{',' * bool(number)}\n  {json.dumps(turn)}", end="")
+    print("]}", end="")
+
+
+def _print(path: Path, turns: Iterator[Json]) -> None:
+    terminal.say(str(path))
+    for turn in turns:
+        log.show_verdict(turn | ({"ruling": Ruling.AUDITED} if turn["verdict"] == "block" else {}), passes=False)
+    terminal.say()

@@ -1,0 +1,27 @@
+"""Masks the secrets in a command line, by the shapes that they usually have."""
+
+import re
+
+MASK = "***"
+_NAME = r"(?:secret|token|passw(?:or)?d|passphrase|pwd|pass\b|credentials?|[_-]key|apikey|auth\b|cookie|dsn)"
+_VALUE = r"""(?:"[^"]*"|'[^']*'|[^\s"'&;|]+)"""
+# Each pattern's first group stays. The words before it spare most commands the cost of compiling it.
+SHAPES = {
+    "bearer basic authorization cookie": r"""(?i)(\b(?:bearer|(?:authorization|cookie):(?: *(?:bearer|basic|token))?) +)[^"'\n]+?(?=["'\n]| -|$)""",
+    "secret token pass pwd credential key auth dsn": rf"""(?i)({_NAME}\w{{0,20}}\\?["']? ?[=:] ?(?![:=])\\?|(?:--[\w-]{{0,40}}{_NAME}|_key|_token) +(?!-)){_VALUE}""",
+    "://": r"(://[^/\s:@]{0,100}:|://(?=[\w-]{20,}@))[^/\s]{1,500}(?=@)",
+    "curl wget": rf"((?:\s-u|--user)[ =]*[\"']?[^\s:]{{1,100}}:){_VALUE}",
+    "mysql mariadb sshpass login redis-cli": rf"(\s-p ?|redis-cli\b.{{0,200}}? -a ){_VALUE}",
+    "gh github_pat glpat sk- sk_ rk_ xox akia asia aiza npm_ pypi- hf_ eyj": r"()\b(?:(?:gh[pousr]_|github_pat_|glpat-|sk-"
+    r"|[sr]k_(?:live|test)_|xox[a-z]-|AIza|npm_|pypi-|hf_)[\w-]{16,}|A[KS]IA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w.-]+)",
+    "private": r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?=-----END|\Z)",
+    "hooks.slack": r"(hooks\.slack\.com/services/)[\w/]+",
+}
+
+
+def masked(command: str) -> str:
+    lowered = command.lower()
+    for hints, pattern in SHAPES.items():
+        if any(hint in lowered for hint in hints.split()):
+            command = re.sub(pattern, rf"\1{MASK}", command)
+    return command
