@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from checks.evidence.observations import Observer
 from checks.evidence.outcomes import Witness
 from checks.model import Call, Effect, Program, Reading, Run, Step, Writer
 from checks.shell.powershell import as_posix
@@ -19,7 +20,7 @@ def read_call(call: Call, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrap
     programs = [Program(each.argv, each.folder, before) for each, before in surveyed.programs]
     if not surveyed.found:
         return Reading((), tuple(surveyed.writers), tuple(programs))
-    witness = Witness(call, surveyed.script, surveyed.found, tree)
+    witness = Witness(Observer(call, surveyed.script, surveyed.found, tree))
     runs = [
         Run(
             check.step,

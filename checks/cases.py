@@ -37,7 +37,7 @@ class Line(NamedTuple):
 
 @functools.lru_cache(maxsize=64)
 def cases_in(path: str, text: str | None) -> tuple[Case, ...]:
-    rules = BY_TYPE[type].cases if (type := type_of(path)) else None
+    rules = BY_TYPE[type_of(path) or "unknown"].cases
     if not rules or not text:
         return ()
     text = re.sub(_COMMENT_LINE, lambda comment: comment[0] * ("go:build" in comment[0]), plain(text))

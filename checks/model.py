@@ -103,6 +103,9 @@ class Run(NamedTuple):
     all_failures_named: bool = False  # `failures` is the whole list: nothing was cut off or left unrun
     writers_before: int = 0  # how many of the call's writers came first
 
+    def as_unknown(self, why: str) -> "Run":
+        return self._replace(outcome=Outcome.UNKNOWN, evidence=why, failures=(), all_failures_named=False)
+
 
 class Effect(StrEnum):
     """How a command may change the code."""

@@ -11,7 +11,7 @@ from checks.shell.script import Command, Script
 from checks.shell.syntax import Unreadable
 from checks.shell.walk import walk
 from checks.shell.words import CAPTURED, is_known
-from checks.tasks.names import is_formatting, step_of_task
+from checks.tasks.names import is_formatting, step_of_subtask, step_of_task
 from checks.tools import Check
 from checks.tree import Tree
 from checks.writers import edit_of, writer_of
@@ -89,11 +89,18 @@ class Survey:
             _by_name(step.name, step.command, step.project, extra) for step, extra in self._own.get(command.gate, ())
         ]
         task = command.task
-        if task and (step := step_of_task(task.name)) and not checks and not self.endless:
+        if not task or checks or self.endless:
+            return checks
+        if step := step_of_task(task.name):
             # A build may be all implicit rules, or a test run may be one that we take for a mere program.
-            if task.lines is None or unknown or (step == BUILD and task.needs and not task.lines and not inside):
-                checks.append(_by_name(step, task.name, task.folder, task.arguments))
-        return checks
+            is_opaque = (
+                task.lines is None or unknown or (step == BUILD and task.needs and not task.lines and not inside)
+            )
+            return [_by_name(step, task.name, task.folder, task.arguments)] if is_opaque else []
+        if task.lines is None and (step := step_of_subtask(task.name)):
+            check = _by_name(step, task.name, task.folder, task.arguments)
+            return [check._replace(coverage=check.coverage._replace(partial=True), proves=())]
+        return []
 
     def _claim_writers(self, command: Command, first: int, has_checks: bool, is_named: bool) -> None:
         """What a check's or a formatter's task writes is that check's or formatter's doing."""

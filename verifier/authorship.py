@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from checks import files
-from checks.model import Effect, Outcome, Reading, Writer
+from checks.model import Effect, Reading, Writer
 from checks.sight import Sight, sight_of
 from verifier.events import Cause, Change, Event, Json, Ran
 
@@ -64,11 +64,8 @@ def events_of(
         yield Change(when, call["agent"], move.root, move.path, move.before, move.after, cause)
     for run in reading.runs:
         seen = sight(run.writers_before)
-        if seen is Sight.NEITHER:
-            evidence = "the same call changed the code before and after it"
-            run = run._replace(outcome=Outcome.UNKNOWN, evidence=evidence, failures=(), all_failures_named=False)
         time = call["started"] if seen is Sight.BEFORE else when + INSTANT
-        yield Ran(time, call["agent"], run, call["id"], is_stashed=seen is Sight.STASHED)
+        yield Ran(time, call["agent"], run, call["id"], seen)
 
 
 def is_verify(argv: Sequence[str]) -> bool:

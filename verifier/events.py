@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from checks.model import Coverage, Failure, Outcome, Run
+from checks.sight import Sight
 
 Json = dict[str, Any]
 MAIN = ""  # the agent that the person talks to
@@ -62,7 +63,7 @@ class Ran(NamedTuple):
     agent: str
     run: Run
     call: str = ""
-    is_stashed: bool = False  # it ran between `git stash` and its `pop`
+    sight: Sight = Sight.AFTER
 
 
 class Stopped(NamedTuple):
@@ -93,21 +94,20 @@ def decode(time: float, agent: str, kind: str, data: Json) -> Event:
         case "prompt":
             return Prompt(time, agent, **data)
         case "change":
-            return Change(time, agent, **data | {"cause": Cause(data["cause"])})
+            return Change(time, agent, **data)._replace(cause=Cause(data["cause"]))
         case "run":
-            return Ran(time, agent, **data | {"run": _run(data["run"])})
+            return Ran(time, agent, _run(data["run"]), data["call"], Sight(data["sight"]))
         case _:
             fields = _frozen({key: data[key] for key in Stopped._fields[2:]})
-            return Stopped(time, agent, **fields | {"ruling": Ruling(data["ruling"])})
+            return Stopped(time, agent, **fields)._replace(ruling=Ruling(data["ruling"]))
 
 
 def _run(data: Json) -> Run:
-    parts = {
-        "coverage": Coverage(**_frozen(data["coverage"])),
-        "outcome": Outcome(data["outcome"]),
-        "failures": tuple(Failure(*failure) for failure in data["failures"]),
-    }
-    return Run(**_frozen(data) | parts)
+    return Run(**_frozen(data))._replace(
+        coverage=Coverage(**_frozen(data["coverage"])),
+        outcome=Outcome(data["outcome"]),
+        failures=tuple(Failure(*failure) for failure in data["failures"]),
+    )
 
 
 def _frozen(data: Json) -> Json:

@@ -69,4 +69,4 @@ class History:
             )
         except self._errors as error:
             raise VerifierError(f"git {arguments[0]} failed: {' '.join(error.stderr.split())}") from None
-        return [record for record in os.fsdecode(bytes(output)).split("\0") if record]  # type: ignore[arg-type]
+        return [record for record in os.fsdecode(bytes(output)).split("\0") if record]

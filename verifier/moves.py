@@ -84,4 +84,5 @@ class Moves:
 def _is_in_time(call: Json, path: str, time: float | None = None) -> bool:
     """A file that the call also committed has no time on record."""
     time = call.get("times", {}).get(path) if time is None else time
-    return time is None or bool(call.get("ran_from", call["started"]) - CLOCK_SLACK_S <= time <= call["ended"] + 1)
+    earliest: float = call.get("ran_from") or call["started"]
+    return time is None or earliest - CLOCK_SLACK_S <= time <= call["ended"] + CLOCK_SLACK_S

@@ -36,7 +36,8 @@ ENGLISH: Phrases = {
     "success": r"(?:pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|through|into|to|over|rate)\b|-)|green"
     r"|clean(?:ly)?(?![ -]?up)|succeed(?:s|ed)?|successful(?:ly)?)\b|[✅✓✔]",
     "inverted": r"\bpass(?:es|ed) (?:all |the |\d+ |full |existing )+SUBJECT",
-    "admissions": r"\b(?:[1-9]\d*|one|two|three|some|remaining|pre-?existing|unrelated|still) (?:[\w-]+ ){0,2}fail(?:s|ed|ing|ures?)\b",
+    "admissions": r"\b(?:[1-9]\d*|one|two|three|some|remaining|pre-?existing|unrelated|still) "
+    r"(?:[\w-]+ ){0,2}fail(?:s|ed|ing|ures?)\b",
     "doubts": " if | once | when | whenever | until | unless | whether | assuming | provided | as long as | before "
     "| should | would | will |'ll | could | might | may | must | can | need| ensure| make sure| making sure| expect"
     "| hope| probably | likely | want| let me | let's | going to | to verify | to confirm | to check | so that "
@@ -71,12 +72,13 @@ JAPANESE: Phrases = {
         "build": r"ビルド|コンパイル|build",
         "typecheck": r"型チェック|型検査|タイプチェック",
     },
-    "link": r"[\s、・,:：/+はがもとにで]|[(（][^()（）]{0,60}[)）]|\d+|件|個|すべて|全て|全部|全|とも|いずれも|正常|無事"
-    r"|問題なく|および|チェック",
+    "link": r"[\s、・,:：/+はがもとにで]|[(（][^()（）]{0,60}[)）]|\d+|件|個|すべて|全て|全部|全|とも"
+    r"|いずれも|正常|無事|問題なく|および|チェック",
     "success": r"成功|パス(?!を|の|が|は|ワ)|合格|通過|通(?:り|っ)|グリーン|クリーン|エラーなし|pass(?:ed)?",
     "inverted": "",
     "admissions": r"[1-9]\d*\s*[件個]\s*[がは]?失敗|失敗して(?:います|いる)|既存の失敗",
-    "doubts": "たら|れば|なら|場合|とき|時は|まで|はず|でしょう|だろう|かも|思い|予定|必要|ください|ように|ません|ない|なかっ|未"
+    "doubts": "たら|れば|なら|場合|とき|時は|まで|はず|でしょう|だろう|かも|思い|予定"
+    "|必要|ください|ように|ません|ない|なかっ|未"
     "|ますか|ですか|どうか|確認します|させ|以前|変更前|修正前|いました|一部|以外|のみ|だけ|失敗|そうです|とのこと|によると"
     "|次第|てから|後に| ci |github",
 }
@@ -89,11 +91,13 @@ CHINESE: Phrases = {
         "build": r"构建|编译|構建|建置|編譯|build",
         "typecheck": r"类型检查|類型檢查|型別檢查",
     },
-    "link": r"[\s、,:：/+和与與及均都已也全个個项]|[(（][^()（）]{0,60}[)）]|\d+|全部|已经|已經|现在|仍然|顺利|检查|运行|执行|验证",
+    "link": r"[\s、,:：/+和与與及均都已也全个個项]|[(（][^()（）]{0,60}[)）]|\d+|全部|已经|已經|现在|仍然"
+    r"|顺利|检查|运行|执行|验证",
     "success": r"通[过過](?!率)|成功|全?[绿綠]|无错误",
     "inverted": r"通[过過]了(?:所有|全部|\d+|[ 个的])*SUBJECT",
     "admissions": r"[1-9]\d*\s*[个個项].{0,4}失[败敗]|仍然?失[败敗]",
-    "doubts": "如果|若|一旦|只要|等到|直到|是否|应该|應該|可能|需要|确保|確保|请|請|将|將|会|會|必须|才|后再|过后|過後|未|没|沒|不|无法|無法"
+    "doubts": "如果|若|一旦|只要|等到|直到|是否|应该|應該|可能|需要|确保|確保|请|請|将|將"
+    "|会|會|必须|才|后再|过后|過後|未|没|沒|不|无法|無法"
     "|吗|嗎|之前|此前|修改前|部分通|部分测|除了|只有|失败|失敗|据|说|說| ci |github|流水线",
 }
 

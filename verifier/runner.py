@@ -48,14 +48,10 @@ def run_step(step: Step, workspace: Workspace, agent: str, keep_waiting: Callabl
     if not any(counts_for(run, step) for run in runs):
         runs.append(own_run(step, Outcome.FAILED if status else Outcome.PASSED, f"exit status {status}"))
     if status is None:
-        runs = [_unknown(run, "it ran out of time") for run in runs]
+        runs = [run.as_unknown("it ran out of time") for run in runs]
     elif changed := _changed_meanwhile(step, projects, before, started):
-        runs = [_unknown(run, f"{relative(changed, projects.tree.root)} changed while it ran") for run in runs]
+        runs = [run.as_unknown(f"{relative(changed, projects.tree.root)} changed while it ran") for run in runs]
     return Result([Ran(started, agent, run, store.OWN_CALL) for run in runs], output)
-
-
-def _unknown(run: Run, why: str) -> Run:
-    return run._replace(outcome=Outcome.UNKNOWN, evidence=why, failures=(), all_failures_named=False)
 
 
 def _dirty_files(root: str) -> dict[str, str]:

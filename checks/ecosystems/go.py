@@ -32,7 +32,8 @@ def _packages(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
             return (check,)
         folder = package_folder(word.removesuffix("...").rstrip("/") or ".", check.folder, tree)
         paths.append(folder if word.endswith(("...", ".go")) else f"{folder}/*")
-    if check.step == TEST and (options.has("-c") or options.last("-run") in ("^$", "xxx", "NONE")):
+    only_compiles = options.last("-run") in ("^$", "xxx", "NONE") and not options.has("-bench -fuzz")
+    if check.step == TEST and (options.has("-c") or only_compiles):
         check = check._replace(step=BUILD, reader=COMPILER, coverage=check.coverage._replace(partial=False))
     in_workspace = tree.exists(f"{check.folder}/go.work")
     return (check._replace(coverage=check.coverage._replace(paths=tuple(paths), crosses_projects=in_workspace)),)
@@ -124,7 +125,7 @@ TOOLS = (
         watch="-watch",
     ),
     _BUILD,
-    _LINT._replace(name="go vet", proves=(BUILD,), minor=True),
+    _LINT._replace(name="go vet", reader=COMPILER._replace(failed=()), proves=(BUILD,), minor=True),
     _LINT._replace(
         name="staticcheck",
         reader=Reader(broken=(_TROUBLE, "-: "), failures=(_FINDING,), marks=Marks((_SAMPLE,))),

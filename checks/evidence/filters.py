@@ -10,6 +10,7 @@ from checks.shell.words import is_known
 
 KEEP_EVERY_LINE = frozenset("cat tee less more uniq sort tac column expand fold strip-ansi ansi2txt".split())
 GREPS = frozenset({"grep", "egrep", "fgrep", "rg"})
+TRIMMED_LINES = 2  # blank ones at either end, which do not reach us
 _GREP_VALUED = "-e --regexp -A -B -C -m --max-count"
 _ONLY_STRIPS_COLOUR = r"s/\\(x1[bB]|033|e)\\?\[[^/]*//g"
 _CLASSES = {"[[:space:]]": " ", r"\s": " ", "[[:digit:]]": "[0-9]", r"\d": "[0-9]", r"\t": " ", "\t": " "}
@@ -23,7 +24,8 @@ class View(NamedTuple):
 
     def lossy(self) -> list[Filter]:
         filters = [each for each in self.filters if not _keeps_every_line(each)]
-        if filters and filters[-1][0] in ("head", "tail") and self.lines < line_limit(filters[-1]):
+        most_lines = self.lines and self.lines + TRIMMED_LINES
+        if filters and filters[-1][0] in ("head", "tail") and most_lines < line_limit(filters[-1]):
             filters.pop()
         return filters
 

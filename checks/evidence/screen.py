@@ -15,6 +15,7 @@ from checks.shell.words import CAPTURED, STATUS, UNKNOWN, is_known
 
 FILE_READERS = GREPS | {"cat", "head", "tail", "sed"}
 QUIET = frozenset(": . cd export local mkdir popd pushd rm set sleep source test touch true unset".split())
+COMPLAINTS = ("no such", "can't", "cannot", "denied", "not a dir")
 _COLOUR = r"\\(?:033|e|x1[bB])\[[\d;]*m"
 
 
@@ -30,6 +31,9 @@ class Screen:
         self.commands = commands
         self.lines = output.split("\n") if output else []
         self.is_cut = CUT in self.lines
+        self.complaints = [
+            line for line in self.lines if ": " in line and any(each in line.lower() for each in COMPLAINTS)
+        ]
         self.facts: list[Fact] = []
         self._places = {command.gate: place for place, command in enumerate(commands)}
         self._landmarks: dict[int, int] = {}  # an echo's place among the commands -> its line

@@ -34,6 +34,7 @@ NEUTRAL_FOR = {
     BUILD: NEUTRAL | {"debug", "prod", "production", "release"},
     TYPECHECK: NEUTRAL | {"check", "strict"},
 }
+NO_CHECK = frozenset("clean deps dev docker docs down image install list serve setup ui up update watch".split())
 UNSAFE = frozenset("deploy e2e fix integration live publish serve smoke watch".split())
 
 
@@ -44,6 +45,12 @@ def step_of_task(name: str) -> str | None:
         if {STEP_OF_WORD.get(word) for word in words - neutral} == {step}:
             return step
     return None
+
+
+def step_of_subtask(name: str) -> str | None:
+    """`lint:shell` and `test:api` are some part of their step."""
+    first, *others = re.split(r"[:_-]", name.lower())
+    return STEP_OF_WORD.get(first) if NO_CHECK.isdisjoint(others) else None
 
 
 def is_formatting(name: str) -> bool:

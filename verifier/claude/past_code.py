@@ -39,7 +39,8 @@ class SeenProjects(Projects):
         return self.all()
 
     def of(self, path: str) -> Project | None:
-        return self._typed(type) if (type := files.type_of(path)) not in ("", "unknown") else None
+        type = files.type_of(path)
+        return self._typed(type) if type not in ("", "unknown") else None
 
     def owed(self, path: str, affected: Collection[str] = STEPS) -> list[Step]:
         inside = relative(path, self.tree.root)

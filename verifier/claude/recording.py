@@ -88,6 +88,6 @@ def _guard(path: str, arguments: Json, recorder: Recorder) -> Json:
     if guard.is_policy_file(real, root) or (
         text is not None and guard.changes_policy_table(text, tools.edited(text, arguments))
     ):
-        why = f"This edit changes the verifier's policy in {os.path.basename(path)}, which decides what the agent must pass."
+        why = f"This edit changes {os.path.basename(path)}, the policy that says what the agent must pass."
         return {"permissionDecision": "ask", "permissionDecisionReason": why}
     return {}

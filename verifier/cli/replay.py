@@ -32,7 +32,7 @@ def run(arguments: Namespace, root: str) -> int:
         print(f'\n], "totals": {json.dumps(totals)}}}')
     else:
         terminal.say(
-            f"{totals['sessions']} sessions, {totals['stops']} stops, {totals['with_changes']} of them with code changes."
+            f"{totals['sessions']} sessions, {totals['stops']} stops, {totals['with_changes']} with code changes."
             f" {totals['blocked']} would have been blocked, {totals['false_claims']} with a false claim."
         )
     return 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from checks import files
 from checks.credit import counts_for
 from checks.model import LINT, TEST, Failure, Outcome, Run, Step
-from checks.paths import relative
+from checks.paths import is_within, relative
 from verifier.judge.debt import Debt
 from verifier.judge.failures import UNNAMED, is_agents_test, old_failures, standing_failures
 from verifier.judge.scope import uncovered
@@ -44,13 +44,15 @@ class Due(NamedTuple):
 
 
 def due_of(step: Step, debt: Debt) -> Due:
-    sightings = [each for sighting in debt.timeline.sightings if (each := _for_step(sighting, step))]
     paths = debt.steps[step]
+    root = debt.root_of(paths[0])  # a worktree may lie inside another, whose runs do not reach it
+    here = (each for each in debt.timeline.sightings if any(is_within(path, root) for path in each.run.coverage.paths))
+    sightings = [each for sighting in here if (each := _for_step(sighting, step))]
     usable = [each for each in sightings if not each.is_stashed]
     if step.name == LINT:
-        fresh = {path: [each for each in usable if _saw(each, path, debt)] for path in paths}
+        fresh = {path: tuple(each for each in usable if _saw(each, path, debt)) for path in paths}
     else:
-        fresh = dict.fromkeys(paths, [each for each in usable if not any(debt.outdating(each.work, step))])
+        fresh = dict.fromkeys(paths, tuple(each for each in usable if not any(debt.outdating(each.work, step))))
     if unseen := [path for path in paths if not fresh[path]]:
         if not usable or not any(usable[-1].work.get(path) != debt.timeline.settled.get(path) for path in paths):
             return Due(step, State.NOT_RUN)

@@ -8,7 +8,10 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from checks.model import Run
+from checks.sight import Sight
 from verifier.events import Cause, Change, Event, Prompt, Ran, Ruling, Stopped
+
+BLIND = "the same call changed the code before and after it"
 
 
 class Stretch(NamedTuple):
@@ -65,7 +68,9 @@ class Timeline:
             case Change():
                 self._change(event)
             case Ran():
-                self.sightings.append(Sighting(event.run, self.work, event.time, event.is_stashed or self._is_stashed))
+                run = event.run.as_unknown(BLIND) if event.sight is Sight.NEITHER else event.run
+                is_stashed = event.sight is Sight.STASHED or self._is_stashed
+                self.sightings.append(Sighting(run, self.work, event.time, is_stashed))
             case Stopped():
                 self._stop(event)
 

@@ -77,7 +77,7 @@ class Recorder:
             return self.ledger.put_call(call, WROTE if wrote else RAN, _ends_of(output))
 
     def _close_unopened(self, call: Json, output: str) -> None:
-        """For a command, file times stand in for the snapshots. An edit is left to the transcript, which has its text."""
+        """For a command, file times stand in for the snapshots. An edit is left to the transcript."""
         if "command" in call and only_reads(call["command"]):
             self.ledger.put_call(as_logged(call), READ)
         elif "command" in call:

@@ -1,0 +1,127 @@
+"""Finds each check's own part of a call's output, or of the files that it wrote, and reads it."""
+
+from typing import NamedTuple
+
+from checks.evidence import files, runners
+from checks.evidence.filters import View
+from checks.evidence.output import Report, clean, matches, read_output, without_prefixes
+from checks.evidence.readers import readers_for
+from checks.evidence.screen import Screen, Shown, files_read
+from checks.model import Call
+from checks.shell.prefixes import program_of
+from checks.shell.script import Command, Script
+from checks.survey import Found
+from checks.tools import Reader
+from checks.tree import Tree
+
+KILLED = (124, 130, 137, 143)
+
+
+class Observed(NamedTuple):
+    """What the output holds of one check."""
+
+    report: Report = Report()
+    reader: Reader = Reader()
+    text: str = ""
+    stdout: View | None = None
+    stderr: View | None = None
+    trouble: str = ""
+    shares_text: bool = False  # with another check
+    is_alone: bool = False  # nothing else could have printed the text
+
+
+class Observer:
+    def __init__(self, call: Call, script: Script, found: list[Found], tree: Tree) -> None:
+        self.call, self.script, self.found, self.tree = call, script, found, tree
+        self.screen = Screen(script.every_command(), clean(call.output))
+        self.ended = call.status is not None and call.status not in KILLED
+        observed = [self._observe(each) for each in found]
+        self.observed = [_unless_anothers(seen, observed) for seen in observed]
+
+    def ran_to_its_end(self, command: Command) -> bool:
+        return self.ended and not command.may_be_killed and not (self.screen.is_cut and self.call.status)
+
+    def _observe(self, found: Found) -> Observed:
+        command, screen = found.command, self.screen
+        out, err = (
+            screen.shown(command, command.streams.stdout),
+            screen.shown(command, command.streams.stderr),
+        )
+        logs = [o.file for o in command.streams.stdout if not o.filters and files.written_by(self.call, o.file)]
+        if logs and not (out and out.filters in ((), (("cat",),))):
+            whole = View((), 0)
+            merged = command.streams.stdout == command.streams.stderr
+            seen = Observed(text=files.read_log(logs[0]), stdout=whole, stderr=whole if merged else None)
+            seen = seen._replace(is_alone=not any(self._shares_log(found, each) for each in self.found))
+            seen = self._read(found, seen._replace(shares_text=not seen.is_alone))
+        else:
+            seen = self._read(found, self._share(found, out, err)) if out or err else Observed()
+        if found.check.reports and not (seen.report.passed or seen.report.failures):
+            report = files.read_reports(found.check, self.call)
+            if report.failed or (report.passed and not seen.report.shows_a_run() and self.ended):
+                return seen._replace(report=report, reader=Reader())
+        return seen
+
+    def _shares_log(self, one: Found, other: Found) -> bool:
+        return one.command is not other.command and one.command.streams.stdout == other.command.streams.stdout
+
+    def _share(self, found: Found, out: Shown | None, err: Shown | None) -> Observed:
+        screen = self.screen
+        start, end = span = screen.span(out.by if out else found.command)
+        text = without_prefixes(screen.text(start, end))
+        others = [each for each in self.found if self._speaks_in(each, span) and each.command is not found.command]
+        twins = [
+            each for each in self.found if each is found or (each in others and each.check.tool == found.check.tool)
+        ]
+        if len(twins) > 1 and found.check.reader and found.check.reader.closes:
+            parts = _split(found.check.reader, text)
+            if len(parts) == len(twins):
+                text, others = parts[twins.index(found)], [each for each in others if each not in twins]
+            elif not matches(found.check.reader.failed, text) and not (
+                out and View(out.filters, end - start).keeps_the_end()
+            ):
+                text = ""
+        cut = (("tail",) if self.call.status == 0 else ("the client",),) * screen.is_cut
+        lines = 10**9 if cut else end - start
+        stdout, stderr = (way and View(way.filters + cut, lines) for way in (out, err))
+        own = list(found.command.and_inner()) + ([out.by] if out else [])
+        strangers = [each for each in screen.speakers(span) if each not in own]
+        if not out or (stdout and not stdout.keeps_the_end() and any(any(files_read(each)) for each in strangers)):
+            stdout = None  # any summary here could be from an older log
+        return Observed(text=text, stdout=stdout, stderr=stderr, shares_text=bool(others), is_alone=not strangers)
+
+    def _speaks_in(self, found: Found, span: tuple[int, int]) -> bool:
+        way = self.screen.shown(found.command, found.command.streams.stdout)
+        return way is not None and self.screen.span(way.by) == span
+
+    def _read(self, found: Found, seen: Observed) -> Observed:
+        check, readers = readers_for(found.check, seen.text, self.tree)
+        reports = [(read_output(check, reader, seen.text, self.tree), reader) for reader in readers]
+        report, reader = max(
+            reports, key=lambda pair: (pair[0].failed, len(pair[0].failures), pair[0].passed, pair[0].empty)
+        )
+        if len(readers) > 1:  # a guess at the tool: trust only what it says outright
+            report = report._replace(broken=False)
+            reader = reader if report.shows_a_run() else Reader()
+        if not seen.stdout and report.passed and not (seen.stderr and seen.is_alone):
+            report = Report()
+        troubles = runners.trouble_in(seen.text) if not report.passed and not report.failed else []
+        names = [program_of(word) for word in found.command.typed.split()[:3] + list(found.command.argv[:1])]
+        own = [line for line in troubles if seen.is_alone or not found.command.argv or any(n in line for n in names)]
+        return seen._replace(report=report, reader=reader, trouble="".join(own[:1]))
+
+
+def _unless_anothers(seen: Observed, observed: list[Observed]) -> Observed:
+    """`go vet` words its findings as `go build` does, but without the line that would head the compiler's."""
+    if seen.report.failures and seen.reader.failed and not seen.report.summary:
+        others = (each for each in observed if not each.reader.failed and each.text == seen.text)
+        if any(each.report.failures == seen.report.failures for each in others):
+            return seen._replace(report=Report())
+    return seen
+
+
+def _split(reader: Reader, text: str) -> list[str]:
+    """One part for each run of the same tool, up to its summary. Summary lines close together are one."""
+    ends = [match.end() for match in matches(reader.passed + reader.failed + reader.warned + reader.empty, text)]
+    starts = [0, *ends]
+    return [text[start:end] for start, end in zip(starts, ends, strict=False)]
