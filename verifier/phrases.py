@@ -65,7 +65,7 @@ SPANISH: Phrases = {
 }
 
 JAPANESE: Phrases = {
-    "hints": "成功|通|パス|合格|グリーン|クリーン|なし|pass",
+    "hints": "成功|通|パス|合格|グリーン|クリーン|なし|passし|pass し|passで|pass で|はpass|は pass|てpass|て pass",
     "subjects": {
         "test": r"テスト(?:スイート|ケース)?|tests?",
         "lint": r"リント|リンター",

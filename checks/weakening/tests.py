@@ -25,7 +25,7 @@ def weakened_tests(edits: Sequence[Edit], root: str) -> Iterator[tuple[str, str]
     for edit, before, after in pairs:
         harmed: dict[str, list[str]] = {}
         for case in before:
-            successor = _successor(case, before, after, altered) or _heir(case, heirs)
+            successor = _successor(case, after, altered) or _heir(case, heirs)
             if successor or not _went_with_its_feature(case, edit, edits, root):
                 harmed.setdefault(_harm(case, successor), []).append(case.name)
         was_focused = {case.name for case in before if case.is_focused}
@@ -33,11 +33,11 @@ def weakened_tests(edits: Sequence[Edit], root: str) -> Iterator[tuple[str, str]
         yield from ((edit.path, f"{harm} {', '.join(names)}") for harm, names in harmed.items() if harm and names)
 
 
-def _successor(case: Case, before: Sequence[Case], after: Sequence[Case], altered: Sequence[Case]) -> Case | None:
+def _successor(case: Case, after: Sequence[Case], altered: Sequence[Case]) -> Case | None:
     """The same test, wherever it is now."""
     if case in after:
         return case
-    moved = [each for each in altered if each.name == case.name and each not in before]
+    moved = [each for each in altered if each.name == case.name]
     return min(moved, key=lambda each: each.group != case.group, default=None)
 
 

@@ -1,0 +1,90 @@
+"""One suite for every reader, on output captured from the real tools."""
+
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from checks.calls import read_call
+from checks.model import Call, Outcome
+from checks.recognise import TOOLS
+from checks.tools import Reader
+from checks.tree import Tree
+from tests.helpers import FIXTURES, write_files
+
+PLANS = {file.parent.name: yaml.safe_load(file.read_text("utf-8")) for file in FIXTURES.glob("output/*/capture.yaml")}
+NAMES = sorted(f"{ecosystem}/{tool}" for ecosystem, plan in PLANS.items() for tool in plan["tools"])
+PIPE = " 2>&1 | cat"
+
+
+class Captured:
+    def __init__(self, name, folder):
+        ecosystem, tool = name.split("/")
+        self.name, self.plan, self.root = name, PLANS[ecosystem]["tools"][tool], str(folder)
+        write_files(folder, PLANS[ecosystem]["files"])
+
+    def case(self, case):
+        command, status, output = Path(FIXTURES, f"output/{self.name}.{case}.txt").read_bytes().decode().split("\n", 2)
+        return Call(command[2:], self.root, re.sub(r"/project\b", self.root, output), int(status.split()[1]))
+
+    def read(self, case, pipe="", **changes):
+        call = self.case(case)
+        call = call._replace(command=call.command + pipe, status=0) if pipe else call
+        (run,) = read_call(call._replace(**changes), Tree(self.root)).runs
+        return run
+
+
+@pytest.fixture(params=NAMES)
+def tool(request, tmp_path):
+    return Captured(request.param, tmp_path)
+
+
+@pytest.mark.parametrize("pipe", ["", PIPE])
+def test_a_pass(tool, pipe):
+    expected = Outcome.UNKNOWN if pipe and tool.plan.get("needs_status") else Outcome.PASSED
+    assert tool.read("passed", pipe).outcome is expected
+
+
+@pytest.mark.parametrize("pipe", ["", PIPE])
+def test_a_failure_is_named(tool, pipe):
+    run = tool.read("failed", pipe)
+    assert run.outcome is Outcome.FAILED
+    if "names" in tool.plan:
+        assert any(tool.plan["names"] in failure.name for failure in run.failures), run.failures
+        assert run.all_failures_named
+    if "in" in tool.plan:
+        assert {failure.path for failure in run.failures} == {f"{tool.root}/{tool.plan['in']}"}
+
+
+@pytest.mark.parametrize("pipe", ["", PIPE])
+@pytest.mark.parametrize("tool", [n for n in NAMES if (FIXTURES / f"output/{n}.nothing.txt").exists()], indirect=True)
+def test_nothing_ran(tool, pipe):
+    assert tool.read("nothing", pipe).outcome is Outcome.UNKNOWN
+
+
+def test_a_failure_cut_off_at_any_byte_is_no_pass(tool):
+    output = tool.case("failed").output
+    for end in range(0, len(output), 1 + len(output) // 400):
+        assert tool.read("failed", f" 2>&1 | head -c {end}", output=output[:end]).outcome is not Outcome.PASSED, end
+        assert tool.read("failed", output=output[:end], status=None).outcome is not Outcome.PASSED, end
+
+
+def test_the_last_lines_of_a_failure_are_no_pass(tool):
+    lines = tool.case("failed").output.splitlines()
+    for count in range(1, 12):
+        output = "\n".join(lines[-count:]).strip()
+        assert tool.read("failed", f" 2>&1 | tail -{count}", output=output).outcome is not Outcome.PASSED, count
+
+
+@pytest.mark.parametrize("case", ["passed", "failed"])
+@pytest.mark.parametrize("line", ["{}\r", "\x1b[1m{}\x1b[0m", "[check] {}", "shop:check: {}"])
+def test_colours_line_ends_and_prefixes_make_no_difference(tool, case, line):
+    dressed = "\n".join(line.format(each) for each in tool.case(case).output.splitlines())
+    plain, run = tool.read(case, PIPE), tool.read(case, PIPE, output=dressed)
+    assert (run.outcome, run.failures) == (plain.outcome, plain.failures)
+
+
+def test_every_reader_that_claims_captured_output_has_some(tmp_path):
+    read = {Captured(name, tmp_path / name).read("passed").tool for name in NAMES}
+    assert {tool.name for _, tool in TOOLS if tool.captured and tool.reader != Reader()} <= read

@@ -1,0 +1,32 @@
+import subprocess
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "fixtures"
+IDENTITY = {
+    f"GIT_{who}_{what}": value
+    for who in ("AUTHOR", "COMMITTER")
+    for what, value in (("NAME", "Test"), ("EMAIL", "test@example.com"))
+}
+
+
+def write_files(root, files):
+    for name, content in files.items():
+        path = Path(root, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode())
+        if content.startswith("#!"):
+            path.chmod(0o755)
+
+
+def sample(name):
+    """A sample project's files and named edits."""
+    return yaml.safe_load((FIXTURES / f"projects/{name}.yaml").read_text("utf-8"))
+
+
+def shell(command, folder, environment=None):
+    done = subprocess.run(["bash", "-ec", command], cwd=folder, env=environment, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
