@@ -118,25 +118,26 @@ _ANY_GOAL = {
         passed=(r"\[INFO\] (?P<summary>BUILD SUCCESS)",),
         failed=(r"\[INFO\] (?P<summary>BUILD FAILURE)", r"\[ERROR\] Failed to execute goal"),
         failures=(rf"\[ERROR\] {_SOURCE}:\[?[\d,:]+\]? (?P<name>.*)",),
-        marks=Marks(("[ERROR] Failed to execute goal",)),
+        marks=Marks(("[ERROR] Failed to execute goal",), blank_lines=1),
     ),
     "gradle": Reader(
         passed=(r"BUILD SUCCESSFUL",),
         failed=(r"BUILD FAILED|FAILURE: Build (?:failed|completed with)",),
-        failures=(rf"(?:e: (?:file://)?|\[ant:\w+\] \[ERROR\] )?{_SOURCE}:[\d:]+ (?!warning)(?P<name>.*)",),
+        failures=(rf"(?:e: (?:file://)?|:\w+(?=/)|\[ant:\w+\] \[ERROR\] )?{_SOURCE}:[\d:]+ (?!warning)(?P<name>.*)",),
         marks=Marks(("BUILD FAILED in 1s",), on_stderr=True),
     ),
 }
 MAVEN = _ANY_GOAL["maven"]._replace(
     passed=(r"(?:\[\w+\] )?(?P<summary>Tests run: [1-9]\d*), Failures: 0, Errors: 0, Skipped: \d+$",),
     failed=(*_ANY_GOAL["maven"].failed, rf"(?:\[ERROR\] )?(?!.*Failures: 0, Errors: 0){_COUNTS}"),
-    empty=(r"\[INFO\] (?:No tests to run|Tests are skipped)|(?:\[INFO\] )?Tests run: 0,",),
+    empty=(r"\[INFO\] (?:No tests to run|Tests are skipped)|(?:\[INFO\] )?Tests run: 0,", r".*--- .*surefire.*\n\[INFO\] -{9}"),
     failures=(r"(?:\[ERROR\] )?(?P<name>[\w.$]+(?:\([\w.$]+\))?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!",),
     marks=Marks(("[ERROR] Failed to execute goal",), clean_end=r"\[INFO\] (?:BUILD SUCCESS|-{9}).*"),
     closes=False,
 )
 GRADLE = _ANY_GOAL["gradle"]._replace(
     failed=(*_ANY_GOAL["gradle"].failed, r"\d+ tests? completed, (?P<count>\d+) failed"),
+    broken=(r"> No tests found for given includes",),
     failures=(r"(?P<name>[\w.$]+ > .+) FAILED$",),
 )
 _TOOL = Tool("", step=TEST, operands=Operands.OTHER, stands_in=True)

@@ -85,7 +85,7 @@ TOOLS = (
             broken=(r"ERROR: ",),
             failures=(r" *\d+ \| (?:ERROR|WARNING) +\| (?:\[.\] )?(?P<name>.*)",),
             heading=r"FILE: (?P<path>.+)",
-            marks=Marks((" 1 | ERROR | Missing file doc comment",)),
+            marks=Marks((" 1 | ERROR | Missing file doc comment",), blank_lines=1),
         ),
         no_check="-i -e",
     ),

@@ -56,11 +56,17 @@ class Observer:
             seen = self._read(found, seen._replace(shares_text=not seen.is_alone))
         else:
             seen = self._read(found, self._share(found, out, err)) if out or err else Observed()
+        if (reported := self._reported_by_runner(command)) and not seen.report.failed:
+            return seen._replace(report=reported, reader=Reader(), stdout=View((), 0), trouble="")
         if found.check.reports and not (seen.report.passed or seen.report.failures):
             report = files.read_reports(found.check, self.call)
             if report.failed or (report.passed and not seen.report.shows_a_run() and self.ended):
                 return seen._replace(report=report, reader=Reader())
         return seen
+
+    def _reported_by_runner(self, command: Command) -> Report | None:
+        around = (each.task for each in self.screen.commands if each.task and each.task.title and command in each.and_inner())
+        return next((runners.report_on(task.title, self.screen.lines) for task in around), None)
 
     def _shares_log(self, one: Found, other: Found) -> bool:
         return one.command is not other.command and one.command.streams.stdout == other.command.streams.stdout

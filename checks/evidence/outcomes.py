@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from checks.evidence import runners
 from checks.evidence.facts import facts_of
+from checks.evidence.filters import line_limit
 from checks.evidence.observations import Observed, Observer
 from checks.evidence.output import Report, matches
 from checks.model import Outcome
@@ -71,6 +72,8 @@ class Witness:
         marks = seen.reader.marks
         view = seen.stderr if marks and marks.on_stderr else seen.stdout
         if not marks or not view or not all(view.lets_through(s, varies=not marks.clean_end) for s in marks.samples):
+            return False
+        if any(each[0] == "tail" and 0 < line_limit(each) <= marks.blank_lines for each in view.filters):
             return False
         if marks.clean_end and (seen.report.passed or seen.report.empty):
             return self.ended and not (found.command.may_be_killed and not view.is_whole() and not seen.report.passed)

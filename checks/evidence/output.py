@@ -19,7 +19,7 @@ _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\(B)"
 _CLIENT_CUT = r"\n*+\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.\n*+"
 # As mise, turbo, pnpm, concurrently and docker compose print them.
 _RUNNER_PREFIX = (
-    r"(?m)^(?:\[[a-z\d][\w:./@-]*+\]|[@\w./-]++:[a-z][\w:-]*:|[\w.-]++/[\w./-]++ [a-z][\w:-]*:|[\w-]+-\d +\|)"
+    r"(?m)^(?:\[(?!\d+/)[a-z\d][\w:./@-]*+\]|[@\w./-]++:[a-z][\w:-]*:|[\w.-]++/[\w./-]++ [a-z][\w:-]*:|[\w-]+-\d +\|)"
     r"(?: |$)"
 )
 
@@ -74,6 +74,8 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
     passes = matches(reader.passed + reader.warned * (not check.strict), text)
     fails = matches(reader.failed + reader.warned * check.strict, text)
     named = matches(reader.failures + reader.warnings * check.strict, text)[:MAX_FAILURES]
+    if not (passes or named) and (broken := matches(reader.broken, text)):
+        return Report(broken=True, summary=_summary(broken))
     # A linter that passes may still list warnings in the form of its findings.
     if fails or (named and (check.step == TEST or not passes or not reader.closes)):
         failures = list(_failures(named, check, reader, text, tree))
@@ -88,8 +90,6 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
         )
     if passes:
         return Report(passed=True, summary=_summary(passes))
-    if broken := matches(reader.broken, text):
-        return Report(broken=True, summary=_summary(broken))
     return Report(empty=bool(matches(reader.empty, text)))
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from checks.evidence.output import at_line_start, matches
+from checks.evidence.output import Report, at_line_start, matches
 from checks.shell.prefixes import program_of
 from checks.shell.script import Command
 
@@ -65,6 +65,15 @@ def names_a_task_of(match: re.Match[str], command: Command) -> bool:
     name = match.groupdict().get("task") or ""
     tasks = [each.task.name for each in command.and_inner() if each.task]
     return any(name == task or name.startswith(f"{task}:") for task in tasks)
+
+
+def report_on(title: str, lines: list[str]) -> Report | None:
+    """A hook that is published under an id shows it with spaces, and perhaps with a remark."""
+    for line in (line for line in lines if "...." in line):
+        if line.partition("....")[0].partition(" (")[0].replace("-", " ") == title.partition(" (")[0].replace("-", " "):
+            ending = line.rpartition(".")[2].rpartition(")")[2]
+            return Report(ending == "Passed", ending == "Failed", ending == "Skipped", summary=ending)
+    return None
 
 
 def trouble_in(text: str) -> list[str]:

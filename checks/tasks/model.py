@@ -11,6 +11,7 @@ class Task(NamedTuple):
     source: str = ""  # the file that defines it
     arguments: tuple[str, ...] = ()  # what the caller passed on; `lines` hold them, unless it is a script
     is_script: bool = False
+    title: str = ""  # starts the line on which the runner reports it, as in `ruff.....Passed`
     hides_output: bool = False  # the runner may hold back or reorder what it prints
 
 

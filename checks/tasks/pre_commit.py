@@ -42,6 +42,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
             posixpath.dirname(path),
             (_line(hook, options.values("--files")),),
             source=path,
+            title=string(hook.get("name")) or string(hook.get("id")),
             hides_output=True,
         )
         for hook in hooks

@@ -19,14 +19,16 @@ ESLINT = Reader(
     broken=(r"Oops! Something went wrong|Invalid option '",),
     failures=(r" *\d+:\d+ +[Ee]rror:? +(?P<name>.*)",),
     heading=r"(?P<path>(?:\.?/|[A-Z]:\\)\S.*\.\w+)$",
-    marks=Marks(("  1:1  error  Unexpected statement  no-debugger",)),
+    marks=Marks(("  1:1  error  Unexpected statement  no-debugger",), blank_lines=1),
 )
 BIOME = Reader(
     passed=(r"Checked [1-9]\d* files? in \S+ (?:No fixes (?:applied|needed)|Fixed \d+ files?)\.(?!\nFound \d+ err)",),
     failed=(r"Found (?P<count>\d+) errors?\.", r" *[×✖] Some (?:errors|warnings) were emitted"),
-    empty=(r"Checked 0 files| *[×✖] No files were processed",),
+    broken=(r"Checked 0 files| *[×✖] No files were processed",),
     failures=(r"(?P<path>\S+\.\w+)(?::\d+:\d+)? (?P<name>[a-z][\w/]+) .*━\n\n *[×✖] ",),
     stopped=(r"(?:The number of diagnostics exceeds|Diagnostics not shown)",),
+    marks=Marks(("Found 1 error.",), clean_end=r"Checked \d+ files? .*"),
+    closes=False,
 )
 OXLINT = Reader(
     passed=(r"Found 0 warnings and 0 errors\.",),
@@ -73,6 +75,9 @@ def only_references(path: str, tree: Tree) -> bool:
 
 
 def _typescript(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    if options.has("--pretty") and "false" not in options.words:
+        check = check._replace(reader=TSC._replace(marks=Marks(("Found 1 error in a.ts:1",), blank_lines=1)))
+    options = options._replace(words=tuple(word for word in options.words if word not in ("true", "false")))
     builds = options.has("-b --build")
     named = options.values("-p --project") + list(options.words if builds else ())
     if not named and options.words:

@@ -68,7 +68,7 @@ PLAYWRIGHT = Reader(
     passed=(r" +(?P<summary>\d+ passed) \(\d[\d.]*m?[smh]\)$",),
     failed=(r"  (?P<count>\d+) (?:failed|interrupted)$",),
     empty=(r"Error: No tests found",),
-    failures=(rf" +(?:\d+\) )?(?:\[[^\]\n]+\] › )?{_FILE}:\d+:\d+ › (?P<name>.+?)(?: ─+)?$",),
+    failures=(rf" *(?:\d+\) )?(?:\[[^\]\n]+\] › )?{_FILE}:\d+:\d+ › (?P<name>.+?)(?: ─+)?$",),
 )
 
 _JEST = Tool(
