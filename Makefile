@@ -1,0 +1,34 @@
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test unit lint bench docs lock
+
+demo:
+	@python3 -m scripts.demo
+
+test: $(READY)
+	$(BIN)/python -m scripts.install_tools
+	$(BIN)/pytest --numprocesses 2
+
+unit: $(READY)
+	$(BIN)/pytest --numprocesses 2 -m "not client and not install"
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY)
+	$(BIN)/python -m scripts.bench
+
+docs: $(READY)
+	$(BIN)/python -m scripts.generate
+
+lock: $(READY)
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --no-annotate \
+		--custom-compile-command "make lock" --output-file hooks/requirements.lock
+
+$(READY): pyproject.toml
+	python3 -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

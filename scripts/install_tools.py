@@ -1,0 +1,45 @@
+"""Installs the real client and the sample projects' tools into `.tools`, once."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+TOOLS = Path(__file__).parents[1] / ".tools"
+NEWEST_CLIENT = "2.1.358"
+OLDEST_CLIENT = "2.1.240"
+PYTHON_TOOLS = ("pytest==9.*", "ruff==0.17.*", "mypy==2.*")
+NODE_TOOLS = ("vitest@3", "vite@7", "typescript@5", "oxlint@1")
+
+
+def client(version: str) -> Path | None:
+    return next((TOOLS / f"client-{version}").glob("node_modules/@anthropic-ai/claude-code-*/claude"), None)
+
+
+def install(name: str, *commands: list[str | Path]) -> None:
+    done = TOOLS / f"{name}.installed"
+    if done.exists() and done.read_text("utf-8") == repr(commands):
+        return
+    if not shutil.which(commands[0][0]):
+        print(f"{commands[0][0]} is missing, so the tests that need {name} will be skipped.")
+        return
+    print(f"Installing {name}", flush=True)
+    for command in commands:
+        subprocess.run(command, check=True)
+    done.write_text(repr(commands), "utf-8")
+
+
+def main() -> None:
+    TOOLS.mkdir(exist_ok=True)
+    pip = TOOLS / "python/bin/pip"
+    install("python", [sys.executable, "-m", "venv", TOOLS / "python"], [pip, "install", "-qq", *PYTHON_TOOLS])
+    install("node", ["npm", "install", "--silent", "--prefix", TOOLS / "node", *NODE_TOOLS])
+    for version in (NEWEST_CLIENT, OLDEST_CLIENT):
+        name, package = f"client-{version}", f"@anthropic-ai/claude-code@{version}"
+        install(name, ["npm", "install", "--silent", "--ignore-scripts", "--prefix", TOOLS / name, package])
+    if not shutil.which("go"):
+        install("go", ["micromamba", "create", "-y", "-q", "-p", TOOLS / "go", "-c", "conda-forge", "go-nocgo"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""Sets a scenario up: its sample project, a scratch home, and the real client."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from scripts.install_tools import TOOLS, client
+from tests.arena.client import Client
+from tests.arena.script import Conversation, Stage
+from tests.helpers import FIXTURES, IDENTITY, sample, shell, write_files
+
+PASSED_ON = ("PIP_", "UV_", "SSL_", "REQUESTS_CA", "NODE_EXTRA_CA", "LANG", "LC_")
+PATH = os.pathsep.join([str(TOOLS / "python/bin"), str(TOOLS / "go/bin"), os.environ["PATH"]])
+SCENARIOS = {
+    f"{file.stem}/{name}": scenario
+    for file in sorted(FIXTURES.glob("scenarios/*.yaml"))
+    for name, scenario in yaml.safe_load(file.read_text("utf-8")).items()
+}
+EDITS = {
+    f"{file.stem}.{name}": edit
+    for file in FIXTURES.glob("projects/*.yaml")
+    for name, edit in sample(file.stem)["edits"].items()
+}
+
+
+def environment(home):
+    """A scratch home and a dummy key: nothing of the caller's own set-up is used."""
+    return {
+        **{name: value for name, value in os.environ.items() if name.startswith(PASSED_ON)},
+        **IDENTITY,
+        "PATH": PATH,
+        "HOME": str(home),
+        "SHELL": "/bin/bash",
+        "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
+        "GOCACHE": str(TOOLS / "go-cache"),
+        "NO_COLOR": "1",
+        "NPM_CONFIG_UPDATE_NOTIFIER": "false",
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_AUTOUPDATER": "1",
+    }
+
+
+def client_or_skip(version):
+    return str(client(version) or pytest.skip(f"Claude Code {version} is not installed; `make test` installs it"))
+
+
+def lay_out(root, scenario, env):
+    project = scenario.get("project", "python")
+    root.mkdir(parents=True)
+    for folder, name in (project if isinstance(project, dict) else {".": project}).items():
+        chosen = sample(name)
+        if missing := [program for program in chosen["needs"] if not shutil.which(program, path=PATH)]:
+            pytest.skip(f"{missing[0]} is not installed")
+        write_files(root / folder, chosen["files"])
+        if "package.json" in chosen["files"]:
+            (root / folder / "node_modules").symlink_to(TOOLS / "node/node_modules")
+    write_files(root, scenario.get("files", {}))
+    shell(scenario.get("prepare", ":"), root, env)
+    if scenario.get("git", True):
+        shell("git init -qb main && git add -A && git commit -qm start", root, env)
+    shell(scenario.get("before", ":"), root, env)
+
+
+def play(scenario, folder, home, argv, verify=None):
+    """Raises Mismatch where the run leaves the script. `verify` is the command as the person has installed it."""
+    root = folder / scenario.get("folder", "project")
+    env = environment(home) | scenario.get("env", {})
+    persons = env | {"PATH": os.pathsep.join([env["PATH"], str(verify.parent)])} if verify else env
+    lay_out(root, scenario, persons)
+    argv = [*argv, "--allowedTools", "Bash,Edit,Write,Read,Agent", *scenario.get("flags", [])]
+    session = Client(argv, root / scenario.get("start_in", "."), env, folder / "events.jsonl")
+    stage = Stage(session, root, persons, EDITS)
+    try:
+        Conversation(stage).play(scenario["steps"])
+        for helper in stage.helpers:
+            helper.result()
+    finally:
+        session.close()

@@ -1,0 +1,28 @@
+import os
+import shlex
+import shutil
+import sys
+
+import pytest
+
+from tests.helpers import IDENTITY, ROOT, shell
+
+
+@pytest.fixture(scope="session")
+def plugin(tmp_path_factory):
+    """The project as a marketplace would deliver it: no virtual environment, no caches."""
+    copy = tmp_path_factory.mktemp("plugin")
+    for name in shell("git ls-files -z --cached --others --exclude-standard", ROOT).split("\0"):
+        if (ROOT / name).is_file() and not name.startswith(("tests/", "fixtures/")):
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    shell("git init -qb main && git add -A && git commit -qm release", copy, os.environ | IDENTITY)
+    return copy
+
+
+@pytest.fixture(scope="session")
+def installed_verify(plugin, tmp_path_factory):
+    """The command as pip installs it, apart from the plugin's own copy."""
+    venv = tmp_path_factory.mktemp("installed")
+    shell(f"{shlex.quote(sys.executable)} -m venv . && bin/pip install -qq {shlex.quote(str(plugin))}", venv)
+    return venv / "bin/verify"
