@@ -130,7 +130,10 @@ _ANY_GOAL = {
 MAVEN = _ANY_GOAL["maven"]._replace(
     passed=(r"(?:\[\w+\] )?(?P<summary>Tests run: [1-9]\d*), Failures: 0, Errors: 0, Skipped: \d+$",),
     failed=(*_ANY_GOAL["maven"].failed, rf"(?:\[ERROR\] )?(?!.*Failures: 0, Errors: 0){_COUNTS}"),
-    empty=(r"\[INFO\] (?:No tests to run|Tests are skipped)|(?:\[INFO\] )?Tests run: 0,", r".*--- .*surefire.*\n\[INFO\] -{9}"),
+    empty=(
+        r"\[INFO\] (?:No tests to run|Tests are skipped)|(?:\[INFO\] )?Tests run: 0,",
+        r".*--- .*surefire.*\n\[INFO\] -{9}",
+    ),
     failures=(r"(?:\[ERROR\] )?(?P<name>[\w.$]+(?:\([\w.$]+\))?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!",),
     marks=Marks(("[ERROR] Failed to execute goal",), clean_end=r"\[INFO\] (?:BUILD SUCCESS|-{9}).*"),
     closes=False,

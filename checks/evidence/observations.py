@@ -65,7 +65,9 @@ class Observer:
         return seen
 
     def _reported_by_runner(self, command: Command) -> Report | None:
-        around = (each.task for each in self.screen.commands if each.task and each.task.title and command in each.and_inner())
+        around = (
+            each.task for each in self.screen.commands if each.task and each.task.title and command in each.and_inner()
+        )
         return next((runners.report_on(task.title, self.screen.lines) for task in around), None)
 
     def _shares_log(self, one: Found, other: Found) -> bool:

@@ -38,7 +38,9 @@ class Witness:
         found, seen = self.found[number], self.observed[number]
         states, report = self._states_of(found), seen.report
         succeeded = states == {OK} and found.check.trusts_status
-        if states == NOT_RUN or (SKIPPED in states and self._is_doubtful() and not (report.shows_a_run() or seen.trouble)):
+        if states == NOT_RUN or (
+            SKIPPED in states and self._is_doubtful() and not (report.shows_a_run() or seen.trouble)
+        ):
             return None
         if report.failed and not (succeeded and (report.ends_well or seen.shares_text)):
             return Ending(Outcome.FAILED, report.summary or "failed", report, self._names_all(seen))
