@@ -7,6 +7,8 @@ import tomllib
 from collections.abc import Callable
 from typing import Any
 
+from checks.source import documents
+
 MAX_FILE_BYTES = 2_000_000
 MAX_WALKED_FILES = 20_000
 NEVER_SOURCE = frozenset({"__pycache__", "node_modules", "venv"})
@@ -62,7 +64,7 @@ class Tree:
         return self._table(path, json.loads)
 
     def yaml(self, path: str) -> dict[str, Any]:
-        return self._table(path, _load_yaml)
+        return self._table(path, lambda text: documents.parse("any.yaml", text))
 
     def _read(self, path: str) -> str:
         try:
@@ -114,15 +116,6 @@ class EarlierTree(Tree):
 
     def _read(self, path: str) -> str:
         return self._tree.text(path)
-
-
-def _load_yaml(text: str) -> object:
-    import yaml
-
-    try:
-        return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except yaml.YAMLError as error:
-        raise ValueError(error) from error
 
 
 def lookup(table: object, *keys: str) -> Any:

@@ -37,13 +37,13 @@ def _lines(verdict: Verdict, names: int) -> list[str]:
     stop = verdict.stop
     commands = {command_from(stop.folder, due.step): due for due in reversed(verdict.missing)}
     steps = [
-        f"- {prose(due.step.name, 40)}: `{_within_limit(command, due.step)}` ({why(due, stop.root, names)})"
+        f"- {prose(due.step.name, 40)}: `{_within_limit(command)}` ({why(due, stop.root, names)})"
         for command, due in commands.items()
     ]
     return [*reversed(steps), *(f"- {each.kind}: {prose(each.text, 200 * names)}" for each in verdict.findings)]
 
 
-def _within_limit(command: str, step: Step) -> str:
+def _within_limit(command: str) -> str:
     return command if len(command) <= MAX_COMMAND_CHARACTERS else "verify"
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from checks.evidence.output import Report, at_line_start, matches
+from checks.evidence.output import Report, at_line_start, matches, without_prefixes
 from checks.shell.prefixes import program_of
 from checks.shell.script import Command
 
@@ -69,7 +69,7 @@ def names_a_task_of(match: re.Match[str], command: Command) -> bool:
 
 def report_on(title: str, lines: list[str]) -> Report | None:
     """A hook that is published under an id shows it with spaces, and perhaps with a remark."""
-    for line in (line for line in lines if "...." in line):
+    for line in (without_prefixes(line) for line in lines if "...." in line):
         if line.partition("....")[0].partition(" (")[0].replace("-", " ") == title.partition(" (")[0].replace("-", " "):
             ending = line.rpartition(".")[2].rpartition(")")[2]
             return Report(ending == "Passed", ending == "Failed", ending == "Skipped", summary=ending)

@@ -9,6 +9,7 @@ from typing import Any
 
 Keys = tuple[str, ...]
 MAX_VALUES = 200_000  # YAML's aliases can make a few lines stand for billions of values
+MAX_FAST_YAML = 15_000  # characters; a longer text could nest deep enough to overflow the C loader's stack
 
 _JSON_EXTRAS = r'("(?:[^"\\\n]|\\.)*+")|//.*|/\*(?s:.*?)(?:\*/|\Z)'
 _JSON_TRAILING_COMMA = r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*+[\]}])'
@@ -49,9 +50,9 @@ def _json(text: str) -> object:
 def _yaml(text: str) -> object:
     import yaml
 
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader) if len(text) < MAX_FAST_YAML else yaml.SafeLoader
     try:
-        # The C loader overflows the stack on deep nesting, where this one raises.
-        document = yaml.safe_load(text)
+        document = yaml.load(text, loader)
     except (yaml.YAMLError, TypeError, AttributeError, LookupError) as error:
         raise ValueError(error) from error
     _refuse_if_vast(document)

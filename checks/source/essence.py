@@ -5,4 +5,4 @@ from typing import NamedTuple
 
 class Essence(NamedTuple):
     code: list[str]
-    suppressions: set[tuple[int, str]]  # each comment that silences a tool, and how much code is before it
+    suppressions: set[tuple[int, str]]  # each comment that silences a tool, and how many words are before it

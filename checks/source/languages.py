@@ -13,12 +13,11 @@ class Language(NamedTuple):
     line_comments: tuple[str, ...] = ("//",)
     block_comments: tuple[tuple[str, str], ...] = (("/*", "*/"),)
     directives: str = ""  # matches a comment that a compiler or a test runner obeys
-    continuations: str | None = None  # the tokens that carry on the line above; None if no break matters
-    spaced_calls: bool = False  # `f (x)` and `f [x]` differ from `f(x)` and `f[x]`
+    code_in_comments: str = ""  # matches, in the whole text, what is run though it stands in a comment
+    docstrings_after: tuple[str, ...] = ()  # pairs of tokens after which a string is documentation
+    breaks_end_statements: bool = False
     either_quote: bool = False  # 'text' and "text" are the same string
 
-
-_OPERATORS = ". ?. , ? : = == != === !== && || ?? | & + - * / % < > <= >= => ->"
 
 PYTHON = Language(
     "python",
@@ -34,7 +33,7 @@ JAVASCRIPT = Language(
     "javascript.TypeScriptLexer",
     directives=r"^#!|^/// *<(?:reference|amd)|@(?:jsx|flow\b|(?:jest|vitest)-environment|vite-ignore)"
     r"|[@#]__[A-Z_]+__|webpack[A-Z]\w+:|@(?:deno-types|ts-types)",
-    continuations=f"{_OPERATORS} ( [ {{ else catch finally extends implements instanceof",
+    breaks_end_statements=True,
     either_quote=True,
 )
 LANGUAGES = (
@@ -44,10 +43,23 @@ LANGUAGES = (
     JAVASCRIPT._replace(
         suffixes=".vue .svelte", lexer="html.HtmlLexer", block_comments=(("/*", "*/"), ("<!--", "-->"))
     ),
-    Language("go", ".go", "go.GoLexer", directives=r"^//(?:go:|line |export )|^// *\+build", continuations=""),
-    Language("rust", ".rs", "rust.RustLexer", line_comments=("//", "allow(", "expect(")),
+    Language(
+        "go",
+        ".go",
+        "go.GoLexer",
+        directives=r"^//(?:go:|line |export )|^// *\+build",
+        code_in_comments=r'(?m)^[ \t]*// *(?:Unordered o|O)utput:.*(?:\n[ \t]*//.*)*|\A(?s:.*)\nimport "C"',
+        breaks_end_statements=True,
+    ),
+    Language(
+        "rust",
+        ".rs",
+        "rust.RustLexer",
+        line_comments=("//", "allow(", "expect("),
+        code_in_comments=r"//[/!] *```(?!text|ignore).*\n(?:[ \t]*//[/!](?! *```).*\n)++[ \t]*//[/!] *```",
+    ),
     Language("java", ".java", "jvm.JavaLexer"),
-    Language("kotlin", ".kt .kts", "jvm.KotlinLexer", continuations=". ?. ? : && || { else catch finally"),
+    Language("kotlin", ".kt .kts", "jvm.KotlinLexer", breaks_end_statements=True),
     Language("csharp", ".cs", "dotnet.CSharpLexer", line_comments=("//", "#pragma")),
     Language(
         "ruby",
@@ -56,8 +68,7 @@ LANGUAGES = (
         line_comments=("#",),
         block_comments=(("=begin", "=end"),),
         directives=r"^#!|^#.*(?:coding|frozen_string_literal|shareable_constant_value|warn_indent):",
-        continuations=". &.",
-        spaced_calls=True,
+        breaks_end_statements=True,
     ),
     Language(
         "php",
@@ -66,13 +77,13 @@ LANGUAGES = (
         line_comments=("//", "#"),
         directives=r"^#[!\[]|@(?:test|dataProvider|depends|group|requires|before|after)\b|@[A-Z][\w\\]*[(\\]",
     ),
-    Language("cpp", ".c .h .cc .cpp .cxx .hh .hpp .hxx", "c_cpp.CppLexer"),
+    Language("cpp", ".c .h .cc .cpp .cu .cxx .hh .hpp .hxx", "c_cpp.CppLexer"),
     Language(
         "swift",
         ".swift",
         "objective.SwiftLexer",
         directives=r"^#!|swift-tools-version",
-        continuations=f"{_OPERATORS} {{ else catch",
+        breaks_end_statements=True,
     ),
     Language(
         "elixir",
@@ -81,8 +92,8 @@ LANGUAGES = (
         line_comments=("#", "doc "),
         block_comments=(('"""', '"""'),),
         directives=r"^#!",
-        continuations="|> | when",
-        spaced_calls=True,
+        code_in_comments=r'iex>.*(?:\n[ \t]*[^\s"].*)*',
+        docstrings_after=("@ doc", "@ moduledoc", "@ typedoc"),
     ),
     Language("dart", ".dart", "javascript.DartLexer", directives=r"^// *@dart *=", either_quote=True),
 )

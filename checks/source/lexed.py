@@ -4,19 +4,42 @@ import re
 
 from checks.source.essence import Essence
 from checks.source.languages import Language, steps_suppressed
-from checks.source.tokens import Kind, tokens_of
+from checks.source.tokens import Kind, Token, tokens_of
 
-_OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
+_CLOSERS = (")", "]", "}")
 
 
 def essence_of(text: str, language: Language) -> Essence:
-    essence = Essence([], set())
+    code: list[str] = []
+    suppressions = set()
+    words = 0
+    starts_a_line = False
     for each in tokens_of(text, language):
-        if each.kind is Kind.COMMENT:
-            if language.directives and re.search(language.directives, each.text):
-                essence.code.append(each.text.strip())
-            elif steps_suppressed(each.text):
-                essence.suppressions.add((len(essence.code), each.text.strip()))
-        elif each.kind is not Kind.SPACE:
-            essence.code.append(each.text)
-    return essence
+        if each.kind is Kind.SPACE:
+            starts_a_line |= "\n" in each.text
+        elif each.kind in (Kind.COMMENT, Kind.PRAGMA) and steps_suppressed(each.text):
+            suppressions.add((words, each.text.strip()))
+        elif each.kind is Kind.STRING and " ".join(code[-2:]) in language.docstrings_after:
+            del code[-2:]
+        elif each.kind is not Kind.COMMENT or (language.directives and re.search(language.directives, each.text)):
+            if starts_a_line and code:
+                code[-1:] = _at_end_of_line(code[-1], each.text, language)
+            code.append(_spelling(each, language))
+            starts_a_line, words = False, words + (each.kind is Kind.WORD)
+    hidden = re.findall(language.code_in_comments, text) if language.code_in_comments else ()
+    code[-1:] = _at_end_of_line(code[-1], "", language) if code else ()
+    return Essence(code + [word for part in hidden for word in part.split()], suppressions)
+
+
+def _at_end_of_line(last: str, following: str, language: Language) -> list[str]:
+    """Formatters add and remove the marks at the ends of lines."""
+    if (last == "," and following in _CLOSERS) or (last == ";" and language.breaks_end_statements):
+        return []
+    return [last, "\n"] if last == "return" and language.breaks_end_statements and following != "}" else [last]
+
+
+def _spelling(token: Token, language: Language) -> str:
+    if token.kind is not Kind.STRING:
+        return " ".join(token.text.split())
+    is_quoted = language.either_quote and token.text[0] == token.text[-1] == "'"
+    return f'"{token.text[1:-1]}"' if is_quoted else token.text

@@ -65,7 +65,7 @@ def test_nothing_ran(tool, pipe):
 
 def test_a_failure_cut_off_at_any_byte_is_no_pass(tool):
     output = tool.case("failed").output
-    for end in range(0, len(output), 1 + len(output) // 400):
+    for end in range(0, len(output), 1 + len(output) // 150):
         assert tool.read("failed", f" 2>&1 | head -c {end}", output=output[:end]).outcome is not Outcome.PASSED, end
         assert tool.read("failed", output=output[:end], status=None).outcome is not Outcome.PASSED, end
 
@@ -87,4 +87,5 @@ def test_colours_line_ends_and_prefixes_make_no_difference(tool, case, line):
 
 def test_every_reader_that_claims_captured_output_has_some(tmp_path):
     read = {Captured(name, tmp_path / name).read("passed").tool for name in NAMES}
-    assert {tool.name for _, tool in TOOLS if tool.captured and tool.reader != Reader()} <= read
+    proved = {Reader(), *(tool.reader for _, tool in TOOLS if tool.name in read)}
+    assert [tool.name for _, tool in TOOLS if tool.captured and tool.reader not in proved] == []

@@ -83,13 +83,21 @@ def _handle(event: Json, root: str, folder: str, started: float) -> Json:
             answer = on_session_start(recorder)
         else:
             return {}
-        if ledger.add_cost(name, time.time() - started) % PRUNE_EVERY == 0 or name == "SessionStart":
-            from verifier.record.pruning import prune
-
-            prune(ledger)
+        _keep_house(ledger, name, time.time() - started)
         return answer
     finally:
         ledger.sql.close()
+
+
+def _keep_house(ledger: Ledger, hook: str, seconds: float) -> None:
+    """A fault here must not cost the answer that is ready."""
+    try:
+        if ledger.add_cost(hook, seconds) % PRUNE_EVERY == 0 or hook == "SessionStart":
+            from verifier.record.pruning import prune
+
+            prune(ledger)
+    except ledger.sql.OperationalError as error:
+        write_log(error, ledger.folder)
 
 
 def _is_ours_to_answer(event: Json, ledger: Ledger) -> bool:

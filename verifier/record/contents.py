@@ -7,7 +7,7 @@ import zlib
 ABSENT = "absent"
 MAX_READ_BYTES = 500_000
 KEPT_SUFFIXES = frozenset(
-    ".astro .bash .bats .c .cc .cfg .cjs .clj .cmake .cpp .cs .csproj .cts .cxx .dart .erl .ex .exs .fs .fsproj"
+    ".astro .bash .bats .c .cc .cfg .cjs .clj .cmake .cpp .cs .csproj .cts .cu .cxx .dart .erl .ex .exs .fs .fsproj"
     " .gemspec .go .gradle .groovy .h .hh .hpp .hs .hxx .ini .java .js .json .jsonc .jsx .kt .kts .lua .m .mjs .mk"
     " .ml .mm .mts .neon .nim .php .pl .pm .props .pxd .py .pyi .pyx .rake .rb .rs .scala .sh .svelte .swift .toml"
     " .ts .tsx .vb .vue .xml .yaml .yml .zig".split()

@@ -25,9 +25,9 @@ BIOME = Reader(
     passed=(r"Checked [1-9]\d* files? in \S+ (?:No fixes (?:applied|needed)|Fixed \d+ files?)\.(?!\nFound \d+ err)",),
     failed=(r"Found (?P<count>\d+) errors?\.", r" *[×✖] Some (?:errors|warnings) were emitted"),
     broken=(r"Checked 0 files| *[×✖] No files were processed",),
-    failures=(r"(?P<path>\S+\.\w+)(?::\d+:\d+)? (?P<name>[a-z][\w/]+) .*━\n\n *[×✖] ",),
+    failures=(r"(?P<path>\S+\.\w+)(?::\d+:\d+)? (?!fs/|internalError)(?P<name>[a-z][\w/]+) .*━\n\n *[×✖] ",),
     stopped=(r"(?:The number of diagnostics exceeds|Diagnostics not shown)",),
-    marks=Marks(("Found 1 error.",), clean_end=r"Checked \d+ files? .*"),
+    marks=Marks(("Found 1 error.", "Found 1 warning."), clean_end=r"Checked \d+ files? .*"),
     closes=False,
 )
 OXLINT = Reader(
@@ -160,6 +160,7 @@ TOOLS = (
     _bundler("next build", "", NEXT)._replace(proves=(TYPECHECK,), captured=False),
     _bundler("tsup", "tsup, tsdown, esbuild, rollup, bun build, unbuild", OTHER_BUNDLERS)._replace(captured=False),
     _bundler("nuxt build", "nuxt build, astro build, ng build, parcel build, react-scripts build", Reader()),
+    _bundler("nest build", "", Reader())._replace(proves=(TYPECHECK,)),
     formatter("prettier", fix="--write -w"),
     formatter("biome format", fix="--write --fix"),
     formatter("deno fmt", "deno fmt, dprint fmt, oxfmt", no_check="--check"),

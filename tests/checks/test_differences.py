@@ -1,0 +1,106 @@
+"""Which steps an edit owes, by what it changed."""
+
+import pytest
+
+from checks.ecosystems import ECOSYSTEMS
+from checks.model import STEPS, Edit
+from checks.source.difference import steps_affected
+from checks.source.languages import LANGUAGES
+from verifier.record.contents import is_kept
+
+
+def owed(name, before, after):
+    return steps_affected(Edit(f"/shop/{name}", before, after))
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("a.py", "x = 1\n", "# one\nx = 1  # really\n"),
+        (
+            "a.py",
+            "def f():\n    return g('a', 1)\n",
+            'def f():\n    """Go."""\n    return g(\n        "a",\n        1,\n    )\n',
+        ),
+        ("a.py", "x = 1\n", "\ufeffx = 1\r\n"),
+        ("a.ts", "const a = f('x', 1)\n", '/** Doc. */\nconst a = f(\n  "x",\n  1,\n);\n'),
+        ("a.tsx", "const a = <b>hi</b>; // old\n", "const a = <b>hi</b>; // new\n"),
+        (
+            "a.vue",
+            "<!-- old -->\n<script>\nlet a = 1\n</script>\n",
+            "<!-- new -->\n<script>\nlet a = 1 // one\n</script>\n",
+        ),
+        ("a.go", "package a\nfunc F() int {return 1}\n", "package a\n\n// F is one.\nfunc F() int {\n\treturn 1\n}\n"),
+        ("a.rs", "fn f() {}\n", "/// Nothing.\n/* a /* nested */ comment */\nfn f() {\n}\n"),
+        (
+            "a.rs",
+            "/// Old.\n/// ```\n/// f();\n/// ```\nfn f() {}\n",
+            "/// New.\n/// ```\n/// f();\n/// ```\nfn f() {}\n",
+        ),
+        ("A.java", "class A { int a; }\n", "/** A. */\nclass A {\n  int a; // one\n}\n"),
+        ("A.kt", "val a = 1\n", "// one\nval a = 1\n"),
+        ("A.cs", "class A { }\n", "/// <summary>A</summary>\nclass A\n{\n}\n"),
+        ("a.rb", "a = 1\n", "=begin\nabout\n=end\na = 1 # one\n"),
+        ("a.php", "<?php\n$a = 1;\n", "<?php\n/** One. */\n$a = 1; # one\n"),
+        ("a.c", "#include <a.h>\nint a;\n", "#include <a.h> // why\n/* one */\nint a;\n"),
+        ("a.swift", "let a = 1\n", "/// One.\nlet a = 1\n"),
+        ("a.ex", "def f, do: 1\n", '@doc """\nOne.\n"""\ndef f, do: 1 # one\n'),
+        ("a.dart", "var a = 1;\n", "/// One.\nvar a = 1;\n"),
+        ("pyproject.toml", "[project]\ndescription = 'a'\n", "# why\n[project]\ndescription = 'b'\n"),
+        ("package.json", '{"scripts": {"dev": "a"}}', '{\n  "scripts": {"dev": "b"}\n}'),
+    ],
+)
+def test_comments_and_layout_owe_nothing(name, before, after):
+    assert owed(name, before, after) == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("a.py", "x = '# a'\n", "x = '# b'\n"),
+        ("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"),
+        (
+            "a.py",
+            'def f():\n    """\n    >>> f()\n    1\n    """\n',
+            'def f():\n    """\n    >>> f()\n    2\n    """\n',
+        ),
+        ("a.py", "# only a comment\n", None),
+        ("a.ts", 'const u = "http://a";\n', 'const u = "http://b";\n'),
+        ("a.ts", "const t = `a b`;\n", "const t = `a  b`;\n"),
+        ("a.js", "x = a + +b\n", "x = a++ + b\n"),
+        ("a.js", "function f() { return 1 }\n", "function f() { return\n1 }\n"),
+        ("a.go", "package a\n", "//go:build linux\n\npackage a\n"),
+        ("a.go", 'package a\n\n// #define A 1\nimport "C"\n', 'package a\n\n// #define A 2\nimport "C"\n'),
+        ("a_test.go", "func ExampleF() {\n\t// Output: 1\n}\n", "func ExampleF() {\n\t// Output: 2\n}\n"),
+        ("a.rs", "/// ```\n/// f(1);\n/// ```\nfn f() {}\n", "/// ```\n/// f(2);\n/// ```\nfn f() {}\n"),
+        ("a.rs", "fn f() {}\n", "#[cfg(unix)]\nfn f() {}\n"),
+        ("a.rb", "a = 1\n", "# frozen_string_literal: true\na = 1\n"),
+        ("a.c", "#define A 1\n", "#define A 2\n"),
+        ("a.ex", '@doc """\niex> f()\n1\n"""\ndef f, do: 1\n', '@doc """\niex> f()\n2\n"""\ndef f, do: 1\n'),
+        ("pyproject.toml", "[project]\ndependencies = []\n", "[project]\ndependencies = ['a']\n"),
+    ],
+)
+def test_code_owes_every_step(name, before, after):
+    assert owed(name, before, after) == set(STEPS)
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "steps"),
+    [
+        ("a.py", "import a\n", "import a  # noqa: F401\n", {"lint"}),
+        ("a.py", "import a\n", "import a  # type: ignore\n", {"typecheck"}),
+        ("a.ts", "f(1);\n", "// @ts-ignore\nf(1);\n", {"typecheck", "build"}),
+        ("a.rs", "fn f() {}\n", "#[allow(dead_code)]\nfn f() {}\n", {"lint"}),
+        ("a.go", "package a\nvar a int\n", "package a\nvar a int //nolint\n", {"lint"}),
+        ("pyproject.toml", "[tool.ruff]\nline-length = 1\n", "[tool.ruff]\nline-length = 2\n", {"lint"}),
+        ("package.json", '{"scripts": {"test": "a"}}', '{"scripts": {"test": "b"}}', {"test"}),
+    ],
+)
+def test_a_suppression_or_a_setting_owes_its_own_step(name, before, after, steps):
+    assert owed(name, before, after) == steps
+
+
+def test_the_recorder_keeps_every_text_that_the_judge_can_compare():
+    lexed = [suffix for language in LANGUAGES for suffix in language.suffixes.split()]
+    with_cases = [ecosystem.suffixes[0] for ecosystem in ECOSYSTEMS if ecosystem.cases]
+    assert [suffix for suffix in lexed + with_cases if not is_kept(f"a{suffix}")] == []
