@@ -13,6 +13,7 @@ from checks.source.difference import plain
 MAX_ANNOTATION_LINES = 30
 MAX_START_CHARACTERS = 400
 _COMMENT_LINE = r"(?m)^[ \t]*(?://|#(?![\[!])).*$|^[ \t]*/\*(?!\*)(?s:.{0,20000}?)\*/"
+_ANNOTATIONS = ("@", "#[", "[", "/**")
 _CLOSES = r"[)\]}{]|end\b"
 _ALWAYS_TRUE = (
     r"(?im)\bassert(?:_?true|\.ok|!)?[ (]\(?(?:true|1)\)?;?(?:,.*)?$|\bexpect\((true|1)\)\.to\w*\((?:\1)?\)"
@@ -50,9 +51,8 @@ def cases_in(path: str, text: str | None) -> tuple[Case, ...]:
         if number < taken or not line.text or re.match(_CLOSES, line.text):
             continue
         groups = [group for group in groups if group.indent < line.indent]
-        if start := re.match(
-            rules.start, " ".join(each.text for each in lines[number : number + 2])[:MAX_START_CHARACTERS]
-        ):
+        opening = " ".join(each.text for each in lines[number : number + 2])[:MAX_START_CHARACTERS]
+        if not _is_annotation(line.text, rules) and (start := re.match(rules.start, opening)):
             head, end = _annotations(lines, taken, number), _end(lines, number)
             body = "\n".join(each.text for each in lines[number:end] if each.text)
             if not rules.marked_by or start.groupdict().get("plain") or re.search(rules.marked_by, head + line.text):
@@ -71,11 +71,16 @@ def altered_cases(edit: Edit, only_new: bool = False) -> list[Case]:
     return [case for case in after if (case.name if only_new else case.text) not in known]
 
 
+def _is_annotation(line: str, rules: Cases) -> bool:
+    """On a line of its own, where it would else start the test that follows it."""
+    return line.startswith(_ANNOTATIONS) and not re.match(rules.start, line[:MAX_START_CHARACTERS])
+
+
 def _annotations(lines: list[Line], first: int, number: int) -> str:
     start = number
     while start > max(first, number - MAX_ANNOTATION_LINES) and lines[start - 1].text:
         start -= 1
-    marked = (at for at in range(start, number) if lines[at].text.startswith(("@", "#[", "[", "/**")))
+    marked = (at for at in range(start, number) if lines[at].text.startswith(_ANNOTATIONS))
     return "".join(f"{line.text}\n" for line in lines[next(marked, number) : number])
 
 

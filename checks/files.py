@@ -63,6 +63,7 @@ def is_inert(path: str) -> bool:
     return name.startswith(".") or name.upper().startswith(PROSE_NAMES) or name.lower().endswith(INERT_SUFFIXES)
 
 
+@functools.lru_cache(maxsize=1_000)
 def configured_by(path: str) -> list[tuple[str, tuple[str, ...]]]:
     """Each type of project that this file configures, with the steps that it affects."""
     return [

@@ -1,5 +1,6 @@
 """Paths are absolute, normalised strings with forward slashes, whatever machine they come from."""
 
+import functools
 import posixpath
 
 
@@ -17,6 +18,7 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+@functools.lru_cache(maxsize=10_000)
 def relative(path: str, folder: str) -> str:
     return posixpath.relpath(posixpath.join("/", path), posixpath.join("/", folder))
 

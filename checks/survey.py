@@ -68,6 +68,7 @@ class Survey:
                 self.found[place] = found._replace(named_task=command) if found.check.step == step else found
             if command.task.lines is None:
                 self.writers.append(Writer(Effect.UNKNOWN))
+                self.unknown += [command] * (not named)
         self._claim_writers(command, first_writer, bool(inside), bool(named))
         outlets = command.streams.stdout + command.streams.stderr if command.inner is None else ()
         if files := [o.file for o in outlets if o.file and not o.filters and not o.file.startswith(CAPTURED)]:

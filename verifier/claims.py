@@ -39,10 +39,9 @@ def _plain_statements(text: str, language: Phrases) -> list[str]:
         is_item = bool(re.match(r"\s*(?:[-•]|\d+[.)]?(?:\s|$))", sentence))
         if sentence.strip() and not is_item:
             lead = sentence if sentence.rstrip().endswith((":", "：")) else ""
-        words = re.sub(r"[,.:;()!¡]", " ", f" {lead if is_item else ''} {sentence} ")
-        is_doubted = _holds("?|？|¿", sentence) or _holds(language["doubts"], words)
-        if _holds(language["hints"], sentence) and not is_doubted and len(sentence) <= MAX_SENTENCE_CHARACTERS:
-            statements.append(sentence)
+        if len(sentence) <= MAX_SENTENCE_CHARACTERS and _holds(language["hints"], sentence):
+            words = re.sub(r"[,.:;()!¡]", " ", f" {lead if is_item else ''} {sentence} ")
+            statements += [] if _holds("?|？|¿", sentence) or _holds(language["doubts"], words) else [sentence]
     return statements
 
 

@@ -80,7 +80,9 @@ class Screen:
             if not (outlets := [outlet for outlet in command.streams.stdout if not outlet.file]):
                 continue
             for line in lines:
-                if found := self._find(line, cursor):
+                numbers = range(cursor, len(self.lines))
+                is_last = command is self.commands[-1] and len(lines) == 1
+                if found := self._find(line, numbers[::-1] if is_last else numbers):
                     number, statuses = found
                     cursor = number + 1
                     self._echoed.add(number)
@@ -91,12 +93,12 @@ class Screen:
                 elif self._would_show(line, outlets[0]) and line not in whole:
                     self.facts.append(Fact(command.gate, NOT_RUN))
 
-    def _find(self, line: str, cursor: int) -> tuple[int, list[Fact]] | None:
+    def _find(self, line: str, numbers: range) -> tuple[int, list[Fact]] | None:
         if not line.strip(UNKNOWN + " ") or line.count(UNKNOWN) > 2:
             return None
         parts = re.split(STATUS, line)
         pattern = r" ?(\d{0,3})".join(re.escape(p.rstrip()).replace(UNKNOWN, ".*") for p in parts[::2])
-        for number in range(cursor, len(self.lines)):
+        for number in numbers:
             text = self.lines[number].strip()
             if text == line:
                 return number, []

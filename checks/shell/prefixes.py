@@ -1,5 +1,6 @@
 """Programs that only run the command that follows them."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Sequence
@@ -57,6 +58,7 @@ class Unwrapped(NamedTuple):
     may_be_killed: bool = False
 
 
+@functools.lru_cache(maxsize=1_000)
 def program_of(word: str) -> str:
     """`pytest` for `.venv/bin/pytest`, `python` for `python3.12.exe`, `tsc` for `tsc@5`."""
     name = re.sub(r"(?<=.)@[\w.^~-]*$|\.(exe|cmd|bat|phar)$", "", posixpath.basename(word))

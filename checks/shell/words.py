@@ -13,6 +13,7 @@ STATUS = r"\x01(\d+)\x01"  # and this for the exit status of a gate
 CAPTURED = "/dev/captured/"  # and this, after UNKNOWN, for the output of a command substitution
 MAX_VALUE_CHARACTERS = 20_000
 
+_PLAIN = re.compile(r"[\w./:=-]+")
 _BREAK = "\x02"  # where one word ends and the next begins
 
 
@@ -33,9 +34,11 @@ class Words:
     def split(self, nodes: Sequence[Node]) -> list[str]:
         words = []
         for node in nodes:
-            value = self._value(node, quoted=False)
-            may_vanish = "$" in text_of(node) and (node.type != "string" or "@" in text_of(node))
-            words += [word for word in value.split(_BREAK) if word or not may_vanish]
+            if _PLAIN.fullmatch(text := text_of(node)):
+                words.append(text)
+            else:
+                may_vanish = "$" in text and (node.type != "string" or "@" in text)
+                words += [word for word in self._value(node, quoted=False).split(_BREAK) if word or not may_vanish]
         return words
 
     def joined(self, node: Node | None) -> str:

@@ -1,7 +1,9 @@
 """Which steps an edit can affect, going by what it changed in the file."""
 
+import functools
 import itertools
 import re
+from collections import Counter
 
 from checks.model import STEPS, Edit
 from checks.source import documents, manifests
@@ -10,6 +12,7 @@ from checks.source.languages import PYTHON, Language, language_of, steps_suppres
 
 ALL_STEPS = frozenset(STEPS)
 MAX_LEXED_CHARACTERS = 500_000
+MAX_TRIED_LINES = 200
 
 
 def steps_affected(edit: Edit) -> frozenset[str]:
@@ -41,6 +44,7 @@ def _steps_of_source(before: str, after: str, language: Language) -> frozenset[s
     return frozenset().union(*(steps_suppressed(text) for _, text in old.suppressions ^ new.suppressions))
 
 
+@functools.lru_cache(maxsize=16)
 def _essence(text: str, language: Language) -> Essence | None:
     if language is PYTHON:
         from checks.source import python
@@ -52,31 +56,45 @@ def _essence(text: str, language: Language) -> Essence | None:
 
 
 def _plainly_code(before: str, after: str, language: Language) -> bool:
-    """Spares most edits the lexer: the first word that differs stands where no comment can be."""
-    same_lines = itertools.takewhile(
-        lambda pair: pair[0] == pair[1], zip(before.split("\n"), after.split("\n"), strict=False)
-    )
-    start = sum(len(line) + 1 for line, _ in same_lines)
-    words = re.compile(r"\w+")
-    for old, new in itertools.zip_longest(words.finditer(before, start), words.finditer(after, start)):
-        if not (old and new) or old[0].lower() != new[0].lower():
-            return not any(word and _may_be_comment(word, language) for word in (old, new))
+    """Spares most edits the lexer: a word came or went where no comment can be."""
+    old, new = Counter(before.split("\n")), Counter(after.split("\n"))
+    differing = {line for line, _ in old.items() ^ new.items()}
+    added = Counter({line: new[line] - old[line] for line in sorted(differing)})
+    added, removed = +added, -added
+    return _has_new_word(after, added, removed, language) or _has_new_word(before, removed, added, language)
+
+
+def _has_new_word(text: str, lines: Counter[str], others: Counter[str], language: Language) -> bool:
+    spare = Counter(re.findall(r"\w+", "\n".join(others.elements()).lower()))
+    for line in itertools.islice(lines.elements(), MAX_TRIED_LINES):
+        words = re.findall(r"\w+", _before_any_comment(line, language).lower())
+        spare.subtract(words)
+        if any(spare[word] < 0 for word in words) and not _may_be_in_block(line, text, language):
+            return True
     return False
 
 
-def _may_be_comment(word: re.Match[str], language: Language) -> bool:
-    text, end = word.string, word.end() + 1
-    line = text[text.rfind("\n", 0, word.start()) + 1 : end]
-    if any(opener in line for opener in language.line_comments):
-        return True
-    if language is PYTHON and (word[0] == "pass" or line.lstrip(" \trRuU").startswith(("'", '"'))):
-        return True
-    return any(_may_be_open(text[:end], text[end:], *marks) for marks in language.block_comments)
+def _before_any_comment(line: str, language: Language) -> str:
+    if language is PYTHON and (line.strip() == "pass" or line.lstrip(" \trRuU").startswith(("'", '"'))):
+        return ""
+    for opener in (*language.line_comments, *(opener for opener, _ in language.block_comments)):
+        line = "" if opener[0].isalpha() and opener in line else line.partition(opener)[0]
+    return line
+
+
+def _may_be_in_block(line: str, text: str, language: Language) -> bool:
+    """A line may stand in several places, and any of them may be the new one."""
+    marks = [(opener, closer) for opener, closer in language.block_comments if opener in text]
+    start = -1
+    while marks and (start := f"\n{text}\n".find(f"\n{line}\n", start + 1)) >= 0:
+        if any(_may_be_open(text[:start], text[start:], *each) for each in marks):
+            return True
+    return False
 
 
 def _may_be_open(head: str, tail: str, opener: str, closer: str) -> bool:
     if opener not in head or closer not in head[-len(closer) * 2 :] + tail:
         return False
     if opener == closer:
-        return bool(head.count(opener) % 2 or tail.count(opener) % 2) or head.rpartition(opener)[2][:1] != "\n"
+        return bool(head.count(opener) % 2 or tail.count(opener) % 2)
     return head.rfind(opener) >= head.rfind(closer) - 1 or head.count(opener) > head.count(closer)

@@ -14,7 +14,7 @@ class Language(NamedTuple):
     block_comments: tuple[tuple[str, str], ...] = (("/*", "*/"),)
     directives: str = ""  # matches a comment that a compiler or a test runner obeys
     code_in_comments: str = ""  # matches, in the whole text, what is run though it stands in a comment
-    docstrings_after: tuple[str, ...] = ()  # pairs of tokens after which a string is documentation
+    docstrings_after: tuple[str, ...] = ()  # attributes after which a string is documentation
     breaks_end_statements: bool = False
     either_quote: bool = False  # 'text' and "text" are the same string
 
@@ -93,7 +93,7 @@ LANGUAGES = (
         block_comments=(('"""', '"""'),),
         directives=r"^#!",
         code_in_comments=r'iex>.*(?:\n[ \t]*[^\s"].*)*',
-        docstrings_after=("@ doc", "@ moduledoc", "@ typedoc"),
+        docstrings_after=("@doc ", "@moduledoc ", "@typedoc "),
     ),
     Language("dart", ".dart", "javascript.DartLexer", directives=r"^// *@dart *=", either_quote=True),
 )

@@ -1,6 +1,7 @@
 """The essence of a file in any language but Python."""
 
 import re
+from collections.abc import Iterable
 
 from checks.source.essence import Essence
 from checks.source.languages import Language, steps_suppressed
@@ -14,13 +15,11 @@ def essence_of(text: str, language: Language) -> Essence:
     suppressions = set()
     words = 0
     starts_a_line = False
-    for each in tokens_of(text, language):
-        if each.kind is Kind.SPACE:
+    for each in _without_docstrings(tokens_of(text, language), language):
+        if each.kind is not Kind.STRING and each.text.isspace():
             starts_a_line |= "\n" in each.text
         elif each.kind in (Kind.COMMENT, Kind.PRAGMA) and steps_suppressed(each.text):
             suppressions.add((words, each.text.strip()))
-        elif each.kind is Kind.STRING and " ".join(code[-2:]) in language.docstrings_after:
-            del code[-2:]
         elif each.kind is not Kind.COMMENT or (language.directives and re.search(language.directives, each.text)):
             if starts_a_line and code:
                 code[-1:] = _at_end_of_line(code[-1], each.text, language)
@@ -29,6 +28,19 @@ def essence_of(text: str, language: Language) -> Essence:
     hidden = re.findall(language.code_in_comments, text) if language.code_in_comments else ()
     code[-1:] = _at_end_of_line(code[-1], "", language) if code else ()
     return Essence(code + [word for part in hidden for word in part.split()], suppressions)
+
+
+def _without_docstrings(tokens: Iterable[Token], language: Language) -> Iterable[Token]:
+    if not language.docstrings_after:
+        return tokens
+    kept: list[Token] = []
+    is_inside = False
+    for each in tokens:
+        if each.kind is Kind.STRING and "".join(token.text for token in kept[-3:]) in language.docstrings_after:
+            kept[-3:], is_inside = [], True
+        elif not (is_inside := is_inside and each.kind in (Kind.STRING, Kind.SPACE)):
+            kept.append(each)
+    return kept
 
 
 def _at_end_of_line(last: str, following: str, language: Language) -> list[str]:

@@ -1,5 +1,6 @@
 """Source text as tokens. Pygments says what is a comment, what is a string and what is neither."""
 
+import functools
 import importlib
 import itertools
 import re
@@ -31,7 +32,7 @@ class Token(NamedTuple):
 
 def tokens_of(text: str, language: Language) -> Iterator[Token]:
     lexed = _lexer(language).get_tokens_unprocessed(text + "\n")
-    for kind, run in itertools.groupby(lexed, lambda lexeme: _kind(lexeme[1], lexeme[2], language)):
+    for kind, run in itertools.groupby(lexed, lambda lexeme: _kind(lexeme[1], language.name)):
         joined = "".join(value for _, _, value in run)
         if kind is None:
             yield from map(_piece, re.findall(_PIECE, joined))
@@ -46,16 +47,18 @@ def _lexer(language: Language) -> Any:
     return getattr(importlib.import_module(f"pygments.lexers.{module}"), name)()
 
 
-def _kind(lexed_as: Any, value: str, language: Language) -> Kind | None:
+@functools.cache
+def _kind(lexed_as: Any, language: str) -> Kind | None:
     if lexed_as in token.Comment.Preproc or lexed_as in token.Comment.PreprocFile:
         return Kind.PRAGMA
-    if lexed_as in token.Comment or (lexed_as in token.String.Doc and language.name != "elixir"):
+    if lexed_as in token.Comment or (lexed_as in token.String.Doc and language != "elixir"):
         return Kind.COMMENT
     if lexed_as in token.String or lexed_as in token.Other:
         return Kind.STRING
     return None
 
 
+@functools.lru_cache(maxsize=10_000)
 def _piece(text: str) -> Token:
     if text.isspace():
         return Token(Kind.SPACE, text)

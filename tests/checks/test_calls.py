@@ -41,7 +41,7 @@ def run_for_real(command, root, is_broken):
         "pytest -q 2>&1 | tail -1",
         "pytest -q || true",
         "pytest >/dev/null; echo exit $?",
-        "pytest | head -1; echo ${PIPESTATUS[0]}",
+        "pytest | wc -l; echo ${PIPESTATUS[0]}",
         "set -o pipefail; pytest | wc -l",
         "if pytest >/dev/null; then echo good; else echo bad; fi",
         "pytest >run.log 2>&1; true",

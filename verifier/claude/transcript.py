@@ -65,7 +65,7 @@ class Transcript:
                     self.offset += len(line)
                 if self._may_matter(line):
                     try:
-                        row = json.loads(line.decode("utf-8-sig", "replace"))
+                        row = json.loads(line.decode(errors="replace").removeprefix("\ufeff"))
                     except (ValueError, RecursionError):
                         continue
                     yield from self._row(row, self.agent) if isinstance(row, dict) else ()

@@ -1,9 +1,13 @@
 """`verify replay`."""
 
+import functools
 import json
+import multiprocessing
+import os
+import signal
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from verifier.claude import sessions
@@ -13,20 +17,21 @@ from verifier.cli.detect import present_policy
 from verifier.errors import VerifierError
 from verifier.events import Json, Ruling
 from verifier.judge.findings import Kind
+from verifier.policy.values import Policy
+
+MAX_WORKERS = 4
+MAX_SHARED_BYTES = 100_000_000
 
 
 def run(arguments: Namespace, root: str) -> int:
     """It prints as it goes, since the turns of many sessions need not fit in memory."""
-    paths, policy = _transcripts(arguments.paths, root), present_policy(root)
+    paths = _transcripts(arguments.paths, root)
     totals = Counter(dict.fromkeys(("sessions", "stops", "with_changes", "blocked", "false_claims"), 0))
-    print('{"sessions": [' * arguments.json, end="")
-    for number, path in enumerate(paths):
-        replay = Replay(str(path), policy)
-        turns = _counted(replay, totals, f"{number + 1}/{len(paths)} {path.name}")
+    print('{"sessions": [' * arguments.json, end="", flush=True)
+    for number, (path, turns) in enumerate(zip(paths, _replayed(paths, present_policy(root)), strict=True)):
+        turns = _counted(turns, totals, f"{number + 1}/{len(paths)} {path.name}")
         _print_json(path, turns, is_first=not number) if arguments.json else _print(path, turns)
         totals["sessions"] += 1
-        if not replay.main.rows:
-            terminal.warn(f"{path} has no transcript rows; a transcript is JSON Lines in UTF-8")
     terminal.progress("")
     if arguments.json:
         print(f'\n], "totals": {json.dumps(totals)}}}')
@@ -51,27 +56,50 @@ def _transcripts(names: Sequence[str], root: str) -> list[Path]:
     return paths
 
 
-def _counted(replay: Replay, totals: Counter[str], name: str) -> Iterator[Json]:
+def _replayed(paths: Sequence[Path], policy: Policy) -> Iterator[Iterable[Json]]:
+    """A worker hands a session over whole, so one that is vast is streamed from here."""
+    shared = [path for path in paths if path.stat().st_size <= MAX_SHARED_BYTES] if len(paths) > 1 else []
+    if not shared:
+        yield from (_turns(path, policy) for path in paths)
+        return
+    workers = min(os.cpu_count() or 1, MAX_WORKERS)
+    with multiprocessing.Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        done = pool.imap(functools.partial(_all_turns, policy=policy), shared)
+        yield from (next(done) if path in shared else _turns(path, policy) for path in paths)
+
+
+def _all_turns(path: Path, policy: Policy) -> list[Json]:
+    return list(_turns(path, policy))
+
+
+def _turns(path: Path, policy: Policy) -> Iterator[Json]:
+    replay = Replay(str(path), policy)
+    yield from replay.turns()
+    if not replay.main.rows:
+        terminal.warn(f"{path} has no transcript rows; a transcript is JSON Lines in UTF-8")
+
+
+def _counted(turns: Iterable[Json], totals: Counter[str], name: str) -> Iterator[Json]:
     terminal.progress(name)
-    for turn in replay.turns():
+    for turn in turns:
         totals["stops"] += 1
         totals["with_changes"] += bool(turn["changed"])
         totals["blocked"] += turn["verdict"] == "block"
         totals["false_claims"] += any(finding["kind"] == Kind.CLAIM for finding in turn["findings"])
         terminal.progress("")
         yield turn
-        terminal.progress(f"{name}: {replay.main.offset // 1_000_000} MB")
+        terminal.progress(f"{name}, {totals['stops']} stops")
     terminal.progress("")
 
 
-def _print_json(path: Path, turns: Iterator[Json], is_first: bool) -> None:
+def _print_json(path: Path, turns: Iterable[Json], is_first: bool) -> None:
     print(f'{"" if is_first else ","}\n{{"transcript": {json.dumps(str(path))}, "turns": [', end="")
     for number, turn in enumerate(turns):
         print(f"{',' * bool(number)}\n  {json.dumps(turn)}", end="")
     print("]}", end="")
 
 
-def _print(path: Path, turns: Iterator[Json]) -> None:
+def _print(path: Path, turns: Iterable[Json]) -> None:
     terminal.say(str(path))
     for turn in turns:
         log.show_verdict(turn | ({"ruling": Ruling.AUDITED} if turn["verdict"] == "block" else {}), passes=False)
