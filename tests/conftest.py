@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.helpers import IDENTITY, ROOT, shell
+from tests.session import Session
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +27,11 @@ def installed_verify(plugin, tmp_path_factory):
     venv = tmp_path_factory.mktemp("installed")
     shell(f"{shlex.quote(sys.executable)} -m venv . && bin/pip install -qq {shlex.quote(str(plugin))}", venv)
     return venv / "bin/verify"
+
+
+@pytest.fixture
+def session(tmp_path):
+    """In the Python sample, just after a prompt."""
+    session = Session.in_sample(tmp_path)
+    session.prompt()
+    return session

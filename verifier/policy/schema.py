@@ -1,6 +1,5 @@
-"""The keys of a policy. `python -m verifier.policy.schema` prints the JSON Schema for editors."""
+"""The keys of a policy. The JSON Schema for editors is generated from these models."""
 
-import json
 import shlex
 from typing import Annotated, Literal
 
@@ -83,7 +82,3 @@ class PolicyFile(Table):
     """A command that gets each verdict as JSON on standard input. Only in the user's defaults."""
     run_timeout: Annotated[int, Field(ge=1, le=540, strict=False)] = 300
     """The seconds that mode "run" may spend on steps at one stop."""
-
-
-if __name__ == "__main__":
-    print(json.dumps(PolicyFile.model_json_schema(), indent=2))

@@ -1,0 +1,152 @@
+import json
+import os
+import tomllib
+
+import jsonschema
+import pytest
+
+from tests.helpers import ROOT, write_files
+from tests.session import PRICING, Session, is_block
+from verifier.cli.detect import present_policy
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.delenv("VERIFIER_CONFIG", raising=False)
+    monkeypatch.delenv("VERIFIER_MODE", raising=False)
+
+    def policy(text, defaults="", name="verifier.toml", encoding="utf-8"):
+        write_files(tmp_path, {"config/verifier/config.toml": defaults})
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return present_policy(str(tmp_path))
+
+    return policy
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'mode = "audit"\nmax_blocks = 2\nignore = ["a/"]',
+        '\ufeffmode = "audit"\r\nmax_blocks = 2\r\nignore = ["a/"]\r\n',
+        'Mode = " Audit"\nmax-blocks = "2"\nignore = "a/"',
+        '[tool.verifier]\nmode = "audit"\nmax_blocks = 2\nignore = ["a/"]',
+    ],
+)
+def test_a_policy_as_people_save_it(text, read):
+    policy = read(text)
+    assert (policy.mode, policy.max_blocks, policy.ignore, policy.problems) == ("audit", 2, ("a/",), ())
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        ("mode = 'of'", "mode = 'of' is ignored: it should be 'block'"),
+        ("mode = 'run'", "only the user's own"),
+        ("notify = 'touch x'", "only the user's own"),
+        ("max_blocks = 0", "max_blocks = 0 is ignored"),
+        ("ignor = ['a']", "did you mean ignore?"),
+        ("test = 'make test'", "put it under [steps]"),
+        ("[steps]\nlint = 'false'", "should be a command in quotes, false"),
+        ("[steps]\nmode = 'warn'", "move it above the first [table]"),
+        ("[steps]\ne2e = { command = 'a' }", "unknown key command"),
+    ],
+)
+def test_a_mistake_costs_only_its_key(mistake, advice, read):
+    policy = read(f"scope = 'full'\n{mistake}")
+    (problem,) = policy.problems
+    assert problem.startswith("verifier.toml: ") and advice in problem
+    assert (policy.scope, policy.mode, policy.max_blocks, policy.notify, policy.choices) == ("full", "block", 3, "", {})
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "cause"),
+    [
+        ("mode = off", "utf-8", "line 1"),
+        ("mode = 'off'", "utf-16", "not UTF-8"),
+        pytest.param("mode = 'off'\n" + "#" * 200_000, "utf-8", "larger than", id="too large"),
+    ],
+)
+def test_an_unreadable_policy_leaves_the_gate_on(text, encoding, cause, read):
+    policy = read(text, encoding=encoding)
+    assert (policy.mode, cause in policy.problems[0]) == ("block", True)
+
+
+def test_the_layers(read, monkeypatch):
+    def policy():
+        return read("[tool.verifier]\nmode = 'warn'", "mode = 'run'\nscope = 'full'", "pyproject.toml")
+
+    assert (policy().mode, policy().scope) == ("warn", "full")
+    monkeypatch.setenv("VERIFIER_MODE", "audit")
+    assert policy().mode == "audit"
+
+
+def test_the_schema_takes_our_own_policy_and_refuses_a_wrong_one():
+    schema = json.loads((ROOT / "verifier.schema.json").read_text())
+    validator = jsonschema.Draft202012Validator(schema)
+    assert validator.is_valid(tomllib.loads((ROOT / "verifier.toml").read_text()))
+    assert not validator.is_valid({"mode": "of"})
+
+
+@pytest.fixture
+def guarded(tmp_path):
+    policy = "[protect]\npaths = ['migrations/']\nexempt_branches = ['OPS-*']\n"
+    session = Session.in_sample(tmp_path, {"verifier.toml": policy, "migrations/a.sql": ""})
+    os.symlink("migrations", session.root / "link")
+    session.prompt()
+    return session
+
+
+@pytest.mark.parametrize(
+    ("path", "decision"),
+    [
+        ("migrations/a.sql", "deny"),
+        ("shop/../migrations/b.sql", "deny"),
+        ("link/a.sql", "deny"),
+        ("verifier.toml", "ask"),
+        ("pyproject.toml", None),
+        (PRICING, None),
+    ],
+)
+def test_the_guard(path, decision, guarded):
+    assert guarded.write(path, "").get("hookSpecificOutput", {}).get("permissionDecision") == decision
+
+
+def test_a_denial_names_a_way_that_works(guarded):
+    assert "OPS-*" in guarded.write("migrations/a.sql", "")["hookSpecificOutput"]["permissionDecisionReason"]
+    guarded.bash("git switch -c OPS-1")
+    assert guarded.write("migrations/a.sql", "") == {}
+
+
+def test_a_fault_in_the_guard_denies_nothing(guarded):
+    guarded.ledger.unlink()
+    guarded.ledger.mkdir()
+    assert guarded.write("migrations/a.sql", "") == {}
+
+
+def with_defaults(session, text):
+    write_files(session.home, {".config/verifier/config.toml": text})
+    session.prompt()
+
+
+def test_mode_run_blocks_only_on_failure(session):
+    with_defaults(session, "mode = 'run'")
+    session.change()
+    assert session.stop() == {}
+    session.break_vat()
+    assert "test_vat_is_added" in session.stop()["reason"]
+
+
+def test_mode_run_releases_at_its_deadline(session):
+    with_defaults(session, "mode = 'run'\nrun_timeout = 1\n[steps]\ntest = 'sleep 600'")
+    session.change()
+    answer = session.stop()
+    assert not is_block(answer) and "ran out of time" in answer["systemMessage"]
+
+
+@pytest.mark.parametrize(("command", "notice"), [("exit 7", "status 7"), ("sleep 600", "stopped after")])
+def test_a_broken_notify_command_changes_no_verdict(command, notice, session):
+    with_defaults(session, f"notify = '{command}'")
+    session.change()
+    answer = session.stop()
+    assert is_block(answer) and notice in answer["systemMessage"]
