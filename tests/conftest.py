@@ -4,9 +4,14 @@ import shutil
 import sys
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.helpers import IDENTITY, ROOT, shell
 from tests.session import Session
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=5_000)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

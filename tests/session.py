@@ -62,7 +62,7 @@ class Session(Rehearsal):
         return self.write(name, f"{text}\n\nEXTRA_{len(text)} = 1\n", **fields)
 
     def break_vat(self):
-        _, old, new = sample("python")["edits"]["break"]
+        _, old, new = sample("python")["edits"]["bug"]
         self.write(PRICING, (self.root / PRICING).read_text().replace(old, new))
 
     def _transcribe(self, event, fields):

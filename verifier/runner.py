@@ -64,8 +64,8 @@ def _changed_meanwhile(step: Step, projects: Projects, before: dict[str, str], s
     if worktrees.repository_of(root):
         changed = [path for path in {*before, *_dirty_files(root)} if before.get(path) != fingerprint(path, {})]
     else:
-        changed = [path for path in projects.tree.files(step.project) if step.name != BUILD]
-    code = (path for path in sorted(changed) if projects.of(path) and changed_at(path) >= started)
+        changed = [path for path in projects.tree.files(step.project) if changed_at(path) >= started]
+    code = (path for path in sorted(changed) if projects.of(path))
     return next((path for path in code if step in projects.owed(path) and _is_not_output(path, step, before)), "")
 
 

@@ -1,5 +1,6 @@
 """The values of words, as far as they can be known without running anything."""
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -52,6 +53,8 @@ class Words:
                 return home + re.sub(r"\\\n|\\(.)", r"\1", text[bool(home) :])
             case "raw_string":
                 return text[1:-1]
+            case "ansi_c_string":
+                return os.fsdecode(re.sub(rb"\\(x[\da-fA-F]{2}|.)", _escaped_byte, (node.text or b"")[2:-1]))
             case "string":
                 return self._string(node)
             case "concatenation" | "command_name":
@@ -95,6 +98,11 @@ class Words:
         if operator == "%/*":
             return posixpath.dirname(value) or UNKNOWN
         return value or (default or "").strip("\"'")
+
+
+def _escaped_byte(escape: re.Match[bytes]) -> bytes:
+    code = escape[1]
+    return bytes([int(code[1:], 16)]) if code[1:] else {b"n": b"\n", b"t": b"\t"}.get(code, code)
 
 
 def _unescaped(text: bytes) -> str:

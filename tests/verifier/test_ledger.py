@@ -1,0 +1,59 @@
+import contextlib
+import sqlite3
+import time
+
+import pytest
+
+from tests.helpers import FIXTURES
+from tests.session import CHECKS, PRICING, Session, is_block
+from verifier import store
+from verifier.record.ledger import FORMAT, RAN, WROTE, Ledger
+from verifier.record.pruning import prune
+
+
+@pytest.mark.parametrize("format", range(1, FORMAT + 1))
+def test_a_stored_ledger_opens_whole(format, tmp_path):
+    """Each sample holds a block, a failing run and a release, and then an edit that no stop has judged."""
+    session = Session.in_sample(tmp_path)
+    session.session = "stored"
+    session.ledger.parent.mkdir()
+    with contextlib.closing(sqlite3.connect(session.ledger)) as sql:
+        sql.executescript((FIXTURES / f"ledgers/{format}.sql").read_text().replace("/project", str(session.root)))
+        (count,) = sql.execute("SELECT count(*) FROM events").fetchone()
+    assert len(store.of_session(Ledger.copy(str(session.ledger.parent)), "stored")) == count
+    blocked, released = session.report("log")["verdicts"]
+    assert (blocked["changed"], released["steps"][0]["failures"]) == (
+        [PRICING],
+        ["tests/test_pricing.py::test_vat_is_added"],
+    )
+    assert [each["command"] for each in session.report("log", "--commands")["commands"]] == ["pytest -q"]
+    assert session.report("stats", "--days", "99999")["caught"] == 1
+    session.run("echo 'EXTRA = 1' >>shop/text.py")
+    assert "shop/text.py" in session.stop()["reason"]
+    session.bash(CHECKS)
+    assert session.stop() == {}
+
+
+def test_it_is_private_and_drops_output_once_judged(session):
+    session.change()
+    session.bash("pytest -q; echo $((6 * 7))-said")
+    assert b"42-said" in session.ledger.read_bytes()
+    assert is_block(session.stop("a-private-answer"))
+    assert b"42-said" not in session.ledger.read_bytes()
+    assert b"a-private-answer" not in session.ledger.read_bytes()
+    assert session.ledger.parent.stat().st_mode & 0o077 == 0
+
+
+def test_pruning_bounds_the_size_and_keeps_debts():
+    ledger, now = Ledger.in_memory(), time.time()
+    call = {"session": "s", "agent": "", "started": now}
+    ledger.put_call(call | {"id": "debt"}, WROTE)
+    ledger.put_call(call | {"id": "ancient", "started": now - 91 * 24 * 3600}, RAN)
+    for number in range(300):
+        ledger.put_call(call | {"id": str(number)}, RAN, "x" * 200_000)
+        ledger.keep({str(number): b"x" * 200_000})
+        ledger.add_event("s", "", now, "run", {"padding": "x" * 100_000})
+    prune(ledger)
+    ledger.sql.execute("VACUUM")
+    assert len(ledger.sql.serialize()) < 32_000_000
+    assert [ledger.call(id)[0] for id in ("debt", "ancient", "0", "299")] == [WROTE, "", "", RAN]
