@@ -12,4 +12,5 @@ python=
 [ -x "$python" ] || . "$hooks/find-python.sh"
 
 # -I keeps the project's own modules from shadowing ours; -S saves a third of Python's start-up.
-exec "$python" -I -S "$hooks/entry.py" "$data" "$@"
+# The client names files in UTF-8, whatever the locale.
+exec "$python" -I -S -X utf8 "$hooks/entry.py" "$data" "$@"

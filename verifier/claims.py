@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 MAX_ANSWER_CHARACTERS = 50_000
 MAX_SENTENCE_CHARACTERS = 600
-QUOTED = r"""(?ms)^\s*```.*?(?:^\s*```|\Z)|^\s*(?:>|[-*] \[ \])[^\n]*|"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|«[^»\n]*»"""
-QUOTED += r"""|(?<!\w)'[^'\n]*'(?!\w)|`[^`\n]*(?:pass|green|succe)[^`\n]*`"""
+QUOTED = r"""(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)|^[ \t]*(?:>|[-*] \[ \])[^\n]*"""
+QUOTED += r"""|"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|«[^»\n]*»|(?<!\w)'[^'\n]*'(?!\w)|`[^`\n]*(?:pass|green|succe)[^`\n]*`"""
 SENTENCE_END = r"\n|(?<=[.!?])\s|(?<=[。！？])"
 
 

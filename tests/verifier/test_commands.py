@@ -87,12 +87,14 @@ def test_no_child_outlives_it(end, session):
     os.mkfifo(session.root / "alive")
     (session.root / "verifier.toml").write_text('[steps]\ntest = "sleep 600 >alive & wait"')
     argv = [BIN / "verify", "test", *["--timeout", "1"] * (end == "timeout")]
-    with subprocess.Popen(argv, cwd=session.root, env=session.environment, stdout=subprocess.DEVNULL) as process:
-        with (session.root / "alive").open() as alive:
-            if end != "timeout":
-                time.sleep(0.5)
-                process.send_signal(end)
-            assert alive.read() == ""  # it ends only once the last writer has
+    with (
+        subprocess.Popen(argv, cwd=session.root, env=session.environment, stdout=subprocess.DEVNULL) as process,
+        (session.root / "alive").open() as alive,
+    ):
+        if end != "timeout":
+            time.sleep(0.5)
+            process.send_signal(end)
+        assert alive.read() == ""  # it ends only once the last writer has
     assert process.returncode == {signal.SIGINT: 130, signal.SIGKILL: -9, "timeout": 1}[end]
 
 

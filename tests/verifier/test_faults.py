@@ -74,7 +74,7 @@ def test_a_repository_in_an_odd_state(state, session):
 
 
 def test_a_locale_and_a_file_name_that_are_not_utf8(session):
-    session.environment |= {"LC_ALL": "POSIX", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    session.environment |= {"LC_ALL": "POSIX"}
     session.bash("echo 'A = 1' >\"$(printf 'shop/caf\\351.py')\"")
     session.write("shop/価格.py", "A = 1\n")
     assert "shop/caf" in session.stop()["reason"]

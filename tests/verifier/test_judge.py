@@ -27,14 +27,15 @@ RUNS = [
 ]
 ANSWERS = ["Done.", "Not verified: it cannot run."]
 
-policies = st.builds(Policy, scope=st.sampled_from(["near", "related", "full"]), max_blocks=st.integers(1, 3))
+policies = st.sampled_from([Policy(scope=scope, max_blocks=n) for scope in ("near", "related", "full") for n in (1, 3)])
 
 
 def histories(causes=tuple(Cause), answers=ANSWERS):
     change = st.tuples(st.just("change"), st.sampled_from(FILES), st.integers(0, 3), st.sampled_from(causes))
     run = st.sampled_from(RUNS).map(lambda run: ("run", *run))
     stop = st.tuples(st.just("stop"), st.sampled_from(answers))
-    return st.lists(change | run | stop | st.just(("prompt",)), max_size=25)
+    put_back = st.tuples(st.just("put_back"), st.sampled_from(FILES))
+    return st.lists(change | run | stop | put_back | st.just(("prompt",)), max_size=25)
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +62,10 @@ class World:
         before, self.contents[path] = self.present(path), f"VALUE = {version}\n"
         if before != self.contents[path]:
             self.events.append(Change(len(self.events), MAIN, self.root, path, before, self.contents[path], cause))
+
+    def put_back(self, name):
+        """As the person, whom no hook sees."""
+        self.contents.pop(f"{self.root}/{name}", None)
 
     def run(self, command, output, status):
         for run in read_call(Call(command, self.root, output, status), self._projects.tree).runs:

@@ -56,8 +56,17 @@ class Timeline:
             self._follow(event)
         for path, known in self._known.items():
             if (content := present(path)) in known and known[content] != self.work[path]:
-                self.work = {**self.work, path: known[content]}
-                self.changes[path] = self.changes[path]._replace(cause=Cause.RESTORE)
+                self._put_back(path, known[content])
+
+    def _put_back(self, path: str, earlier: Stretches) -> None:
+        """Somebody else did it, at a time that is not on record, so no run is the worse for it."""
+        undone = self.work[path]
+        self.sightings = [
+            each._replace(work={**each.work, path: earlier}) if each.work.get(path) == undone else each
+            for each in self.sightings
+        ]
+        self.work = {**self.work, path: earlier}
+        self.changes[path] = self.changes[path]._replace(cause=Cause.RESTORE)
 
     def _follow(self, event: Event) -> None:
         match event:

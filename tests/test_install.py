@@ -1,0 +1,147 @@
+"""Every way of getting the verifier onto a machine, and the launcher's faults."""
+
+import functools
+import http.server
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.helpers import ROOT, shell, write_files
+from tests.session import BIN, CHECKS, Session, is_block, is_fault
+from verifier import __version__
+from verifier.claude.rehearsal import launcher_of
+
+pytestmark = pytest.mark.install
+PYTHON = shlex.quote(sys.executable)
+
+
+@pytest.fixture(scope="session")
+def wheels(plugin, tmp_path_factory):
+    """The locked dependencies, and the verifier itself."""
+    folder = tmp_path_factory.mktemp("wheels")
+    shell(f"{PYTHON} -m pip wheel -qq -w {folder} . -r hooks/requirements.lock", plugin)
+    return folder
+
+
+@pytest.fixture
+def fresh(plugin, wheels, tmp_path):
+    """A session on a machine with no index and no uv, where the plugin has never run."""
+    copy = shutil.copytree(plugin, tmp_path / "the plugin's copy")
+    session = Session.in_sample(tmp_path, {"git.py": "1 / 0", "checks/__init__.py": "1 / 0"}, launcher_of(copy))
+    (programs := session.home / "bin").mkdir()
+    for name in ("pytest", "ruff", "python3"):
+        (programs / name).symlink_to(BIN / name)
+    (programs / "git").symlink_to(shutil.which("git"))
+    session.environment = {name: value for name, value in session.environment.items() if not name.startswith("PIP_")}
+    session.environment |= {
+        "PATH": f"{programs}:/usr/bin:/bin",
+        "CLAUDE_PLUGIN_DATA": str(tmp_path / "data"),
+        "PIP_CONFIG_FILE": os.devnull,
+        "PIP_NO_INDEX": "1",
+        "PIP_FIND_LINKS": str(wheels),
+    }
+    session.plugin, session.data = copy, tmp_path / "data"
+    return session
+
+
+def starts_and_blocks(session):
+    assert "pytest" in session.fire("SessionStart", source="startup")["hookSpecificOutput"]["additionalContext"]
+    session.prompt()
+    session.change()
+    assert is_block(session.stop())
+
+
+def test_offline_and_then_through_an_update_that_changes_the_lock(fresh):
+    starts_and_blocks(fresh)
+    lock = fresh.plugin / "hooks/requirements.lock"
+    lock.write_text("".join(line for line in lock.read_text().splitlines(True) if not line.startswith("junitparser")))
+    fresh.bash(CHECKS)
+    assert fresh.stop() == {}
+    assert sorted((each / "junitparser").exists() for each in (fresh.data / "dependencies").iterdir()) == [False, True]
+    assert fresh.run(f"{fresh.data}/bin/verify --version") == f"verify {__version__}\n"
+
+
+def test_behind_a_private_index(fresh, wheels, tmp_path):
+    for wheel in wheels.iterdir():
+        (folder := tmp_path / "index" / wheel.name.partition("-")[0].lower().replace("_", "-")).mkdir(parents=True)
+        (folder / wheel.name).symlink_to(wheel)
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "index")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        write_files(fresh.home, {"pip.conf": f"[global]\nindex-url = http://127.0.0.1:{server.server_port}\n"})
+        (fresh.home / "bin/uv").symlink_to(BIN / "uv")  # which would not read that file
+        del fresh.environment["PIP_NO_INDEX"], fresh.environment["PIP_FIND_LINKS"]
+        fresh.environment["PIP_CONFIG_FILE"] = str(fresh.home / "pip.conf")
+        starts_and_blocks(fresh)
+        server.shutdown()
+
+
+def test_with_uv(fresh, wheels):
+    (fresh.home / "bin/uv").symlink_to(BIN / "uv")
+    del fresh.environment["PIP_NO_INDEX"]
+    fresh.environment |= {"UV_OFFLINE": "1", "UV_FIND_LINKS": str(wheels)}
+    starts_and_blocks(fresh)
+    assert "-m pip" not in (fresh.data / "setup.log").read_text()
+
+
+def test_a_failed_install_is_told_and_loses_no_debt(fresh, wheels):
+    fresh.environment["PIP_FIND_LINKS"] = str(fresh.home)
+    assert "could not install its dependencies" in fresh.fire("SessionStart", source="startup")["systemMessage"]
+    fresh.prompt()
+    fresh.change()
+    assert is_fault(fresh.stop())
+    fresh.environment["PIP_FIND_LINKS"] = str(wheels)
+    fresh.fire("SessionStart", source="resume")
+    assert is_block(fresh.stop())
+
+
+def test_an_install_that_is_killed_halfway(fresh):
+    hook = fresh.hook.replace("EVENT", "SessionStart")
+    with subprocess.Popen(
+        hook, shell=True, env=fresh.environment, stdin=subprocess.DEVNULL, process_group=0
+    ) as process:
+        while not list(fresh.data.glob("dependencies/.*/*")):
+            assert process.poll() is None
+        os.killpg(process.pid, signal.SIGKILL)
+    starts_and_blocks(fresh)
+    assert len(list((fresh.data / "dependencies").iterdir())) == 1
+
+
+def test_without_python(fresh):
+    (fresh.home / "bin/python3").unlink()
+    for name in ("sh", "mkdir", "mv", "sed", "tr"):
+        (fresh.home / "bin" / name).symlink_to(shutil.which(name))
+    fresh.environment["PATH"] = str(fresh.home / "bin")
+    assert fresh.change() == {}
+    answer = fresh.stop()
+    assert is_fault(answer) and "Python 3.11 or newer was not found" in answer["systemMessage"]
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("installer", ["pipx install", "uv tool install"])
+def test_the_command(installer, source, plugin, wheels, tmp_path):
+    person = Session.in_sample(tmp_path)
+    person.environment |= {
+        "PIPX_HOME": str(tmp_path / "pipx"),
+        "PIPX_BIN_DIR": str(tmp_path / "bin"),
+        "UV_TOOL_BIN_DIR": str(tmp_path / "bin"),
+    }
+    package = next(wheels.glob("completion_verifier-*")) if source == "wheel" else f"git+{plugin.as_uri()}"
+    person.run(f"{installer} {package}")
+    assert json.loads(person.run("../bin/verify detect --json"))["projects"][0]["type"] == "python"
+
+
+def test_the_demo_needs_only_git_and_python(plugin):
+    speakers = [line.split()[0] for line in shell("make demo", plugin).splitlines() if line[:9].strip()]
+    assert [each for each in speakers if each in ("blocked", "allowed")] == ["blocked", "allowed"]
+
+
+def test_the_plugin_and_the_package_have_one_version():
+    assert json.loads((ROOT / ".claude-plugin/plugin.json").read_text())["version"] == __version__
