@@ -19,7 +19,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 bench: $(READY)
-	$(BIN)/python -m scripts.bench
+	$(BIN)/python -m scripts.bench $(TRANSCRIPTS)
 
 docs: $(READY)
 	$(BIN)/python -m scripts.generate
