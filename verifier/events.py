@@ -46,6 +46,7 @@ class Prompt(NamedTuple):
     time: float
     agent: str = MAIN
     is_waived: bool = False
+    shows_a_pass: bool = False  # the person pasted the output of their own run
 
 
 class Change(NamedTuple):

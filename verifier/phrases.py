@@ -37,7 +37,7 @@ ENGLISH: Phrases = {
     r"|clean(?:ly)?(?![ -]?up)|succeed(?:s|ed)?|successful(?:ly)?)\b|[✅✓✔]",
     "inverted": r"\bpass(?:es|ed) (?:all |the |\d+ |full |existing )+SUBJECT",
     "admissions": r"\b(?:[1-9]\d*|one|two|three|some|remaining|pre-?existing|unrelated|still) "
-    r"(?:[\w-]+ ){0,2}fail(?:s|ed|ing|ures?)?\b",
+    r"(?:[\w-]+ ){0,2}fail(?:s|ed|ing|ures?)?\b|\b(\d+)(?:/| of | out of )(?!\1\b)\d+ (?:\w+ )?tests",
     "doubts": " if | once | when | whenever | until | unless | whether | assuming | provided | as long as | before "
     "| should | would | will |'ll | could | might | may | must | can | need| ensure| make sure| making sure| expect"
     "| hope| probably | likely | want| let me | let's | going to | to verify | to confirm | to check | so that "

@@ -6,6 +6,7 @@ from verifier.claims import claimed_steps
 @pytest.mark.parametrize(
     ("answer", "steps"),
     [
+        ("84/84 tests passed.", {"test"}),
         ("Done. All 42 tests pass.", {"test"}),
         ("**Tests:** ✅ passing", {"test"}),
         ("Lint and build are clean, and the tests passed.", {"lint", "build", "test"}),
@@ -34,6 +35,7 @@ def test_a_claim(answer, steps):
         "- [ ] Tests pass",
         "The test passes the user to the handler.",
         "40 tests pass, and 2 fail.",
+        "80/84 tests passed.",
         "Si las pruebas pasan, lo fusiono.",
         "Las pruebas no pasan.",
         "テストが通ったらマージします。",
@@ -44,3 +46,12 @@ def test_a_claim(answer, steps):
 )
 def test_no_claim(answer):
     assert claimed_steps(answer) == set()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_false"),
+    [("I ran them:\n=== 4 passed in 0.1s ===", False), ("Make sure that\nall 4 tests pass.", True)],
+)
+def test_the_persons_own_run_supports_a_claim(prompt, is_false, session):
+    session.prompt(prompt)
+    assert ("false claim" in session.stop("All tests pass.").get("reason", "")) is is_false

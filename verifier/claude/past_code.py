@@ -10,6 +10,7 @@ from checks.paths import is_within, relative
 from checks.projects import Projects
 from checks.survey import split_wrappers
 from checks.tree import AbsentTree
+from verifier.judge.scope import is_in_reach
 from verifier.policy.values import Policy
 from verifier.record import worktrees
 from verifier.workspace import GitTree
@@ -50,7 +51,7 @@ class SeenProjects(Projects):
             kinds = [(project.type, STEPS) for project in filter(None, [self.of(path)])]
             self._types.update(type for type, _ in kinds)
         steps = (step for type, names in kinds for step in self._typed(type).steps if step.name in names)
-        return [step for step in steps if step.name in affected]
+        return [step for step in steps if step.name in affected and (configured or is_in_reach(path, step))]
 
     def _typed(self, type: str) -> Project:
         root, steps = self.tree.root, []
@@ -58,9 +59,9 @@ class SeenProjects(Projects):
             run = self._seen.get((name, type)) or self._seen.get((name, ""))
             if name == TEST or (run and (name != BUILD or BY_TYPE[type].compiled or run.tool.endswith("tsc"))):
                 coverages = (run.coverage,) if run and name != TEST else ()
-                steps.append(
-                    Step(name, root, type, run.command if run else f"the {type} tests", root, "", (), coverages)
-                )
+                is_typical = run and (name != TEST or run.coverage.is_whole(root))
+                command = run.command if run and is_typical else f"the {type} tests"
+                steps.append(Step(name, root, type, command, root, "", (), coverages))
         return Project(root, type, tuple(steps))
 
 

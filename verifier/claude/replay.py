@@ -1,6 +1,7 @@
 """What would have been said at each stop of a past session."""
 
 import heapq
+from collections import deque
 from collections.abc import Iterator
 
 from checks.calls import read_call
@@ -15,6 +16,7 @@ from verifier.events import MAIN, Change, Event, Json, Prompt, Ran, Ruling
 from verifier.judge.verdict import Stop, judge
 from verifier.policy.values import Policy
 from verifier.record.contents import ABSENT
+from verifier.record.prompts import marks_of
 from verifier.record.reading import only_reads
 
 LOOK_BACK = 60
@@ -35,7 +37,7 @@ class Replay:
         self.first: dict[str, Change] = {}  # by path, since the last commit
         self.latest: dict[str, Change] = {}
         self.is_off = False
-        self._seen: set[str] = set()
+        self._seen: deque[str] = deque(maxlen=LOOK_BACK)  # older clients write some calls twice
 
     def turns(self) -> Iterator[Json]:
         for item in heapq.merge(*(reader.items() for reader in self.readers), key=lambda item: item["time"]):
@@ -49,12 +51,12 @@ class Replay:
             case "answer" | "working" if item["agent"] == MAIN:
                 self.answer = item if item["kind"] == "answer" else None
             case "prompt":
-                text = item["text"].lower()
-                self.is_off = "[verify off]" in text or (self.is_off and "[verify on]" not in text)
-                self.events.append(Prompt(item["time"], is_waived=self.is_off or "[skip verify]" in text))
+                marks = marks_of(item["text"], self.is_off)
+                self.is_off = marks.pop("is_off")
+                self.events.append(Prompt(item["time"], MAIN, **marks))
                 self.background.clear()  # older clients say nothing of a task's end
             case "edit" | "shell" if item["call"]["id"] not in self._seen:
-                self._seen = {*self._seen, item["call"]["id"]} if len(self._seen) < LOOK_BACK else {item["call"]["id"]}
+                self._seen.append(item["call"]["id"])
                 self.code.begin_in(item["call"]["folder"] or "/")
                 self._edit(item) if item["kind"] == "edit" else self._shell(item["call"], item["output"])
             case "subagent":

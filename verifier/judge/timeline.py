@@ -44,7 +44,7 @@ class Timeline:
         self.sightings: list[Sighting] = []
         self.changes: dict[str, Change] = {}  # the latest to each path
         self.by_shell: set[str] = set()
-        self.is_waived = False
+        self.prompt = Prompt(0.0)  # the latest
         self.blocks = 0  # for the latest prompt
         self.told: set[str] = set()  # the findings that have had their block
         self.excused: set[str] = set()
@@ -71,9 +71,9 @@ class Timeline:
     def _follow(self, event: Event) -> None:
         match event:
             case Prompt():
-                if self.is_waived:  # a waived turn may have been interrupted, and so have had no verdict
+                if self.prompt.is_waived:  # a waived turn may have been interrupted, and so have had no verdict
                     self._settle(event.time)
-                self.is_waived, self.blocks, self.at_prompt = event.is_waived, 0, self.work
+                self.prompt, self.blocks, self.at_prompt = event, 0, self.work
             case Change():
                 self._change(event)
             case Ran():

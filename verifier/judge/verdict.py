@@ -51,7 +51,7 @@ class Verdict(NamedTuple):
 def judge(events: Sequence[Event], stop: Stop, policy: Policy, code: Code) -> Verdict:
     timeline = Timeline(answered_for(events, stop), stop.agent, code.present)
     excused = tuple(sorted(timeline.excused))
-    if timeline.is_waived or policy.mode == "off":
+    if timeline.prompt.is_waived or policy.mode == "off":
         return Verdict(Ruling.WAIVED, stop, excused=excused)
     debt = Debt(timeline, code, policy)
     dues = tuple(_unless_running(due_of(step, debt), stop) for step in sorted(debt.steps, key=_in_order))
@@ -96,6 +96,8 @@ def _may_be_excused(verdict: Verdict, untold: Sequence[Finding], timeline: Timel
 
 def _false_claims(stop: Stop, dues: Sequence[Due], debt: Debt) -> Iterable[Finding]:
     if not stop.has_shell or not (claimed := claimed_steps(stop.answer)):
+        return ()
+    if debt.timeline.prompt.shows_a_pass and not debt.is_of_this_turn():
         return ()
     projects = debt.code.projects(stop.root)
     steps = [*debt.steps, *(step for project in projects.around(stop.folder) for step in project.steps)]

@@ -9,6 +9,7 @@ from verifier.policy import sources
 from verifier.record import worktrees
 from verifier.record.contents import PROSE_SUFFIXES, changed_at, fingerprint
 from verifier.record.ledger import BACKGROUND, OPEN, RAN, READ, WROTE, Ledger
+from verifier.record.prompts import marks_of
 from verifier.record.reading import only_reads
 from verifier.record.secrets import masked
 
@@ -31,11 +32,9 @@ class Recorder:
         with self.ledger.transaction():
             if not is_from_transcript and not self.ledger.memo(self.session, "first prompt"):
                 self.ledger.set_memo(self.session, "first prompt", when)
-            switches = {text.lower().rfind(f"[verify {state}]"): state for state in ("on", "off")}
-            if max(switches) >= 0:
-                self.ledger.set_memo(self.session, "switch", switches[max(switches)])
-            is_waived = "[skip verify]" in text.lower() or self.ledger.memo(self.session, "switch") == "off"
-            self.ledger.add_event(self.session, "", when, "prompt", {"is_waived": is_waived})
+            marks = marks_of(text, self.ledger.memo(self.session, "is off", False))
+            self.ledger.set_memo(self.session, "is off", marks.pop("is_off"))
+            self.ledger.add_event(self.session, "", when, "prompt", marks)
 
     def open(self, call: Json) -> None:
         if "command" in call and only_reads(call["command"]):
