@@ -54,7 +54,8 @@ def is_test_support(path: str) -> bool:
 
 def is_fixture(path: str) -> bool:
     """True beneath a folder whose manifests are samples or other people's, and so make no project."""
-    return not FOREIGN_FOLDERS.isdisjoint(path.split("/"))
+    is_resource = "resources" in path and bool(re.search(r"(?:^|/)test(?:s|ing)?/resources(?:/|$)", path))
+    return is_resource or not FOREIGN_FOLDERS.isdisjoint(path.split("/"))
 
 
 def is_inert(path: str) -> bool:

@@ -20,6 +20,7 @@ class Marks(NamedTuple):
     samples: tuple[str, ...]  # a marked line for each way of failing, to try a filter on
     clean_end: str = ""  # the pattern of a clean run's last line; empty where a clean run prints nothing
     on_stderr: bool = False
+    come_first: bool = False  # it prints nothing else, so the start of its output is enough
     blank_lines: int = 0  # at the end of a failure, where a short `tail` would show nothing else
 
 

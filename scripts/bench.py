@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from scripts.latency import Session, fill_transcript, measure, play_round, start_session
 from verifier.claude import hook
@@ -41,8 +42,9 @@ def session_with(files: int = 200, megabytes: float = 0.6) -> Iterator[Session]:
 def after_many_calls(session: Session) -> dict[str, float]:
     quick = InProcess(session.hooks, session.root, session.env)
     quick.id, quick.transcript = session.id, session.transcript
-    for _ in range(LONG_SESSION_CALLS // 3):
-        play_round(quick)
+    with mock.patch.dict(os.environ, session.env, VERIFIER_BIN=f"{session.env['CLAUDE_PLUGIN_DATA']}/bin"):
+        for _ in range(LONG_SESSION_CALLS // 3):
+            play_round(quick)
     size = (session.root / ".git/verifier/ledger.db").stat().st_size
     return measure(session, ROUNDS) | {"ledger MB": round(size / 1e6, 1)}
 

@@ -55,7 +55,10 @@ _TROUBLE = r"go: (?!downloading|warning|finding|found|added|upgraded)\S|pattern 
 _SAMPLE = "pkg/a.go:1:2: undefined: name"
 
 GO_TEST = Reader(
-    passed=(r"(?P<summary>ok\s+\S+)\s+(?:\d[\d.]*s|\(cached\))(?!.*\[no tests to run\])",),
+    passed=(
+        r"(?P<summary>ok\s+\S+)\s+(?:\d[\d.]*s|\(cached\))(?!.*\[no tests to run\])",
+        r" *--- PASS: .*\n(?P<summary>PASS)$",
+    ),
     failed=(r"FAIL(?:$|\s+\S+\s+\d[\d.]*s)|panic: test timed out",),
     empty=(r"\?\s+\S+\s+\[no test files\]|ok\s.*\[no tests to run\]",),
     broken=(_TROUBLE,),
@@ -78,7 +81,7 @@ COMPILER = Reader(
     broken=(_TROUBLE,),
     failures=(_FINDING,),
     stopped=(r".*too many errors",),
-    marks=Marks((_SAMPLE,), on_stderr=True),
+    marks=Marks((_SAMPLE,), on_stderr=True, come_first=True),
 )
 GOLANGCI = Reader(
     passed=(r"0 issues\.$",),

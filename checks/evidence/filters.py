@@ -7,10 +7,12 @@ from typing import NamedTuple
 from checks.options import Options, parse
 from checks.shell.routes import Filter
 from checks.shell.words import is_known
+from checks.tools import Marks
 
 KEEP_EVERY_LINE = frozenset("cat tee less more uniq sort tac column expand fold strip-ansi ansi2txt".split())
 GREPS = frozenset({"grep", "egrep", "fgrep", "rg"})
 TRIMMED_LINES = 2  # blank ones at either end, which do not reach us
+BANNER_LINES = 4  # what a task runner may print before the tool does
 _GREP_VALUED = "-e --regexp -A -B -C -m --max-count"
 _ONLY_STRIPS_COLOUR = r"s/\\(x1[bB]|033|e)\\?\[[^/]*//g"
 _CLASSES = {"[[:space:]]": " ", r"\s": " ", "[[:digit:]]": "[0-9]", r"\d": "[0-9]", r"\t": " ", "\t": " "}
@@ -38,9 +40,15 @@ class View(NamedTuple):
     def may_cut_the_end(self) -> bool:
         return any(each[0] != "tail" and each[0] not in GREPS for each in self.lossy())
 
-    def lets_through(self, line: str, *, varies: bool) -> bool:
-        """For a mark that ends the output. One that `varies` could match any `grep -v`."""
-        return all(each[0] == "tail" or _grep_keeps(each, line, varies) for each in self.lossy())
+    def lets_through(self, marks: Marks) -> bool:
+        return all(_keeps(each, sample, marks) for each in self.lossy() for sample in marks.samples)
+
+
+def _keeps(argv: Filter, line: str, marks: Marks) -> bool:
+    """A mark with no clean counterpart varies, and so could match any `grep -v`."""
+    if argv[0] == "head":
+        return marks.come_first and line_limit(argv) > BANNER_LINES
+    return argv[0] == "tail" or _grep_keeps(argv, line, varies=not marks.clean_end)
 
 
 def line_limit(argv: Filter) -> int:

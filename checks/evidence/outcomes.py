@@ -22,12 +22,8 @@ class Ending(NamedTuple):
 
 class Witness:
     def __init__(self, observer: Observer) -> None:
-        self.observer, self.found, self.observed, self.ended = (
-            observer,
-            observer.found,
-            observer.observed,
-            observer.ended,
-        )
+        self.observer, self.ended = observer, observer.ended
+        self.found, self.observed = observer.found, observer.observed
         self.states = observer.script.circuit.solve(list(facts_of(observer)))
 
     def succeeded(self, command: Command) -> bool:
@@ -73,7 +69,7 @@ class Witness:
             return bool(found.check.reader) or not (seen.stdout and seen.stdout.may_cut_the_end())
         marks = seen.reader.marks
         view = seen.stderr if marks and marks.on_stderr else seen.stdout
-        if not marks or not view or not all(view.lets_through(s, varies=not marks.clean_end) for s in marks.samples):
+        if not marks or not view or not view.lets_through(marks):
             return False
         if any(each[0] == "tail" and 0 < line_limit(each) <= marks.blank_lines for each in view.filters):
             return False

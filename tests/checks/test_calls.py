@@ -189,3 +189,20 @@ def test_a_junit_report_counts_only_if_this_run_wrote_it(report, outcome, tmp_pa
     (tmp_path / "r.xml").write_text(report)
     assert read_call(call, Tree(str(tmp_path))).runs[0].outcome == outcome
     assert read_call(call._replace(started=time.time() + 1), Tree(str(tmp_path))).runs[0].outcome == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "outcomes"),
+    [
+        ("go build ./... 2>&1 | head -5 && go test ./... | tail -9", "ok  \ta\t0.1s\n" * 9, ["passed", "passed"]),
+        ("go build ./... 2>&1 | head -1 && go test ./... | tail -9", "ok  \ta\t0.1s\n" * 9, ["unknown", "passed"]),
+        ("go build ./... 2>/dev/null | head -5", "", ["unknown"]),
+        ("go test -v ./... | grep -E 'PASS|FAIL'", "--- PASS: TestA (0.00s)\nPASS\n", ["passed"]),
+        ("go test -v ./... | grep PASS", "--- PASS: TestA (0.00s)\nPASS\n", ["unknown"]),
+        ("npx tsc --noEmit 2>&1 | head", "", ["passed"]),
+        ("timeout 9 npx tsc --noEmit 2>&1 | head", "", ["unknown"]),
+        ("biome check --error-on-warnings 2>&1 | grep error", "", ["unknown"]),
+    ],
+)
+def test_the_lack_of_a_mark_is_a_pass_only_if_the_mark_would_show(command, output, outcomes):
+    assert [run.outcome for run in read(command, output=output).runs] == outcomes

@@ -16,7 +16,7 @@ def test_detection(name, tmp_path):
         relative(project.root, str(tmp_path)): {step.name: step.command for step in project.steps}
         for project in Projects(Tree(str(tmp_path))).all()
     }
-    assert {".": {}} | found == {".": found.get(".", {})} | CASES[name]["steps"]
+    assert {".": {}} | found == {".": {}} | CASES[name]["steps"]
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ TSC = Reader(
     failed=(r"Found (?P<count>[1-9]\d*) errors?(?: in .*|\.)$",),
     broken=(r"error TS(?:5\d{3}|6053|18003):|This is not the tsc command|Version \d.*\ntsc: The TypeScript",),
     failures=(r"(?P<path>\S[^:\n]*?)(?:\(\d+,\d+\):|:\d+:\d+ -) error (?P<name>TS\d+: .*)",),
-    marks=Marks(("src/a.ts(1,7): error TS2322: Type is not assignable.",)),
+    marks=Marks(("src/a.ts(1,7): error TS2322: Type is not assignable.",), come_first=True),
 )
 VITE = Reader(
     passed=(r"✓ (?P<summary>built in \S+)",),
