@@ -45,7 +45,7 @@ def main(payload: bytes) -> int:
 
 def _parse(payload: bytes) -> Json:
     try:
-        event = json.loads(payload.decode("utf-8-sig", "replace"))
+        event = json.loads(payload.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         raise VerifierError("the hook's event is empty or is not JSON") from None
     match event:

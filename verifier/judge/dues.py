@@ -52,7 +52,7 @@ def due_of(step: Step, debt: Debt) -> Due:
     if step.name == LINT:
         fresh = {path: tuple(each for each in usable if _saw(each, path, debt)) for path in paths}
     else:
-        fresh = dict.fromkeys(paths, tuple(each for each in usable if not any(debt.outdating(each.work, step))))
+        fresh = dict.fromkeys(paths, tuple(each for each in usable if _is_fresh(each, step, debt)))
     if unseen := [path for path in paths if not fresh[path]]:
         if not usable or not any(usable[-1].work.get(path) != debt.timeline.settled.get(path) for path in paths):
             return Due(step, State.NOT_RUN)
@@ -75,6 +75,14 @@ def _for_step(sighting: Sighting, step: Step) -> Sighting | None:
     if run.step == TEST and run.all_failures_named:
         return sighting._replace(run=run._replace(outcome=Outcome.PASSED, failures=(), evidence="its tests ran"))
     return sighting if run.step != TEST and run.step != LINT else None
+
+
+def _is_fresh(sighting: Sighting, step: Step, debt: Debt) -> bool:
+    """A run from before the last settlement can only have seen content that has since come back exactly."""
+    is_settled = sighting.time <= debt.timeline.settled_at
+    if is_settled and not all(_saw(sighting, path, debt) for path in debt.steps[step]):
+        return False
+    return not any(debt.outdating(sighting.work, step))
 
 
 def _saw(sighting: Sighting, path: str, debt: Debt) -> bool:
