@@ -15,6 +15,7 @@ class Language(NamedTuple):
     directives: str = ""  # matches a comment that a compiler or a test runner obeys
     code_in_comments: str = ""  # matches, in the whole text, what is run though it stands in a comment
     docstrings_after: tuple[str, ...] = ()  # attributes after which a string is documentation
+    long_quotes: tuple[str, ...] = ()  # all that open a string of many lines; empty where that is no short list
     breaks_end_statements: bool = False
     either_quote: bool = False  # 'text' and "text" are the same string
 
@@ -33,6 +34,7 @@ JAVASCRIPT = Language(
     "javascript.TypeScriptLexer",
     directives=r"^#!|^/// *<(?:reference|amd)|@(?:jsx|flow\b|(?:jest|vitest)-environment|vite-ignore)"
     r"|[@#]__[A-Z_]+__|webpack[A-Z]\w+:|@(?:deno-types|ts-types)",
+    long_quotes=("`",),
     breaks_end_statements=True,
     either_quote=True,
 )
@@ -41,7 +43,7 @@ LANGUAGES = (
     JAVASCRIPT,
     JAVASCRIPT._replace(suffixes=".js .mjs .cjs .jsx .tsx", lexer="jsx.TsxLexer"),
     JAVASCRIPT._replace(
-        suffixes=".vue .svelte", lexer="html.HtmlLexer", block_comments=(("/*", "*/"), ("<!--", "-->"))
+        suffixes=".vue .svelte", lexer="html.HtmlLexer", block_comments=(("/*", "*/"), ("<!--", "-->")), long_quotes=()
     ),
     Language(
         "go",
@@ -49,6 +51,7 @@ LANGUAGES = (
         "go.GoLexer",
         directives=r"^//(?:go:|line |export )|^// *\+build",
         code_in_comments=r'(?m)^[ \t]*// *(?:Unordered o|O)utput:.*(?:\n[ \t]*//.*)*|\A(?s:.*)\nimport "C"',
+        long_quotes=("`",),
         breaks_end_statements=True,
     ),
     Language(

@@ -100,6 +100,13 @@ def test_a_suppression_or_a_setting_owes_its_own_step(name, before, after, steps
     assert owed(name, before, after) == steps
 
 
+@pytest.mark.parametrize(("middle", "is_code"), [("{}", False), ("var s = `\n}}\n\n{}\n}}\n\n`", True)])
+def test_an_edit_in_the_middle_of_a_long_file(middle, is_code):
+    around = "func a() {\n}\n\n" * 3
+    before, after = (f"{around}{middle.format(line)}\n{around}" for line in ("// old", "// new"))
+    assert bool(owed("a.go", before, after)) is is_code
+
+
 def test_the_recorder_keeps_every_text_that_the_judge_can_compare():
     lexed = [suffix for language in LANGUAGES for suffix in language.suffixes.split()]
     with_cases = [ecosystem.suffixes[0] for ecosystem in ECOSYSTEMS if ecosystem.cases]
