@@ -1,7 +1,12 @@
 """Which steps a run counts for."""
 
 from checks.ecosystems import BY_TYPE
-from checks.model import STEPS, Run, Step
+from checks.model import STEPS, Coverage, Outcome, Run, Step
+
+
+def own_run(step: Step, outcome: Outcome, evidence: str) -> Run:
+    """A run of the step's own command."""
+    return Run(step.name, step.command, "", step.command, Coverage((step.project,)), outcome, evidence)
 
 
 def counts_for(run: Run, step: Step) -> bool:

@@ -46,7 +46,7 @@ class StepFinder:
     ) -> None:
         self.root, self.ecosystem, self.description = root, ecosystem, description
         self.tree, self.has_tests = tree, has_tests
-        self.survey = functools.cache(lambda line, folder: survey(line, folder, tree, (), wrappers))
+        self.survey = functools.cache(lambda line, folder: survey(line, folder, tree, wrappers))
         self.tasks = [(folder, task) for folder in folders_up(root, tree.root) for task in self._tasks(folder)]
 
     def steps(self) -> tuple[Step, ...]:

@@ -117,9 +117,9 @@ class Survey:
         self.writers[first:] = [Writer(effect) if w.effect in claimed else w for w in self.writers[first:]]
 
 
-def survey(line: str, folder: str, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()) -> Survey | None:
+def survey(line: str, folder: str, tree: Tree, wrappers: Wrappers = ()) -> Survey | None:
     try:
-        return Survey(walk(line, folder, tree, wrappers), tree, steps, wrappers)
+        return Survey(walk(line, folder, tree, wrappers), tree, (), wrappers)
     except Unreadable:
         return None
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from checks.credit import own_run
 from checks.evidence.output import clean
-from checks.model import Call, Coverage, Outcome, Reading, Run, Step
+from checks.model import Call, Outcome, Reading, Run, Step
 from checks.paths import relative
 from verifier.authorship import is_verify
 
@@ -20,10 +21,6 @@ def closing_line(outcomes: Mapping[Step, Outcome], root: str, is_verified: bool)
     labels = {word: [label(step, root) for step in outcomes if outcomes[step] is each] for each, word in WORDS.items()}
     parts = "; ".join(f"{', '.join(dict.fromkeys(names))} {word}" for word, names in labels.items() if names)
     return f"{'Verified' if is_verified else 'Not verified'}: {parts or 'no step is missing'}."
-
-
-def own_run(step: Step, outcome: Outcome, evidence: str) -> Run:
-    return Run(step.name, step.command, "", step.command, Coverage((step.project,)), outcome, evidence)
 
 
 def runs_in(call: Call, reading: Reading, steps: Sequence[Step], root: str) -> tuple[Run, ...]:

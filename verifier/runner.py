@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from checks.calls import read_call
-from checks.credit import counts_for
+from checks.credit import counts_for, own_run
 from checks.evidence.output import MAX_OUTPUT_CHARACTERS
 from checks.model import BUILD, LINT, TEST, TYPECHECK, Call, Outcome, Run, Step
 from checks.paths import relative
 from checks.projects import Projects
 from verifier import processes, store
 from verifier.events import Ran
-from verifier.receipts import own_run
 from verifier.record import snapshots, worktrees
 from verifier.record.contents import changed_at, fingerprint, read_end
 from verifier.workspace import Workspace

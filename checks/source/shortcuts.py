@@ -1,7 +1,7 @@
 """Lexing is slow. These spare most edits the lexer, and the rest most of their file."""
 
+import bisect
 import itertools
-import os
 import re
 from collections import Counter
 
@@ -15,14 +15,18 @@ def differing_definitions(before: str, after: str, language: Language) -> tuple[
     """Without the top-level definitions that both start and end with."""
     if not language.long_quotes:
         return before, after
-    head = os.path.commonprefix([before, after])
-    start = _cut(before, head.rfind(END_OF_DEFINITION), language) or 0
+    start = _cut(before, before.rfind(END_OF_DEFINITION, 0, _shared(before, after)), language) or 0
     before, after = before[start:], after[start:]
-    tail = len(os.path.commonprefix([before[::-1], after[::-1]]))
+    tail = _shared(before[::-1], after[::-1])
     old_end, new_end = (
-        _cut(text, text.find(END_OF_DEFINITION, len(text) - tail), language) for text in (before, after)
+        _cut(text, text.find(END_OF_DEFINITION, -tail or len(text)), language) for text in (before, after)
     )
     return (before[:old_end], after[:new_end]) if old_end and new_end else (before, after)
+
+
+def _shared(one: str, other: str) -> int:
+    """The length of their common start."""
+    return bisect.bisect(range(1, len(one) + 1), False, key=lambda length: one[:length] != other[:length])
 
 
 def _cut(text: str, place: int, language: Language) -> int | None:

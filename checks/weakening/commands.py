@@ -75,7 +75,7 @@ def _covers(runs: Sequence[Run], earlier: Run, step: Step) -> bool:
 
 
 def _lost_strictness(step: Step, earlier: Projects, projects: Projects) -> str:
-    was, now = (survey(step.command, step.folder, each.tree, (), each.wrappers) for each in (earlier, projects))
+    was, now = (survey(step.command, step.folder, each.tree, each.wrappers) for each in (earlier, projects))
     strict = {check.tool for check in was.checks if check.strict} if was else set()
     lax = strict & {check.tool for check in now.checks if not check.strict} if now else set()
     return f"no longer fails on the warnings of {', '.join(sorted(lax))}" if lax else ""

@@ -108,6 +108,23 @@ def test_trouble_with_git_is_told_and_loses_no_debt(script, cause, session):
     assert is_block(session.stop())
 
 
+@pytest.mark.parametrize(
+    ("command", "why"),
+    [
+        pytest.param("pytest " + "x " * 3_000_000, "longer than 200,000 characters", id="long"),
+        pytest.param("( " * 20_000 + "pytest" + " )" * 20_000, "nested more than 60 deep", id="deep"),
+        pytest.param("for a in 1 2 3 4; do " * 25 + "pytest" + "; done" * 25, "more than 3,000", id="vast"),
+    ],
+)
+def test_a_command_past_a_limit_is_named_as_the_cause(command, why, session):
+    session.hook = MEMORY_CAP
+    session.change()
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "toolu_1"}
+    session.fire("PreToolUse", **call)
+    session.fire("PostToolUse", **call, tool_response={"stdout": "4 passed in 0.1s"})
+    assert why in session.stop()["reason"]
+
+
 def test_too_many_changed_files(session):
     session.run("mkdir out && cd out && seq 20001 | xargs touch")
     session.bash(BY_SHELL)
