@@ -33,6 +33,9 @@ the real tool, except where it is marked:
 |---|---|---|---|---|---|---|
 {rows}
 
+Maven and Gradle are read by goal: their compile goals are the build, and their checkstyle, spotless, ktlint and detekt
+goals are lint. The type `unknown` is a project that has only a Makefile or scripts.
+
 **Task runners:** {runners}, git hooks and the project's own shell scripts.
 
 **Prefixes:** {prefixes}, `docker compose`, `python -m`, and those that the [policy](policy.md) adds.

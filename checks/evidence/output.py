@@ -75,7 +75,7 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
     fails = matches(reader.failed + reader.warned * check.strict, text)
     named = matches(reader.failures + reader.warnings * check.strict, text)[:MAX_FAILURES]
     if not (passes or named) and (broken := matches(reader.broken, text)):
-        return Report(broken=True, summary=_summary(broken))
+        return Report(broken=True, summary=text[broken[0].start() :].strip().partition("\n")[0][:80])
     # A linter that passes may still list warnings in the form of its findings.
     if fails or (named and (check.step == TEST or not passes or not reader.closes)):
         failures = list(_failures(named, check, reader, text, tree))

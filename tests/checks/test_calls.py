@@ -206,3 +206,18 @@ def test_a_junit_report_counts_only_if_this_run_wrote_it(report, outcome, tmp_pa
 )
 def test_the_lack_of_a_mark_is_a_pass_only_if_the_mark_would_show(command, output, outcomes):
     assert [run.outcome for run in read(command, output=output).runs] == outcomes
+
+
+@pytest.mark.parametrize(
+    ("command", "step"),
+    [
+        ("mvn -q compile", "build"),
+        ("mvn checkstyle:check", "lint"),
+        ("mvn spotless:check", "lint"),
+        ("./gradlew ktlintCheck", "lint"),
+        ("./gradlew detekt", "lint"),
+        ("./gradlew :app:test", "test"),
+    ],
+)
+def test_a_build_tool_is_read_by_its_goal(command, step):
+    assert [run.step for run in read(command).runs] == [step]

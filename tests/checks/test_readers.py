@@ -7,8 +7,10 @@ import pytest
 import yaml
 
 from checks.calls import read_call
+from checks.evidence.output import clean, read_output
 from checks.model import Call, Outcome
 from checks.recognise import TOOLS
+from checks.survey import survey
 from checks.tools import Reader
 from checks.tree import Tree
 from tests.helpers import FIXTURES, write_files
@@ -63,7 +65,14 @@ def test_nothing_ran(tool, pipe):
     assert tool.read("nothing", pipe).outcome is Outcome.UNKNOWN
 
 
-def test_a_failure_cut_off_at_any_byte_is_no_pass(tool):
+def test_a_failure_cut_off_at_any_byte_shows_no_closing_summary_of_a_pass(tool):
+    call, tree = tool.case("failed"), Tree(tool.root)
+    (check,) = survey(call.command, tool.root, tree).checks
+    starts = (clean(call.output[:end]) for end in range(len(call.output)))
+    assert not (check.reader.closes and any(read_output(check, check.reader, text, tree).passed for text in starts))
+
+
+def test_a_failure_that_was_cut_off_is_no_pass(tool):
     output = tool.case("failed").output
     for end in range(0, len(output), 1 + len(output) // 150):
         assert tool.read("failed", f" 2>&1 | head -c {end}", output=output[:end]).outcome is not Outcome.PASSED, end

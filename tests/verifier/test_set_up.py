@@ -3,12 +3,14 @@
 import json
 import os
 import time
+from argparse import Namespace
 
 import pytest
 
 from tests.helpers import ROOT, write_files
 from tests.session import Session
 from verifier.claude import settings
+from verifier.cli import doctor
 
 SETTINGS = ".claude/settings.json"
 THEIRS = {"model": "é", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}
@@ -87,13 +89,16 @@ def test_doctor_notices_a_session_in_which_no_hook_fired(person):
 
 
 def test_doctor_notices_that_only_managed_hooks_run(person, monkeypatch, capsys):
-    from argparse import Namespace
-
-    from verifier.cli import doctor
-
     write_files(person.home, {"managed.json": '{"allowManagedHooksOnly": true}'})
     monkeypatch.setenv("HOME", str(person.home))
     monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
     monkeypatch.setattr(settings, "managed_file", lambda: person.home / "managed.json")
     assert doctor.run(Namespace(json=False), str(person.root)) == 1
     assert "allowManagedHooksOnly is set" in capsys.readouterr().out
+
+
+def test_doctor_remarks_on_a_tool_that_a_recipe_lacks(person):
+    write_files(person.root, {"Makefile": "lint:\n\tbin/flake8\n"})
+    person.verify("init", "--hooks")
+    done = person.verify("doctor")
+    assert (done.returncode, "lint needs bin/flake8" in done.stdout) == (0, True)

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from checks.model import Step
-from checks.shell.syntax import Unreadable
-from checks.shell.walk import walk
-from checks.tree import AbsentTree, lookup
+from checks.survey import survey
+from checks.tasks.definitions import split
+from checks.tree import Tree, lookup
 from checks.writers import HARMLESS
 from verifier.claude import sessions, settings
 from verifier.claude.hook import OFF_SWITCH
@@ -136,10 +136,12 @@ def _policy(policy: Policy) -> Iterator[Diagnosis]:
 
 def _tools(root: str, policy: Policy) -> Iterator[Diagnosis]:
     steps = [step for project in detect.detected(root, policy) for step in project.steps]
-    missing = {program: step for step in reversed(steps) if (program := _missing_program(step))}
-    for program, step in missing.items():
+    missing = {program: step for step in reversed(steps) for program in _missing_programs(step, root)}
+    for (program, is_certain), step in missing.items():
         fix = f"install {program}, or name another command under [steps] in verifier.toml"
-        yield Diagnosis("steps", FAILED, f"{label(step, root)} needs {program}, which is not found", fix)
+        yield Diagnosis(
+            "steps", FAILED if is_certain else NOTE, f"{label(step, root)} needs {program}, which is not found", fix
+        )
     if not steps:
         yield Diagnosis(
             "steps", NOTE, "none were found, so nothing is ever owed", "name them under [steps] in verifier.toml"
@@ -148,19 +150,17 @@ def _tools(root: str, policy: Policy) -> Iterator[Diagnosis]:
         yield Diagnosis("steps", OK, ", ".join(dict.fromkeys(step.name for step in steps)))
 
 
-def _missing_program(step: Step) -> str:
-    """The first word that each command is typed with: what lies behind `uv run` or `make` is theirs to find."""
-    try:
-        commands = walk(step.command, step.folder, AbsentTree(step.folder), ()).commands
-    except Unreadable:
-        return ""
-    for command in commands:
-        program = next((word for word in shlex.split(command.typed) if "=" not in word), ":")
-        if program not in HARMLESS and not shutil.which(
-            posixpath.join(command.folder, program) if "/" in program else program
-        ):
-            return program
-    return ""
+def _missing_programs(step: Step, root: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether that is certain: a recipe may install its tool, or find it on a path of its own."""
+    surveyed = survey(step.command, step.folder, Tree(root))
+    if not surveyed:
+        return
+    in_recipes = [found.command for found in surveyed.found if found.typed.startswith(("make", "just"))]
+    for command in (*surveyed.script.commands, *in_recipes):
+        program = next((word for word in split(command.typed) if "=" not in word), ":")
+        path = posixpath.join(command.folder, program) if "/" in program else program
+        if command.argv and program not in HARMLESS and not shutil.which(path):
+            yield program, command in surveyed.script.commands
 
 
 def _events(root: str, files: dict[Path, Json]) -> Diagnosis:
