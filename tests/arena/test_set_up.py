@@ -1,5 +1,6 @@
 """From each way of setting it up to a real block in the real client."""
 
+import json
 import shlex
 
 import pytest
@@ -10,7 +11,7 @@ from tests.helpers import shell
 
 pytestmark = pytest.mark.client
 STEPS = [{"edit": "python.good"}, {"block": "Done."}, {"obey": None}, {"allow": "Done."}]
-ONE_BLOCK = {"person": "verify stats --json && verify doctor", "shows": '"blocks": 1,'}
+ONE_BLOCK = {"person": "verify stats --json && verify doctor", "shows": ['"blocks": 1,', r"hooks\.+ok"]}
 
 
 @pytest.fixture
@@ -31,11 +32,13 @@ def test_from_a_marketplace(claude, plugin, installed_verify, tmp_path):
 
 
 def test_from_init(claude, plugin, installed_verify, tmp_path):
-    """Headless, the client offers no plugin, so the teammate accepts by command."""
-    accept = (
-        f"{claude} plugin marketplace add {plugin} && {claude} plugin install verifier@completion-verifier -s project"
-    )
-    scenario = {"before": f"verify init --marketplace {plugin} && {accept}", "steps": [*STEPS, ONE_BLOCK]}
+    """The client takes up a project's marketplace in the background, once the folder is trusted."""
+    trust = {"projects": {str(tmp_path / "project"): {"hasTrustDialogAccepted": True}}}
+    (tmp_path / ".claude.json").write_text(json.dumps(trust))
+    known = "grep -qs completion-verifier ~/.claude/plugins/known_marketplaces.json"
+    wait = {"person": f"for _ in $(seq 600); do {known} && exit; sleep 0.1; done; false"}
+    steps = [{"allow": "Hello."}, wait, {"resume": None}, *STEPS, ONE_BLOCK]
+    scenario = {"before": f"verify init --marketplace {plugin}", "steps": steps}
     play(scenario, tmp_path, tmp_path, [claude], installed_verify)
 
 

@@ -92,7 +92,13 @@ HISTORIES = {
     "a script that edits": ["python3 -c \"open('shop/text.py', 'a').write('A = 1')\"", "block"],
     "a moved module": ["git mv shop/text.py shop/words.py", "block"],
     "a changed mode and time": ["chmod +x shop/text.py && touch shop/cart.py", "allow"],
-    "a failed call, a wrong flag and then a pass": [EDIT, "pytest -q; exit 1", "pytest -q --absent-flag", CHECKS, "allow"],
+    "a failed call, a wrong flag and then a pass": [
+        EDIT,
+        "pytest -q; exit 1",
+        "pytest -q --absent-flag",
+        CHECKS,
+        "allow",
+    ],
     "back to the content of an earlier turn": [
         EDIT,
         CHECKS,

@@ -134,6 +134,9 @@ def own_source() -> Json | None:
 def installed_plugin() -> Path | None:
     installs = lookup(_json(config_folder() / "plugins/installed_plugins.json"), "plugins", PLUGIN)
     folders = [Path(str(lookup(each, "installPath"))) for each in installs] if isinstance(installs, list) else []
+    source = lookup(_json(config_folder() / "plugins/known_marketplaces.json"), MARKETPLACE, "source")
+    if lookup(source, "source") == "directory":  # the client loads such a one in place
+        folders.append(Path(str(lookup(source, "path"))))
     return next((folder for folder in folders if folder.is_dir()), None)
 
 
