@@ -41,6 +41,11 @@ def is_test(path: str) -> bool:
     return ecosystem is not None and any(re.search(pattern, path) for pattern in ecosystem.test_files)
 
 
+def is_own_test(path: str, type: str) -> bool:
+    """A test file of a project of this type, and not one among its samples."""
+    return type_of(path) == type and is_test(path) and not is_fixture(path)
+
+
 def may_hold_tests(path: str) -> bool:
     ecosystem = _BY_SUFFIX.get(posixpath.splitext(path)[1])
     return ecosystem is not None and (bool(ecosystem.inline_tests) or is_test(path)) and not is_fixture(path)

@@ -24,8 +24,7 @@ class Nearness:
         self._imports = functools.cache(self._find_imports)
 
     def is_test(self, path: str) -> bool:
-        inside = relative(path, self.root)
-        return files.type_of(path) == self.type and files.is_test(inside) and not files.is_fixture(inside)
+        return files.is_own_test(relative(path, self.root), self.type)
 
     def near(self, path: str) -> Iterator[str]:
         """Those that can be told by their names come first, so that most callers read nothing."""

@@ -23,6 +23,11 @@ def relative(path: str, folder: str) -> str:
     return posixpath.relpath(posixpath.join("/", path), posixpath.join("/", folder))
 
 
+def shown(path: str, folder: str) -> str:
+    """As people read it: from `folder`, unless it lies outside."""
+    return relative(path, folder) if is_within(path, folder) else path
+
+
 def folders_up(folder: str, top: str) -> list[str]:
     """`folder` and each folder above it as far as `top`, nearest first."""
     folders: list[str] = []

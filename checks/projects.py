@@ -182,8 +182,7 @@ class Projects:
         )
 
     def _is_test_of(self, path: str, root: str, type: str) -> bool:
-        inside = path[len(root) + 1 :]
-        if files.type_of(path) != type or not files.is_test(inside) or files.is_fixture(inside):
+        if not files.is_own_test(path[len(root) + 1 :], type):
             return False
         return self.tree.exists(path) and self._root_for(posixpath.dirname(path), type) == root
 

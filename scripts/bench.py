@@ -25,9 +25,8 @@ class InProcess(Session):
     """Gets through a long session sooner, by not starting Python for each event."""
 
     def fire(self, event: str, **fields: Any) -> bool:
-        common = {"session_id": self.id, "transcript_path": str(self.transcript), "cwd": str(self.root)}
         with contextlib.redirect_stdout(io.StringIO()) as output:
-            hook.main(json.dumps({**common, "hook_event_name": event, **fields}).encode())
+            hook.main(self.payload(event, fields).encode())
         return '"block"' in output.getvalue()
 
 

@@ -1,7 +1,7 @@
 """What git's commits hold."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 
 from verifier.errors import VerifierError
 from verifier.record.contents import ABSENT, MAX_READ_BYTES, digest_of, is_kept
@@ -70,3 +70,17 @@ class History:
         except self._errors as error:
             raise VerifierError(f"git {arguments[0]} failed: {' '.join(error.stderr.split())}") from None
         return [record for record in os.fsdecode(bytes(output)).split("\0") if record]
+
+
+def digests_at(
+    heads: Mapping[str, str],
+    paths: Collection[str],
+    kept: dict[str, bytes],
+    history_of: Callable[[str], History] = History,
+) -> dict[str, str]:
+    """`heads` holds a commit for each checkout. A submodule has the last word on its files."""
+    digests = dict.fromkeys(paths, ABSENT)
+    for root in sorted(filter(os.path.isdir, heads), key=len):
+        if inside := [path for path in paths if path.startswith(f"{root}/")]:
+            digests |= history_of(root).digests(heads[root], inside, kept)
+    return digests

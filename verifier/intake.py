@@ -27,8 +27,8 @@ class Intake:
 
     def read_all(self) -> None:
         """Those of every session, in the order of their ends: one call may explain what another saw."""
-        calls = [self.ledger.call(id)[1] for id, _, state in self.ledger.unread_calls() if state in (WROTE, RAN)]
-        calls = sorted((call for call in calls if "ended" in call), key=lambda call: call["ended"])
+        ended = (call for call in self.ledger.calls_in(WROTE, RAN) if "ended" in call)
+        calls = sorted(ended, key=lambda call: call["ended"])
         for start in range(0, len(calls), BATCH):
             batch = calls[start : start + BATCH]
             ignored = self.workspace.ignored({call["path"] for call in batch if "path" in call})

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from checks.model import LINT, TEST, Failure, Step
-from checks.paths import is_within, relative
+from checks.paths import shown
 from verifier.events import MAIN, Ruling
 from verifier.judge.dues import Due, State
 from verifier.judge.findings import Kind, name_of
@@ -105,11 +105,7 @@ def notice(verdict: Verdict) -> str:
 
 
 def _failures(failures: Sequence[Failure], step: Step, root: str, names: int) -> str:
-    return listing([name_of(failure, root, "::" if step.name == TEST else " ") for failure in failures], names)
-
-
-def shown(path: str, root: str) -> str:
-    return relative(path, root) if is_within(path, root) else path
+    return listing([name_of(failure, step, root) for failure in failures], names)
 
 
 def listing(names: Sequence[str], limit: int) -> str:

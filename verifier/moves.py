@@ -4,15 +4,14 @@ import functools
 import os
 from collections.abc import Collection, Iterator, Mapping
 
+from checks.evidence.files import CLOCK_SLACK_S
 from checks.model import Effect, Reading
 from verifier.authorship import GIT_CAUSES, Move
 from verifier.events import Json
-from verifier.history import History
+from verifier.history import History, digests_at
 from verifier.record import snapshots, worktrees
-from verifier.record.contents import ABSENT, changed_at, digest_of, fingerprint
+from verifier.record.contents import changed_at, digest_of, fingerprint
 from verifier.record.snapshots import Snapshot
-
-CLOCK_SLACK_S = 0.02  # file times come from a coarser clock than ours
 
 
 class Moves:
@@ -62,11 +61,7 @@ class Moves:
         return {path for path, digest in self._at_heads(snapshot["heads"], paths).items() if digest == digests[path]}
 
     def _at_heads(self, heads: Mapping[str, str], paths: Collection[str]) -> dict[str, str]:
-        digests = dict.fromkeys(paths, ABSENT)
-        for root in sorted(filter(os.path.isdir, heads), key=len):  # a submodule has the last word on its files
-            if inside := [path for path in paths if path.startswith(f"{root}/")]:
-                digests |= self._history(root).digests(heads[root], inside, self.kept)
-        return digests
+        return digests_at(heads, paths, self.kept, self._history)
 
     def _by_file_times(self, call: Json, reading: Reading, root: str) -> Iterator[Move]:
         """For a call that the hooks did not see: the dirty files, and those that it names, last changed during it."""

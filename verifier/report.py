@@ -1,6 +1,6 @@
 """A verdict as JSON: what `--json` prints, `notify` gets and the log keeps."""
 
-from checks.model import TEST
+from checks.paths import shown
 from verifier import messages
 from verifier.events import Json, Ruling
 from verifier.judge.dues import Due
@@ -15,7 +15,7 @@ def as_json(verdict: Verdict) -> Json:
         "verdict": "block" if is_block else "allow",
         "ruling": verdict.ruling,
         "agent": verdict.stop.agent,
-        "changed": [messages.shown(path, verdict.stop.root) for path in verdict.paths],
+        "changed": [shown(path, verdict.stop.root) for path in verdict.paths],
         "steps": [_step(due, verdict) for due in verdict.dues],
         "findings": [finding._asdict() for finding in verdict.findings],
         "reason": messages.reason(verdict) if is_block else "",
@@ -24,14 +24,14 @@ def as_json(verdict: Verdict) -> Json:
 
 
 def _step(due: Due, verdict: Verdict) -> Json:
-    root, separator = verdict.stop.root, "::" if due.step.name == TEST else " "
+    root = verdict.stop.root
     return {
         "step": due.step.name,
-        "project": messages.shown(due.step.project, root),
+        "project": shown(due.step.project, root),
         "command": command_from(verdict.stop.folder, due.step),
         "state": due.state,
         "evidence": messages.evidence(due, root),
         "run": due.run.command if due.run else "",
-        "failures": [name_of(failure, root, separator) for failure in due.failures],
-        "old_failures": [name_of(failure, root, separator) for failure in due.old],
+        "failures": [name_of(failure, due.step, root) for failure in due.failures],
+        "old_failures": [name_of(failure, due.step, root) for failure in due.old],
     }

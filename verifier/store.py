@@ -33,9 +33,8 @@ def of_session(ledger: Ledger, session: str) -> list[Event]:
     return sorted([*own, *persons, *passes], key=lambda event: event.time)
 
 
-def of_everyone(ledger: Ledger) -> list[Event]:
-    changes, runs = (_select(ledger, "kind = ?", kind, limit=10 * LOOK_BACK) for kind in ("change", "run"))
-    return sorted([*changes, *runs], key=lambda event: event.time)
+def of_everyone(ledger: Ledger, kind: type[Event]) -> list[Event]:
+    return list(_select(ledger, "kind = ?", KINDS[kind], limit=10 * LOOK_BACK))
 
 
 def recent_changes(ledger: Ledger) -> list[Change]:

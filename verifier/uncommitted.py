@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from verifier import store
 from verifier.events import MAIN, Cause, Change, Event, Ran, Ruling
 from verifier.gate import Gate
-from verifier.history import History
+from verifier.history import History, digests_at
 from verifier.judge.debt import Debt
 from verifier.judge.timeline import Timeline
 from verifier.judge.verdict import Stop, Verdict, answered_for, judge
@@ -20,13 +20,13 @@ class Uncommitted:
         self.gate, self.ledger, self.root = gate, gate.ledger, gate.root
         self.kept: dict[str, bytes] = {}
         self.starts = self._debt() | self._differing(base)
-        recorded = [each for each in store.of_everyone(self.ledger) if isinstance(each, Change)]
+        recorded = [each for each in store.of_everyone(self.ledger, Change) if isinstance(each, Change)]
         self.recorded = [change for change in recorded if change.path in self.starts]
         self.unrecorded = [change for path in self.starts for change in self._gaps(path)]
         self.ledger.keep(self.kept)
 
     def verdict(self, stop: Stop) -> Verdict:
-        runs = [event for event in store.of_everyone(self.ledger) if isinstance(event, Ran)]
+        runs = store.of_everyone(self.ledger, Ran)
         changes = [_as_owed(change) for change in (*self.unrecorded, *self.recorded)]
         events: list[Event] = sorted([*changes, *runs], key=lambda event: event.time)
         verdict = judge(events, stop, self.gate.policy._replace(mode="block"), self.gate.workspace)
@@ -48,11 +48,7 @@ class Uncommitted:
             history = History(self.root)
             heads[self.root] = history.fork_point(base)
             paths.update(history.changed(heads[self.root], now["heads"][self.root]))
-        starts: dict[str, str] = {}
-        for root in sorted(heads, key=len):
-            if inside := [path for path in paths if path.startswith(f"{root}/")]:
-                starts |= History(root).digests(heads[root], inside, self.kept)
-        return starts
+        return digests_at(heads, paths, self.kept)
 
     def _debt(self) -> dict[str, str]:
         events = store.of_session(self.ledger, store.latest_session(self.ledger) or "?")

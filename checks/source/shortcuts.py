@@ -66,8 +66,8 @@ def _before_any_comment(line: str, language: Language) -> str:
 def _may_be_in_block(line: str, text: str, language: Language) -> bool:
     """A line may stand in several places, and any of them may be the new one."""
     marks = [(opener, closer) for opener, closer in language.block_comments if opener in text]
-    start = -1
-    while marks and (start := f"\n{text}\n".find(f"\n{line}\n", start + 1)) >= 0:
+    framed, start = f"\n{text}\n", -1
+    while marks and (start := framed.find(f"\n{line}\n", start + 1)) >= 0:
         if any(_may_be_open(text[:start], text[start:], *each) for each in marks):
             return True
     return False

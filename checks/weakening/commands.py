@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from checks import files
 from checks.calls import read_call
-from checks.model import BUILD, Call, Edit, Outcome, Run, Step
+from checks.model import Call, Edit, Outcome, Run, Step
 from checks.paths import relative
 from checks.projects import Projects
 from checks.survey import survey
@@ -29,7 +29,7 @@ def narrowed_commands(edits: Sequence[Edit], projects: Projects) -> Iterator[tup
     folders = dict.fromkeys(posixpath.dirname(path) for path in texts)
     steps = dict.fromkeys(step for folder in folders for project in earlier.around(folder) for step in project.steps)
     for step in steps:
-        if step.name != BUILD or not step.bundles:
+        if not step.bundles:
             was, now = _runs(step, step, earlier), _runs(_successor(step, projects), step, projects)
             if how := _how_narrowed(was, now, step) or _lost_strictness(step, earlier, projects):
                 yield step.source if step.source in texts else next(iter(texts)), f"{step.command} {how}"

@@ -72,7 +72,7 @@ class CatchUp:
                     self.recorder.close(call | {"status": None, "ended": ended or time.time()}, "")
 
     def calls(self, state: str) -> list[Json]:
-        return [self.ledger.call(id)[1] for id, _, each in self.ledger.unread_calls(self.session) if each == state]
+        return self.ledger.calls_in(state, session=self.session)
 
     def _is_known(self, call_id: str) -> bool:
         return self.ledger.call(call_id)[0] in (BACKGROUND, WROTE, RAN, READ)

@@ -1,7 +1,6 @@
 """A stop that may owe something: from the client's event to the judge, and its verdict back."""
 
 import json
-import os
 import re
 
 from verifier.claude import tools
@@ -52,9 +51,7 @@ def _background(event: Json, catch_up: CatchUp) -> list[Json]:
 
 def _parent(transcript: str) -> str:
     path = f"{transcript.removesuffix('.jsonl')}.meta.json"
-    found = re.search(
-        r'"parentAgentId": *"([^"]*)"', read_end(path, TRANSCRIPT_END_BYTES) if os.path.isfile(path) else ""
-    )
+    found = re.search(r'"parentAgentId": *"([^"]*)"', read_end(path, TRANSCRIPT_END_BYTES))
     return found[1] if found else MAIN
 
 

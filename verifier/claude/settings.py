@@ -6,6 +6,7 @@ import os
 import sys
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from checks.tree import lookup
@@ -121,7 +122,7 @@ def source_of(place: str) -> Json:
 
 def own_source() -> Json | None:
     """Where this copy came from, by the client's records or by pip's."""
-    if known := lookup(_json(config_folder() / "plugins/known_marketplaces.json"), MARKETPLACE, "source"):
+    if known := _known_source():
         return dict(known)
     origins = (each.read_text("direct_url.json") for each in metadata.distributions(name=MARKETPLACE))
     origin = json.loads(next(filter(None, origins), "{}"))
@@ -134,7 +135,7 @@ def own_source() -> Json | None:
 def installed_plugin() -> Path | None:
     installs = lookup(_json(config_folder() / "plugins/installed_plugins.json"), "plugins", PLUGIN)
     folders = [Path(str(lookup(each, "installPath"))) for each in installs] if isinstance(installs, list) else []
-    source = lookup(_json(config_folder() / "plugins/known_marketplaces.json"), MARKETPLACE, "source")
+    source = _known_source()
     if lookup(source, "source") == "directory":  # the client loads such a one in place
         folders.append(Path(str(lookup(source, "path"))))
     return next((folder for folder in folders if folder.is_dir()), None)
@@ -142,6 +143,10 @@ def installed_plugin() -> Path | None:
 
 def plugin_data() -> Path:
     return config_folder() / "plugins/data" / PLUGIN.replace("@", "-")
+
+
+def _known_source() -> Any:
+    return lookup(_json(config_folder() / "plugins/known_marketplaces.json"), MARKETPLACE, "source")
 
 
 def _json(path: Path) -> object:

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 
 from checks.evidence.output import clean
 from checks.model import TEST, Outcome, Step
+from checks.paths import shown
 from verifier import messages, receipts, report, runner, store
 from verifier.claude.inquiry import Inquiry, inquire
 from verifier.cli import terminal
@@ -45,17 +46,15 @@ class Subject:
     def verdict(self) -> Verdict:
         if self.uncommitted:
             return self.uncommitted.verdict(self.stop)
-        calls = [
-            self.ledger.call(id)[1] for id, _, state in self.ledger.unread_calls(self.session) if state == BACKGROUND
-        ]
+        calls = self.ledger.calls_in(BACKGROUND, session=self.session)
         return self.gate.verdict(self.stop, [call for call in calls if "verify" not in call["command"]])
 
     def keep(self, events: Sequence[Event]) -> None:
         """A sandbox may forbid the real ledger. The hook then reads our closing line."""
         store.add(self.ledger, self.session, events)
-        with suppress(OSError, sqlite3.Error), closing(Ledger.open(self.ledger.folder).sql) as sql:
-            ledger = Ledger(sql, self.ledger.folder)
-            with ledger.transaction():
+        with suppress(OSError, sqlite3.Error):
+            ledger = Ledger.open(self.ledger.folder)
+            with closing(ledger.sql), ledger.transaction():
                 if self.uncommitted:  # so that a mere `touch` does not outdate these runs
                     ledger.keep(self.uncommitted.kept)
                     store.add(ledger, PERSON, self.uncommitted.take_unrecorded())
@@ -81,8 +80,7 @@ def run(arguments: Namespace, root: str) -> int:
     is_verified = all(each is Outcome.PASSED for each in outcomes.values()) and (bool(named) or not verdict.missing)
     if arguments.json:
         ran = [
-            {"step": step.name, "project": messages.shown(step.project, root), "outcome": outcomes[step]}
-            for step in outcomes
+            {"step": step.name, "project": shown(step.project, root), "outcome": outcomes[step]} for step in outcomes
         ]
         terminal.say_json(report.as_json(verdict) | {"runs": ran})
     else:
@@ -118,7 +116,7 @@ def _named_steps(names: Sequence[str], verdict: Verdict, subject: Subject) -> li
 def _show(verdict: Verdict) -> None:
     root, folder = verdict.stop.root, verdict.stop.folder
     if verdict.paths:
-        terminal.say(f"Changed: {messages.listing([messages.shown(path, root) for path in verdict.paths], 10)}")
+        terminal.say(f"Changed: {messages.listing([shown(path, root) for path in verdict.paths], 10)}")
     width = terminal.width_for([receipts.label(due.step, root) for due in verdict.dues])
     for due in verdict.dues:
         command = command_from(folder, due.step) if due.is_missing or not due.run else due.run.command[:80]
@@ -179,5 +177,5 @@ def _show_failure(step: Step, result: runner.Result, root: str) -> None:
     if step.name == TEST and (failures := result.deciding_for(step).failures):
         terminal.say()
         for failure in failures[:SHOWN_FAILURES]:
-            terminal.say(f"Failed: {name_of(failure, root)}")
+            terminal.say(f"Failed: {name_of(failure, step, root)}")
     terminal.say()

@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from checks.model import Project
+from checks.paths import shown
 from verifier.cli import terminal
 from verifier.events import PERSON, Json
-from verifier.messages import shown
 from verifier.policy import sources
 from verifier.policy.values import Policy, policy_from
 from verifier.quoting import command_from

@@ -9,12 +9,12 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from checks.paths import shown
 from checks.tree import Tree, lookup
 from verifier.claude import settings
 from verifier.cli import detect, terminal
 from verifier.errors import VerifierError
 from verifier.events import Json
-from verifier.messages import shown
 from verifier.policy import sources
 
 POLICY = """\

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from checks.model import BUILD, LINT, TEST, TYPECHECK, Failure, Outcome, Step
 from checks.nearness import Nearness
-from checks.paths import is_within, relative
+from checks.paths import relative, shown
 from checks.weakening import weakenings
 from verifier.judge.debt import Debt
 from verifier.judge.dues import Due, State
@@ -41,7 +41,7 @@ def false_claims(claimed: Collection[str], steps: Sequence[Step], dues: Sequence
         runs = [each.run for each in debt.timeline.sightings if _bears_on(each, name, steps, debt)]
         known = [run for run in runs if run.outcome is not Outcome.UNKNOWN]
         # An unreadable result is no proof of a change, but the agent may well have read more in it than we can.
-        if not runs or (known and known[-1].outcome is Outcome.FAILED and runs[-1] is known[-1]):
+        if not runs or runs[-1].outcome is Outcome.FAILED:
             why = "the latest run failed" if runs else "no run on the present code shows that"
             yield Finding(Kind.CLAIM, f"your answer says that {SUBJECTS[name]}, but {why}")
         elif not known and not any(run.evidence.endswith("hid the result") for run in runs):
@@ -94,10 +94,10 @@ def old_failures_nearby(dues: Sequence[Due], debt: Debt) -> Iterator[Finding]:
             near |= set(map(posixpath.dirname, near))
             for failure in due.old:
                 if failure.path in near:
-                    name = name_of(failure, debt.root_of(paths[0]))
+                    name = name_of(failure, due.step, debt.root_of(paths[0]))
                     yield Finding(Kind.OLD_FAILURE, f"{name} failed before your change too, and is near it")
 
 
-def name_of(failure: Failure, folder: str, separator: str = "::") -> str:
-    path = relative(failure.path, folder) if failure.path and is_within(failure.path, folder) else failure.path
-    return separator.join(filter(None, (path, failure.name)))
+def name_of(failure: Failure, step: Step, root: str) -> str:
+    separator = "::" if step.name == TEST else " "
+    return separator.join(filter(None, (shown(failure.path, root), failure.name)))

@@ -113,6 +113,10 @@ class Ledger:
         query = "SELECT id, agent, state FROM calls WHERE state != 'read' AND session = coalesce(?, session)"
         return self.sql.execute(f"{query} ORDER BY time", (session,)).fetchall()
 
+    def calls_in(self, *states: str, session: str | None = None) -> list[Json]:
+        """The data of the unread calls in these states, oldest first."""
+        return [self.call(id)[1] for id, _, state in self.unread_calls(session) if state in states]
+
     def keep(self, contents: Mapping[str, bytes]) -> None:
         self.sql.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents.items())
 
