@@ -67,3 +67,13 @@ def test_a_secret_is_masked(command):
 
 def test_an_ordinary_command_is_not_masked():
     assert masked(command := "pytest tests/test_token.py::test_key -p no:cacheprovider") == command
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_failing_tests_name_stays_text(name, session):
+    test = f"import pytest\n\n\n@pytest.mark.parametrize('a', [{name!r}])\ndef test_odd(a):\n    assert not a\n"
+    session.write("tests/test_odd.py", test)
+    session.change()
+    session.bash("pytest -q; ruff check .")
+    (line,) = [line for line in session.stop()["reason"].splitlines() if line.startswith("- ")]
+    assert (re.findall("`([^`]*)`", line), "test_odd[" in line) == (["pytest"], True)
