@@ -44,7 +44,7 @@ def writer_of(argv: Sequence[str], folder: str) -> Writer | None:
     program, args = program_of(argv[0]), argv[1:]
     if program == "git":
         return _git(args, folder)
-    if argv[0] == "verify" or argv[0].endswith("/bin/verify"):  # it runs the projects' own checks
+    if is_verify(argv):  # it runs the projects' own checks
         return Writer(Effect.CHECK)
     if program in ("gh", "glab"):
         effect = GIT_FRONTS.get((program, *args[:2]))
@@ -62,6 +62,11 @@ def writer_of(argv: Sequence[str], folder: str) -> Writer | None:
     if program in HARMLESS or (program == "find" and FIND_ACTIONS.isdisjoint(args)):
         return Writer(Effect.UNKNOWN) if program in ("curl", "ln", "sort", "yq") else None
     return Writer(Effect.EDIT if program == "patch" else Effect.UNKNOWN)
+
+
+def is_verify(argv: Sequence[str]) -> bool:
+    """Our own command, and not a project's program of that name."""
+    return bool(argv) and (argv[0] == "verify" or argv[0].endswith("/bin/verify"))
 
 
 def edit_of(paths: Sequence[str], folder: str) -> Writer:

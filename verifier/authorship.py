@@ -6,6 +6,7 @@ from typing import NamedTuple
 from checks import files
 from checks.model import Effect, Reading, Writer
 from checks.sight import Sight, sight_of
+from checks.writers import is_verify
 from verifier.events import Cause, Change, Event, Json, Ran
 
 GIT_CAUSES = {
@@ -66,7 +67,3 @@ def events_of(
         seen = sight(run.writers_before)
         time = call["started"] if seen is Sight.BEFORE else when + INSTANT
         yield Ran(time, call["agent"], run, call["id"], seen)
-
-
-def is_verify(argv: Sequence[str]) -> bool:
-    return bool(argv) and argv[0].rpartition("/")[2] == "verify"

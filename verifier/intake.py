@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from checks.calls import read_call
 from checks.model import Call, Reading, Run
+from checks.writers import is_verify
 from verifier import receipts, store
-from verifier.authorship import events_of, is_verify
+from verifier.authorship import events_of
 from verifier.events import Cause, Change, Event, Json
 from verifier.moves import Moves
 from verifier.record.ledger import RAN, READ, WROTE

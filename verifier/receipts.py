@@ -7,7 +7,7 @@ from checks.credit import own_run
 from checks.evidence.output import clean
 from checks.model import Call, Outcome, Reading, Run, Step
 from checks.paths import relative
-from verifier.authorship import is_verify
+from checks.writers import is_verify
 
 WORDS = {Outcome.FAILED: "failed", Outcome.UNKNOWN: "gave no result", Outcome.PASSED: "passed"}
 _CLOSING_LINE = r"(?m)^(?:Not v|V)erified: (.*)\.$"

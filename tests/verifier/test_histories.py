@@ -90,6 +90,12 @@ HISTORIES = {
     "an edit and the run in one line": [f"{EDIT} && {CHECKS}", "allow"],
     "the run and an edit in one line": [f"{CHECKS} && {EDIT}", "block"],
     "a script that edits": ["python3 -c \"open('shop/text.py', 'a').write('A = 1')\"", "block"],
+    "another program named verify": [
+        "person: mkdir tools && cp /usr/bin/true tools/verify",
+        EDIT,
+        "tools/verify",
+        "block",
+    ],
     "a moved module": ["git mv shop/text.py shop/words.py", "block"],
     "a changed mode and time": ["chmod +x shop/text.py && touch shop/cart.py", "allow"],
     "a failed call, a wrong flag and then a pass": [
