@@ -7,6 +7,8 @@ import os
 import sys
 import zlib
 
+from hooks import handover
+
 HOOKS = os.path.dirname(__file__)
 LAUNCH_SCRIPT = f"{HOOKS}/launch.sh"
 LOCK = os.path.join(HOOKS, "requirements.lock")
@@ -14,7 +16,9 @@ STOPS = ("Stop", "SubagentStop")
 
 
 def launch(event: str, data: str) -> int:
-    """`data` is the folder that outlasts plugin updates; `event` is a hook's name, or "verify"."""
+    """`data` is the folder that outlasts plugin updates; `event` is a hook's name, "verify" or "standby"."""
+    if event == "standby":
+        return run_standby(data)
     try:
         return run_command(data) if event == "verify" else run_hook(event, data)
     except Exception as error:
@@ -32,9 +36,25 @@ def run_hook(event: str, data: str) -> int:
         os.environ["VERIFIER_BIN"] = os.path.join(data, "bin")
         sys.path.append(dependencies_folder(data))
 
+    if handover.is_wanted():
+        if (answer := handover.answer_to(payload, data)) is not None:
+            sys.stdout.write(answer)
+            return 0
+        if event == "UserPromptSubmit":
+            handover.start_standby(data)
+
     from verifier.handlers.dispatch import main
 
     return main(payload, *sys.argv[1:])
+
+
+def run_standby(data: str) -> int:
+    sys.path.append(dependencies_folder(data))
+
+    from hooks.standby import stand_by
+
+    stand_by(data)
+    return 0
 
 
 def run_command(data: str) -> int:

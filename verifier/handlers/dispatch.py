@@ -26,7 +26,7 @@ from verifier.ledger import database
 from verifier.ledger.database import Ledger, LedgerError
 from verifier.quick import json
 from verifier.record.recorder import Recorder
-from verifier.values import MAIN
+from verifier.values import MAIN, Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,8 +35,15 @@ if TYPE_CHECKING:
 PRUNE_EVERY = 200  # hooks of one kind
 
 
-def main(payload: bytes, host_name: str = hosts.DEFAULT) -> int:
+class Hook(Value):
+    origin: str  # tells the plugin's hook from a plain one
+    began: float
+
+
+def main(payload: bytes, host_name: str = hosts.DEFAULT, *, start_up_s: float | None = None) -> int:
+    """`start_up_s` is what the hook has cost so far, if it is another process than this one."""
     now = time.time()
+    began = now - (time.process_time() if start_up_s is None else start_up_s)
     host, event, folder = hosts.host_named(hosts.DEFAULT), Event(), worktrees.user_state_folder()
     answer = Answer()
     try:
@@ -44,12 +51,12 @@ def main(payload: bytes, host_name: str = hosts.DEFAULT) -> int:
         fields = _parsed(payload)
         if not (sender := hosts.sender_of(fields, expected=host)):
             return 0
-        host, origin = sender, os.environ.get("VERIFIER_BIN") or host_name
+        host, hook = sender, Hook(origin=os.environ.get("VERIFIER_BIN") or host_name, began=began)
         for event in host.parse(fields, os.environ, now):
             root = worktrees.root_of(event.project_folder)
             folder = worktrees.state_folder(root)
             if not database.is_switched_off(folder):
-                answer = _heal_and_handle(event, host, root, folder, origin)
+                answer = _heal_and_handle(event, host, root, folder, hook)
     except Exception as error:
         notice = fault_notice(error, folder)
         # Around calls a notice would repeat without end; a lasting fault shows at the stop.
@@ -69,30 +76,30 @@ def _parsed(payload: bytes) -> Json:
     return parsed
 
 
-def _heal_and_handle(event: Event, host: Host, root: str, folder: str, origin: str) -> Answer:
+def _heal_and_handle(event: Event, host: Host, root: str, folder: str, hook: Hook) -> Answer:
     try:
-        return _handle(event, host, root, folder, origin)
+        return _handle(event, host, root, folder, hook)
     except (LedgerError, OSError) as error:
         from verifier.ledger import relocation
 
         if relocation.is_called_for(error, root, folder):
-            return _handle(event, host, root, relocation.relocate(root, folder), origin)
+            return _handle(event, host, root, relocation.relocate(root, folder), hook)
         if not database.is_corruption(error):
             raise
         write_log(error, folder)
         database.set_aside(folder)
-        return _handle(event, host, root, folder, origin)
+        return _handle(event, host, root, folder, hook)
 
 
-def _handle(event: Event, host: Host, root: str, folder: str, origin: str) -> Answer:
+def _handle(event: Event, host: Host, root: str, folder: str, hook: Hook) -> Answer:
     with Ledger.open(folder) as ledger:
-        if isinstance(event, Stopping | SessionStarted) and not _is_ours_to_answer(event, ledger, origin):
+        if isinstance(event, Stopping | SessionStarted) and not _is_ours_to_answer(event, ledger, hook.origin):
             return Answer()
         answer = _answer(event, host, Recorder(ledger, event.session, root))
         answer = _with_command_in_reach(answer, host)
         if host.echoes_blocks and isinstance(event, Stopping) and event.agent == MAIN:
             echoes.expect(answer, ledger.memos(event.session))
-        _keep_house(ledger, event)
+        _keep_house(ledger, event, seconds=time.time() - hook.began)
         return answer
 
 
@@ -136,9 +143,8 @@ def _answer(event: Event, host: Host, recorder: Recorder) -> Answer:
     return Answer()
 
 
-def _keep_house(ledger: Ledger, event: Event) -> None:
+def _keep_house(ledger: Ledger, event: Event, seconds: float) -> None:
     """A fault here must not cost the answer that is ready."""
-    seconds = max(time.time() - event.time, time.process_time())  # the latter includes Python's own start
     try:
         if ledger.add_cost(event.name, seconds) % PRUNE_EVERY == 0 or isinstance(event, SessionStarted):
             from verifier.ledger.pruning import prune
