@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -32,6 +33,13 @@ def shell(command, folder, environment=None):
     done = subprocess.run(["bash", "-ec", command], cwd=folder, env=environment, capture_output=True, errors="replace")
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def flags_in(help):
+    """Those that start a line, with their other spellings."""
+    starts = re.findall(r"(?m)^(?:\t| {1,8})(-\S.*?)(?: {2,}|$)", help)
+    flags = {flag for start in starts for flag in re.findall(r"(?:^|, ?)(--?[A-Za-z](?:[\w.-]*\w)?)", start)}
+    return flags - {"-h", "--help", "--version"}
 
 
 def copy_as_released(copy):

@@ -1,7 +1,8 @@
 """From a command to the checks that it would run, by the ecosystems' tables of tools."""
 
-import shlex
-from collections.abc import Mapping, Sequence
+import functools
+import itertools
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 
 from checks.commands.selection import selection_of
@@ -11,7 +12,7 @@ from checks.model import LINT, TEST, Effect, Writer
 from checks.options import Options, parse
 from checks.paths import is_within, resolve
 from checks.shell.prefixes import program_of
-from checks.shell.words import is_known
+from checks.shell.words import arguments_in, is_known
 from checks.tree import Tree
 
 TOOLS = [(ecosystem.type, tool) for ecosystem in ECOSYSTEMS for tool in ecosystem.tools]
@@ -30,7 +31,8 @@ def recognise(
     if not (found := _find(argv)):
         return None
     type, tool, args = found
-    options = _options(tool, [*_from_variables(tool, environment), *args])
+    implied = tool.implied_arguments(folder, environment, tree) if tool.implied_arguments else []
+    options = _options(tool, [*implied, *arguments_in(environment, tool.variables), *args])
     if tool.runs_anything and not options.has(f"{tool.needs} {tool.watch}"):
         return None
     if options.has(f"--help -help -h --version -version {tool.no_check}") or (
@@ -48,31 +50,27 @@ def recognise(
 
 
 def _find(argv: Sequence[str]) -> tuple[str, Tool, list[str]] | None:
-    """Flags may stand before a subcommand, as in `cargo +nightly --offline test` and `go -C api test`."""
+    """Flags may stand before a subcommand, as in `cargo +nightly --offline test` and `xcodebuild -scheme A test`."""
     if not argv or (program := program_of(argv[0])) not in _PROGRAMS:
         return None
     args = [arg for arg in argv[1:] if not arg.startswith("+")]
-    bare = [i for i, arg in enumerate(args) if not arg.startswith("-") and args[i - 1 : i] != ["-C"]]
-    for length in (2, 1, 0):
-        if found := _BY_SPELLING.get((program, *(args[i] for i in bare[:length]))):
-            return *found, [arg for i, arg in enumerate(args) if i not in bare[:length]]
+    readings = [_places_of_words(args, {"-C"}), _places_of_words(args, _flags_with_values(program))]
+    for length, places in itertools.product((2, 1, 0), readings):
+        if len(places) >= length and (found := _BY_SPELLING.get((program, *(args[i] for i in places[:length])))):
+            return *found, [arg for i, arg in enumerate(args) if i not in places[:length]]
     return None
 
 
-def _from_variables(tool: Tool, environment: Mapping[str, str]) -> list[str]:
-    """The arguments that have the same effect."""
-    args = []
-    for name, flag in tool.variables.items():
-        if value := environment.get(name):
-            args += [f"{flag}={value}"] if flag else _split(value)
-    return [arg for arg in args if is_known(arg) or arg.startswith("-")]
+def _places_of_words(args: Sequence[str], valued: Collection[str]) -> list[int]:
+    return [i for i, arg in enumerate(args) if not arg.startswith("-") and not (i and args[i - 1] in valued)]
 
 
-def _split(text: str) -> list[str]:
-    try:
-        return shlex.split(text)
-    except ValueError:
-        return text.split()
+@functools.cache
+def _flags_with_values(program: str) -> frozenset[str]:
+    tools = [tool for spelling, (_, tool) in _BY_SPELLING.items() if spelling[0] == program]
+    tables = [tool.valued for tool in tools]
+    tables += [f"{tool.harmless.values} {tool.harmless.optional}" for tool in tools if tool.harmless]
+    return frozenset(" ".join(tables).split())
 
 
 def _options(tool: Tool, args: Sequence[str]) -> Options:

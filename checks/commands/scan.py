@@ -70,6 +70,8 @@ class Scan:
         self.found += [Found(check, command, typed, first_writer) for check in named]
         if command.inner and (base := affected.git_base(command.argv, command.folder, command.environment, self.tree)):
             self.found[first_found:] = [_if_affected(found, base) for found in self.found[first_found:]]
+        if command.argv and (in_doubt := _options_in_doubt(command)):
+            self.found[first_found:] = [_doubted(found, in_doubt) for found in self.found[first_found:]]
         if command.task:
             step = step_of_task(command.task.name)
             for place, found in enumerate(inside, first_found):
@@ -144,6 +146,14 @@ def scan(line: str, folder: str, tree: Tree, wrappers: Wrappers = ()) -> Scan | 
 def _if_affected(found: Found, base: str) -> Found:
     selection = found.check.selection._replace(since=base, by_package=True)
     return found._replace(check=found.check._replace(selection=selection))
+
+
+def _options_in_doubt(runner: Command) -> tuple[str, ...]:
+    return max((each.task.in_doubt for each in runner.inner or () if each.task), default=())
+
+
+def _doubted(found: Found, options: Sequence[str]) -> Found:
+    return found._replace(check=found.check._replace(selection=found.check.selection.doubted(*options)))
 
 
 def _by_name(step: str, tool: str, folder: str, arguments: Sequence[str]) -> Check:

@@ -275,7 +275,8 @@ class Walker:
                 inner.set_options(argv[1 : len(argv) - len(options.rest) - len(options.words)])
                 inner.variables = {**shell.variables, **inner.variables}
                 return self.line("".join(options.words).replace(UNKNOWN, "$_") or script, inner, context)
-        if self.runs_git_hooks and (hooks := tasks.git_hooks(argv, folder, self.tree)) and not context.tasks:
+        hooks = tasks.git_hooks(argv, folder, self.tree, context.environment) if self.runs_git_hooks else ()
+        if hooks and not context.tasks:
             return self.circuit.join(statuses.AND, self.all_of(hooks, context), self.circuit.command())
         found = tasks.expand(argv, folder, self.tree, context.environment)
         return None if found is None else self.all_of(found, context)

@@ -4,15 +4,20 @@ import re
 
 from checks.ecosystems.base import ANY_LANGUAGE, Candidate, Description, Ecosystem, affecting, find_in
 from checks.ecosystems.cpp import COMPILER
-from checks.ecosystems.tool import Check, Operands, Reader, Tool
+from checks.ecosystems.tool import Check, Harmless, Operands, Reader, Tool
 from checks.model import BUILD, TEST, Selection
-from checks.options import Options
+from checks.options import Options, is_listed
 from checks.paths import resolve
-from checks.tasks.make import AUTOMAKE_GOALS, is_automakes
+from checks.shell.words import is_known
+from checks.tasks.make import AUTOMAKE_GOALS, FLAGS, TAKE_AS_MADE, is_automakes
 from checks.tree import Tree
 
 MANIFESTS = ("configure.ac", "configure.in")
 _DEFINES_TESTS = r"(?m)^\s*(?:TESTS\s*\+?=|check-local:)"
+_DECIDE_WHAT_RUNS = "TESTS TEST_LOGS XFAIL_TESTS RECHECK_LOGS SUBDIRS DEJATOOL check_* *LOG_DRIVER"
+# Autotest's and DejaGnu's arguments. No Makefile sets them, so they may also come from the environment.
+_DRIVER_FLAGS = ("TESTSUITEFLAGS", "RUNTESTFLAGS")
+_HARMLESS = r"(?:\s*(?:-[devx]+|-j\S*|--(?:all|color|debug|errexit|jobs|trace|verbose)\S*)(?!\S))*\s*"
 
 
 def describe(root: str, tree: Tree) -> Description | None:
@@ -35,17 +40,25 @@ def _make(root: str, tree: Tree) -> str:
 
 
 def _goals(check: Check, options: Options, tree: Tree) -> tuple[Check, ...] | None:
-    goals = {word for word in options.words if "=" not in word and not word.isdecimal()}
+    goals = {word for word in options.words if "=" not in word and not word.isdecimal() and is_known(word)}
     if not is_automakes(check.folder, tree) or not AUTOMAKE_GOALS.issuperset(goals):
         return None
-    selection = Selection((_source_folder(check.folder, tree),))
+    selection = check.selection._replace(paths=(_source_folder(check.folder, tree),))
     check = check._replace(type=ANY_LANGUAGE, selection=selection)
     if check.step == BUILD and goals <= {"all"}:
         return (check,)
-    # Each test is a program or a script, named after its file.
-    picked = [name for word in options.words if word.startswith("TESTS=") for name in word.partition("=")[2].split()]
-    selection = selection._replace(matching=tuple(picked), partial="recheck" in goals)
+    selection = _by_variables(selection, options).skipping(*goals & {"recheck"})
     return (check._replace(tool="automake check", step=TEST, reader=CHECK, proves=(BUILD,), selection=selection),)
+
+
+def _by_variables(selection: Selection, options: Options) -> Selection:
+    for word in dict.fromkeys(word for word in options.words if "=" in word):
+        name, _, value = word.partition("=")
+        if name in ("TESTS", "TEST_LOGS") and value.split():  # a test is a program or a script, named after its file
+            selection = selection._replace(matching=tuple(test.removesuffix(".log") for test in value.split()))
+        elif is_listed(name, "", _DECIDE_WHAT_RUNS) or (name in _DRIVER_FLAGS and not re.fullmatch(_HARMLESS, value)):
+            selection = selection.doubted(word)
+    return selection
 
 
 def _source_folder(folder: str, tree: Tree) -> str:
@@ -60,7 +73,20 @@ CHECK = Reader(
     failures=(r"(?:FAIL|XPASS|ERROR): (?P<name>\S+)$",),
 )
 _MAKE = Tool(
-    "automake all", "make, gmake", BUILD, COMPILER, operands=Operands.OTHER, chdir="-C --directory", refine=_goals
+    "automake all",
+    "make, gmake",
+    BUILD,
+    COMPILER,
+    operands=Operands.OTHER,
+    chdir="-C --directory",
+    redefines="-f --file --makefile",
+    partial=f"{TAKE_AS_MADE} -e --environment-overrides",
+    no_check=FLAGS.runs_nothing,
+    exit_zero="-i --ignore-errors",
+    harmless=Harmless(switches=FLAGS.switches, values=FLAGS.values),
+    variables={**FLAGS.variables, **{name: name for name in _DRIVER_FLAGS}},
+    respell=lambda arg: re.sub(r"(?s)^(-[jlO]).+", r"\1", arg),
+    refine=_goals,
 )
 
 ECOSYSTEM = Ecosystem(

@@ -97,6 +97,7 @@ _BUILD = Tool(
     stands_in=True,
     refine=_source_folder,
 )
+_GOOGLETEST_VARIABLES = {"GTEST_FILTER": "--gtest-filter", "GTEST_TOTAL_SHARDS": "--gtest-shards"}
 _ALWAYS = _BUILD._replace(needs="")
 TOOLS = (
     _ALWAYS._replace(
@@ -107,10 +108,10 @@ TOOLS = (
         names="-R --tests-regex",
         values="--test-dir",
         skips="-E --exclude-regex -L --label-regex -I --tests-information --tests-from-file"
-        " --exclude-from-file --stop-time --gtest-filter",
+        " --exclude-from-file --stop-time --gtest-filter --gtest-shards",
         partial="--rerun-failed -F -U --union -S -SP --script* --build-[!c]* --build-config-sample --test-command",
         harmless=harmless.CTEST,
-        variables={"GTEST_FILTER": "--gtest-filter"},
+        variables=_GOOGLETEST_VARIABLES,
         junit="--output-junit",
         no_check="-N --show-only --print-labels --list-presets --collect-* --help-* -H -help -usage -version",
     ),
@@ -121,10 +122,11 @@ TOOLS = (
         reader=MESON,
         proves=(BUILD,),
         values="-C",
-        skips="--suite --exclude --slice --test-args",
+        skips="--suite --exclude --slice --test-args --gtest-filter --gtest-shards",
         partial="--benchmark",
         no_check="--list",
         harmless=harmless.MESON,
+        variables=_GOOGLETEST_VARIABLES,
     ),
     _BUILD,
     _ALWAYS._replace(spellings="meson compile, ninja", no_check="-n"),

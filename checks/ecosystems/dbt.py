@@ -33,6 +33,7 @@ _BUILD = Tool(
     chdir="--project-dir",
     skips="-s --select -m --model --models --selector --exclude --resource-type --resource-types"
     " --exclude-resource-type --exclude-resource-types",
+    no_check="-v -V",
     harmless=harmless.DBT,
     variables={
         "DBT_EXCLUDE_RESOURCE_TYPES": "--exclude-resource-types",

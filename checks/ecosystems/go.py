@@ -165,6 +165,8 @@ TOOLS = (
         reader=GOTESTSUM,
         values="-packages",
         harmless=harmless.GO_TEST.plus(harmless.GOTESTSUM),
+        partial=f"{_TEST.partial} -raw-command",
+        variables={"GOFLAGS": "", "TEST_DIRECTORY": "-packages"},
         junit="-junitfile",
         watch="-watch",
     ),

@@ -3,14 +3,16 @@
 import posixpath
 import re
 import shlex
+from collections.abc import Mapping
 
 from checks.ecosystems import name_filters
-from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_in, mentioning
+from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, find_in, mentioning
 from checks.ecosystems.harmless import java as harmless
 from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, located
 from checks.model import BUILD, LINT, STEPS, TEST, Selection
 from checks.options import Options
 from checks.paths import folders_up, relative, resolve
+from checks.shell.words import arguments_in
 from checks.tree import Tree
 
 GRADLE_FILES = ("build.gradle.kts", "build.gradle")
@@ -20,9 +22,10 @@ MAVEN_GOALS = {
     "compile|test-compile": (BUILD,),
     "(?:checkstyle|spotless|ktlint|detekt|pmd|spotbugs):check": (LINT,),
 }
+_GRADLE_TESTS = r"(?:test|test\w*UnitTest|jvmTest|allTests)"
 GRADLE_TASKS = {
     "build|check": (TEST, BUILD, LINT),
-    r"test|test\w*UnitTest|jvmTest|allTests": (TEST, BUILD),
+    _GRADLE_TESTS: (TEST, BUILD),
     r"assemble\w*|compile\w+|classes|testClasses|jar|bootJar": (BUILD,),
     r"checkstyle\w+|spotless\w*Check|ktlint\w*Check|detekt\w*|lint\w*|pmd\w+": (LINT,),
 }
@@ -83,16 +86,32 @@ def _maven(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     return tuple(_as_step(check, steps, selection, classes) for steps in kept)
 
 
+def _implied_by_maven(folder: str, environment: Mapping[str, str], tree: Tree) -> list[str]:
+    """Of the JVM's options, only properties reach the build."""
+    texts = [tree.text(find_above(folder, (".mvn",), tree) + f"/{name}.config") for name in ("jvm", "maven")]
+    for_jvm, for_maven = (re.sub(r"(?m)^#.*", "", text).split() for text in texts)
+    for_jvm += arguments_in(environment, dict.fromkeys(("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "MAVEN_OPTS"), ""))
+    return [*(word for word in for_jvm if word.startswith("-D")), *for_maven]
+
+
 def _gradle(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
-    skipped = {step for task in options.values("-x --exclude-task") for step in _steps_of(task, GRADLE_TASKS)[:1]}
+    excluded = options.values("-x --exclude-task")
+    skipped = {step for task in excluded for step in _steps_of(task, GRADLE_TASKS)[:1]}
+    left_out = tuple(_module_of(task, check.folder) for task in excluded if re.search(rf".:{_GRADLE_TESTS}$", task))
     checks = []
     for word in options.words:
-        module, _, task = word.rpartition(":")
-        folder = resolve(check.folder, module.strip(":").replace(":", "/") or ".")
-        if steps := tuple(step for step in _steps_of(task, GRADLE_TASKS) if step not in skipped):
-            selection = check.selection._replace(paths=(folder if tree.exists(folder) else check.folder,))
+        folder = _module_of(word, check.folder)
+        if steps := tuple(step for step in _steps_of(word.rpartition(":")[2], GRADLE_TASKS) if step not in skipped):
+            selection = check.selection._replace(
+                paths=(folder if tree.exists(folder) else check.folder,),
+                excluded=left_out if steps[0] == TEST else (),
+            )
             checks.append(_as_step(check, steps, selection, options.values("--tests")))
     return tuple(checks)
+
+
+def _module_of(task: str, folder: str) -> str:
+    return resolve(folder, task.rpartition(":")[0].strip(":").replace(":", "/") or ".")
 
 
 def describe(root: str, tree: Tree) -> Description:
@@ -196,11 +215,13 @@ TOOLS = (
         values="-f --file -pl --projects --define",
         skips="-rf --resume-from",
         partial="-D=groups=* -D=includeJUnit5Engines=* -D=surefire.includes* -D=surefire.excludes*"
-        " -D=cucumber.filter.*",
+        " -D=excludeJUnit5Engines=* -D=surefire.suiteXmlFiles=* -D=cucumber.filter.* -D=cucumber.features=*"
+        " -D=maven.main.skip -D=maven.main.skip=true -D=junit.platform.execution.dryRun.enabled=true",
         refined="-N --non-recursive",
         no_check="-v -emp -ep --encrypt-master-password --encrypt-password",
         harmless=harmless.MAVEN,
         variables={"MAVEN_ARGS": ""},
+        implied_arguments=_implied_by_maven,
         respell=lambda arg: re.sub("^--define=?", "-D", arg),
         exit_zero="-fn --fail-never",
         reports=("target/surefire-reports/TEST-*.xml", "*/target/surefire-reports/TEST-*.xml"),
@@ -213,7 +234,8 @@ TOOLS = (
         values="-x --exclude-task --tests",
         harmless=harmless.GRADLE,
         chdir="-p --project-dir",
-        no_check="-m --dry-run -v --status --stop --task-graph --foreground",
+        partial="-a --no-rebuild",
+        no_check="-m --dry-run --test-dry-run -v --status --stop --task-graph --foreground",
         watch="-t --continuous",
         reports=("build/test-results/*/TEST-*.xml", "*/build/test-results/*/TEST-*.xml"),
         refine=_gradle,
@@ -249,7 +271,7 @@ ECOSYSTEM = Ecosystem(
     suffixes=(".java", ".kt", ".groovy", ".scala"),
     test_files=(r"(^|/)src/\w*[tT]est/.*(/Test\w*|Tests?|TestCase|Spec|IT)\.\w+$",),
     configuration={
-        **affecting(STEPS, "pom.xml *.gradle *.gradle.kts gradle.properties libs.versions.toml"),
+        **affecting(STEPS, "pom.xml *.gradle *.gradle.kts gradle.properties libs.versions.toml .mvn/*.config"),
         **affecting((LINT,), "checkstyle*.xml detekt*.yml"),
     },
     describe=describe,
@@ -265,6 +287,7 @@ ECOSYSTEM = Ecosystem(
     ),
     loosening=(
         r"<(?:skip|skipTests|maven\.test\.skip|testFailureIgnore|checkstyle\.skip)>true|<exclude>.*Test",
+        r"-D(?:skipTests|maven\.test\.(?:skip|failure\.ignore))(?!=false)|-D(?:test|groups)=|^(?:-fn|--fail-never)\b",
         r"<failOn(?:Violation|Error)>false|ignoreFailures *=? *true|\benabled *=? *false",
         r"\bexclude(?:TestsMatching|Tags)\b|\bexclude[ (]+['\"].*Test",
     ),

@@ -86,14 +86,15 @@ _PHPUNIT = Tool(
     harmless=harmless.PHPUNIT,
     names="--filter",
     skips="--group --covers --uses --requires-php-extension --exclude-filter --shard --run-test-id --impacted-by"
-    " --impacted-by-file --test-files-file --test-id-filter-file",
+    " --impacted-by-file --test-files-file --test-id-filter-file --assignee --issue --pr --pull-request --ticket",
     suites="--testsuite",
-    redefines="-c --configuration --exclude-testsuite --test-suffix",
-    partial="--dirty --only-impacted --no-configuration",
+    redefines="-c --configuration --exclude-testsuite --test-suffix --test-directory",
+    partial="--dirty --only-impacted --no-configuration --ai --filtered --flaky --mutate --notes",
     find_suite=_find_suite,
     junit="--log-junit",
     no_check="--list-* --generate-configuration --migrate-configuration --check-version --atleast-version"
-    " --warm-coverage-cache --init --todos --type-coverage",
+    " --warm-coverage-cache --init --todo --todos --type-coverage --baseline --validate-configuration"
+    " --check-php-configuration --manifest --sbom --composer-lock",
     refine=_whole_class,
 )
 TOOLS = (

@@ -60,6 +60,10 @@ RUBOCOP = Reader(
     failures=(rf" *{located()} (?:[CWEFR]: )?(?:\[Correctable\] )?(?P<name>[A-Z]\w+/\w+: .*)",),
     marks=Marks(("lib/a.rb:1:1: C: Style/Documentation: Missing.", "app/b.rb:2:1: F: Lint/Syntax: unexpected token")),
 )
+# With a value, `-n` and `-P` are the test runner's.
+_RAKE_RUNS_NOTHING = (
+    "-n= -P= -A -D -H -T -V --all --comments --describe --dry-run --execute --execute-print --prereqs --tasks --where"
+)
 _MINITEST = Tool(
     "minitest",
     "rails test, rails t",
@@ -67,8 +71,11 @@ _MINITEST = Tool(
     MINITEST,
     values="-e",
     names="-n --name -i --include",
-    skips="--exclude",
+    selects="--files",
+    skips="-x --exclude",
+    partial="--bisect -e=/* -e=test_*",  # to Rails, `-e` names the environment
     harmless=harmless.MINITEST,
+    variables={"DEFAULT_TEST": "--files", "DEFAULT_TEST_EXCLUDE": "--exclude"},
 )
 _RSPEC = Tool(
     "rspec",
@@ -100,14 +107,24 @@ TOOLS = (
     _RSPEC,
     _RSPEC._replace(
         spellings="rake spec",
+        chdir="-C --directory",
+        no_check=f"{_RSPEC.no_check} {_RAKE_RUNS_NOTHING}",
         variables={"SPEC_OPTS": "", "SPEC": "--pattern"},
         harmless=harmless.RSPEC.plus(harmless.RAKE),
     ),
     _MINITEST,
     _MINITEST._replace(
         spellings="rake test",
-        selects="--files",
-        variables={"TEST": "--files", "N": "--name", "X": "--exclude", "TESTOPTS": "", "A": ""},
+        chdir="-C --directory",
+        redefines="--rakefile -E --execute-continue",
+        no_check=_RAKE_RUNS_NOTHING,
+        harmless=harmless.MINITEST.plus(harmless.RAKE),
+        variables={
+            "TEST": "--files",
+            **dict.fromkeys(("N", "I"), "--name"),
+            **dict.fromkeys(("X", "E"), "--exclude"),
+            **dict.fromkeys(("TESTOPTS", "TESTOPT", "TEST_OPTS", "TEST_OPT", "A", "FILTER"), ""),
+        },
     ),
     _MINITEST._replace(spellings="ruby", no_check="-c -v", refine=_a_test_file),
     _RUBOCOP,

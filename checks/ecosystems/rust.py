@@ -221,9 +221,10 @@ _BUILD = Tool(
 _TEST = _BUILD._replace(
     step=TEST,
     proves=(BUILD,),
-    skips="--skip -E --filterset --partition --platform-filter --archive-file -R --rerun",
+    skips="--skip -E --filterset --partition --platform-filter --archive-file -R --rerun --exclude-from-test",
     partial="--doc --ignored --exclude-should-panic --run-ignored=*only",
-    no_check="--list --unit-graph",
+    no_check="--list --unit-graph -V",
+    exit_zero="--ignore-run-fail",
     harmless=harmless.CARGO_TEST,
     refined=f"{_SOME_TARGETS} --no-run",
     passes_on=True,
@@ -237,6 +238,7 @@ TOOLS = (
     _BUILD._replace(name="cargo clippy", spellings="", step=LINT, proves=(BUILD,), fix="--fix --allow-dirty"),
     formatter("cargo fmt", "cargo fmt, rustfmt", no_check="--check"),
     others("cargo nextest, cargo tree, cargo metadata, cargo doc, cargo clean"),
+    others("cargo llvm-cov report, cargo llvm-cov clean, cargo llvm-cov show-env"),
     servers("cargo watch, bacon"),
 )
 

@@ -1,6 +1,6 @@
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above
 from checks.ecosystems.harmless import others as harmless
-from checks.ecosystems.tool import Operands, Tool, formatter
+from checks.ecosystems.tool import Operands, Tool, formatter, others
 from checks.model import BUILD, LINT, TEST
 from checks.tree import Tree
 
@@ -33,20 +33,26 @@ ECOSYSTEM = Ecosystem(
             names="--filter",
             skips="--skip -s --specifier --test-product",
             partial="--skip-build --disable-xctest --disable-swift-testing",
-            no_check="-l --list-tests --show-codecov-path",
+            no_check="-l --list-tests --show-codecov-path --show-code-coverage-path --show-coverage-path",
             harmless=harmless.SWIFT,
+            variables={"_SWIFTPM_SKIP_TESTS_LIST": "--skip"},
         ),
         _BUILD,
         _BUILD._replace(
             name="xcodebuild test",
             step=TEST,
             proves=(BUILD,),
-            skips="-only-testing -skip-testing -testPlan",
+            skips="-only-testing -skip-testing -testPlan -only-test-configuration -skip-test-configuration -xctestrun",
+            partial="-skipUnavailableActions",
+            no_check="-dry-run -list -enumerate-tests -test-enumeration-* -show[sdT]* -showBuildSettings* -find-*"
+            " -usage -license -*FirstLaunch* -download* -export* -import* -localizationPath -defaultLanguage"
+            " -resolvePackageDependencies -create-xcframework",
             harmless=harmless.XCODEBUILD,
             single_dash=True,
             respell=lambda arg: arg.replace("-testing:", "-testing="),
         ),
         _BUILD._replace(name="xcodebuild build"),
+        others("swift test list, swift test last"),
         Tool("swiftlint", "swiftlint, swiftlint lint", LINT, values="--config", fix="--fix"),
         formatter("swiftformat", "swiftformat, swift format", no_check="--lint"),
     ),

@@ -96,6 +96,7 @@ ECOSYSTEM = Ecosystem(
             redefines="-test-directory",
             junit="-junit-xml",
             harmless=harmless.TERRAFORM,
+            variables={"TF_CLI_ARGS": "", "TF_CLI_ARGS_test": ""},
         ),
         Tool("tflint", step=LINT, operands=Operands.OTHER, chdir="--chdir", no_check="--init", fix="--fix"),
         formatter("terraform fmt", "terraform fmt, tofu fmt", no_check="-check")._replace(single_dash=True),

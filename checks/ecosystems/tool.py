@@ -169,6 +169,8 @@ class Tool(NamedTuple):
     lists: str = ""  # those of the flags above that take every word up to the next flag
     optional: str = ""  # and those that take the next word, unless it is a flag
     variables: Mapping[str, str] = MappingProxyType({})  # the flag that each sets; empty where it holds arguments
+    # For the arguments that `variables` cannot give. It is handed its folder and the variables that the line sets.
+    implied_arguments: Callable[[str, Mapping[str, str], Tree], list[str]] | None = None
     passes_on: bool = False  # what follows `--` is options too
     respell: Callable[[str], str] = str  # gives a flag the spelling that the tables use
     find_suite: Callable[[str, str, Tree], list[str]] | None = None  # its paths, given its name and the folder

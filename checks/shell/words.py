@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 
 from tree_sitter import Node
@@ -111,3 +112,19 @@ def _escaped_byte(escape: re.Match[bytes]) -> bytes:
 
 def _unescaped(text: bytes) -> str:
     return re.sub(r'\\\n|\\([$`"\\])', r"\1", text.decode(errors="replace"))
+
+
+def arguments_in(environment: Mapping[str, str], variables: Mapping[str, str]) -> list[str]:
+    """Those that have the same effect as the variables. Each sets a flag, or holds arguments where it names none."""
+    args = []
+    for name, flag in variables.items():
+        if value := environment.get(name):
+            args += [f"{flag}={value}"] if flag else _split(value)
+    return [arg for arg in args if is_known(arg) or arg.startswith("-")]
+
+
+def _split(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:
+        return text.split()

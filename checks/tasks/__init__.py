@@ -6,7 +6,6 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import Protocol, cast
 
-from checks.options import parse
 from checks.tasks import scripts
 from checks.tasks.git_hooks import git_hooks
 from checks.tasks.model import Listed, Task
@@ -18,7 +17,9 @@ __all__ = ["Listed", "Task", "expand", "git_hooks", "tasks_in"]
 class Runner(Protocol):
     """A module of this package. One without files of its own needs no `listed`."""
 
-    def expand(self, argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None: ...
+    def expand(
+        self, argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]
+    ) -> tuple[Task, ...] | None: ...
 
     def listed(self, folder: str, tree: Tree) -> list[Listed]: ...
 
@@ -39,11 +40,6 @@ RUNNERS = {
     "batches": ("npm-run-all npm-run-all2 run-s run-p concurrently lint-staged lefthook", ""),
 }
 _MODULE_OF = {program: module for module, (programs, _) in RUNNERS.items() for program in programs.split()}
-# By program, the variables that pick tasks, each with the spellings of the flag that overrules it.
-_VARIABLES = {
-    "tox": {"TOXENV": "-e", "TOX_SKIP_ENV": "--skip-env"},
-    "nox": {"NOXSESSION": "-s -e --session --sessions"},
-}
 
 
 def expand(
@@ -52,7 +48,7 @@ def expand(
     """The tasks that a command runs, in order, or None if it is no task runner or project script."""
     program = posixpath.basename(argv[0]).removesuffix(".cmd").partition("@")[0]
     if module := _MODULE_OF.get(program):
-        return _runner(module).expand([program, *_with_variables(program, argv[1:], environment)], folder, tree)
+        return _runner(module).expand([program, *argv[1:]], folder, tree, environment)
     return scripts.expand(argv, folder, tree)
 
 
@@ -61,12 +57,6 @@ def tasks_in(folder: str, tree: Tree) -> tuple[Listed, ...]:
     names = set(tree.names(folder))
     modules = [module for module, (_, files) in RUNNERS.items() if names.intersection(files.split())]
     return tuple(task for module in modules for task in _runner(module).listed(folder, tree))
-
-
-def _with_variables(program: str, args: Sequence[str], environment: Mapping[str, str]) -> list[str]:
-    given = {flags: environment.get(name) for name, flags in _VARIABLES.get(program, {}).items()}
-    added = [f"{flags.split()[-1]}={value}" for flags, value in given.items() if value and not parse(args).has(flags)]
-    return [*added, *args]
 
 
 def _runner(module: str) -> Runner:

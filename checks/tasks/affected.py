@@ -13,6 +13,7 @@ from checks.tasks.package_json import nearest_package
 from checks.tree import Tree, lookup
 
 DEFAULT_BRANCH = "main"
+_FROM_REF, _TO_REF = "-s --from-ref --source", "-o --to-ref --origin"
 # A change to one of these in the workspace's root affects every package.
 _SHARED = frozenset({"package.json", "turbo.json", "nx.json", "tsconfig.base.json", *workspaces.MANAGER_OF_FILE})
 
@@ -20,6 +21,8 @@ _SHARED = frozenset({"package.json", "turbo.json", "nx.json", "tsconfig.base.jso
 def git_base(argv: Sequence[str], folder: str, environment: Mapping[str, str], tree: Tree) -> str:
     """In the form of `Selection.since`; empty where the command selects by no base."""
     runner = program_of(argv[0]) if argv else ""
+    if runner in ("pre-commit", "pre_commit", "prek"):
+        return _pre_commit_base(parse(argv[1:], f"{_FROM_REF} {_TO_REF}"))
     if runner not in ("turbo", "nx", "lerna", "pnpm", "yarn"):
         return ""
     options = parse(argv[1:], "-F --filter --base --head", optional="--since" if runner == "lerna" else "")
@@ -43,6 +46,11 @@ def is_affected(folder: str, changed: Collection[str], tree: Tree) -> bool:
         packages += [each for each in workspaces.dependencies(package, members, tree) if each not in packages]
     shared = {f"{root}/{name}" for name in _SHARED}
     return any(path in shared or any(is_within(path, package) for package in packages) for path in changed)
+
+
+def _pre_commit_base(options: Options) -> str:
+    base = "HEAD~1" if options.has("--last-commit") else options.last(_FROM_REF)
+    return _range(base, options.last(_TO_REF, "HEAD")) if base else ""
 
 
 def _nx_base(options: Options, folder: str, environment: Mapping[str, str], tree: Tree) -> str:

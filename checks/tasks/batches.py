@@ -2,28 +2,76 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from checks.options import parse
+from checks.options import Options
 from checks.paths import resolve
-from checks.tasks.definitions import entries, nearest_file, string, strings, table
+from checks.tasks.definitions import entries, nearest_file, split, string, strings, table
+from checks.tasks.flags import Flags
 from checks.tasks.model import Task
 from checks.tasks.package_json import nearest_package, script_tasks, scripts
 from checks.tasks.workspaces import manifest
 from checks.tree import Tree, lookup
 
-_CONCURRENTLY = "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes"
+_RUN_ALL = Flags(
+    switches="""
+        -c -l -n -p -s --aggregate-output --continue-on-error --parallel --print-label --print-name --sequential
+        --serial --silent
+    """,
+    values="--max-parallel --npm-path",
+    runs_nothing="-v",
+    narrows="-r --race",
+)
+FLAGS = {
+    "concurrently": Flags(
+        switches="""
+            -g -i -k -P -r --color --group --handle-input --kill-others --kill-others-on-fail --pad-prefix
+            --passthrough-arguments --raw --timings
+        """,
+        values="""
+            -c -l -m -n -p -s -t --default-input-target --hide --kill-signal --kill-timeout --ks --max-processes
+            --name-separator --names --prefix --prefix-colors --prefix-length --restart-after --restart-tries --success
+            --teardown --timestamp-format
+        """,
+        runs_nothing="-v -V",
+        narrows="-s=[!a]* --success=[!a]*",
+    ),
+    "lint-staged": Flags(
+        switches="""
+            -d -q -r -v --allow-empty --continue-on-error --debug --fail-on-changes --hide-partially-staged
+            --hide-unstaged --quiet --relative --revert --stash --verbose
+        """,
+        values="-c -p --concurrent --config --cwd --diff --diff-filter --max-arg-length",
+        runs_nothing="-V",
+        narrows="--diff-filter",
+    ),
+    "lefthook": Flags(
+        switches="""
+            -f -v --all-files --fail-on-changes --force --no-auto-install --no-stage-fixed --no-tty --skip-lfs --verbose
+        """,
+        values="--colors --command --commands --enabled --exclude --file --job --jobs --skip --tag",
+        runs_nothing="--enabled=0 --enabled=false",
+        narrows="--exclude --file --files-from-stdin",
+        variables={"LEFTHOOK": "--enabled", "LEFTHOOK_EXCLUDE": "--skip"},
+    ),
+}
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    words = parse(argv[1:], _CONCURRENTLY if argv[0] == "concurrently" else "").words
-    package = nearest_package(folder, tree)
-    match argv[0]:
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    flags = FLAGS.get(argv[0], _RUN_ALL)
+    options = flags.parse([*flags.from_variables(environment), *argv[1:]])
+    tasks = () if flags.run_nothing(options) else _requested(argv[0], options, folder, tree)
+    return tasks and flags.doubting(tasks, options)
+
+
+def _requested(program: str, options: Options, folder: str, tree: Tree) -> tuple[Task, ...] | None:
+    words, package = options.words, nearest_package(folder, tree)
+    match program:
         case "lint-staged":
-            return _lint_staged(package, tree)
+            return _lint_staged(options, resolve(package, options.last("--cwd", ".")), tree)
         case "lefthook":
-            return _lefthook(words[1], folder, tree) if words[:1] == ("run",) and words[1:] else ()
+            return _lefthook(words[1], options, folder, tree) if words[:1] == ("run",) and words[1:] else ()
         case "concurrently":
             return tuple(task for word in words for task in _concurrent(word, folder, package, tree))
         case _:
@@ -36,26 +84,34 @@ def _concurrent(line: str, folder: str, package: str, tree: Tree) -> list[Task]:
     return [Task("", folder, (line,))]
 
 
-def _scripts(pattern: str, package: str, tree: Tree) -> list[Task]:
-    names = [name for name in scripts(package, tree) if fnmatchcase(name, pattern.partition(" ")[0])]
-    return [task for name in names for task in script_tasks(name, package, (), tree)]
+def _scripts(request: str, package: str, tree: Tree) -> list[Task]:
+    """A pattern of names, which arguments may follow: `test:* -- --bail`."""
+    pattern, _, rest = request.partition(" ")
+    arguments = [word for word in split(rest) if word != "--" and not word.startswith("{")]
+    names = [name for name in scripts(package, tree) if fnmatchcase(name, pattern)]
+    return [task for name in names for task in script_tasks(name, package, arguments, tree)]
 
 
-def _lint_staged(package: str, tree: Tree) -> tuple[Task, ...] | None:
-    settings = manifest(package, tree).get("lint-staged") or tree.json(
-        nearest_file(package, [".lintstagedrc", ".lintstagedrc.json"], tree)
-    )
+def _lint_staged(options: Options, package: str, tree: Tree) -> tuple[Task, ...] | None:
+    if named := options.last("-c --config"):
+        settings = tree.json(resolve(package, named))
+    else:
+        own_file = nearest_file(package, [".lintstagedrc", ".lintstagedrc.json"], tree)
+        settings = manifest(package, tree).get("lint-staged") or tree.json(own_file)
     lines = [f'{line} "$_"' for each in table(settings).values() for line in strings(each)]
     return tuple(Task("", package, (line,), hides_output=True) for line in lines) or None
 
 
-def _lefthook(hook: str, folder: str, tree: Tree) -> tuple[Task, ...]:
+def _lefthook(hook: str, options: Options, folder: str, tree: Tree) -> tuple[Task, ...]:
     path = nearest_file(folder, ["lefthook.yml", "lefthook.yaml", ".lefthook.yml"], tree)
     settings = tree.yaml(path).get(hook)
-    jobs = [*table(lookup(settings, "commands")).values(), *entries(lookup(settings, "jobs"))]
+    jobs = [*table(lookup(settings, "commands")).items()]
+    jobs += [(string(lookup(job, "name")), job) for job in entries(lookup(settings, "jobs"))]
+    wanted, skipped = set(options.items("--command --commands --job --jobs --tag")), set(options.items("--skip"))
     tasks = []
-    for job in jobs:
-        if line := string(lookup(job, "run")):
+    for name, job in jobs:
+        labels = {name, *" ".join(strings(lookup(job, "tags"))).split()}
+        if (line := string(lookup(job, "run"))) and not labels & skipped and (not wanted or labels & wanted):
             inside = resolve(posixpath.dirname(path), string(job.get("root")))
             tasks.append(Task("", inside, (re.sub(r"\{\w+\}", "$_", line),), source=path))
     return tuple(tasks)

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from checks.options import parse
 from checks.paths import is_within, resolve
@@ -28,7 +28,7 @@ MANAGERS_OUTPUT = (
 )
 
 
-def git_hooks(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...]:
+def git_hooks(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...]:
     if argv[0] != "git":
         return ()
     own = parse(argv[1:], "-C -c", words=1)
@@ -37,7 +37,8 @@ def git_hooks(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...]:
     is_here = is_within(resolve(folder, own.last("-C", ".")), tree.root)
     if not hook or not is_here or options.has("--no-verify -n --dry-run") or "hookspath" in own.last("-c").lower():
         return ()
-    return installed(hook, tree) or (tracked(hook, tree) if hook in tree.hooks_shown else ())
+    tasks = installed(hook, tree) or (tracked(hook, tree) if hook in tree.hooks_shown else ())
+    return tuple(task for task in tasks if environment.get("HUSKY") != "0" or "/.husky/" not in task.source)
 
 
 def tracked(hook: str, tree: Tree) -> tuple[Task, ...]:

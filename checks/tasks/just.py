@@ -4,19 +4,37 @@ import posixpath
 import re
 import shlex
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from checks.options import parse
 from checks.paths import resolve
 from checks.tasks.definitions import file_in, ignoring_failure, nearest_file, shell_settings, unreadable
+from checks.tasks.flags import Flags
 from checks.tasks.graph import Node, unfold
 from checks.tasks.model import Listed, Task
 from checks.tasks.scripts import SHELLS
 from checks.tree import Tree
 
 FILES = ("justfile", "Justfile", ".justfile")
+FLAGS = Flags(
+    switches="""
+        -q -u -v --allow-missing --check --clear-shell-args --explain --highlight --list-submodules --no-aliases
+        --no-deps --no-dotenv --one --quiet --shell-command --timestamp --unsorted --unstable --verbose --yes
+    """,
+    values="""
+        -d -E -f --alias-style --ceiling --chooser --color --command-color --cygpath --dotenv-filename --dotenv-path
+        --dump-format --group --justfile --list-heading --list-prefix --set --shell --shell-arg --tempdir
+        --timestamp-format --working-directory
+    """,
+    runs_nothing="""
+        -e -l -n -s -V --changelog --completions --dry-run --dump --edit --evaluate --fmt --groups --init --json --list
+        --man --show --summary --usage --variables
+    """,
+    narrows="-c -g --choose --command --global-justfile",
+    variables={"JUST_DRY_RUN": "--dry-run", "JUST_JUSTFILE": "--justfile", "JUST_NO_DEPS": "--no-deps"},
+)
 _QUOTED = r"'[^'\n]*+'|\"[^\"\n]*+\""
+_ASSIGNED = r"(?m)^(?:export )?([\w-]+) *:= *"
 _RECIPE = (
     rf"(?m)^((?:\[.*\]\n){{0,9}})@?([A-Za-z_][\w-]*+)((?:{_QUOTED}|[^:\n'\"])*+):(?!=)([^\n#]*+).*+"
     r"((?:\n(?:[ \t].*+|(?=\n)))*+)"
@@ -36,14 +54,15 @@ class Recipe(NamedTuple):
     body: str
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    options = parse(argv[1:], "-f --justfile -d --working-directory", words=1)
-    if options.has("-l --list -n --dry-run -s --show --summary --fmt --dump --evaluate -h --help --version"):
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    args, overrides = _without_overrides([*FLAGS.from_variables(environment), *argv[1:]])
+    options = FLAGS.parse(args, words=1)
+    if FLAGS.run_nothing(options):
         return ()
     named = options.last("-f --justfile")
     path = resolve(folder, named) if named else nearest_file(folder, FILES, tree)
     text, words = tree.text(path), [*options.words, *options.rest]
-    recipes = _recipes(text)
+    recipes, values = _recipes(text), _variables(text, environment) | overrides
     aliases = dict(re.findall(r"(?m)^alias (\S+) *:= *(\S+)", text))
     goals = _goals(words or list(recipes)[:1], recipes, aliases)
 
@@ -51,9 +70,12 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
         if name not in recipes:
             return Node(unreadable(name, folder, goals.get(name, ())))
         before, _, after = re.sub(r"\(([\w-]+)[^()]*\)", r"\1", recipes[name].dependencies).partition("&&")
-        return Node(_task(name, recipes[name], goals.get(name, []), path, text), before.split(), after.split())
+        task = _task(name, recipes[name], goals.get(name, []), path, values)
+        if inside := options.last("-d --working-directory"):
+            task = task._replace(folder=resolve(folder, inside))
+        return Node(task) if options.has("--no-deps") else Node(task, before.split(), after.split())
 
-    return unfold(goals, define)
+    return FLAGS.doubting(unfold(goals, define), options)
 
 
 def listed(folder: str, tree: Tree) -> list[Listed]:
@@ -63,6 +85,30 @@ def listed(folder: str, tree: Tree) -> list[Listed]:
         for name, recipe in _recipes(tree.text(path)).items()
         if all(each.default or each.repetition == "*" for each in recipe.parameters)
     ]
+
+
+def _without_overrides(args: list[str]) -> tuple[list[str], dict[str, str]]:
+    """`name=value` and `--set name value` stand before the first recipe."""
+    own: list[str] = []
+    overrides = {}
+    while args and not FLAGS.parse(own).words:
+        word, *args = args
+        if word == "--set" and args[1:]:
+            name, value, *args = args
+            overrides[name] = value
+        elif override := re.fullmatch(r"(?s)(\w[\w-]*)=(.*)", word):
+            overrides[override[1]] = override[2]
+        else:
+            own.append(word)
+    return [*own, *args], overrides
+
+
+def _variables(text: str, environment: Mapping[str, str]) -> dict[str, str]:
+    """Those that are a string, or `env("NAME", "default")`."""
+    values = {name: value[1:-1] for name, value in re.findall(rf"{_ASSIGNED}({_QUOTED})", text)}
+    for name, key, default in re.findall(rf"{_ASSIGNED}env\w*\(({_QUOTED}), *({_QUOTED})\)", text):
+        values[name] = environment.get(key[1:-1], default[1:-1])
+    return values
 
 
 def _goals(words: Sequence[str], recipes: dict[str, Recipe], aliases: dict[str, str]) -> dict[str, list[str]]:
@@ -91,9 +137,8 @@ def _parameters(text: str) -> list[Parameter]:
     return [Parameter(*parts) for parts in re.findall(rf"([*+]?)\$?([\w-]+)(?:=({_QUOTED}|\S+))?", text)]
 
 
-def _task(name: str, recipe: Recipe, arguments: list[str], path: str, text: str) -> Task:
-    values = dict(re.findall(rf"(?m)^(?:export )?([\w-]+) *:= *({_QUOTED})", text))
-    values = {variable: value[1:-1] for variable, value in values.items()}
+def _task(name: str, recipe: Recipe, arguments: list[str], path: str, variables: Mapping[str, str]) -> Task:
+    values = dict(variables)
     for place, parameter in enumerate(recipe.parameters):
         given = arguments[place:] if parameter.repetition else arguments[place : place + 1]
         values[parameter.name] = shlex.join(given) or parameter.default.strip("'\"")

@@ -26,11 +26,13 @@ class Rule(NamedTuple):
 
 
 class Makefile:
-    def __init__(self, folder: str, tree: Tree, overrides: Mapping[str, str]) -> None:
+    def __init__(self, folder: str, tree: Tree, overrides: Mapping[str, str], environment: Mapping[str, str]) -> None:
         self.rules: dict[str, Rule] = {}
         self.patterns: list[Rule] = []
         self.target_variables: dict[str, dict[str, str]] = {}
-        self.variables = Variables(folder, tree, {**BUILT_IN, "CURDIR": folder, "PWD": folder, **overrides})
+        self.variables = Variables(
+            folder, tree, {**BUILT_IN, **environment, "CURDIR": folder, "PWD": folder, **overrides}
+        )
         self._overrides = overrides
         self._expanded_at_once: set[str] = set()
         self._files: list[str] = []

@@ -3,13 +3,13 @@
 import itertools
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from checks.options import parse
 from checks.paths import relative, resolve
 from checks.tasks.definitions import entries, string, strings, table, unreadable, upwards, with_arguments
+from checks.tasks.flags import Flags
 from checks.tasks.graph import Node, unfold
 from checks.tasks.model import Listed, Task
 from checks.tasks.scripts import script_task
@@ -17,7 +17,18 @@ from checks.tree import Tree, lookup
 
 FILES = ("mise.toml", ".mise.toml", ".config/mise.toml", ".config/mise/config.toml", ".mise/config.toml")
 FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")
-VALUED = "-C --cd -j --jobs -o --output -E --env"
+FLAGS = Flags(
+    switches="""
+        -c -f -q -r -S -v -y --continue-on-error --deny-* --force --fresh-env --locked --no-cache --no-prepare
+        --no-timings --quiet --raw --silent --skip-deps --skip-tools --verbose --yes
+    """,
+    values="""
+        -C -E -j -o -s -t --allow-env --allow-net --allow-read --allow-write --cd --env --jobs --output --shell --skip
+        --timeout --tool
+    """,
+    runs_nothing="-n --dry-run",
+    variables={"MISE_TASK_SKIP_DEPENDS": "--skip-deps", "MISE_TASK_SKIP": "--skip"},
+)
 
 
 class Definition(NamedTuple):
@@ -26,13 +37,14 @@ class Definition(NamedTuple):
     entry: Any = None  # in a configuration file; None for a script
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    options = parse([arg for arg in argv[1:] if arg not in ("run", "r")], VALUED, words=1)
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    args = (arg for arg in argv[1:] if arg not in ("run", "r"))
+    options = FLAGS.parse([*FLAGS.from_variables(environment), *args], words=1)
     folder = resolve(folder, options.last("-C --cd", "."))
     defined = {name: each for above in upwards(folder, tree)[::-1] for name, each in _defined(above, tree).items()}
     if not options.words or not ({"run", "r"} & set(argv) or options.words[0] in defined):
         return None
-    if options.has("-n --dry-run -h --help"):
+    if FLAGS.run_nothing(options):
         return ()
     goals = _goals([*options.words, *options.rest])
 
@@ -43,13 +55,15 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
             names += [name for name in defined if fnmatchcase(name, wanted)] or [wanted]
         return names
 
-    def define(name: str) -> Node[str]:
+    def define(name: str) -> Node[str] | None:
+        if name in options.items("--skip"):
+            return None
         if name not in defined:
             return Node(unreadable(name, folder, goals.get(name, ())))
         task, needs = _task(name, defined[name], goals.get(name, []), tree)
-        return Node(task, named(needs))
+        return Node(task) if options.has("--skip-deps") else Node(task, named(needs))
 
-    return unfold(named(list(goals)), define)
+    return FLAGS.doubting(unfold(named(list(goals)), define), options)
 
 
 def listed(folder: str, tree: Tree) -> list[Listed]:

@@ -1,35 +1,55 @@
 """turbo and lerna, which run one script in many packages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from checks import documents
-from checks.options import Options, parse
+from checks.options import Options
 from checks.paths import resolve
 from checks.tasks import workspaces
 from checks.tasks.definitions import strings, table, unreadable
+from checks.tasks.flags import Flags
 from checks.tasks.model import Task
 from checks.tasks.package_json import nearest_package, script_tasks
 from checks.tree import Tree, lookup
 
-VALUED = {
-    "turbo": """
-        -F --api --cache --cache-dir --cache-workers --concurrency --cwd --env-mode --experimental-otel-endpoint
-        --experimental-otel-header --experimental-otel-interval-ms --experimental-otel-protocol
-        --experimental-otel-resource --experimental-otel-timeout-ms --filter --global-deps --heap --log-order
-        --log-prefix --login --output-logs --remote-cache-timeout --root-turbo-json --scope --team --token --trace --ui
-        --verbosity
-    """,
-    "lerna": "--concurrency --ignore --loglevel --max-buffer --npm-client --profile-location --scope",
+FLAGS = {
+    "turbo": Flags(
+        switches="""
+            -v -vv -vvv --affected --anon-profile --color --continue --daemon
+            --dangerously-disable-package-manager-check --experimental-otel-* --force --framework-inference
+            --include-dependencies --json --log-file --no-cache --no-deps --no-update-notifier --only --parallel
+            --preflight --profile --remote-cache-read-only --remote-only --single-package --skip-infer --summarize
+        """,
+        values="""
+            -F --api --cache --cache-dir --cache-workers --concurrency --cwd --env-mode --experimental-otel-endpoint
+            --experimental-otel-header --experimental-otel-interval-ms --experimental-otel-protocol
+            --experimental-otel-resource --experimental-otel-timeout-ms --filter --global-deps --heap --log-order
+            --log-prefix --login --output-logs --remote-cache-timeout --root-turbo-json --scope --team --token --trace
+            --ui --verbosity
+        """,
+        runs_nothing="--dry --dry-run --graph",
+    ),
+    "lerna": Flags(
+        switches="""
+            --bail --exclude-dependents --include-dependencies --include-dependents --include-merged-tags
+            --load-env-files --parallel --prefix --private --profile --progress --reject-cycles --skip-nx-cache --sort
+            --stream --verbose
+        """,
+        values="--concurrency --ignore --loglevel --max-buffer --npm-client --profile-location --scope",
+        optional="--since",
+        runs_nothing="-v",
+    ),
 }
 OWN_COMMANDS = frozenset("daemon gen generate g graph init link list login ls prune reset show publish version".split())
 ROOT_PACKAGE = "//"
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    options = parse(argv[1:], VALUED[argv[0]], optional="--since")
-    if options.has("--dry --dry-run --graph -h --help --version") or OWN_COMMANDS.intersection(options.words[:1]):
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    flags = FLAGS[argv[0]]
+    options = flags.parse(argv[1:])
+    if flags.run_nothing(options) or OWN_COMMANDS.intersection(options.words[:1]):
         return ()
     folder = resolve(folder, options.last("--cwd", "."))
     requests = [word for word in options.words if word != "run"]
@@ -42,7 +62,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
     else:
         scripts = [(name, package) for name in requests[:1] for package in _lerna_packages(options, root, tree)]
     found = (script_tasks(name, package, options.rest, tree) for name, package in dict.fromkeys(scripts))
-    return tuple(task for tasks in found for task in tasks)
+    return flags.doubting((task for tasks in found for task in tasks), options)
 
 
 def _turbo_scripts(requests: list[str], options: Options, folder: str, root: str, tree: Tree) -> list[tuple[str, str]]:

@@ -4,20 +4,44 @@ import ast
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from checks.documents import parse_python
-from checks.options import Options, parse
+from checks.options import Options
+from checks.paths import resolve
 from checks.tasks.definitions import nearest_file, unreadable
+from checks.tasks.flags import Flags
 from checks.tasks.model import Task
 from checks.tree import Tree
 
+_SESSIONS = "-s -e --session --sessions"
+FLAGS = Flags(
+    switches="""
+        -N -r -R -ts -v -x --add-timestamp --allow-parallel --error-on-external-run --error-on-missing-interpreters
+        --force-color --forcecolor --json --no-color --no-dependencies --no-install --no-venv --nocolor
+        --non-interactive --reuse-existing-virtualenvs --stop-on-first-error --verbose
+    """,
+    values="""
+        -db -f -fb -j -k --default-venv-backend --download-python --envdir --force-venv-backend --keywords --noxfile
+        --parallel --report --reuse-venv --script-mode --script-venv-backend
+    """,
+    lists="""
+        -e -p -P -s -t --extra-python --extra-pythons --force-python --force-pythons --python --pythons --session
+        --sessions --tags
+    """,
+    runs_nothing="-l --install-only --list --list-sessions --usage",
+    variables={"NOXSESSION": "--sessions"},
+)
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    options = parse(argv[1:], "-f -p --python -k --keywords", lists="-s -e --session --sessions -t --tags")
-    if options.has("-l --list --list-sessions --usage --install-only -h --help --version"):
+
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    options = FLAGS.parse(argv[1:])
+    if not options.has(_SESSIONS):
+        options = options.or_else(FLAGS.parse(FLAGS.from_variables(environment)))
+    if FLAGS.run_nothing(options):
         return ()
-    path = nearest_file(folder, ["noxfile.py"], tree)
+    named = options.last("-f --noxfile")
+    path = resolve(folder, named) if named else nearest_file(folder, ["noxfile.py"], tree)
     body = (parse_python(tree.text(path)) or ast.Module([], [])).body
     functions = (node for node in body if isinstance(node, ast.FunctionDef))
     sessions = {each.name: each for each in functions if "session" in "".join(map(ast.unparse, each.decorator_list))}
@@ -32,12 +56,12 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
             tasks.append(Task(name, posixpath.dirname(path), lines, source=path, arguments=options.rest))
         else:
             tasks.append(unreadable(name, folder, options.rest))
-    return tuple(tasks)
+    return FLAGS.doubting(tasks, options)
 
 
 def _named(options: Options) -> list[str]:
     """NOXSESSION has commas between names, and a name may have them between its parameters."""
-    values = (re.sub(r"\(.*?\)", "", value) for value in options.values("-s -e --session --sessions"))
+    values = (re.sub(r"\(.*?\)", "", value) for value in options.values(_SESSIONS))
     return [name.rstrip("0123456789.-") for value in values for name in value.split(",")]
 
 

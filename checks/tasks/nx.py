@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from checks.options import Options, in_camel_case, parse
@@ -27,7 +27,7 @@ IN_MANY = ("run-many", "affected")
 OWN_COMMANDS = frozenset("add daemon g generate graph init list login migrate release report reset show sync".split())
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
     own, passed_on = _own_and_passed_on(argv[1:])
     options = parse(own, VALUED, optional=OPTIONAL, lists=LISTS)
     if not options.words or options.words[0] in OWN_COMMANDS or options.has("--graph -h --help --version"):

@@ -2,23 +2,66 @@
 
 import posixpath
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from checks.options import Options, parse
+from checks.options import Options
 from checks.paths import is_within, resolve
 from checks.tasks import workspaces
 from checks.tasks.definitions import nearest_file, string, unreadable
+from checks.tasks.flags import Flags
 from checks.tasks.model import Listed, Task
 from checks.tasks.package_json import nearest_package, script_tasks, scripts
 from checks.tree import Tree
 
 FOLDER_FLAGS = "--prefix -C --dir --cwd"
-VALUED = {
-    "npm": "--prefix -C -w --workspace --loglevel --script-shell --cache --registry --userconfig",
-    "pnpm": "--prefix -C --dir -F --filter --filter-prod --reporter --loglevel --workspace-concurrency",
-    "yarn": "--cwd --include --exclude --from -j --jobs --mutex",
-    "bun": "--cwd -F --filter --env-file --shell --elide-lines",
+# To npm and bun, any other flag is a setting of their own, which never reaches the script.
+FLAGS = {
+    "npm": Flags(
+        switches="*",
+        values="-C -w --cache --loglevel --prefix --registry --script-shell --userconfig --workspace",
+        variables={"npm_config_workspace": "--workspace", "npm_config_ignore_scripts": "--ignore-scripts"},
+    ),
+    "pnpm": Flags(
+        switches="""
+            -c -r -s -w -y --aggregate-output --bail --color --config.* --fail-if-no-match --if-present --ignore-scripts
+            --ignore-workspace --include-workspace-root --json --offline --parallel --progress --recursive
+            --report-summary --reporter-hide-prefix --reverse --sequential --shell-mode --silent --sort --stream
+            --use-stderr --workspace-root --yes
+        """,
+        values="""
+            -C -F --changed-files-ignore-pattern --dir --env-file --filter --filter-prod --http-proxy --https-proxy
+            --loglevel --no-proxy --npmrc-auth-file --prefix --registry --reporter --resume-from --state-dir --store-dir
+            --test-pattern --workspace-concurrency --workspace-packages
+        """,
+        runs_nothing="--dry-run",
+        narrows="--resume-from --workspace-packages",
+    ),
+    "yarn": Flags(
+        switches="""
+            -A -B -i -p -R -s -t -T -v -W --all --binaries-only --check-files --disable-pnp --emoji --enable-pnp --flat
+            --focus --force --frozen-lockfile --har --ignore-* --inspect* --interlaced --json --link-duplicates
+            --no-bin-links --no-default-rc --no-lockfile --no-node-version-check --no-progress --non-interactive
+            --offline --parallel --pnp --prefer-offline --prod --production --pure-lockfile --recursive
+            --scripts-prepend-node-path --silent --since --skip-integrity-check --strict-semver --top-level
+            --topological --topological-dev --update-checksums --verbose --workspaces --worktree
+        """,
+        values="""
+            -j --cache-folder --cwd --exclude --from --global-folder --https-proxy --include --jobs --link-folder
+            --modules-folder --mutex --network-concurrency --network-timeout --otp --preferred-cache-folder --proxy
+            --registry --use-yarnrc
+        """,
+        runs_nothing="-n --dry-run",
+        narrows="--no-private",
+    ),
+    "bun": Flags(
+        switches="*",
+        values="""
+            -d -F -r --conditions --cwd --define --elide-lines --env-file --filter --import --preload --require --shell
+            --tsconfig-override
+        """,
+        narrows="--hot --watch",
+    ),
 }
 RUN = frozenset({"run", "run-script", "rum", "urn"})
 NPM_SHORTCUTS = {"t": "test", "tst": "test", "test": "test", "it": "test", "cit": "test", "start": "start"}
@@ -46,13 +89,21 @@ class Request(NamedTuple):
     verb: str = ""  # `run`, `exec`, or nothing
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    manager = argv[0]
-    request = _npm_request(argv[1:]) if manager == "npm" else _request(manager, argv[1:])
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    manager, flags = argv[0], FLAGS[argv[0]]
+    args = [*flags.from_variables(environment), *argv[1:]]
+    request = _npm_request(args) if manager == "npm" else _request(manager, args)
     if request is None:
         return None
-    if not request.words or request.options.has("-h --help --version"):
+    if not request.words or flags.run_nothing(request.options):
         return ()
+    tasks = _requested(manager, request, folder, tree)
+    return tasks and flags.doubting(tasks, request.options)
+
+
+def _requested(manager: str, request: Request, folder: str, tree: Tree) -> tuple[Task, ...] | None:
+    if manager == "yarn" and request.options.has("-T --top-level"):
+        folder = workspaces.workspace_root(folder, tree) or folder
     folder = resolve(folder, request.options.last(FOLDER_FLAGS, "."))
     packages = _packages(manager, request.options, folder, tree)
     if request.verb == "exec":
@@ -80,7 +131,7 @@ def _typed(manager: str, name: str) -> str:
 
 def _npm_request(args: Sequence[str]) -> Request | None:
     """npm keeps every flag before `--` for itself."""
-    options = parse(["--workspaces" if arg == "-ws" else arg for arg in args], VALUED["npm"])
+    options = FLAGS["npm"].parse(["--workspaces" if arg == "-ws" else arg for arg in args])
     verb, *words = (*options.words, *options.rest) or [""]
     if verb in NPM_SHORTCUTS:
         return Request(options, (NPM_SHORTCUTS[verb], *words), "run")
@@ -94,7 +145,7 @@ def _request(manager: str, args: Sequence[str]) -> Request | None:
     flags: list[tuple[str, str]] = []
     verb = ""
     while True:
-        options = parse(args, VALUED[manager], words=1)
+        options = FLAGS[manager].parse(args, words=1)
         flags += options.flags
         word, args = "".join(options.words), options.rest
         if verb or not word:

@@ -2,11 +2,12 @@
 
 import posixpath
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from checks.options import parse
+from checks.paths import resolve
 from checks.tasks.definitions import entries, nearest_file, string, strings, table
+from checks.tasks.flags import Flags
 from checks.tasks.model import Task
 from checks.tree import Tree
 
@@ -24,31 +25,55 @@ ENTRIES = {
     "cargo-check": "cargo check",
     "prettier": "prettier --write",
 }
+# With those of prek.
+FLAGS = Flags(
+    switches="""
+        -a -q -v --all-files --fail-fast --last-commit --no-hide-status --no-progress --quiet --refresh
+        --show-diff-on-failure --verbose
+    """,
+    values="""
+        -c -C -d -o -s --cd --checkout-type --color --commit-msg-filename --commit-object-name --config --directory
+        --files0-from --from-ref --glob --group --hide-status --hook-stage --is-squash-merge --local-branch --log-file
+        --no-group --origin --pre-rebase-branch --pre-rebase-upstream --prepare-commit-message-source --remote-branch
+        --remote-name --remote-url --require-group --rewrite-command --skip --source --stage --to-ref
+    """,
+    lists="--files",
+    runs_nothing="-V --dry-run",
+    narrows="--files0-from --glob --group --no-group --require-group",
+    variables={"SKIP": "--skip", "PREK_SKIP": "--skip"},
+)
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    options = parse(argv[1:], "-c --config --hook-stage --from-ref --to-ref --color", lists="--files")
-    if options.words[:1] not in ((), ("run",)) or options.has("-h --help -V --version"):
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    options = FLAGS.parse([*FLAGS.from_variables(environment), *argv[1:]])
+    if options.words[:1] not in ((), ("run",)) or FLAGS.run_nothing(options):
         return ()
-    path = nearest_file(folder, [".pre-commit-config.yaml"], tree)
+    folder, named = resolve(folder, options.last("-C --cd", ".")), options.last("-c --config")
+    path = resolve(folder, named) if named else nearest_file(folder, [".pre-commit-config.yaml"], tree)
     if not path:
         return (Task("lint", folder, None),)
-    stage = options.last("--hook-stage", "pre-commit").removeprefix("pre-")
+    stage = options.last("--hook-stage --stage", "pre-commit").removeprefix("pre-")
     document = tree.yaml(path)
     hooks = [table(hook) for repo in entries(document.get("repos")) for hook in entries(table(repo).get("hooks"))]
-    return tuple(
+    wanted, skipped = set(options.words[1:]), set(options.items("--skip"))
+    tasks = (
         Task(
             string(hook.get("id")),
-            posixpath.dirname(path),
-            (_line(hook, options.values("--files")),),
+            folder if named else posixpath.dirname(path),
+            (_line(hook, options.values("--files -d --directory")),),
             source=path,
             title=string(hook.get("name")) or string(hook.get("id")),
             hides_output=True,
         )
         for hook in hooks
-        if options.words[1:] in ((), (hook.get("id"),))
+        if skipped.isdisjoint(_names(hook)) and (not wanted or wanted & _names(hook))
         if stage in " ".join(strings(hook.get("stages") or document.get("default_stages")) or [stage])
     )
+    return FLAGS.doubting(tasks, options)
+
+
+def _names(hook: dict[str, Any]) -> set[str]:
+    return {string(hook.get("id")), string(hook.get("alias"))} - {""}
 
 
 def _line(hook: dict[str, Any], files: list[str]) -> str:

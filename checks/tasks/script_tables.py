@@ -3,12 +3,14 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from checks import documents
-from checks.options import parse
+from checks.options import Options
+from checks.paths import resolve
 from checks.tasks.definitions import entries, file_in, nearest_file, string, table, unreadable, with_arguments
+from checks.tasks.flags import Flags
 from checks.tasks.model import Listed, Task
 from checks.tree import Tree, lookup
 
@@ -17,29 +19,74 @@ class Runner(NamedTuple):
     files: tuple[str, ...]
     keys: tuple[str, ...]
     verbs: tuple[str, ...]  # what stands before the task's name; the first is the usual one
+    chdir: str = ""  # flags that name the folder to work in
     runs_programs: bool = False  # a name that is no task is a program in the project's environment
 
 
 RUNNERS = {
-    "composer": Runner(("composer.json",), ("scripts",), ("", "run", "run-script")),
-    "deno": Runner(("deno.json", "deno.jsonc"), ("tasks",), ("task",)),
-    "pdm": Runner(("pyproject.toml",), ("tool", "pdm", "scripts"), ("run", ""), runs_programs=True),
-    "poe": Runner(("pyproject.toml",), ("tool", "poe", "tasks"), ("",)),
+    "composer": Runner(("composer.json",), ("scripts",), ("", "run", "run-script"), chdir="-d --working-dir"),
+    "deno": Runner(("deno.json", "deno.jsonc"), ("tasks",), ("task",), chdir="--cwd"),
+    "pdm": Runner(
+        ("pyproject.toml",), ("tool", "pdm", "scripts"), ("run", ""), chdir="-p --project", runs_programs=True
+    ),
+    "poe": Runner(("pyproject.toml",), ("tool", "poe", "tasks"), ("",), chdir="-C --directory"),
     "hatch": Runner(("pyproject.toml",), ("tool", "hatch", "envs", "default", "scripts"), ("run",), runs_programs=True),
+}
+FLAGS = {
+    "composer": Flags(
+        switches="-n -q -v -vv -vvv --ansi --dev --no-cache --no-interaction --no-plugins --profile --quiet --verbose",
+        values="-d --timeout --working-dir",
+        runs_nothing="-l -V --list --no-scripts",
+    ),
+    "deno": Flags(
+        switches="""
+            -q -t --env-file --frozen --lock --no-lock --no-prefix --node-modules-dir --node-modules-linker --quiet
+            --tunnel --unstable*
+        """,
+        values="-c -f --config --cwd --filter",
+        narrows="-c -f -r --config --eval --filter --recursive",
+    ),
+    "pdm": Flags(
+        switches="-g -j -q -s -v --global --json --quiet --recreate --site-packages --verbose",
+        values="-k -p --env --env-file --project --skip --venv --working-dir",
+        runs_nothing="-l --list",
+        narrows="-k --env=*_ADDOPTS=* --skip",
+    ),
+    "poe": Flags(
+        switches="-q -v --ansi --quiet --verbose",
+        values="-C -e -X --directory --executor --executor-opt",
+        runs_nothing="-d --dry-run",
+    ),
+    "hatch": Flags(
+        switches="-q -v --color --interactive --quiet --verbose",
+        values="-e -p --cache-dir --config --data-dir --env --project",
+        variables={"HATCH_ENV": "--env"},
+    ),
 }
 _KINDS = ("cmd", "shell", "command", "composite", "sequence", "ref")
 _ARGUMENTS = r"\{args:?([^{}]*+)\}"
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    program, runner = argv[0], RUNNERS[argv[0]]
-    verb = argv[1] if argv[1:] and argv[1] in runner.verbs else ""
-    options = parse(argv[2:] if verb else argv[1:], words=1)
-    if verb not in runner.verbs or not options.words:
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    program, flags = argv[0], FLAGS[argv[0]]
+    options, verb = flags.parse([*flags.from_variables(environment), *argv[1:]], words=1), ""
+    if options.words and options.words[0] in RUNNERS[program].verbs:
+        options, verb = flags.parse(options.rest, words=1).or_else(options), options.words[0]
+    if verb not in RUNNERS[program].verbs or not options.words:
         return None
+    if flags.run_nothing(options):
+        return ()
+    folder = resolve(folder, options.last(RUNNERS[program].chdir, "."))
+    tasks = _requested(program, verb, options, folder, tree)
+    return tasks and flags.doubting(tasks, options)
+
+
+def _requested(program: str, verb: str, options: Options, folder: str, tree: Tree) -> tuple[Task, ...] | None:
+    runner = RUNNERS[program]
     name, arguments = options.words[0], [word for word in options.rest if word != "--"]
-    if program == "hatch" and ":" in name:
-        environment, _, name = name.partition(":")
+    if program == "hatch":
+        named, _, name = name.rpartition(":")
+        environment = named or options.last("-e --env", "default")
         runner = runner._replace(keys=("tool", "hatch", "envs", environment, "scripts"))
     path = nearest_file(folder, runner.files, tree)
     defined = _defined(runner, path, tree)

@@ -3,9 +3,8 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from checks.options import parse
 from checks.paths import resolve
 from checks.tasks.definitions import (
     entries,
@@ -16,34 +15,50 @@ from checks.tasks.definitions import (
     table,
     unreadable,
 )
+from checks.tasks.flags import Flags
 from checks.tasks.graph import Node, unfold
 from checks.tasks.model import Listed, Task
 from checks.tree import Tree, lookup
 
 FILES = ("Taskfile.yml", "Taskfile.yaml", "taskfile.yml")
+FLAGS = Flags(
+    switches="""
+        -c -f -F -j -p -s -v -x -y --color --disable-fuzzy --exit-code --failfast --force --insecure --interactive
+        --json --nested --no-status --output-group-error-only --parallel --silent --verbose --yes
+    """,
+    values="""
+        -C -d -I -o -t --concurrency --dir --interval --output --output-group-begin --output-group-end --sort --taskfile
+    """,
+    runs_nothing="-a -i -l -n -w --completion --dry --experiments --init --list --list-all --status --summary --watch",
+    narrows="-g --global",
+    variables={"TASK_DRY": "--dry"},
+)
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    options = parse(argv[1:], "-d --dir -t --taskfile -o --output")
-    if options.has("-l --list -a --list-all -n --dry --summary --status -h --help --version"):
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    options = FLAGS.parse([*FLAGS.from_variables(environment), *argv[1:]])
+    if FLAGS.run_nothing(options):
         return ()
     folder = resolve(folder, options.last("-d --dir", "."))
     named = options.last("-t --taskfile")
     path = resolve(folder, named) if named else nearest_file(folder, FILES, tree)
     document = tree.yaml(path)
+    given = {name: value for name, equals, value in (word.partition("=") for word in options.words) if equals}
+    shared = {**environment, **table(document.get("vars")), **given, "CLI_ARGS": shlex.join(options.rest)}
 
     def define(name: str) -> Node[str]:
         entry = lookup(document, "tasks", name)
         if entry is None:
             return Node(unreadable(name, folder, options.rest))
-        values = table(document.get("vars")) | table(lookup(entry, "vars")) | {"CLI_ARGS": shlex.join(options.rest)}
+        values = shared | table(lookup(entry, "vars"))
         steps = entries(entry.get("cmds", entry.get("cmd")) if isinstance(entry, dict) else entry)
         lines = tuple(_filled(line, values) for step in steps if (line := _line(step)))
         inside = resolve(posixpath.dirname(path), _filled(string(lookup(entry, "dir")), values).replace("$_", "."))
         needs = [string(lookup(each, "task") or each) for each in entries(lookup(entry, "deps"))]
         return Node(Task(name, inside, lines, source=path, arguments=options.rest), needs)
 
-    return unfold([word for word in options.words if "=" not in word] or ["default"], define)
+    goals = [word for word in options.words if "=" not in word] or ["default"]
+    return FLAGS.doubting(unfold(goals, define), options)
 
 
 def listed(folder: str, tree: Tree) -> list[Listed]:
@@ -61,7 +76,7 @@ def _line(step: object) -> str:
 
 def _filled(line: str, values: dict[str, object]) -> str:
     def value(match: re.Match[str]) -> str:
-        found = values.get(match[1].strip().removeprefix("."))
+        found = values.get(match[1].partition("| default ")[0].strip().removeprefix("."))
         return found if isinstance(found, str) and "{{" not in found else "$_"
 
     return re.sub(r"\{\{([^{}]*+)\}\}", value, line)

@@ -3,11 +3,11 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from checks import documents
-from checks.options import Options, parse
+from checks.options import Options
 from checks.paths import resolve
 from checks.tasks.definitions import (
     entries,
@@ -18,11 +18,27 @@ from checks.tasks.definitions import (
     table,
     unreadable,
 )
+from checks.tasks.flags import Flags
 from checks.tasks.model import Task
 from checks.tree import Tree, lookup
 
 FILES = ("tox.ini", "tox.toml", "pyproject.toml")
-_ONLY_SHOW = frozenset({"list", "l", "config"})
+FLAGS = Flags(
+    switches="""
+        -i -o -q -r -v --develop --fail-fast --list-dependencies --no-capture --no-recreate-pkg --no-recreate-provision
+        --parallel-live --parallel-no-spinner --quiet --recreate --skip-env-install --skip-pkg-install --verbose
+    """,
+    values="""
+        -c -e -x --colored --conf --cpus-per-worker --exit-and-dump-after --hashseed --installpkg --override
+        --result-json --root --runner --skip-env --stderr-color --workdir
+    """,
+    optional="-p -s --no-provision --parallel --skip-missing-interpreters",
+    lists="-f -m --discover",
+    runs_nothing="-a -b -l -n --notest --pkg-only --sdistonly --showconfig",
+    narrows="-x=*commands* -x=*ignore_* --override=*commands* --override=*ignore_*",
+    variables={"TOXENV": "-e", "TOX_SKIP_ENV": "--skip-env", "TOX_OVERRIDE": "--override"},
+)
+_ONLY_SHOW = frozenset({"list", "l", "config", "c", "depends", "de", "devenv", "d", "quickstart", "q", "schema"})
 _A_PYTHON = r"(?:py|pypy)?[\d.]*t?(?:-.*)?"
 
 
@@ -32,14 +48,12 @@ class Settings(NamedTuple):
     labels: dict[str, list[str]]  # the environments that have each
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    options = parse(argv[1:], "-e -c --conf --skip-env --workdir -x", lists="-f -m")
-    if (
-        options.has("-l -a -b -n --notest --pkg-only --sdistonly --showconfig -h --help --version")
-        or set(options.words) & _ONLY_SHOW
-    ):
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
+    options = FLAGS.parse(argv[1:]).or_else(FLAGS.parse(FLAGS.from_variables(environment)))
+    if FLAGS.run_nothing(options) or set(options.words) & _ONLY_SHOW:
         return ()
-    path = nearest_file(folder, FILES, tree)
+    named = resolve(folder, options.last("-c --conf", "."))
+    path = named if named.endswith((".ini", ".toml")) else nearest_file(named, FILES, tree)
     settings = _ini(tree.text(path)) if path.endswith(".ini") else _toml(tree.toml(path))
     folder = posixpath.dirname(path) or folder
     tasks: dict[object, Task] = {}
@@ -48,7 +62,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | N
         lines = tuple(_lines(settings.commands.get(env) or settings.commands.get(""), env, options.rest))
         task = Task(name, resolve(folder, "."), lines, source=path, arguments=options.rest)
         tasks.setdefault(lines or name, task if lines else unreadable(name, folder, options.rest))
-    return tuple(tasks.values())
+    return FLAGS.doubting(tasks.values(), options)
 
 
 def _picked(options: Options, settings: Settings) -> list[str]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -14,7 +13,7 @@ from checks.commands.scan import scan
 from checks.commands.selection import is_classed
 from checks.paths import relative
 from checks.tree import Tree
-from tests.helpers import ROOT, write_files
+from tests.helpers import ROOT, flags_in, write_files
 
 FILES = {
     "package.json": json.dumps({"workspaces": ["packages/*"], "scripts": {"py": "pytest"}}),
@@ -84,6 +83,20 @@ def selection(command, tree):
         "bazel test //... -k --nocache_test_results --test_timeout 60 --test_tag_filters=-slow,-live --config ci",
         "dbt build -x --no-use-colors --log-level warn --target ci",
         "tofu test -no-color -parallelism=2 -test-directory=tests",
+        "MAVEN_OPTS='-Xmx2g -XX:+UseG1GC -Djava.awt.headless=true' mvn test",
+        "cypress run --e2e --headless -b chrome --config video=false --record --env host=x",
+        "wdio run wdio.conf.js --logLevel warn -s --mochaOpts.timeout 9000",
+        "detox test -c ios.sim --headless --maxWorkers 2",
+        "ava -c 2 --timeout 2m --config ava.config.mjs",
+        "tap run -R terse --disable-coverage -j 2",
+        "jasmine --parallel=2 --no-color --config=spec/support/jasmine.mjs",
+        "cargo llvm-cov --mcdc --fail-uncovered-lines 9 --failure-mode all",
+        "dotnet test --no-banner --show-stdout Failed --retry-failed-tests-delay 1s",
+        "rails test -e test -f",
+        "rake -j 2 --multitask test",
+        "vitest --reporter dot run",
+        "xcodebuild -scheme Shop -destination 'platform=iOS Simulator' test",
+        "swift test --build-system native --disable-keychain",
     ],
 )
 def test_harmless_options_leave_a_run_whole(command, tree):
@@ -154,10 +167,100 @@ def test_harmless_options_leave_a_run_whole(command, tree):
         "terraform test -test-directory=smoke",
         "MOCHA_OPTIONS='-g adds' mocha",
         "vitest --lastFailed",
+        "MAVEN_OPTS='-Xmx2g -Dtest=ATest' mvn test",
+        "JAVA_TOOL_OPTIONS=-Dgroups=fast mvn test",
+        "mvn test -Dmaven.main.skip",
+        "gradle test -x :packages:a:test",
+        "gradle test --no-rebuild",
+        "cypress run -s cypress/e2e/a.cy.ts",
+        "cypress run --component",
+        "cypress run --config specPattern=a.cy.ts",
+        "cypress run --env grep=cart",
+        "cypress run --an-option-of-next-year",
+        "CYPRESS_SPEC_PATTERN=a.cy.ts cypress run",
+        "wdio run wdio.conf.js --mochaOpts.grep cart",
+        "wdio run wdio.conf.js --spec a.js",
+        "detox test -t cart",
+        "ava --config smoke.js",
+        "tap -O",
+        "TAP_GREP=cart tap",
+        "JASMINE_CONFIG_PATH=smoke.json jasmine",
+        "uvu -i cart",
+        "cargo llvm-cov --exclude-from-test a",
+        "TEST_DIRECTORY=./packages/... gotestsum",
+        "GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=0 ctest",
+        "GTEST_FILTER=A.* meson test",
+        "TF_CLI_ARGS_test=-filter=a.tftest.hcl terraform test",
+        "rails test -e /slow/",
+        "DEFAULT_TEST=test/models/*_test.rb rails test",
+        "rake test TEST_OPTS=--name=test_a",
+        "pest --tia --filtered",
     ],
 )
 def test_other_options_do_not(command, tree):
     assert not selection(command, tree).is_whole(tree.root)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rake -n test",
+        "rake spec -T",
+        "hatch test --show",
+        "gradle test --test-dry-run",
+        "swift test list",
+        "tap report",
+    ],
+)
+def test_some_options_run_no_test(command, tree):
+    assert scan(command, tree.root, tree).checks == []
+
+
+@pytest.mark.parametrize(
+    "command", ["cargo llvm-cov --ignore-run-fail", "TESTINGPLATFORM_EXITCODE_IGNORE=2 dotnet test"]
+)
+def test_some_make_the_exit_status_worthless(command, tree):
+    assert not scan(command, tree.root, tree).checks[0].trusts_status
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "steps"),
+    [
+        ("maven.config", "# -DskipTests\n-T1C\n--batch-mode\n", ["test"]),
+        ("maven.config", "-B -DskipTests\n", ["build"]),
+        ("jvm.config", "-Xmx2g\n-Dmaven.test.skip=true\n", ["build"]),
+    ],
+)
+def test_maven_takes_arguments_from_its_files(file, text, steps, tmp_path):
+    write_files(tmp_path, {f".mvn/{file}": text, "api/pom.xml": ""})
+    checks = scan("cd api && mvn test", str(tmp_path), Tree(str(tmp_path))).checks
+    assert [check.step for check in checks if not check.selection.partial] == steps
+
+
+@pytest.mark.parametrize(
+    ("command", "is_whole"),
+    [
+        ("make -sj4 check V=1 VERBOSE=1 CFLAGS=-O0", True),
+        ("make -k -j $(nproc) check TESTSUITEFLAGS='-j4 -v'", True),
+        ("TESTS=a.test make check", True),  # the Makefile's own value wins
+        ("TESTS=a.test make -e check", False),
+        ("make check TESTS=a.test", False),
+        ("make check TESTS=", False),
+        ("make check TEST_LOGS=a.log", False),
+        ("make check XFAIL_TESTS=a.test", False),
+        ("make check RECHECK_LOGS=", False),
+        ("make check SUBDIRS=lib", False),
+        ("make check TESTSUITEFLAGS='-v 12'", False),
+        ("TESTSUITEFLAGS='-k cart' make check", False),
+        ("make check RUNTESTFLAGS=cart.exp", False),
+        ("make recheck", False),
+        ("make check --an-option-of-next-year", False),
+    ],
+)
+def test_automakes_variables(command, is_whole, tmp_path):
+    write_files(tmp_path, {"Makefile.am": "TESTS = a.test b.test\n"})
+    tree = Tree(str(tmp_path))
+    assert selection(command, tree).is_whole(tree.root) == is_whole
 
 
 @pytest.mark.parametrize(
@@ -174,6 +277,8 @@ def test_other_options_do_not(command, tree):
         ("dotnet test -- --filter-class Shop.CartTests", "tests/CartTests.cs", "tests/TaxTests.cs"),
         ("dotnet test --filter 'CartTests|FullyQualifiedName~VatTests'", "tests/VatTests.cs", "tests/TaxTests.cs"),
         ("rake test TEST=test/a_test.rb", "test/a_test.rb", "test/b_test.rb"),
+        ("cypress run --spec e2e/a.cy.ts,e2e/b.cy.ts", "e2e/b.cy.ts", "e2e/c.cy.ts"),
+        ("gradle test -x :packages:a:test", "packages/b/BTest.java", "packages/a/ATest.java"),
     ],
 )
 def test_a_named_part_of_the_suite_is_covered(command, inside, outside, tree):
@@ -223,15 +328,10 @@ HELP = {
     "cargo test": "cargo test --help; rustc --test /dev/null -o harness && ./harness --help",
     "maven": "mvn --help",
     "ctest": "ctest --help",
+    "automake check": "make --help",
 }
 BINS = (".venv/bin", ".tools/go/bin", *(f".tools/{name}/node_modules/.bin" for name in ("node", "jest", "runners")))
 PATH = os.pathsep.join([*(str(ROOT / folder) for folder in BINS), os.environ["PATH"]])
-
-
-def flags_in(text):
-    """Those that start a line of help, with their other spellings."""
-    starts = re.findall(r"(?m)^(?:\t| {1,8})(-\S.*?)(?: {2,}|$)", text)
-    return {flag for start in starts for flag in re.findall(r"(?:^|, ?)(--?[A-Za-z](?:[\w.-]*\w)?)", start)}
 
 
 @pytest.mark.parametrize("name", HELP)
@@ -241,6 +341,6 @@ def test_every_option_of_the_real_tool_is_classed(name, tmp_path):
     environment = os.environ | {"PATH": PATH, "NO_COLOR": "1"}
     shown = subprocess.run(["sh", "-c", HELP[name]], cwd=tmp_path, env=environment, capture_output=True, text=True)
     tool = next(tool for _, tool in TOOLS if tool.name == name)
-    flags = flags_in(shown.stdout) - {"-h", "--help", "--version"}
+    flags = flags_in(shown.stdout)
     assert len(flags) > 10
     assert sorted(flag for flag in flags if not is_classed(flag, tool)) == []

@@ -17,7 +17,9 @@ GO_TEST = Harmless(
 
 # What gotestsum has besides.
 GOTESTSUM = Harmless(
-    switches="-debug -format-hide-empty-pkg -format-hivis -junitfile-hide-* -no-color -rerun-fails -rerun-fails-*",
+    switches="""
+        -debug -format-hide-empty-pkg -format-hivis -junitfile-hide-* -no-color -rerun-fails -rerun-fails-* -watch-*
+    """,
     values="""
         -f -format -format-icons -hide-summary -jsonfile -jsonfile-timing-events -junitfile-project-name
         -junitfile-testcase-classname -junitfile-testsuite-name -max-fails -post-run-command -rerun-fails-max-failures

@@ -28,14 +28,14 @@ JEST = Harmless(
 VITEST = Harmless(
     switches="""
         -c=*vite.config.?s -c=*vitest.config.??s -c=*vitest.config.?s -u --allowOnly --api.* --browser --browser.*
-        --cache --cache.* --clearScreen --color
-        --config=*vite.config.??s --config=*vite.config.?s --config=*vitest.config.??s
-        --config=*vitest.config.?s --coverage --coverage.* --dangerouslyIgnoreUnhandledErrors --detectAsyncLeaks
-        --diff.* --disableConsoleIntercept --dom --expandSnapshotDiff --expect --expect.* --experimental.*
-        --fileParallelism --fsModuleCache --globals --hideSkippedTests --includeTaskLocation --injectCjsGlobals
-        --isolate --logHeapUsage --open --outputFile.* --passWithNoTests --poolOptions.* --printConsoleTrace --run
-        --sequence.* --sharedViteServer --silent --sinceLastRun --singleThread --strictTags --threads --typecheck
-        --typecheck.allowJs --typecheck.enabled --typecheck.ignoreSourceErrors --update
+        --cache --cache.* --clearScreen --color --config=*vite.config.??s --config=*vite.config.?s
+        --config=*vitest.config.??s --config=*vitest.config.?s --coverage --coverage.*
+        --dangerouslyIgnoreUnhandledErrors --detectAsyncLeaks --diff.* --disableConsoleIntercept --dom
+        --expandSnapshotDiff --expect --expect.* --experimental.* --fileParallelism --fsModuleCache --globals
+        --hideSkippedTests --includeTaskLocation --injectCjsGlobals --isolate --logHeapUsage --open --outputFile.*
+        --passWithNoTests --poolOptions.* --printConsoleTrace --run --sequence.* --sharedViteServer --silent
+        --sinceLastRun --singleThread --strictTags --threads --typecheck --typecheck.allowJs --typecheck.build
+        --typecheck.enabled --typecheck.ignoreSourceErrors --update
     """,
     values="""
         --attachmentsDir --bail --browser.connectTimeout --browser.detailsPanelPosition --browser.locators
@@ -55,9 +55,7 @@ VITEST = Harmless(
         --sequence --sequence.hooks --sequence.seed --sequence.setupFiles --slowTestThreshold --teardownTimeout
         --testTimeout --typecheck.checker --typecheck.spawnTimeout --typecheck.tsconfig --vmMemoryLimit
     """,
-    optional="""
-        --api --api.host --api.port --browser.api --browser.api.host --browser.api.port --inspect --inspectBrk
-    """,
+    optional="--api --api.host --api.port --browser.api --browser.api.host --browser.api.port --inspect --inspectBrk",
 )
 
 MOCHA = Harmless(
@@ -104,15 +102,16 @@ BUN = Harmless(
 DENO = Harmless(
     switches="""
         -A -E -I -N -P -q -r -R -S -W --allow-* --cached-only --check --clean --coverage --coverage-raw-data-only
-        --deny-* --doc --env-file --fail-fast --frozen --hide-stacktraces --ignore-* --inspect --inspect-brk
-        --inspect-wait --no-check --no-clear-screen --no-config --no-lock --no-npm --no-prompt --no-remote
-        --node-modules-dir --node-modules-linker --parallel --permission-set --permit-no-files --quiet --reload
-        --sanitize-ops --sanitize-resources --shuffle --trace-leaks --trace-ops --unstable* --v8-flags --vendor
-        --watch-exclude
+        --deny-* --doc --enable-testing-features-do-not-use --env-file --eszip-internal-do-not-use --fail-fast --frozen
+        --hide-stacktraces --ignore-* --inspect --inspect-brk --inspect-publish-uid --inspect-wait --no-check
+        --no-clear-screen --no-config --no-lock --no-npm --no-prompt --no-remote --node-modules-dir
+        --node-modules-linker --parallel --permission-set --permit-no-files --quiet --reload --sanitize-ops
+        --sanitize-resources --shuffle --trace-leaks --trace-ops --unsafely-ignore-certificate-errors --unstable*
+        --v8-flags --vendor --watch-exclude
     """,
     values="""
-        -c --cert --conditions --config --ext --import-map --location --minimum-dependency-age --preload --reporter
-        --require --seed
+        -c -L --cert --conditions --config --ext --import-map --location --log-level --minimum-dependency-age --preload
+        --reporter --require --seed
     """,
     optional="--lock",
 )
@@ -129,12 +128,70 @@ PLAYWRIGHT = Harmless(
     optional="--shuffle",
 )
 
-# With those of jasmine, tap and uvu.
+CYPRESS = Harmless(
+    switches="-q --e2e --exit --headed --headless --pass-with-no-tests --posix-exit-codes --quiet --runner-ui",
+    values="""
+        -b -c -e -k -o -p -r -t -x --auto-cancel-after-failures --browser --ci-build-id --config --env --expose --group
+        --key --port --reporter --reporter-options --tag
+    """,
+    optional="--record",
+)
+
+WDIO = Harmless(
+    switches="--coverage --cpuProf --headless --heapProf",
+    values="""
+        -f -k -l -p -u -w --bail --baseUrl --framework --hostname --key --logLevel --mochaOpts.timeout --path --port
+        --repeat --tsConfigPath --user --waitforTimeout
+    """,
+    optional="-s --updateSnapshots",
+    lists="-r --reporters",
+)
+
+# It hands all others to jest.
+DETOX = Harmless(
+    switches="""
+        -H -r -u --cleanup --force-adb-install --headless --inspect-brk --jest-report-specs --keepLockFile --reuse
+        --use-custom-logger
+    """,
+    values="""
+        -a -c -l -n -R --app-launch-args --artifacts-location --capture-view-hierarchy --configuration
+        --device-boot-args --device-launch-args --device-name --gpu --loglevel --record-logs --record-performance
+        --record-videos --retries --take-screenshots
+    """,
+    optional="-d --debug-synchronization",
+)
+
 AVA = Harmless(
     switches="""
-        -b -c -s -t -u -v --allow-empty-coverage --allow-incomplete-coverage --bail --check-coverage --color --coverage*
-        --disable-coverage --fail-fast --list-not-applicable --parallel --random --seed --serial --show-full-coverage
-        --tap --update-snapshots --verbose --worker-threads
+        -s -t -u -v --color --config=*ava.config.??s --config=*ava.config.?s --fail-fast --serial --tap
+        --update-snapshots --verbose --worker-threads
     """,
-    values="-j -r -R -T --concurrency --config --helper --jobs --node-arguments --reporter --require --timeout",
+    values="-c -T --concurrency --node-arguments --timeout",
+)
+
+# `--changed` runs every test whose code changed since its last run.
+TAP = Harmless(
+    switches="""
+        -b -B -c -C -F -I -n -S --allow-empty-coverage --allow-incomplete-coverage --bail --browser --changed
+        --check-coverage --color --comments --coverage --debug --diag --disable-coverage --fail-only --fail-skip
+        --fail-todo --filter-quietly --no-invert --omit-version --omit-whitespace --passes --save-fixture
+        --show-full-coverage --shuffle --snapshot --snapshot-clean-cwd --type-strip-only --typecheck
+    """,
+    values="""
+        -d -f -j -o -r -R -t --after --before --branches --coverage-exclude --coverage-map --coverage-report --functions
+        --jobs --lines --node-arg --output-dir --output-file --plugin --reporter --reporter-arg --reporter-file --serial
+        --statements --test-arg --test-env --timeout --tsconfig
+    """,
+)
+
+JASMINE = Harmless(
+    switches="""
+        --color --config=*jasmine.?js --config=*jasmine.js --config=*jasmine.json --fail-fast --helper
+        --list-not-applicable --parallel --random --reporter --require --seed --verbose
+    """,
+)
+
+UVU = Harmless(
+    switches="-b -c --bail --color",
+    values="-r --require",
 )

@@ -27,13 +27,16 @@ BAZEL = Harmless(
 # With those of `flutter test`.
 DART = Harmless(
     switches="""
-        -v --branch-coverage --chain-stack-traces --color --coverage --debug --enable-* --fail-fast --ignore-timeouts
-        --js-trace --machine --merge-coverage --no-retry --pause-after-load --pub --run-skipped --test-assets
-        --track-widget-creation --update-goldens --verbose --verbose-trace
+        -v --branch-coverage --chain-stack-traces --color --coverage --cross-origin-isolation --dds --debug
+        --disable-service-auth-codes --disable-service-origin-check --enable-* --experimental-faster-testing --fail-fast
+        --fatal-warnings --ignore-timeouts --ipv6 --js-trace --machine --merge-coverage --no-retry --pause-after-load
+        --pub --run-skipped --start-paused --test-assets --track-widget-creation --uninstall --update-goldens
+        --use-data-isolate-strategy --verbose --verbose-trace --wasm
     """,
     values="""
         -c -d -j -p -r -x --compiler --concurrency --coverage-package --coverage-path --dart-define
-        --dart-define-from-file --device-id --exclude-tags --file-reporter --flavor --platform --reporter
+        --dart-define-from-file --dart2js-args --dds-port --device-id --device-user --exclude-tag --exclude-tags
+        --file-reporter --flavor --frontend-server-starter-path --platform --pub-serve --reporter --suite-load-timeout
         --test-randomize-ordering-seed --timeout
     """,
 )
@@ -55,8 +58,8 @@ DBT = Harmless(
 # `--stale` runs every test whose code changed since it last passed.
 MIX = Harmless(
     switches="""
-        --all-warnings --color --cover --force --no-archives-check --no-deps-check --no-elixir-version-check --no-start
-        --preload-modules --raise --stale --trace --warnings-as-errors
+        -b --all-warnings --breakpoints --color --cover --force --no-archives-check --no-deps-check
+        --no-elixir-version-check --no-start --preload-modules --raise --stale --trace --warnings-as-errors
     """,
     values="""
         --exclude --exit-status --export-coverage --formatter --include --max-cases --max-failures --max-requires
@@ -66,13 +69,23 @@ MIX = Harmless(
 
 SWIFT = Harmless(
     switches="""
-        -q -v --disable-automatic-resolution --disable-code-coverage --disable-sandbox --enable-*
-        --explicit-target-dependency-import-check --parallel --quiet --sanitize --skip-update --verbose --very-verbose
-        --vv
+        -q -v --auto-index-store --color-diagnostics --debugger --disable-automatic-resolution
+        --disable-build-manifest-caching --disable-code-coverage --disable-dead-strip --disable-default-traits
+        --disable-dependency-cache --disable-experimental-prebuilts --disable-experimental-strip-products
+        --disable-index-store --disable-keychain --disable-local-rpath --disable-netrc --disable-prefetching
+        --disable-sandbox --disable-scm-to-registry-transformation --disable-signature-validation
+        --disable-testable-imports --enable-* --experimental-enable-codesize-profile
+        --explicit-target-dependency-import-check --force-resolved-versions --netrc
+        --only-use-versions-from-resolved-file --parallel --quiet --replace-scm-with-registry --sanitize
+        --sbom-warning-only --skip-update --use-registry-identity-for-scm --verbose --very-verbose --vv
     """,
     values="""
-        -c -j -Xcc -Xcxx -Xlinker -Xswiftc --arch --build-path --cache-path --configuration --jobs --num-workers
-        --scratch-path --traits --triple --xunit-output
+        -c -debug-info-format -j -Xcc -Xcxx -Xlinker -Xswiftc --arch --attachments-path --build-path --build-system
+        --cache-path --config-path --configuration --default-registry-url --experimental-codesize-profile-output-dir
+        --jobs --manifest-cache --maximum-repetitions --netrc-file --num-workers --pkg-config-path --repeat-until
+        --resolver-fingerprint-checking --resolver-signing-entity-checking --sbom-filter --sbom-output-dir --sbom-spec
+        --scratch-path --sdk --security-path --swift-sdk --swift-sdks-path --toolchain --toolset --traits --triple
+        --xunit-output
     """,
 )
 
@@ -84,13 +97,21 @@ TERRAFORM = Harmless(
 
 XCODEBUILD = Harmless(
     switches="""
-        -allowProvisioningUpdates -disableAutomaticPackageResolution -json -parallelizeTargets -quiet
-        -retry-tests-on-failure -showBuildTimingSummary -skipMacroValidation -skipPackagePluginValidation -verbose
+        -allowProvisioningDeviceRegistration -allowProvisioningUpdates -alltargets -disableAutomaticPackageResolution
+        -disablePackageRepositoryCache -hideShellScriptEnvironment -json -onlyUsePackageVersionsFromResolvedFile
+        -parallelizeTargets -quiet -retry-tests-on-failure -run-tests-until-failure -showBuildTimingSummary
+        -skipMacroValidation -skipPackagePluginValidation -skipPackageSignatureValidation -skipPackageUpdates -verbose
     """,
     values="""
-        -arch -clonedSourcePackagesDirPath -configuration -derivedDataPath -destination -destination-timeout
-        -enableAddressSanitizer -enableCodeCoverage -enableThreadSanitizer -jobs -parallel-testing-enabled
-        -parallel-testing-worker-count -project -resultBundlePath -scheme -sdk -target -test-iterations
-        -test-timeouts-enabled -workspace -xcconfig
+        -arch -archivePath -authenticationKeyID -authenticationKeyIssuerID -authenticationKeyPath
+        -clonedSourcePackagesDirPath -collect-test-diagnostics -configuration -default-test-execution-time-allowance
+        -defaultPackageRegistryURL -derivedDataPath -destination -destination-timeout -enableAddressSanitizer
+        -enableCodeCoverage -enablePerformanceTestsDiagnostics -enableThreadSanitizer -enableUndefinedBehaviorSanitizer
+        -jobs -maximum-concurrent-test-device-destinations -maximum-concurrent-test-simulator-destinations
+        -maximum-parallel-testing-workers -maximum-test-execution-time-allowance -packageCachePath
+        -packageDependencySCMToRegistryTransformation -packageFingerprintPolicy -packageSigningEntityPolicy
+        -parallel-testing-enabled -parallel-testing-worker-count -project -resultBundlePath -resultBundleVersion
+        -resultStreamPath -scheme -scmProvider -sdk -target -test-iterations -test-repetition-relaunch-enabled
+        -test-timeouts-enabled -testLanguage -testProductsPath -testRegion -toolchain -workspace -xcconfig
     """,
 )

@@ -10,7 +10,7 @@ RSPEC = Harmless(
     """,
 )
 
-# With those of Rails, rake and ruby itself.
+# With those of Rails and of ruby itself.
 MINITEST = Harmless(
     switches="""
         -b -c -d -f -p -q -t -v -w -W* --backtrace --color --defer-output --fail-fast --plugins --pride --profile
@@ -19,4 +19,11 @@ MINITEST = Harmless(
     values="-I -r -s -S --environment --seed --skip",
 )
 
-RAKE = Harmless(switches="-q --quiet --trace --verbose")
+RAKE = Harmless(
+    switches="""
+        -B -g -G -m -N -q -X --build-all --multitask --no-deprecation-warnings --no-search --no-system --nosearch
+        --nosystem --quiet --rules --silent --system --trace --verbose
+    """,
+    values="-R --libdir --rakelib --rakelibdir --require --suppress-backtrace",
+    optional="-j --job-stats --jobs",
+)

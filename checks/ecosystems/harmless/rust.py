@@ -3,16 +3,19 @@ from checks.ecosystems.tool import Harmless
 # With those of the test programs, which follow `--`, and of `cargo llvm-cov`.
 CARGO_TEST = Harmless(
     switches="""
-        -q -r -v --all --all-features --all-targets --branch --cobertura --codecov --doctests --ensure-time --exact
-        --fail-fast --force-run-in-process --frozen --future-incompat-report --html --ignore-rust-version
-        --include-ignored --json --lcov --locked --no-capture --no-clean --no-default-features --no-fail-fast
-        --no-report --nocapture --offline --open --quiet --release --report-time --show-missing-lines --show-output
-        --shuffle --summary-only --tests --text --timings --verbose --workspace
+        -q -r -v --all --all-features --all-targets --branch --cobertura --codecov --coverage-target-only --doctests
+        --ensure-time --exact --fail-fast --force-run-in-process --frozen --future-incompat-report --html
+        --ignore-rust-version --include-build-script --include-ffi --include-ignored --json --keep-going --lcov --locked
+        --mcdc --no-capture --no-cfg-coverage --no-cfg-coverage-nightly --no-clean --no-default-features --no-fail-fast
+        --no-report --no-rustc-wrapper --nocapture --offline --open --quiet --release --remap-path-prefix --report-time
+        --show-instantiations --show-missing-lines --show-output --shuffle --skip-functions --summary-only --tests
+        --text --timings --verbose --workspace
     """,
     values="""
-        -F -j -Z --color --config --fail-under-functions --fail-under-lines --fail-under-regions --features --format
-        --ignore-filename-regex --jobs --logfile --message-format --output-dir --output-path --profile --shuffle-seed
-        --target --target-dir --test-threads
+        -F -j -Z --color --config --dep-coverage --exclude-from-report --fail-uncovered-functions --fail-uncovered-lines
+        --fail-uncovered-regions --fail-under-functions --fail-under-lines --fail-under-regions --failure-mode
+        --features --format --ignore-filename-regex --jobs --logfile --message-format --output-dir --output-path
+        --profile --shuffle-seed --target --target-dir --test-threads
     """,
 )
 

@@ -1,8 +1,10 @@
 from checks.ecosystems.harmless import nodejs as harmless
 from checks.ecosystems.nodejs.suites import find_suite
-from checks.ecosystems.tool import Extent, Operands, Progress, Reader, Tool, others
+from checks.ecosystems.tool import Check, Extent, Operands, Progress, Reader, Tool, others
 from checks.model import TEST
-from checks.options import in_camel_case
+from checks.options import Options, in_camel_case
+from checks.paths import resolve
+from checks.tree import Tree
 
 _FILE = r"(?P<path>\S+\.[cm]?[jt]sx?)"
 _JSON = r'\{"numTotalTestSuites":.{0,200}?'
@@ -96,6 +98,12 @@ PLAYWRIGHT = Reader(
     failures=(rf" *(?:\d+\) )?(?:\[[^\]\n]+\] › )?{_FILE}:\d+:\d+ › (?P<name>.+?)(?: ─+)?$",),
 )
 
+
+def _named_specs(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    specs = tuple(resolve(check.folder, spec) for spec in options.items("--spec"))
+    return (check._replace(selection=check.selection._replace(paths=specs or check.selection.paths)),)
+
+
 _JEST = Tool(
     "jest",
     "jest, react-scripts test, craco test",
@@ -148,6 +156,22 @@ _VITEST = Tool(
     respell=in_camel_case,
     find_suite=find_suite,
 )
+_CYPRESS = Tool(
+    "cypress",
+    "cypress run",
+    TEST,
+    operands=Operands.OTHER,
+    chdir="-P --project",
+    values="--spec",
+    redefines="-C --config-file",
+    partial="--component --parallel -c=*pecPattern=* --config=*pecPattern=* -e=*grep* --env=*grep* --expose=*grep*",
+    harmless=harmless.CYPRESS,
+    variables={"CYPRESS_SPEC_PATTERN": "--spec", "CYPRESS_specPattern": "--spec"},
+    respell=lambda arg: "--spec" if arg == "-s" else arg,
+    end_to_end=True,
+    refine=_named_specs,
+)
+_AVA = Tool("ava", step=TEST, names="-m --match", redefines="--config", watch="--watch -w", harmless=harmless.AVA)
 TOOLS = (
     _VITEST,
     _VITEST._replace(spellings="vitest related", operands=Operands.SOURCES),
@@ -189,7 +213,7 @@ TOOLS = (
         operands=Operands.FILTERS,
         skips="--shard --files-from",
         excludes="--path-ignore-patterns",
-        partial="--only",
+        partial="--only --test-worker",
         since={"--changed": "HEAD"},
         harmless=harmless.BUN,
         variables={"BUN_OPTIONS": ""},
@@ -226,23 +250,50 @@ TOOLS = (
         watch="--ui --ui-host --ui-port --debug",
         end_to_end=True,
     ),
-    Tool(
-        "cypress",
-        "cypress run, wdio, detox test",
-        TEST,
-        operands=Operands.OTHER,
-        skips="-s --spec --suite",
+    _CYPRESS,
+    _CYPRESS._replace(
+        spellings="wdio, wdio run",
+        chdir="",
+        skips="--suite --shard",
+        excludes="--exclude",
+        redefines="",
+        partial="--mochaOpts --mochaOpts.*grep --jasmineOpts* --cucumberOpts*",
+        watch="--watch",
+        harmless=harmless.WDIO,
+        variables={},
+        respell=str,
+    ),
+    _JEST._replace(
+        name="cypress",
+        spellings="detox test",
+        reader=Reader(),
+        redefines="-C --config-path",
+        harmless=harmless.JEST.plus(harmless.DETOX),
+        respell=str,
         end_to_end=True,
     ),
-    Tool(
-        "ava",
-        "ava, tap, jasmine, uvu",
-        TEST,
-        chdir="--cwd",
-        names="-m --match -g --grep --filter --filter-path",
-        excludes="--ignore",
-        watch="--watch -w",
-        harmless=harmless.AVA,
+    _AVA,
+    _AVA._replace(
+        spellings="tap, tap run",
+        selects="--files",
+        names="-g --grep",
+        skips="-s --save",
+        excludes="--exclude",
+        redefines="--include",
+        partial="-O --only -i --invert",
+        no_check="-v -V --versions",
+        harmless=harmless.TAP,
+        variables={"TAP_GREP": "--grep", "TAP_INCLUDE": "--include", "TAP_EXCLUDE": "--exclude", "TAP_ONLY": "--only"},
     ),
-    others("vitest list, vitest bench, vitest init, playwright"),
+    _AVA._replace(
+        spellings="jasmine",
+        names="--filter",
+        skips="--filter-path",
+        no_check="-v",
+        harmless=harmless.JASMINE,
+        variables={"JASMINE_CONFIG_PATH": "--config"},
+    ),
+    _AVA._replace(spellings="uvu", chdir="-C --cwd", skips="-i --ignore", no_check="-v", harmless=harmless.UVU),
+    others("vitest list, vitest bench, vitest init, playwright, ava reset-cache, jasmine enumerate, jasmine init"),
+    others("tap report, tap replay, tap list, tap config, tap dump-config, tap plugin, tap build, tap versions"),
 )

@@ -157,7 +157,11 @@ _UNITTEST = Tool(
 )
 TOOLS = (
     _PYTEST,
-    _PYTEST._replace(spellings="hatch test", harmless=harmless.PYTEST.plus(harmless.HATCH)),
+    _PYTEST._replace(
+        spellings="hatch test",
+        no_check=f"{_PYTEST.no_check} -s --show",
+        harmless=harmless.PYTEST.plus(harmless.HATCH),
+    ),
     _UNITTEST,
     _UNITTEST._replace(
         name="django test",
