@@ -35,6 +35,9 @@ the real tool, except where it is marked:
 Maven and Gradle are read by goal: their compile goals are the build, and their checkstyle, spotless, ktlint and detekt
 goals are lint. The type `unknown` is a project that has only a Makefile or scripts.
 
+The output of `dotnet test` was captured on Microsoft.Testing.Platform. The patterns for VSTest rest on its source.
+[Options](options.md) says which version of each runner its options were checked against.
+
 **Task runners:** {runners}, git hooks and the project's own shell scripts.
 
 **Prefixes:** {prefixes}, `docker compose`, `python -m`, and those that the [policy](policy.md) adds.

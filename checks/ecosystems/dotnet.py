@@ -85,15 +85,19 @@ DOTNET_TEST = Reader(
         r"Test Run (?:Failed|Aborted)",
         r"Test summary: .*failed: (?P<count>[1-9]\d*)",
         r"(?P<summary>Test run summary: (?:Failed|Aborted).?)(?:.*\n(?:(?: .*)?\n){1,20}? +failed: (?P<count>\d+))?",
-        r" +(?P<summary>error: (?P<count>[1-9]\d*))\n +total: ",  # test projects that crashed or did not start
+        r"Test run completed with non-success exit code: (?!8 )",  # as when a test project crashed
+        r" +(?P<summary>error: (?P<count>[1-9]\d*))\n+ +total: (?!0)",
         _ERROR,
     ),
     empty=(
         r"No test (?:is available|matches)|Skipped! +- Failed: +0, Passed: +0|Test run summary: Zero tests ran",
         r" *Determining projects to restore",
     ),
-    broken=(_MISUSED,),
-    failures=(r" +Failed (?P<name>.+?) \[[^\]\n]*s\]$", r"failed (?P<name>.+) \(\d[\w ]*s\)$"),
+    broken=(_MISUSED, r"Test run completed with non-success exit code: 8 "),  # its status for no tests
+    failures=(
+        r" +Failed (?P<name>.+?) \[[^\]\n]*s\]$",
+        r"failed (?P<name>.+?)(?: \(\d[\w ]*s\)$|(?=\n  from \S))",
+    ),
     marks=Marks(
         ("Failed!  - Failed:     1, Passed:     0",),
         clean_end=r"Passed!.*",
@@ -142,7 +146,6 @@ TOOLS = (
         variables={"VSTestTestCaseFilter": "--filter", "TESTINGPLATFORM_EXITCODE_IGNORE": "--ignore-exit-code"},
         passes_on=True,
         no_check="-t --list-tests --info --server --client-* --baseline-trx --trx-to-compare --input --output-trx",
-        captured=False,
     ),
     _BUILD,
     _BUILD._replace(

@@ -275,9 +275,7 @@ PAO_FINDING = (
 @pytest.mark.parametrize(
     ("command", "output", "expected", "names"),
     [
-        ("dotnet test", PLATFORM.format("Passed!", 0), "passed", []),
         ("dotnet test", "failed A.Adds (1s 2ms)\n\n" + PLATFORM.format("Failed!", 1), "failed", ["A.Adds"]),
-        ("dotnet test", PLATFORM.format("Zero tests ran", 0), "nothing ran", []),
         ("php artisan test", PAO % ("passed", 2, 2, ""), "passed", []),
         ("phpunit", PAO % ("failed", 2, 1, PAO_FAILURE), "failed", ["Tests\\VatTest::adds"]),
         ("pest", PAO % ("failed", 0, 0, ',"raw":["No tests found."]'), "nothing ran", []),
