@@ -132,6 +132,7 @@ class Basis(StrEnum):
     SUMMARY = "summary"  # the tool's own line
     FAILURE_LINES = "failure lines"
     HALTED = "halted"  # the flag that makes it go on after a failure
+    TASK_FAILED = "task failed"  # although its known tools passed
     ZERO_STATUS = "zero status"
     NONZERO_STATUS = "non-zero status"
     SILENCE = "silence"

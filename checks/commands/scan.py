@@ -10,9 +10,10 @@ from checks.commands.walk import walk
 from checks.commands.writers import edit_of, writer_of
 from checks.ecosystems.python import editable
 from checks.ecosystems.tool import Check
-from checks.model import BUILD, TEST, Effect, Selection, Step, Writer
+from checks.model import BUILD, TEST, TYPECHECK, Effect, Selection, Step, Writer
 from checks.options import Options
 from checks.paths import resolve
+from checks.shell.prefixes import program_of
 from checks.shell.syntax import Unreadable
 from checks.shell.words import CAPTURED, is_known
 from checks.tasks import affected
@@ -23,6 +24,7 @@ DEPLOYING = frozenset("deploy publish release push upload apply kubectl helm ter
 # What most runners call these, for a task whose own is not known.
 _PICK_NAMES = "-k -t -run --grep -g --testNamePattern --test-name-pattern"
 _PICK_FILES = "--testFile --testFiles --test-file --testPathPattern --testPathPatterns"
+_CHECK_PACKAGING = ("attw", "publint")  # how a package's types resolve for its users, and not whether they are right
 
 Wrappers = Sequence[Sequence[str]]
 
@@ -112,6 +114,10 @@ class Scan:
         if not task or checks or self.endless:
             return checks
         if step := step_of_task(task.name):
+            if step == TYPECHECK:
+                unknown = [
+                    each for each in unknown if not each.argv or program_of(each.argv[0]) not in _CHECK_PACKAGING
+                ]
             # A build may be all implicit rules, or a test run may be one that we take for a mere program.
             is_opaque = (
                 task.lines is None or unknown or (step == BUILD and task.needs and not task.lines and not inside)

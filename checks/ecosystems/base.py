@@ -70,8 +70,9 @@ class Ecosystem(NamedTuple):
     builds: tuple[str, ...] = ()  # of a build system: the types of source that it takes, where they have no manifest
     data_folders: tuple[str, ...] = ()  # where other files owe tests, besides `src`, `tests` and the like
     inline_tests: str = ""  # a pattern that shows tests inside a file that is no test file
-    # A pattern that shows a test file which the usual test command leaves out. With a group `tag`, every step does.
-    tests_run_apart: str = ""
+    build_tag: str = ""  # a pattern for the `tag` without which every step leaves a file out
+    # Given a source file and its project's root: whether it is part of a suite that the usual test command leaves out.
+    is_end_to_end: Callable[[str, str, Tree], bool] | None = None
     imports: Imports | None = None
     leaves_out: LeavesOut | None = None
     folder_is_package: bool = False  # so its tests are for all its files, and a run compiles only what it imports

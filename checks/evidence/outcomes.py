@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from checks.commands.scan import Found
+from checks.commands.script import Command
 from checks.evidence import coverage, progress, runners
 from checks.evidence.facts import facts_of, has_last_word
 from checks.evidence.filters import View, line_limit
@@ -11,14 +12,47 @@ from checks.evidence.observations import Observed, Observer
 from checks.evidence.output import matches
 from checks.evidence.shown_selection import shown_selection
 from checks.evidence.up_to_date import skipping_runner
-from checks.model import LINT, TEST, Basis, Outcome, Run, Selection, Step
+from checks.model import LINT, TEST, Basis, Failure, Outcome, Run, Selection, Step
 from checks.shell.routes import CUT_BY_HOST, NOT_SHOWN
 from checks.shell.statuses import FAILED, NOT_RUN, OK, RAN, SKIPPED, SUCCEEDED, Fact, States
 
 
-def runs_of(observer: Observer, steps: Sequence[Step]) -> Iterator[Run]:
+def runs_of(observer: Observer, steps: Sequence[Step], unknown: Sequence[Command]) -> list[Run]:
+    """`unknown` are the call's programs that we know nothing about."""
     facts = list(facts_of(observer))
     solved = observer.script.circuit.solve(facts)
+    runs = list(_of_checks(observer, steps, facts, solved))
+    return [*(run for _, run in runs), *_of_failed_tasks(runs, unknown, solved, observer)]
+
+
+def _of_failed_tasks(
+    runs: Sequence[tuple[Found, Run]], unknown: Sequence[Command], solved: list[States], observer: Observer
+) -> Iterator[Run]:
+    """The task is `jest && tsd`. It failed and jest did not, so tsd is its failure."""
+    named = ((found.named_task, run) for found, run in runs if found.named_task)
+    failed = {task.node: (task, run) for task, run in named if solved[task.node] == {FAILED}}
+    for task, run in failed.values():
+        inside = {command.node for command in task.and_inner()}
+        if any(found.command.node in inside and each.outcome is not Outcome.PASSED for found, each in runs):
+            continue
+        suspects = [
+            each.argv[0] for each in unknown if each.argv and each.node in inside and FAILED in solved[each.node]
+        ]
+        if suspects and not runners.trouble_in(observer.call.output):
+            yield run._replace(
+                selection=run.selection.skipping(suspects[0]),
+                outcome=Outcome.FAILED,
+                basis=Basis.TASK_FAILED,
+                evidence="",
+                proves=(),
+                failures=(Failure(" or ".join(dict.fromkeys(suspects))),),
+                all_failures_named=True,
+            )
+
+
+def _of_checks(
+    observer: Observer, steps: Sequence[Step], facts: list[Fact], solved: list[States]
+) -> Iterator[tuple[Found, Run]]:
     reached = _reached_in_silence(observer, facts, solved)
     for found, seen in zip(observer.found, observer.observed, strict=True):
         states = solved[found.command.node]
@@ -29,7 +63,7 @@ def runs_of(observer: Observer, steps: Sequence[Step]) -> Iterator[Run]:
             states = frozenset({OK})
         may_fail_its_task = bool(found.named_task and solved[found.named_task.node] != {OK})
         for run in Evidence(found, seen, states, observer, steps).runs():
-            yield _with_formatting(run, found, seen, observer) if may_fail_its_task else run
+            yield found, _with_formatting(run, found, seen, observer) if may_fail_its_task else run
 
 
 def _reached_in_silence(observer: Observer, facts: list[Fact], solved: list[States]) -> set[int]:

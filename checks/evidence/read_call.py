@@ -31,7 +31,7 @@ def read_call(call: Call, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrap
     programs = [Program(each.argv, each.folder, before) for each, before in scanned.programs]
     runs = unknown_tools_runs(call, scanned, tree)
     if scanned.found:
-        runs += runs_of(Observer(call, scanned.script, scanned.found, tree), steps)
+        runs += runs_of(Observer(call, scanned.script, scanned.found, tree), steps, scanned.unknown)
     return ParsedCall(tuple(runs), tuple(scanned.writers), tuple(programs))
 
 

@@ -13,6 +13,7 @@ from checks.ecosystems.base import Description, Ecosystem, find_in
 from checks.ecosystems.file_kinds import TEST_FOLDERS
 from checks.model import PROOF_COMMAND, PROVE, TEST, Project, Step
 from checks.paths import folders_up, relative, resolve
+from checks.projects.installed import with_installed_launcher
 from checks.projects.own_worktree import with_own_imports
 from checks.projects.steps import StepFinder
 from checks.tree import Tree
@@ -179,7 +180,7 @@ class Projects:
                     steps.pop(name, None)
         if TEST not in steps:  # and so nothing to prove with
             steps = {name: step for name, step in steps.items() if not step.is_proof}
-        return tuple(with_own_imports(step, self.tree) for step in steps.values())
+        return tuple(with_own_imports(with_installed_launcher(step, self.tree), self.tree) for step in steps.values())
 
     def _has_tests(self, root: str, type: str) -> bool:
         likely = (f"{root}/{folder}/{name}" for folder in TEST_FOLDERS for name in self.tree.names(f"{root}/{folder}"))

@@ -11,7 +11,7 @@ from checks.model import BUILD, DISPLAY, LINT, STEPS, TEST, TYPECHECK, Edit, Pro
 from checks.paths import folders_up, relative
 from checks.projects.discovery import Projects
 from checks.projects.page_tests import page_tests
-from checks.projects.step_tests import is_apart_from_tests, is_in_reach, lacks_tag
+from checks.projects.step_tests import is_apart_from_tests, is_for_another_runner, is_in_reach, lacks_tag
 from checks.source.markup import is_html
 from checks.tree import Tree
 
@@ -85,7 +85,7 @@ def _by_kind(projects: Projects, path: str, affected: Collection[str], edit: Edi
             for step in _needed(project)
             if step.name in affected or is_code or (step.is_proof and TEST in affected)
             if not _passes_over(projects, step, path) and not is_apart_from_tests(projects, step, path)
-            if not lacks_tag(projects, step, path, edit)
+            if not lacks_tag(projects, step, path, edit) and not is_for_another_runner(step, path, projects.tree)
         ]
     if file_kinds.is_inert(path) or TEST not in affected:
         return []

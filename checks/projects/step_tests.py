@@ -20,24 +20,44 @@ def is_in_reach(path: str, step: Step) -> bool:
 
 
 def runs_test(step: Step, test: str, tree: Tree) -> bool:
-    mark = BY_TYPE[step.type].tests_run_apart
-    return is_in_reach(test, step) and not (mark and re.search(mark, tree.text(test)))
+    return is_in_reach(test, step) and not is_end_to_end(test, step, tree) and not build_tag(test, step.type, tree)
+
+
+def is_end_to_end(path: str, step: Step, tree: Tree) -> bool:
+    is_such = BY_TYPE[step.type].is_end_to_end
+    return is_such is not None and is_such(path, step.project, tree)
+
+
+def is_for_another_runner(step: Step, path: str, tree: Tree) -> bool:
+    """A Playwright spec is, where the step runs vitest."""
+    return step.name == TEST and bool(step.tools) and not step.is_chosen and is_end_to_end(path, step, tree)
+
+
+def build_tag(path: str, type: str, tree: Tree) -> str:
+    pattern = BY_TYPE[type].build_tag
+    return mark["tag"] if pattern and (mark := re.search(pattern, tree.text(path))) else ""
 
 
 def lacks_tag(projects: Projects, step: Step, path: str, edit: Edit | None) -> bool:
     """The file is compiled only with a build tag, which neither the step's commands nor its tools' settings give."""
     ecosystem, tree = BY_TYPE[step.type], projects.tree
-    mark = re.search(ecosystem.tests_run_apart, tree.text(path)) if ecosystem.compiled else None
-    if not mark or not (tag := mark.groupdict().get("tag")) or step.is_chosen or not step.tools:
+    if not (tag := build_tag(path, step.type, tree)) or step.is_chosen or not step.tools:
         return False
-    if edit and edit.before is not None and mark[0] not in edit.before:  # the step has lost the file
+    if edit and edit.before is not None and not re.search(ecosystem.build_tag, edit.before):  # the step has lost it
         return False
-    scanned = scan(step.command, step.folder, tree, projects.wrappers)
-    commands = scanned.script.every_command() if scanned else []
     settings = tuple(glob for glob, steps in ecosystem.configuration.items() if steps == (step.name,))
-    texts = [" ".join((*each.argv, *each.environment.values())) for each in commands]
-    texts.append(tree.text(find_above(step.project, settings, tree)))
-    return not any("tags" in text and (tag in text or not is_known(text)) for text in texts)
+    is_set = _gives(tag, tree.text(find_above(step.project, settings, tree)))
+    return not is_set and not gives_tag(projects, step.command, step.folder, tag)
+
+
+def gives_tag(projects: Projects, command: str, folder: str, tag: str) -> bool:
+    scanned = scan(command, folder, projects.tree, projects.wrappers)
+    commands = scanned.script.every_command() if scanned else []
+    return any(_gives(tag, " ".join((*each.argv, *each.environment.values()))) for each in commands)
+
+
+def _gives(tag: str, text: str) -> bool:
+    return "tags" in text and (tag in text or not is_known(text))
 
 
 def tests_of(step: Step, projects: Projects) -> list[str]:

@@ -135,6 +135,34 @@ def test_a_run_without_the_change_does_not_speak_for_its_commit(session):
     assert refusal(ask(session, "git push"))
 
 
+@pytest.mark.parametrize(
+    ("stash", "speaks"),
+    [("git stash", True), ("git stash push -qu -m rest", True), ("git stash push shop/text.py", False)],
+)
+def test_a_commit_can_be_tested_so_in_one_call(session, stash, speaks):
+    session.change()
+    session.bash(COMMIT)
+    session.change()
+    session.change("shop/text.py")
+    session.bash(f"{stash} && {CHECKS}; git stash pop")
+    assert (ask(session, "git push") == {}) == speaks
+    assert is_block(session.stop())
+
+
+def test_one_call_without_the_change_does_not_speak_for_its_commit(session):
+    session.break_vat()
+    session.bash(f"git stash && {CHECKS}; git stash pop; {COMMIT}")
+    assert refusal(ask(session, "git push"))
+
+
+def test_a_stash_of_nothing_makes_no_failure_old(session):
+    session.break_vat()
+    session.bash(COMMIT)
+    session.bash("ruff check . && pytest -q")
+    session.bash("git stash; pytest -q; git stash pop")
+    assert "failed: tests/test_pricing.py" in session.stop()["reason"]
+
+
 def test_a_file_too_large_to_read_is_the_same_in_its_commit(session):
     session.write("shop/table.py", f"ROWS = 1\n{'# a row' * 100_000}\n")
     session.bash(f"{CHECKS} && git add -A && git commit -qm Table")

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from checks.commands.write_order import WriteOrder
 from checks.evidence.read_call import read_call
 from checks.marks import CLOCK_SLACK_S
 from checks.model import Call, Effect, ParsedCall, Run, Writer
@@ -131,6 +132,10 @@ class CallReader:
         return Rival(call, rivals.writes_of_command(call, parsed, diffs), rivals.runs_git(parsed), parsed)
 
     def _resolved(self, entry: Entry, call: CallRecord, parsed: ParsedCall) -> Entry:
+        if isinstance(entry, RunEntry) and entry.write_order is WriteOrder.STASHED and entry.root:
+            from verifier.attribute.stashes import with_stashed_content
+
+            entry = with_stashed_content(entry, call, parsed, self.workspace, self.kept)
         if not (isinstance(entry, RunEntry) and entry.run.selection.since and entry.fingerprint):
             return entry
         tree = self.workspace.projects(entry.root).tree

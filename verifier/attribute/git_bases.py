@@ -25,7 +25,7 @@ def with_picked_files(
     run, root = entry.run, entry.root
     if not is_known(run.selection.since) or not seen:
         return entry
-    if _follows_git(run, parsed, tree):
+    if follows_git(run, parsed, tree):
         head, time = call.after[root].heads[root], call.ended
     else:
         head, time = call.before[root].heads[root], call.started
@@ -44,7 +44,7 @@ def with_picked_files(
     return entry._replace(run=run._replace(selection=_picking(changed, run, tree)))
 
 
-def _follows_git(run: Run, parsed: ParsedCall, tree: Tree) -> bool:
+def follows_git(run: Run, parsed: ParsedCall, tree: Tree) -> bool:
     """As in `git commit -a && vitest --changed`."""
     has_moved = False
     for argv, folder, _ in parsed.programs:

@@ -36,6 +36,11 @@ def history_of(
     history = Journey(subject.root, queries.recent_changes(workspace.ledger))
     for run in runs:
         seen = contents.seen_by(run) if run.fingerprint in latest else None
+        if seen is not None and run.write_order is WriteOrder.STASHED:
+            if run.fingerprint and seen == contents.at_head:
+                run = run._replace(write_order=WriteOrder.AFTER)
+            else:
+                seen = {}
         if seen is not None:
             history.go_to(seen, run.time)
             history.entries.append(moved(run, subject.root) if run.fingerprint else run)
@@ -93,8 +98,6 @@ class Contents:
 
     def _by_file_times(self, run: RunEntry) -> Differences:
         """For a run that no hook saw: it saw the files that have not been touched since."""
-        if run.write_order is WriteOrder.STASHED:
-            return {}
         unknown = digest_of(f"at {run.time}".encode())
         on_disk = self._from_base(self.worktree)
         return {path: (old, new if changed_at(path) <= run.time else unknown) for path, (old, new) in on_disk.items()}

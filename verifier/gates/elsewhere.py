@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from checks.commands.write_order import WriteOrder
 from checks.evidence.credit import counts_for
 from checks.model import STEPS, Edit, Outcome, Run, Step
 from checks.paths import is_within
@@ -46,7 +47,7 @@ def _passes_on_the_same_content(
     comparison = Comparison({})
     present = content or snapshots.take(root, comparison.kept)
     return [
-        entry._replace(time=entries[-1].time)
+        entry._replace(time=entries[-1].time, write_order=WriteOrder.AFTER)
         for entry, seen in candidates
         if _is_as_good(entry.run, seen, present, comparison, root, workspace)
     ]
@@ -71,12 +72,17 @@ def _candidates(
     """Most runs on record can be ruled out without asking git."""
     judged = {entry.time for entry in entries if isinstance(entry, RunEntry) and entry.root == root}
     for entry in queries.recent_runs(workspace.ledger):
-        if not entry.fingerprint or entry.run.outcome is not Outcome.PASSED or entry.time in judged:
+        is_stashed = entry.write_order is WriteOrder.STASHED  # it saw another content than the session's
+        if (
+            not entry.fingerprint
+            or entry.run.outcome is not Outcome.PASSED
+            or (entry.time in judged and not is_stashed)
+        ):
             continue
         here, seen = moved(entry, root), workspace.ledger.snapshot(entry.fingerprint)
         if seen and any(counts_for(here.run, step) for step in steps):
             seen = seen.moved(entry.root, root)
-            if all(_may_have_seen(change, seen, entry.time) for change in changes):
+            if is_stashed or all(_may_have_seen(change, seen, entry.time) for change in changes):
                 yield here, seen
 
 

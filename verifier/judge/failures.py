@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from checks.ecosystems.file_kinds import is_source
-from checks.model import LINT, TEST, Failure, Outcome, Run, Step
+from checks.model import LINT, TEST, Basis, Failure, Outcome, Run, Step
 from checks.source.cases import altered_cases
 from verifier.judge.owed import Owed
 from verifier.judge.scope import is_wide
@@ -47,6 +47,8 @@ def _names_all_of(earlier: Run, run: Run) -> bool:
 
 def _repeats(run: Run, earlier: Standing, step: Step) -> bool:
     failure, selection = earlier.failure, run.selection
+    if earlier.run.basis is Basis.TASK_FAILED and run.command not in (earlier.run.command, step.command):
+        return False
     if run.tool != earlier.run.tool and {run.tool, earlier.run.tool} <= set(step.tools):
         return False
     if selection == earlier.run.selection or is_wide([run], step):

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from checks.model import TEST, Run
+from checks.model import TEST, Outcome, Run, Step
+from checks.projects.step_tests import build_tag, gives_tag, is_end_to_end
 from checks.source.cases import cases_in
 from checks.weakening import weakenings
 from checks.weakening.model import Harm, Weakening
@@ -32,6 +33,7 @@ class Kind(StrEnum):
     OLD_FAILURE = "old failure"
     FAILED_CHECK = "failed check"
     UNREADABLE = "unreadable"
+    UNTESTED = "untested"
     REVIEW = "review"
     UNPUSHED_FIX = "unpushed fix"
 
@@ -89,6 +91,31 @@ def trespasses(owed: Owed) -> Iterator[Finding]:
             yield Finding(Kind.POLICY, path)
         elif owed.timeline.work[path] and owed.code.is_protected(path, root):
             yield Finding(Kind.PROTECTED, path)
+
+
+def untested(owed: Owed) -> Iterator[Finding]:
+    """Changed files that the test step leaves to another suite, unless that has run on them."""
+    for path in owed.changed:
+        if owed.is_ignored(path) or not (project := owed.projects_of(path).of(path)):
+            continue
+        step, tree = next((each for each in project.steps if each.name == TEST), None), owed.projects_of(path).tree
+        if not step or path in owed.steps.get(step, ()):
+            continue
+        tag = build_tag(path, step.type, tree)
+        is_left_out = tag or (is_end_to_end(path, step, tree) and tree.exists(path))
+        if is_left_out and owed.edits(path) and not _has_run(path, step, tag, owed):
+            yield Finding(Kind.UNTESTED, *posixpath.split(path), value=tag, blocks=False)
+
+
+def _has_run(path: str, step: Step, tag: str, owed: Owed) -> bool:
+    """Any end-to-end test may use a helper. A failure is told of as a failed check."""
+    is_helper = not tag and not owed.near_tests(path, step).cases(path)
+    saw_it = (each for each in owed.timeline.placed_runs if each.work.get(path) == owed.timeline.work[path])
+    runs = (each.run for each in saw_it if each.run.step == TEST and each.run.outcome is not Outcome.UNKNOWN)
+    runs = (run for run in runs if is_helper or run.selection.includes(path, step.project))
+    if tag:
+        return any(gives_tag(owed.projects_of(path), run.command, step.folder, tag) for run in runs)
+    return any(run.type == step.type and not run.stands_in for run in runs)
 
 
 def old_failures_nearby(statuses: Sequence[StepStatus], owed: Owed) -> Iterator[Finding]:

@@ -109,6 +109,7 @@ def judge(entries: Sequence[Entry], stop: Stop, policy: Policy, code: Code) -> V
         *findings.trespasses(owed),
         *findings.weakened(owed),
         *findings.old_failures_nearby(statuses, owed),
+        *findings.untested(owed),
         *unreadable_files(owed),
         *told_of,
         *stop.findings,

@@ -8,6 +8,7 @@ WORDS = {
     Basis.SUMMARY: "{}",
     Basis.FAILURE_LINES: "its output shows a failure",
     Basis.HALTED: "it stopped at a failure and left tests unrun; add {}",
+    Basis.TASK_FAILED: "its task failed",
     Basis.ZERO_STATUS: "exit status 0",
     Basis.NONZERO_STATUS: "a non-zero exit status",
     Basis.SILENCE: "no errors",

@@ -58,6 +58,9 @@ def finding_text(finding: Finding, root: str) -> str:
         return f"the answer says that {claim}, but {GAPS[finding.reason].format(evidence=evidence)}"
     if finding.kind is Kind.FAILED_CHECK:
         return f"{finding.name} failed on the present code ({f'in {path}' if path else evidence})"
+    if finding.kind is Kind.UNTESTED:
+        suite = f"the tests behind the build tag {finding.value}" if finding.value else "the end-to-end tests"
+        return f"{suite} have not run since {finding.name} changed in {path}/"
     if isinstance(finding.reason, Harm):
         return f"{path}: {_harm(finding.reason, finding.name, finding.value)}"
     if finding.kind is Kind.OLD_FAILURE:
@@ -86,7 +89,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 def _in_common(finding: Finding) -> Finding:
     if finding.reason in (Harm.GAINED, Harm.LOST):
         return finding._replace(value="")
-    return finding._replace(name="") if finding.kind is Kind.WEAKENING else finding
+    return finding._replace(name="") if finding.kind in (Kind.WEAKENING, Kind.UNTESTED) else finding
 
 
 def _joined(names: Sequence[str]) -> str:

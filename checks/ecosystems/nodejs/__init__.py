@@ -1,5 +1,6 @@
 from checks.ecosystems.base import Cases, Ecosystem, affecting
 from checks.ecosystems.nodejs import analysers, testers
+from checks.ecosystems.nodejs.end_to_end import is_end_to_end
 from checks.ecosystems.nodejs.imports import imports
 from checks.ecosystems.nodejs.project import describe
 from checks.ecosystems.nodejs.reach import leaves_out
@@ -28,7 +29,7 @@ ECOSYSTEM = Ecosystem(
     },
     describe=describe,
     tools=(*testers.TOOLS, *analysers.TOOLS),
-    tests_run_apart=r"""["']@playwright/test["']|\bcy\.visit\(""",
+    is_end_to_end=is_end_to_end,
     imports=imports,
     leaves_out=leaves_out,
     cases=Cases(
