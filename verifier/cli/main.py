@@ -1,11 +1,14 @@
 """The entry point of `verify`, and its one boundary for errors."""
 
+import gc
 import os
 import sys
 
 from verifier.cli.statuses import FAULT, INTERRUPTED
 from verifier.errors import VerifierError, cause_of, write_log
 from verifier.git import worktrees
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own 700, collecting takes a tenth of a short command
 
 
 def main() -> int:
@@ -14,7 +17,9 @@ def main() -> int:
             return _answer_a_hook()
         case ["hook", "--host", host]:
             return _answer_a_hook(host)
-    return _run_a_command()
+    status = _run_a_command()
+    gc.freeze()  # or Python would search it all once more on its way out
+    return status
 
 
 def _answer_a_hook(*host: str) -> int:
@@ -24,6 +29,8 @@ def _answer_a_hook(*host: str) -> int:
 
 
 def _run_a_command() -> int:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+
     import importlib
 
     from verifier.cli.arguments import parse

@@ -27,8 +27,8 @@ def steps(asking: Asking) -> list[Step]:
 
 
 def run(arguments: Namespace, asking: Asking) -> int:
-    root, started = asking.stop.root, time.time()
-    results = run_all(steps(asking), asking, arguments)
+    root, started, files = asking.stop.root, time.time(), ChangedFiles(asking.gate, asking.stop)
+    results = run_all(files.proof_steps(), asking, arguments, files)
     outcomes = {step: result.deciding_for(step).outcome for step, result in results.items()}
     proofs = [result.proof for result in results.values() if result.proof]
     receipt = receipt_of(outcomes, root, started) if outcomes and hosts.current().is_agents_shell(os.environ) else ""

@@ -8,6 +8,7 @@ from checks.evidence.output import clean
 from checks.model import TEST, Basis, Outcome, Step
 from verifier.cli import terminal
 from verifier.cli.asking import Asking
+from verifier.gates.changed_files import ChangedFiles
 from verifier.gates.step_runner import Key, StepRunner, key_of, step_runner
 from verifier.judge.verdict import Stop
 from verifier.report.evidence import in_words
@@ -21,7 +22,9 @@ SHOWN_OUTPUT_LINES = 100
 SHOWN_FAILURES = 20
 
 
-def run_all(steps: Sequence[Step], asking: Asking, arguments: Namespace) -> dict[Step, Result]:
+def run_all(
+    steps: Sequence[Step], asking: Asking, arguments: Namespace, files: ChangedFiles | None = None
+) -> dict[Step, Result]:
     root, steps = asking.stop.root, in_order(dict.fromkeys(steps))
     width = terminal.width_for([label(step, root) for step in steps])
     by_command: dict[Key, Result] = {}
@@ -37,7 +40,7 @@ def run_all(steps: Sequence[Step], asking: Asking, arguments: Namespace) -> dict
         if not arguments.json:
             _show_progress(runner, width)
 
-    with step_runner(asking.gate, asking.stop, steps) as runner:
+    with step_runner(asking.gate, asking.stop, steps, files) as runner:
         runner.run_all(lambda step: arguments.timeout or runner.timeout_of(step), on_end, on_tick)
     results = {step: by_command[key_of(step)] for step in steps}
     if not arguments.json:

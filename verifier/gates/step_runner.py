@@ -31,10 +31,10 @@ def key_of(step: Step) -> Key:
 
 
 class StepRunner:
-    """`folder` is one for the proofs among `steps` to work in."""
+    """`folder` is one for the proofs among `steps` to work in. `files` spares finding them again."""
 
-    def __init__(self, gate: Gate, stop: Stop, steps: Sequence[Step], folder: str) -> None:
-        self.gate, self.stop, self.folder = gate, stop, folder
+    def __init__(self, gate: Gate, stop: Stop, steps: Sequence[Step], folder: str, files: ChangedFiles | None) -> None:
+        self.gate, self.stop, self.folder, self._known_files = gate, stop, folder, files
         self.running: dict[Step, float] = {}  # since when
         self.stage: Stage | None = None  # which tests a proof is running
         self._steps = in_order(dict.fromkeys(steps))
@@ -115,10 +115,12 @@ class StepRunner:
 
     @cached_property
     def _files(self) -> ChangedFiles:
-        return ChangedFiles(self.gate, self.stop)
+        return self._known_files or ChangedFiles(self.gate, self.stop)
 
 
 @contextmanager
-def step_runner(gate: Gate, stop: Stop, steps: Sequence[Step]) -> Iterator[StepRunner]:
+def step_runner(
+    gate: Gate, stop: Stop, steps: Sequence[Step], files: ChangedFiles | None = None
+) -> Iterator[StepRunner]:
     with scratch_folder() if any(step.is_proof for step in steps) else nullcontext("") as folder:
-        yield StepRunner(gate, stop, steps, folder)
+        yield StepRunner(gate, stop, steps, folder, files)

@@ -1,5 +1,6 @@
 """Runs the tests with the change: the near ones first, and more only while something is unreached."""
 
+import functools
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -39,6 +40,7 @@ class Green:
         self.obstacle = Unmeasured(Obstacle.NO_TEST_PASSED)  # why nothing has been measured yet
         self._cut_short: Unmeasured | None = None  # why some tests gave no result
         self._suite: Trial | None = None
+        self._read_ahead_once = functools.cache(runner.read_ahead)
 
     def run_suite(self) -> Trial:
         """All the tests at once, which then serves in place of any widening."""
@@ -105,8 +107,12 @@ class Green:
             self._cut_short = Unmeasured(Obstacle.BROKE_OFF, runner.last_line(trial.out))
 
     def _try(self, pick: Pick, stage: Stage) -> Trial:
+        def keep_waiting() -> bool:
+            self._read_ahead_once()
+            return self.go_on(stage)
+
         out, started = self.runner.new_folder(), time.monotonic()
-        status = scratch.execute(self.runner.measuring(pick, out), out, lambda: self.go_on(stage))
+        status = scratch.execute(self.runner.measuring(pick, out), out, keep_waiting)
         journal = self.runner.journal(out)
         results = list(journal.results)
         if status is not None:  # so these crashed

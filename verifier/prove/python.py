@@ -62,6 +62,10 @@ class PythonRunner(Runner):
             return False
         return not any(event["event"] == "own coverage" for event in _events(out))
 
+    def read_ahead(self) -> None:
+        for edit in self.changes.code:
+            self._lines.measurement(edit.path, traced=())
+
     def measurements(self, out: str) -> dict[str, Measurement]:
         traced: dict[str, set[int]] = defaultdict(set)
         if not (files := list(Path(out).glob("lines-*.json"))):  # coverage.py could not run in that interpreter

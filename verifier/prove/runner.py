@@ -46,6 +46,9 @@ class Runner(ABC):
     def measurements(self, out: str) -> dict[str, Measurement]:
         """For each changed source file."""
 
+    def read_ahead(self) -> None:  # noqa: B027
+        """Work that `measurements` will need, and that can be done while the first tests run."""
+
     def without_change(self, tests: Sequence[Test], out: str) -> Launch:
         raise NotImplementedError("only for a runner that names tests")
 

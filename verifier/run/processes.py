@@ -1,8 +1,8 @@
 """Runs a command so that nothing it started outlives it, or us."""
 
-import contextlib
 import shutil
 import subprocess
+import threading
 from collections.abc import Callable
 from typing import IO
 
@@ -50,9 +50,12 @@ def run(
             with subprocess.Popen(
                 watchdog, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True
             ):
+                waiter = threading.Thread(target=process.wait)  # `wait` with a timeout polls, and is up to 50 ms late
+                waiter.start()
                 while keep_waiting():
-                    with contextlib.suppress(subprocess.TimeoutExpired):
-                        return process.wait(TICK_S)
+                    waiter.join(TICK_S)
+                    if not waiter.is_alive():
+                        return process.returncode
                 return None
         finally:
             process.kill()
