@@ -1,5 +1,6 @@
 """How the common shell commands, git among them, may change files."""
 
+import functools
 import posixpath
 from collections.abc import Sequence
 
@@ -72,7 +73,8 @@ def is_verify(argv: Sequence[str], folder: str, root: str) -> bool:
     return "/" not in argv[0] or not is_within(path, root) or "venv/" in relative(path, root)
 
 
-def edits_in_place(argv: Sequence[str]) -> bool:
+@functools.lru_cache(maxsize=256)  # it is asked for each file that a command wrote
+def edits_in_place(argv: tuple[str, ...]) -> bool:
     """It is there to rewrite files, also where `xargs`, `find` or a variable says which."""
     if "-exec" in argv:
         argv = argv[argv.index("-exec") + 1 :]

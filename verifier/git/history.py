@@ -1,7 +1,8 @@
 """What git's commits hold."""
 
+import itertools
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from checks.file_table import is_kept
@@ -9,9 +10,10 @@ from verifier.errors import VerifierError
 from verifier.git import worktrees
 from verifier.git.command import TIMEOUT_S
 from verifier.git.contents import digest_of
-from verifier.values import ABSENT, MAX_COMPARED_FILES, MAX_READ_BYTES, SHA1_LENGTH
+from verifier.values import ABSENT, MAX_COMPARED_FILES, MAX_READ_BYTES
 
 MAX_NAMED_PATHS = 200  # beyond this, listing the whole commit is safer than a long command line
+BLOBS_AT_ONCE = 60  # so many names fit in the smallest pipe
 
 
 class Blob(NamedTuple):
@@ -55,37 +57,25 @@ class History:
     def digests(self, commit: str, paths: Collection[str], kept: dict[str, bytes]) -> dict[str, str]:
         """A blob that is not read goes by git's own name for it."""
         blobs = self._blobs(commit, paths) if paths else {}
-        digests = dict.fromkeys(paths, ABSENT)
-        for number, path in enumerate(sorted(digests.keys() & blobs.keys())):
-            digests[path] = blobs[path].name
-            if blobs[path].size <= MAX_READ_BYTES and number < MAX_COMPARED_FILES:
-                content = self._read(blobs[path].name)
-                digests[path] = digest_of(content)
-                if is_kept(path):
-                    kept[digests[path]] = content
-        return digests
+        held = {path: blobs[path] for path in sorted(blobs.keys() & set(paths))}
+        small = [path for path in list(held)[:MAX_COMPARED_FILES] if held[path].size <= MAX_READ_BYTES]
+        digests = dict.fromkeys(paths, ABSENT) | {path: blob.name for path, blob in held.items()}
+        return digests | self._digests_of({path: held[path].name for path in small}, kept)
 
     def staged(self, kept: dict[str, bytes]) -> dict[str, str]:
         """The digest of each file in which the index differs from HEAD."""
         options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules")
         records = self.records("diff", *options)
-        digests = {}
-        for fields, name in zip(records[::2], records[1::2], strict=True):
-            path, blob = f"{self.root}/{name}", fields.split()[3]
-            if not blob.strip("0"):
-                digests[path] = ABSENT
-            elif len(digests) >= MAX_COMPARED_FILES or len(content := self._read(blob)) > MAX_READ_BYTES:
-                digests[path] = blob
-            else:
-                digests[path] = digest_of(content)
-                if is_kept(path):
-                    kept[digests[path]] = content
-        return digests
+        pairs = zip(records[::2], records[1::2], strict=True)
+        blobs = {f"{self.root}/{name}": fields.split()[3] for fields, name in pairs}
+        held = {path: blob for path, blob in blobs.items() if blob.strip("0")}
+        first = dict(itertools.islice(held.items(), MAX_COMPARED_FILES))
+        return dict.fromkeys(blobs, ABSENT) | held | self._digests_of(first, kept)
 
     def content(self, commit: str, path: str) -> bytes:
         """Empty where the commit has no such file."""
         blob = self._blobs(commit, [path]).get(path)
-        return self._read(blob.name) if blob else b""
+        return b"".join(self._read([blob.name] if blob else []))
 
     def line(self, *arguments: str) -> str:
         return "".join(self.records(*arguments)).strip()
@@ -101,10 +91,33 @@ class History:
             raise VerifierError(f"git {arguments[0]} failed: {' '.join(error.stderr.split())}") from None
         return [record for record in os.fsdecode(bytes(output)).split("\0") if record]
 
-    def _read(self, blob: str) -> bytes:
-        if len(blob) == SHA1_LENGTH:  # GitPython's quick way knows no SHA-256
-            return bytes(self._git.get_object_data(blob)[3])
-        return bytes(self._git.cat_file("blob", blob, stdout_as_string=False, strip_newline_in_stdout=False))
+    def _digests_of(self, blobs: Mapping[str, str], kept: dict[str, bytes]) -> dict[str, str]:
+        """By path. One that is too large is left out."""
+        digests = {}
+        for path, content in zip(blobs, self._read(list(blobs.values())), strict=True):
+            if len(content) <= MAX_READ_BYTES:
+                digests[path] = digest_of(content)
+                if is_kept(path):
+                    kept[digests[path]] = content
+        return digests
+
+    def _read(self, blobs: Sequence[str]) -> Iterator[bytes]:
+        """GitPython's own way waits for each answer in turn, which with thousands of files is a fifth of a stop."""
+        import subprocess
+
+        if not blobs:
+            return
+        reader = self._git.cat_file("--batch", istream=subprocess.PIPE, as_process=True)
+        for start in range(0, len(blobs), BLOBS_AT_ONCE):
+            batch = blobs[start : start + BLOBS_AT_ONCE]
+            reader.stdin.write("".join(f"{blob}\n" for blob in batch).encode())
+            reader.stdin.flush()
+            for blob in batch:
+                match reader.stdout.readline().split():
+                    case [_, b"blob", size]:
+                        yield reader.stdout.read(int(size) + 1).removesuffix(b"\n")
+                    case _:
+                        raise VerifierError(f"git cat-file failed: {blob} cannot be read")
 
     def _blobs(self, commit: str, paths: Collection[str]) -> dict[str, Blob]:
         if not commit:
