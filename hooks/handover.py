@@ -3,8 +3,6 @@
 Every hook comes through here, so only the cheapest modules are imported.
 """
 
-from __future__ import annotations
-
 import marshal
 import os
 import sys
@@ -16,12 +14,13 @@ if TYPE_CHECKING:
     from typing import TypedDict
 
     class Request(TypedDict):
-        installation: list[str]
+        installation: tuple[str, str]
         folder: str
         environment: dict[str, str]
         arguments: list[str]
         payload: bytes
         start_up_s: float
+        may_run_steps: bool
 
 
 HOST_PID = "VERIFIER_HOST_PID"
@@ -30,6 +29,7 @@ PATIENCE_S = 0.03  # for a standby that is busy with another event; about what i
 FD_BYTES = 4
 # Containers may share the data folder, and give their hosts the same pid.
 OWN_FILE_SYSTEM = "/proc/self/ns/mnt" if sys.platform == "linux" else "/"
+INSTALLATION = (sys.executable, __file__)
 
 
 def is_wanted() -> bool:
@@ -45,11 +45,7 @@ def key_path(data: str) -> str:
     return f"{data}/python"
 
 
-def installation() -> list[str]:
-    return [sys.executable, *sys.path]
-
-
-def at_socket(action: Callable[[str], None], path: str) -> None:
+def at_socket(action: "Callable[[str], None]", path: str) -> None:
     """An address holds only about a hundred bytes, so it is given from its own folder."""
     here = os.getcwd()
     os.chdir(os.path.dirname(path))
@@ -59,38 +55,36 @@ def at_socket(action: Callable[[str], None], path: str) -> None:
         os.chdir(here)
 
 
-def answer_to(payload: bytes, data: str) -> str | None:
+def answer_to(payload: bytes, data: str, *, may_run_steps: bool) -> str | None:
     """What the hook is to print, or None if no standby gave an answer."""
     try:
-        return _ask(payload, data)
+        request: Request = {
+            "installation": INSTALLATION,
+            "folder": os.getcwd(),
+            "environment": dict(os.environ),
+            "arguments": sys.argv[1:],
+            "payload": payload,
+            "start_up_s": time.process_time(),
+            "may_run_steps": may_run_steps,
+        }
+        return _ask(request, data)
     except (OSError, EOFError, ValueError):
         return None
 
 
-def _ask(payload: bytes, data: str) -> str:
+def _ask(request: "Request", data: str) -> str:
     import _socket
 
-    path, connection = socket_path(data), _socket.socket(_socket.AF_UNIX)
+    connection = _socket.socket(_socket.AF_UNIX)
     with open(connection.fileno(), "rb", closefd=False) as replies, open(key_path(data), "r+b") as key:
         connection.settimeout(PATIENCE_S)
-        at_socket(connection.connect, path)
+        at_socket(connection.connect, socket_path(data))
         passed_key = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, key.fileno().to_bytes(FD_BYTES, sys.byteorder))
         connection.sendmsg([b"?"], [passed_key])
-        connection.recv(1)  # only now does it get the event, so that never both of us handle it
+        connection.recv(1)  # it gets the event only once it is ready for it, so that we never both handle one
         connection.settimeout(None)
-        connection.sendall(marshal.dumps(dict(_request(payload))))
+        connection.sendall(marshal.dumps(dict(request)))
         return str(marshal.load(replies))
-
-
-def _request(payload: bytes) -> Request:
-    return {
-        "installation": installation(),
-        "folder": os.getcwd(),
-        "environment": dict(os.environ),
-        "arguments": sys.argv[1:],
-        "payload": payload,
-        "start_up_s": time.process_time(),
-    }
 
 
 def start_standby(data: str) -> None:

@@ -5,7 +5,6 @@ Every hook comes through here, so only what is absent costs an import.
 
 import os
 import sys
-import zlib
 
 from hooks import handover
 
@@ -29,19 +28,19 @@ def launch(event: str, data: str) -> int:
 
 def run_hook(event: str, data: str) -> int:
     payload = sys.stdin.buffer.read()
-    if event == "SessionStart" or event in STOPS:
-        os.environ["VERIFIER_BIN"] = provide_command(data)
+    os.environ["VERIFIER_BIN"] = os.path.join(data, "bin")
+    if event == "SessionStart" or event in STOPS:  # the recorder never waits for an install
+        provide_command(data)
         provide_dependencies(data, retry=event not in STOPS)
-    else:  # the recorder never waits for an install
-        os.environ["VERIFIER_BIN"] = os.path.join(data, "bin")
-        sys.path.append(dependencies_folder(data))
 
     if handover.is_wanted():
-        if (answer := handover.answer_to(payload, data)) is not None:
+        if (answer := handover.answer_to(payload, data, may_run_steps=event in STOPS)) is not None:
             sys.stdout.write(answer)
             return 0
         if event == "UserPromptSubmit":
             handover.start_standby(data)
+
+    sys.path.append(dependencies_folder(data))
 
     from verifier.handlers.dispatch import main
 
@@ -60,6 +59,7 @@ def run_standby(data: str) -> int:
 def run_command(data: str) -> int:
     os.environ.pop("CLAUDE_PLUGIN_DATA", None)  # ours, and no business of the steps that it runs
     provide_dependencies(data, retry=True)
+    sys.path.append(dependencies_folder(data))
     sys.argv[0] = "verify"
 
     from verifier.cli.main import main
@@ -68,6 +68,8 @@ def run_command(data: str) -> int:
 
 
 def dependencies_folder(data: str) -> str:
+    import zlib
+
     with open(LOCK, "rb") as lock:
         checksum = zlib.crc32(lock.read())  # importing hashlib would add a quarter of a Python start
     return os.path.join(data, "dependencies", f"{sys.implementation.cache_tag}-{checksum:08x}")
@@ -79,17 +81,15 @@ def provide_dependencies(data: str, *, retry: bool) -> None:
         from hooks.install import install
 
         install(LOCK, folder, data, retry=retry)
-    sys.path.append(folder)
 
 
-def provide_command(data: str) -> str:
+def provide_command(data: str) -> None:
     """A folder that holds only `verify`, pointing at this version of the plugin."""
     path = os.path.join(data, "bin", "verify")
     if not mentions(path, LAUNCH_SCRIPT):
         from hooks.install import write_command
 
         write_command(path, LAUNCH_SCRIPT, data)
-    return os.path.dirname(path)
 
 
 def mentions(path: str, text: str) -> bool:

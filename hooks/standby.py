@@ -26,6 +26,7 @@ MAX_GROWTH = 2  # times the memory that it starts with
 LOOK_AROUND_S = 1
 LITTER_S = 24 * 3600  # a standby that was killed leaves its socket behind
 ROOT = os.path.dirname(os.path.dirname(__file__))
+LOCK = f"{ROOT}/hooks/requirements.lock"
 
 
 class Standby:
@@ -59,11 +60,11 @@ class Standby:
                 return
             connection.sendall(b"!")
             request = marshal.load(requests)
-            if request["installation"] != handover.installation():
+            if request["installation"] != handover.INSTALLATION:
                 os.remove(self.path)
                 return
             connection.settimeout(None)
-            with _ending_with_the_hook(connection):
+            with _ending_with_the_hook(connection) if request["may_run_steps"] else contextlib.nullcontext():
                 answer = _answer(request)
             connection.sendall(marshal.dumps(answer))
         self.last_event = time.monotonic()
@@ -110,8 +111,9 @@ def _listening_at(path: str) -> socket.socket:
 
 
 def _answer(request: "handover.Request") -> str:
-    os.environ.clear()
-    os.environ.update(request["environment"])
+    for name in os.environ.keys() - request["environment"].keys():
+        del os.environ[name]
+    os.environ.update(request["environment"].items() - os.environ.items())
     with contextlib.chdir(request["folder"]), contextlib.redirect_stdout(io.StringIO()) as printed:
         dispatch.main(request["payload"], *request["arguments"], start_up_s=request["start_up_s"])
     return printed.getvalue()
@@ -141,7 +143,8 @@ def _ending_with_the_hook(connection: socket.socket) -> Iterator[None]:
 
 def _was_updated_since(start: float) -> bool:
     paths = [getattr(module, "__file__", None) or "" for module in sys.modules.values()]
-    return any(os.stat(path).st_ctime > start for path in paths if path.startswith(f"{ROOT}/"))
+    ours = [path for path in paths if path.startswith(f"{ROOT}/")]
+    return any(os.stat(path).st_ctime > start for path in [LOCK, *ours])
 
 
 def _is_running(pid: int) -> bool:
