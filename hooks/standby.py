@@ -22,7 +22,7 @@ from hooks import handover
 from verifier.handlers import dispatch
 
 MAX_IDLE_S = 15 * 60
-MAX_GROWTH = 2  # times the memory that it starts with
+MAX_GROWTH = 3  # times the memory that it starts with; all the dependencies together fit within that
 LOOK_AROUND_S = 1
 LITTER_S = 24 * 3600  # a standby that was killed leaves its socket behind
 ROOT = os.path.dirname(os.path.dirname(__file__))
