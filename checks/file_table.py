@@ -24,7 +24,7 @@ SUFFIXES = {
 }
 NAMES = {
     CONFIGURATION: ".clang-tidy .coveragerc .eslintignore .eslintrc .flake8 .pylintrc .rspec cmakelists.txt"
-    " gnumakefile justfile makefile meson.build phpstan.neon.dist phpunit.xml.dist rakefile",
+    " gnumakefile justfile jvm.config makefile maven.config meson.build phpstan.neon.dist phpunit.xml.dist rakefile",
     ASSET: "humans.txt robots.txt",
     LEFTOVER: ".ds_store .gitkeep .keep",
 }

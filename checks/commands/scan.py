@@ -107,9 +107,10 @@ class Scan:
 
     def _named(self, command: Command, inside: list[Found], unknown: list[Command]) -> list[Check]:
         """The checks that a command is by its name alone."""
-        checks = [
-            _by_name(step.name, step.command, step.project, extra) for step, extra in self._own.get(command.node, ())
-        ]
+        own = self._own.get(command.node, [])
+        if command.inner == ():  # what was added makes a runner run nothing, as in `make test --dry-run`
+            own = [(step, extra) for step, extra in own if not extra]
+        checks = [_by_name(step.name, step.command, step.project, extra) for step, extra in own]
         task = command.task
         if not task or checks or self.endless:
             return checks

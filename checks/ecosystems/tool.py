@@ -43,13 +43,22 @@ class Progress(NamedTuple):
     has_more: "Callable[[str, Check, Tree], bool] | None" = None
 
 
+class LastFailures(NamedTuple):
+    """How a runner shows that it had no failures to run again, and so ran everything."""
+
+    flags: str
+    line: str  # says that there were none
+    record: str = ""  # the file that lists them, from the project's root; it is written only when the list changes
+    always_written: str = ""  # one beside it, which every run writes
+
+
 class Extent(NamedTuple):
     """How a test runner shows which tests it ran."""
 
     left_out: str = ""  # some option left tests out
     skipped: str = ""  # likewise, unless the tests skip themselves
     counts_unpicked: bool = False  # without either line, a filter by name matched every test
-    ran_all: tuple[str, str] | None = None  # a line, and the flags that it shows to have left nothing out
+    last_failures: tuple[LastFailures, ...] = ()
     file: str = ""  # the `path` of a test file that ran
     # Whether the project's own configuration leaves tests out, in every run.
     is_configured: "Callable[[Check, Tree], bool] | None" = None

@@ -11,6 +11,7 @@ from checks.shell.words import is_known
 
 KEEP_EVERY_LINE = frozenset("cat tee less more uniq sort tac column expand fold strip-ansi ansi2txt".split())
 GREPS = frozenset({"grep", "egrep", "fgrep", "rg"})
+NO_MATCH = 1  # their exit status where they print nothing
 TRIMMED_LINES = 2  # blank ones at either end, which do not reach us
 BANNER_LINES = 4  # what a task runner may print before the tool does
 UNCOUNTED = 10**9  # more lines than any `head` or `tail` keeps

@@ -6,7 +6,7 @@ from checks.commands.scan import Found
 from checks.commands.script import Command
 from checks.evidence import coverage, progress, runners
 from checks.evidence.facts import facts_of, has_last_word
-from checks.evidence.filters import View, line_limit
+from checks.evidence.filters import GREPS, NO_MATCH, View, line_limit
 from checks.evidence.formatting import unformatted_files
 from checks.evidence.observations import Observed, Observer
 from checks.evidence.output import matches
@@ -70,7 +70,8 @@ def _reached_in_silence(observer: Observer, facts: list[Fact], solved: list[Stat
     """In `(eslint . && tsc) | tail`, tsc ran if eslint had nothing to say."""
     pairs = list(zip(observer.found, observer.observed, strict=True))
     in_doubt = {found.command.node for found, _ in pairs if solved[found.command.node] > NOT_RUN}
-    if not in_doubt or observer.call.status:
+    may_be_greps = observer.call.status == NO_MATCH and observer.script.commands[-1].argv[0] in GREPS
+    if not in_doubt or (observer.call.status and not may_be_greps):
         return set()
     quiet = [found for found, seen in pairs if Evidence(found, seen, RAN, observer, ()).has_no_complaint()]
     solved = observer.script.circuit.solve(facts + [Fact(each.command.node, SUCCEEDED | NOT_RUN) for each in quiet])

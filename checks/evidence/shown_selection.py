@@ -1,13 +1,16 @@
 """What the output says ran, which comes before what the arguments suggest."""
 
+import math
 from collections.abc import Sequence
 
 from checks.commands.scan import Found
+from checks.ecosystems.tool import LastFailures
 from checks.evidence import progress
+from checks.evidence.files import written_by
 from checks.evidence.observations import Observed, Observer
 from checks.evidence.output import lines_matching, matches
 from checks.model import Selection, Step
-from checks.paths import resolve
+from checks.paths import folders_up, resolve
 from checks.shell.words import is_known
 
 
@@ -19,11 +22,23 @@ def shown_selection(found: Found, seen: Observed, observer: Observer, steps: Seq
         return selection.without(*selection.narrowed_by)._replace(names=())
     if line := next(lines_matching((extent.left_out,), seen.text), ""):
         return selection if _explains_left_out(found, observer) else selection.skipping(line.strip("= "))
-    if extent.ran_all and matches(extent.ran_all[:1], seen.text):
-        return selection.without(*extent.ran_all[1].split())
+    for rerun in extent.last_failures:
+        if (whole := selection.without(*rerun.flags.split())) != selection and _had_none(rerun, found, seen, observer):
+            return whole
     if _leaves_files_open(found, seen, steps) and (files := _files_that_ran(found, seen, observer)):
         return Selection(files)
     return selection
+
+
+def _had_none(rerun: LastFailures, found: Found, seen: Observed, observer: Observer) -> bool:
+    """`-q` or `tail` may hide the line. Failures that had passed now would have been struck off the record."""
+    if matches((rerun.line,), seen.text):
+        return True
+    if not rerun.record or not seen.report.passed:
+        return False
+    call, folders = observer.call, folders_up(found.check.folder, observer.tree.root)
+    root = next((each for each in folders if written_by(call, f"{each}/{rerun.always_written}")), "")
+    return bool(root) and not written_by(call._replace(ended=math.inf), f"{root}/{rerun.record}")
 
 
 def _picked_every_test(found: Found, seen: Observed, observer: Observer) -> bool:

@@ -1,10 +1,12 @@
-"""A step's command for a machine that has the project's dependencies, but not the manager that installed them."""
+"""A step's command where its program is not on PATH, but the project has installed something that will do."""
 
 import re
 
+from checks.checkouts import other_worktrees
 from checks.ecosystems.base import find_above
-from checks.model import Step
+from checks.model import TEST, Step
 from checks.paths import relative
+from checks.projects.own_worktree import from_one_of, main_environments
 from checks.tree import Tree
 
 _PYTHON_LAUNCHER = r"(?:uv|poetry|pdm|pipenv|hatch) run (?:--(?:group|extra) \S+ )?(?P<program>[\w.-]+)"
@@ -14,7 +16,7 @@ _AS_NPM = {r"(?:pnpm|yarn) (?=run |test$)": "npm ", r"(?:pnpm exec|yarn) ": "npx
 
 def with_installed_launcher(step: Step, tree: Tree) -> Step:
     """The manager stays where nothing else is sure to work: it is then the thing to install."""
-    command = _from_environment(step, tree) or _through_npm(step, tree)
+    command = _from_environment(step, tree) or _through_npm(step, tree) or _from_main_checkout(step, tree)
     if not command or step.is_chosen or _is_on_path(step.command.partition(" ")[0]):
         return step
     return step._replace(command=command)
@@ -32,6 +34,13 @@ def _from_environment(step: Step, tree: Tree) -> str:
     if not launched or not environment or not tree.exists(program := f"{environment}/bin/{launched['program']}"):
         return ""
     return relative(program, step.folder) + step.command[launched.end() :]
+
+
+def _from_main_checkout(step: Step, tree: Tree) -> str:
+    """A linked worktree seldom has an environment of its own."""
+    if step.type != "python" or step.name == TEST or not other_worktrees(tree):
+        return ""
+    return from_one_of(main_environments(step.project, tree), step, tree)
 
 
 def _through_npm(step: Step, tree: Tree) -> str:

@@ -32,12 +32,12 @@ def with_own_imports(step: Step, tree: Tree) -> Step:
         return step
     used = [editable.environment_of(each.launch, each.folder, each.environment, tree) for each in commands]
     has_its_own = any(is_within(each, tree.root) for each in used)
-    borrowed = [] if has_its_own else _main_environments(step.project, tree)
+    borrowed = [] if has_its_own else main_environments(step.project, tree)
     roots = dict.fromkeys(root for each in used + borrowed for root in editable.redirected(each, tree))
     if not roots:
         return step
     setting = "PYTHONPATH=" + ":".join(_from_here(root, step.folder) for root in roots)
-    command = _from_one_of(borrowed, step, tree)
+    command = from_one_of(borrowed, step, tree)
     is_compound = re.search(r"[;&|]", command)
     return step._replace(
         command=f"(export {setting}; {command})" if is_compound else f"{setting} {command}",
@@ -45,7 +45,7 @@ def with_own_imports(step: Step, tree: Tree) -> Step:
     )
 
 
-def _main_environments(project: str, tree: Tree) -> list[str]:
+def main_environments(project: str, tree: Tree) -> list[str]:
     """Those that the project may have in the main checkout, if this is a linked worktree."""
     if tree.is_folder(f"{tree.root}/.git"):
         return []
@@ -54,7 +54,7 @@ def _main_environments(project: str, tree: Tree) -> list[str]:
     return [f"{folder}/{name}" for folder in folders for name in _ENVIRONMENTS]
 
 
-def _from_one_of(environments: list[str], step: Step, tree: Tree) -> str:
+def from_one_of(environments: list[str], step: Step, tree: Tree) -> str:
     """The step's command, with its program taken from the first environment that has it."""
     program = step.command.partition(" ")[0]
     for environment in environments:

@@ -417,3 +417,29 @@ def test_a_filtered_summary_may_be_from_a_log_that_the_call_printed(runs, before
 def test_a_hosts_variable_for_the_project_is_its_root(runs, tmp_path):
     (run,) = runs('cd /; cd "$CLAUDE_PROJECT_DIR/api" && pytest', "4 passed in 0.1s")
     assert run.selection.paths == (f"{tmp_path}/api",)
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "expected"),
+    [
+        ("mocha", {}, "stopped early"),
+        ("mocha -R dot", {".mocharc.yml": "reporter: mocha-junit-reporter\n"}, "stopped early"),
+        ("mocha", {".mocharc.yml": "reporter: mocha-junit-reporter\n"}, "passed"),
+        ("mocha -R xunit -O output=report.xml", {}, "passed"),
+    ],
+)
+def test_mocha_prints_a_summary_unless_its_reporter_writes_a_file(runs, command, files, expected):
+    assert endings(runs(command, files=files)) == [expected]
+
+
+@pytest.mark.parametrize(("output", "expected"), [("", ["passed", "passed"]), ("a.go:1:2: unreachable", ["failed"])])
+def test_the_status_of_a_grep_that_printed_nothing_hides_no_pass(runs, output, expected):
+    assert endings(runs("go vet ./... && go test ./... 2>&1 | grep -v '^ok'", output, status=1)) == expected
+
+
+@pytest.mark.parametrize(("command", "expected"), [("make test", ["passed"]), ("make test --dry-run", [])])
+def test_an_own_command_of_unknown_tools_can_be_made_to_run_nothing(tmp_path, command, expected):
+    write_files(tmp_path, {"Makefile": "test:\n\tprove t\n"})
+    root = str(tmp_path)
+    step = Step(TEST, root, "unknown", "make test", root, "")
+    assert endings(read_call(Call(command, root, "prove t", 0), Tree(root), [step]).runs) == expected

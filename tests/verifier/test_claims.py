@@ -74,6 +74,7 @@ def test_no_claim(message):
     [
         ("The full test suite passes.", True),
         ("Whole suite green.", True),
+        ("I ran the entire test suite and everything passes.", True),
         ("Toda la suite pasa.", True),
         ("テスト全体が成功しました。", True),
         ("整个测试套件都通过了。", True),

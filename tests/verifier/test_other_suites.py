@@ -7,6 +7,7 @@ import pytest
 from checks.projects.discovery import Projects
 from checks.tree import Tree
 from tests.helpers import write_files
+from tests.session import InProcessSession
 from tests.story import Story
 from verifier.report.notice import notice
 from verifier.report.text import reason
@@ -135,3 +136,13 @@ YARN = {"package.json": json.dumps({"devDependencies": {"jest": "*"}}), "yarn.lo
 def test_a_missing_manager_gives_way_to_what_is_installed(tmp_path, monkeypatch, files, command):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     assert commands(tmp_path, files)["test"] == command
+
+
+def test_mavens_own_arguments_can_be_weakened(tmp_path):
+    (tmp_path / "home").mkdir()
+    write_files(tmp_path / "shop", {"pom.xml": "<project/>", ".mvn/maven.config": "-B\n"})
+    session = InProcessSession(tmp_path / "shop", tmp_path / "home")
+    session.run("git init -q && git add -A && git commit -qm start")
+    session.prompt()
+    session.bash("echo -DskipTests >> .mvn/maven.config")
+    assert "weakened: .mvn/maven.config: gained -DskipTests" in session.stop()["reason"]

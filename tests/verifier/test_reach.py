@@ -13,6 +13,7 @@ from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
 from checks.tree import Tree
 from tests.helpers import IDENTITY, sample, shell, write_files
+from tests.session import InProcessSession, is_block
 from tests.story import Story
 from verifier.judge.verdict import Stop, judge
 from verifier.policy.values import Policy
@@ -340,6 +341,13 @@ def test_a_worktree_that_the_line_moves_to(tmp_path):
     assert check.selection.imported_elsewhere == ()
 
 
+def test_a_worktree_borrows_a_linter_that_is_not_on_the_path(tmp_path, monkeypatch):
+    story = in_a_worktree(tmp_path, {"pyproject.toml": "[tool.ruff]\n", ".venv/bin/ruff": ""})
+    monkeypatch.setenv("PATH", "")
+    story.write("shop.py", "RATE = 1\n")
+    assert "`../../.venv/bin/ruff check .` (not run)" in reason(story.stop())
+
+
 def test_the_block_gives_a_command_that_tests_the_worktree(tmp_path):
     story = editable_install(tmp_path, {"src/shop/__init__.py": "RATE = 1\n"} | TEST_RATE, "src")
     story.edit("src/shop/__init__.py", "1", "2")
@@ -381,3 +389,14 @@ def test_a_vendor_folder_that_is_linked_to_the_main_checkout(tmp_path):
     story.edit("src/A.php", "1", "2")
     story.run("vendor/bin/phpunit tests")
     assert "`unlink vendor && composer install && vendor/bin/phpunit tests` (unknown" in reason(verdict_of(story))
+
+
+@pytest.mark.parametrize("had_a_failure", [False, True])
+def test_a_quiet_rerun_of_no_failures_is_the_whole_suite(tmp_path, had_a_failure):
+    needs_a_file = "import os\n\n\ndef test_ready():\n    assert os.path.exists('../ready')\n"
+    session = InProcessSession.in_sample(tmp_path, {"tests/test_ready.py": needs_a_file})
+    session.run("pytest -q; touch ../ready" if had_a_failure else "touch ../ready")
+    session.prompt()
+    session.change()
+    session.bash("ruff check . && pytest -q --lf")
+    assert is_block(session.stop()) == had_a_failure

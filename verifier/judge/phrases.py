@@ -36,7 +36,7 @@ ENGLISH: Phrases = {
         "typecheck": r"types(?= (?:are )?clean)",
     },
     "link": r"[\s,:+&/|=→—–-]|\([^()]{0,60}\)|\d+\b|(?:and|all|both|are|is|now|still|also|has|have|checks?|runs?"
-    r"|ran|fully|again|remains?|stays?|results?|completed?s?|came back|comes back)\b",
+    r"|ran|fully|again|everything|remains?|stays?|results?|completed?s?|came back|comes back)\b",
     "success": r"(?:pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|through|into|to|over|rate)\b|-)|green"
     r"|clean(?:ly)?(?![ -]?up)|succeed(?:s|ed)?|successful(?:ly)?)\b|[✅✓✔]",
     "inverted": r"\bpass(?:es|ed) (?:all |the |\d+ |full |existing )+SUBJECT",

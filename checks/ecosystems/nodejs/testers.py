@@ -1,3 +1,5 @@
+import re
+
 from checks.ecosystems.harmless import nodejs as harmless
 from checks.ecosystems.nodejs.suites import find_suite
 from checks.ecosystems.tool import Check, Extent, Operands, Progress, Reader, Tool, others
@@ -99,6 +101,16 @@ PLAYWRIGHT = Reader(
 )
 
 
+def _with_its_reporter(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    """Mocha's usual reporters always print a summary. Another may only write a file."""
+    names = (name for name in tree.names(check.folder) if name.startswith(".mocharc") or name == "package.json")
+    is_configured = any(re.search(r"reporter\W*:", tree.text(f"{check.folder}/{name}")) for name in names)
+    is_own = options.last("-R --reporter", "" if is_configured else "spec") in ("spec", "dot", "list", "min")
+    if not is_own or options.has("--config --package"):
+        return (check,)
+    return (check._replace(reader=MOCHA._replace(progress=MOCHA.progress._replace(always_speaks=True))),)
+
+
 def _named_specs(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     specs = tuple(resolve(check.folder, spec) for spec in options.items("--spec"))
     return (check._replace(selection=check.selection._replace(paths=specs or check.selection.paths)),)
@@ -190,6 +202,7 @@ TOOLS = (
         excludes="--ignore --exclude",
         no_check="--dry-run --list-interfaces --list-reporters -V",
         watch="--watch -w",
+        refine=_with_its_reporter,
     ),
     Tool(
         "node --test",

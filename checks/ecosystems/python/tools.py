@@ -5,6 +5,7 @@ from checks.ecosystems.harmless import python as harmless
 from checks.ecosystems.tool import (
     Check,
     Extent,
+    LastFailures,
     Marks,
     Operands,
     Progress,
@@ -65,9 +66,14 @@ PYTEST = Reader(
     ),
     extent=Extent(
         left_out=r"(?:=* ?|collected \d+ items? / )(?:\d+ [a-z ]+, )*[1-9]\d* deselected",
-        ran_all=(
-            r"(?:run-last-failure|stepwise): no previously failed tests, not (?:deselecting|skipping)",
-            "--lf --last-failed --sw --stepwise",
+        last_failures=(
+            LastFailures(
+                flags="--lf --last-failed",
+                line=r"run-last-failure: no previously failed tests, not deselecting",
+                record=".pytest_cache/v/cache/lastfailed",
+                always_written=".pytest_cache/v/cache/nodeids",
+            ),
+            LastFailures("--sw --stepwise", r"stepwise: no previously failed tests, not skipping"),
         ),
         file=r"(?P<path>[^\s:]+\.py) [.sxXFE]+",
         is_configured=_deselects,
