@@ -55,8 +55,13 @@ class Selection(NamedTuple):
         return (
             any(_holds(each, path) for each in self.paths if self.crosses_projects or is_within(each, project))
             and not any(_holds(each, path) for each in self.excluded)
-            and (not self.matching or any(_matches(part, path) for part in self.matching))
+            and (not self.matching or self._is_matched(path, project))
         )
+
+    def _is_matched(self, path: str, project: str) -> bool:
+        """`vitest cart` does not match every file of a repository that is cloned as `cart`."""
+        top = min((each for each in self.paths if is_within(project, each)), key=len, default=project)
+        return any(_matches(part, path if "/" in part else path.removeprefix(top)) for part in self.matching)
 
     def with_paths(self, change: Callable[[str], str]) -> "Selection":
         """The same, with `change` applied to every path in it."""
@@ -145,6 +150,7 @@ class Basis(StrEnum):
     UP_TO_DATE = "up to date"  # the command that runs it all the same
     STOPPED_EARLY = "stopped early"
     OTHER_WORKTREE = "other worktree"  # the folder whose code it took from there
+    UNSTAGED = "unstaged"
     OTHER_RULES = "other rules"
     THRESHOLD = "threshold"
     NOT_ENDED = "not ended"

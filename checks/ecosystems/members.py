@@ -22,6 +22,8 @@ class Links(NamedTuple):
     by_name: Callable[[str, Sequence[str], Tree], Iterator[str]] | None = None
     # The pattern of an import of the project at this root, where imports are followed. Texts start with a newline.
     imported_as: Callable[[str, Tree], str] | None = None
+    # Given the roots of a project and of its user: whether that imports it by another name.
+    is_renamed: Callable[[str, str, Tree], bool] = lambda used, user, tree: False
 
 
 def used_by(root: str, type: str, others: Sequence[str], tree: Tree) -> set[str]:
@@ -83,10 +85,16 @@ def _rust_import(root: str, tree: Tree) -> str:
     return rf"\b{re.escape(name)}::|\b(?:use|crate) {re.escape(name)}\b"
 
 
+def _is_renamed_crate(used: str, user: str, tree: Tree) -> bool:
+    name = re.escape(str(lookup(tree.toml(f"{used}/Cargo.toml"), "package", "name")))
+    manifests = (tree.text(f"{folder}/Cargo.toml") for folder in folders_up(user, tree.root))
+    return any(re.search(rf"""\bpackage *= *["']{name}["']""", text) for text in manifests)
+
+
 def _go_work(root: str, others: Sequence[str], tree: Tree) -> Iterator[str]:
     """The modules of a workspace can import each other without requiring each other."""
     work = find_above(root, ("go.work",), tree)
-    listed = re.findall(r"(?m)^(?:use)?[ \t]+\"?(\.[^\s\"]*)", tree.text(work))
+    listed = re.findall(r"(?m)^(?:use)?[ \t]*\"?(\.[^\s\"]*)", tree.text(work))
     modules = [resolve(posixpath.dirname(work), path) for path in listed]
     if root in modules:
         yield from modules
@@ -146,7 +154,7 @@ LINKS = {
         _uv_members,
         _python_import,
     ),
-    "rust": Links(("Cargo.toml",), r'\bpath *= *"([^"]+)"', _inherited_crates, _rust_import),
+    "rust": Links(("Cargo.toml",), r"""\bpath *= *["']([^"']+)""", _inherited_crates, _rust_import, _is_renamed_crate),
     "go": Links(("go.mod",), r"=> *(\.\S*)", _go_work, _go_import),
     "java": Links(("settings.gradle*",), r"""includeBuild[ (]+["']([^"']+)""", _jvm_modules),
     "dotnet": Links(("*.csproj", "*.fsproj", "*.vbproj"), r'ProjectReference Include="([^"]+)"'),

@@ -65,8 +65,9 @@ class Dependents:
     def _importing(self, used: str, user: str, type: str) -> list[str]:
         """All its files, where the ecosystem's imports are not followed."""
         files = [path for path in self.tree.files(user) if file_kinds.type_of(path) == type]
-        if imported_as := LINKS[type].imported_as:
-            pattern = re.compile(imported_as(used, self.tree))
+        links = LINKS[type]
+        if links.imported_as and not links.is_renamed(used, user, self.tree):
+            pattern = re.compile(links.imported_as(used, self.tree))
             return [path for path in files if pattern.search(f"\n{self.tree.text(path)}")]
         return files
 

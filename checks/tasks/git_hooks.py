@@ -26,6 +26,8 @@ MANAGER_OF_FILE = {
 MANAGERS_OUTPUT = (
     r"(?m)^husky - |tasks for staged files|staged files match|\.{3}(?:Passed|Failed|Skipped)$|lefthook v\d"
 )
+# What pre-commit and prek print where their hooks see only what is staged.
+PUT_ASIDE = ("[INFO] Stashing unstaged files to ", "Unstaged changes detected")
 
 
 def git_hooks(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...]:

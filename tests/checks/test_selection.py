@@ -268,6 +268,7 @@ def test_automakes_variables(command, is_whole, tmp_path):
     [
         ("vitest --project b", "packages/b/b.test.ts", "packages/a/a.test.ts"),
         ("vitest --project @shop/a", "packages/a/a.test.ts", "packages/b/b.test.ts"),
+        ("vitest run --dir unit", "unit/a.test.ts", "packages/a/a.test.ts"),
         ("vitest -p b", "packages/b/b.test.ts", "packages/a/a.test.ts"),
         ("vitest --project unit", "unit/a.test.ts", "packages/a/a.test.ts"),
         ("vitest --project dom src/a.test.ts", "src/a.test.ts", "src/b.test.ts"),

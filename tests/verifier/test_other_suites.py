@@ -72,6 +72,13 @@ def test_a_go_file_behind_a_tag_is_told_of_until_it_is_tested(tmp_path, constrai
     assert notice(story.stop()) == (told if is_told else "")
 
 
+def test_a_go_file_behind_a_tag_that_was_seen_not_to_compile_blocks(tmp_path):
+    story = Story(tmp_path, files={"go.mod": "module shop\n", "a_test.go": "package a\n"})
+    story.write("db/a_test.go", "//go:build e2e\n\npackage db\n\nvar A int = nil\n")
+    story.run("go test -tags e2e ./db", "FAIL\tshop/db [build failed]\nFAIL\n", status=1)
+    assert story.missing() == {"test": "failed"}
+
+
 TYPED = {"package.json": json.dumps({"scripts": {"test": "jest && tsd"}}), "a.test.js": ""}
 JEST_PASSED = "Tests:       2 passed, 2 total\n"
 

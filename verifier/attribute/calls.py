@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from checks.commands.write_order import WriteOrder
 from checks.evidence.read_call import read_call
+from checks.file_table import is_inert
 from checks.marks import CLOCK_SLACK_S
 from checks.model import Call, Effect, ParsedCall, Run, Writer
+from checks.tasks.git_hooks import PUT_ASIDE
 from verifier.attribute import own_command, rivals
 from verifier.attribute.authorship import INSTANT, Diff, entries_of
 from verifier.attribute.call_diff import CallDiffs
@@ -107,6 +109,11 @@ class CallReader:
         if not is_on_record:
             by_receipt = list(own_command.runs_in(call, output, root, lambda folder: self.workspace.steps_at([folder])))
         entries = entries_of(call, parsed, diffs, root, ran_verify=is_on_record or bool(by_receipt))
+        if parsed.runs and any(line in output for line in PUT_ASIDE):
+            from verifier.attribute.stashes import without_unstaged
+
+            worked_on = [path for path in (*self.latest, *(diff.path for diff in diffs)) if not is_inert(path)]
+            entries = [without_unstaged(each, call, worked_on, self.workspace) for each in entries]
         return [*(self._resolved(each, call, parsed) for each in entries if self._matters(each)), *by_receipt]
 
     def _late_changes(self, call: CallRecord, parsed: ParsedCall, diffs: Sequence[Diff]) -> list[Entry]:

@@ -1,5 +1,6 @@
 """Checks that nothing owes, but that the agent ran and saw fail."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -57,13 +58,18 @@ def _failed_check(run: Run, root: str, owed: Owed) -> FailedCheck | None:
     if not named and (not new or len(new) < len(standing)):
         return None
     run = new[-1].run
-    names_a_change = any(failure.path in owed.changed for failure in named)
+    names_a_change = any(_names_a_change(failure, owed) for failure in named)
     if not names_a_change and all(map(file_table.is_inert, owed.changed)) and not _passed_earlier(run, same, like):
         return None
     # Its parent or its siblings may have changed the code under a subagent.
     regressed = owed.timeline.agent == MAIN and _passed_earlier(run, same, like)
     is_task = any(task.command in run.command for task in tasks_in(like.project, projects.tree))
     return FailedCheck(run, named, step, is_agents=regressed or (names_a_change and (step is not None or is_task)))
+
+
+def _names_a_change(failure: Failure, owed: Owed) -> bool:
+    """Go names the package that does not compile, and not its file."""
+    return failure.path in (map(posixpath.dirname, owed.changed) if failure.name == "build failed" else owed.changed)
 
 
 def _is_run_of(step: Step, run: Run) -> bool:

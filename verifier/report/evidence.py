@@ -20,6 +20,7 @@ WORDS = {
     Basis.OTHER_WORKTREE: "it imported {} from another worktree",
     Basis.UP_TO_DATE: "it was taken for up to date and did not run; force it with {}",
     Basis.STOPPED_EARLY: "it ended with no closing summary",
+    Basis.UNSTAGED: "the hooks ran with the unstaged changes put aside",
     Basis.OTHER_RULES: "it failed under rules that may not be the project's",
     Basis.THRESHOLD: "a part of the suite missed the coverage threshold; run all of it",
     Basis.NOT_ENDED: "it was not seen to end",

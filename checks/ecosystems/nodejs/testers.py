@@ -111,6 +111,13 @@ def _with_its_reporter(check: Check, options: Options, tree: Tree) -> tuple[Chec
     return (check._replace(reader=MOCHA._replace(progress=MOCHA.progress._replace(always_speaks=True))),)
 
 
+def _in_its_dir(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    """Vitest looks for tests there, and still names them from its root."""
+    if not options.has("--dir"):
+        return (check,)
+    return (check._replace(selection=check.selection._replace(paths=(resolve(check.folder, options.last("--dir")),))),)
+
+
 def _named_specs(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     specs = tuple(resolve(check.folder, spec) for spec in options.items("--spec"))
     return (check._replace(selection=check.selection._replace(paths=specs or check.selection.paths)),)
@@ -150,7 +157,8 @@ _VITEST = Tool(
     TEST,
     VITEST,
     operands=Operands.FILTERS,
-    chdir="-r --root --dir",
+    values="--dir",
+    chdir="-r --root",
     names="-t --testNamePattern",
     skips="--shard",
     excludes="--exclude",
@@ -167,6 +175,7 @@ _VITEST = Tool(
     optional="--changed",
     respell=in_camel_case,
     find_suite=find_suite,
+    refine=_in_its_dir,
 )
 _CYPRESS = Tool(
     "cypress",
