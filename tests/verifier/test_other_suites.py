@@ -9,6 +9,8 @@ from checks.tree import Tree
 from tests.helpers import write_files
 from tests.session import InProcessSession
 from tests.story import Story
+from verifier.judge.verdict import Stop, judge
+from verifier.policy.values import Policy
 from verifier.report.notice import notice
 from verifier.report.text import reason
 
@@ -57,10 +59,23 @@ def test_a_spec_that_ran_is_not_told_of(tmp_path, command, is_told):
     assert bool(notice(story.stop())) == is_told
 
 
+def test_an_edit_to_a_spec_outdates_the_run_that_a_claim_rests_on(tmp_path):
+    story = Story(tmp_path, files=WEB)
+    story.run("npm run e2e")
+    story.write("e2e/cart.spec.ts", SPEC % "@playwright/test")
+    verdict = judge(story.entries, Stop(story.root, story.root, final_message="The tests pass."), Policy(), story)
+    assert "no run on the present code shows that" in reason(verdict)
+
+
 @pytest.mark.parametrize("constraint", ["//go:build integration", "//go:build linux && integration"])
 @pytest.mark.parametrize(
     ("command", "is_told"),
-    [("go test ./...", True), ("go test -tags integration ./db", False), ("make integration", False)],
+    [
+        ("go test ./...", True),
+        ("go test -tags integration ./db", False),
+        ("make integration", False),
+        ("just test-integration", False),
+    ],
 )
 def test_a_go_file_behind_a_tag_is_told_of_until_it_is_tested(tmp_path, constraint, command, is_told):
     makefile = "integration:\n\tgo test -tags=integration ./...\n"

@@ -6,10 +6,10 @@ from checks import file_table
 from checks.ecosystems import file_kinds
 from checks.evidence.credit import counts_for
 from checks.evidence.unknown_tools import steps_named_by
-from checks.model import BUILD, PARTLY_SHOWN, TYPECHECK, Outcome, Run, Step
+from checks.model import BUILD, PARTLY_SHOWN, TEST, TYPECHECK, Outcome, Run, Step
 from checks.paths import is_within, relative
 from checks.projects.discovery import Projects
-from checks.projects.step_tests import runs_test
+from checks.projects.step_tests import is_end_to_end, runs_test
 from verifier.judge.claims import Claim
 from verifier.judge.findings import Finding, Gap, Kind
 from verifier.judge.owed import Owed
@@ -98,6 +98,9 @@ def _is_spoken_of(run: Run, name: str, steps: Sequence[Step]) -> bool:
 def _outdates(path: str, placed: PlacedRun, name: str, steps: Sequence[Step], owed: Owed) -> bool:
     run, since = placed.run, owed.owed_since(placed.work, path)
     if any(step.name == name and run.type in (step.type, "") and run.selection.touches(step.project) for step in since):
+        return True
+    is_end_to_ends = run.step == TEST and run.type and not run.stands_in
+    if is_end_to_ends and any(is_end_to_end(path, step, owed.projects_of(path).tree) for step in steps):
         return True
     # A bundle is seldom owed, but it reads the sources, pages and stylesheets all the same.
     if file_kinds.is_inert(path) or (file_kinds.is_source(path) and not since):

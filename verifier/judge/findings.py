@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from checks.model import TEST, Outcome, Run, Step
+from checks.projects.discovery import Projects
 from checks.projects.step_tests import build_tag, gives_tag, is_end_to_end
 from checks.source.cases import cases_in
 from checks.weakening import weakenings
@@ -112,10 +113,14 @@ def _has_run(path: str, step: Step, tag: str, owed: Owed) -> bool:
     is_helper = not tag and not owed.near_tests(path, step).cases(path)
     saw_it = (each for each in owed.timeline.placed_runs if each.work.get(path) == owed.timeline.work[path])
     runs = (each.run for each in saw_it if each.run.step == TEST and each.run.outcome is not Outcome.UNKNOWN)
-    runs = (run for run in runs if is_helper or run.selection.includes(path, step.project))
-    if tag:
-        return any(gives_tag(owed.projects_of(path), run.command, step.folder, tag) for run in runs)
-    return any(run.type == step.type and not run.stands_in for run in runs)
+    covering = (run for run in runs if is_helper or run.selection.includes(path, step.project))
+    return any(_is_its_suite(run, step, tag, owed.projects_of(path)) for run in covering)
+
+
+def _is_its_suite(run: Run, step: Step, tag: str, projects: Projects) -> bool:
+    if not run.type:  # a task whose tools are not known
+        return (tag or "e2e") in run.command
+    return gives_tag(projects, run.command, step.folder, tag) if tag else run.type == step.type and not run.stands_in
 
 
 def old_failures_nearby(statuses: Sequence[StepStatus], owed: Owed) -> Iterator[Finding]:
