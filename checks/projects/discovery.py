@@ -80,6 +80,11 @@ class Projects:
     def proof_step(self, project: str, type: str) -> Step:
         return Step(PROVE, project, type, PROOF_COMMAND, folder=self.tree.root, source="")
 
+    def usual_command(self, step: Step) -> str:
+        """What the step would be if no task or policy named it. Empty where there is none."""
+        description = self._describe(step.project, step.type) or Description()
+        return next((each.command for each in description.candidates if each.step == step.name), "")
+
     def test_files(self, project: str, type: str) -> list[str]:
         if (project, type) not in self._test_files:
             paths = self.tree.files(project)

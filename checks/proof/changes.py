@@ -26,6 +26,8 @@ _HEADER_CHARACTERS = 2_000
 # What a table of cases fills into a title: `%s`, `$name`, `${name}`.
 _PLACEHOLDER = r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.]+"
 
+_BASE_CLASSES = r"(\bclass \w+)\([^:]*"
+
 
 class ChangedTest(NamedTuple):
     path: str
@@ -38,12 +40,13 @@ class ChangedTest(NamedTuple):
         title = ".*".join(re.escape(part) for part in re.split(_PLACEHOLDER, self.case.name.replace("\\", "")))
         here = results.get(self.path) or results.get(self.path.rpartition("/")[0], ())
         named = (each for each in here if re.fullmatch(title, each.test.name.replace("\\", "")))
-        return [each for each in named if self._is_in_groups(each.test)]
+        return [each for each in named if self._is_in_groups(each.as_written)]
 
     def _is_in_groups(self, test: Test) -> bool:
+        own = re.sub(_BASE_CLASSES, r"\1", self.case.group)
         return not self.has_namesake or (
-            bool(test.groups) == bool(self.case.group)
-            and all(re.search(rf"(?<!\w){re.escape(group)}(?!\w)", self.case.group) for group in test.groups)
+            bool(test.groups) == bool(own)
+            and all(re.search(rf"(?<!\w){re.escape(group)}(?!\w)", own) for group in test.groups)
         )
 
 

@@ -72,6 +72,11 @@ class TestResult(NamedTuple):
     test: Test
     outcome: Outcome  # unknown for one that was skipped
     seconds: float = 0.0
+    inherited_from: Test | None = None  # where it is written, if a subclass ran it
+
+    @property
+    def as_written(self) -> Test:
+        return self.inherited_from or self.test
 
 
 class FileProof(NamedTuple):

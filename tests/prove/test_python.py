@@ -280,3 +280,55 @@ def test_a_run_in_which_nothing_was_traced_fails_nothing(project, tmp_path, monk
     shop = project("python")
     shop.append("shop/text.py", INITIALS)
     assert shop.prove().unmeasured == {"shop/text.py": "there is no way to follow the tests of pytest"}
+
+
+MIXIN = """import unittest
+
+from shop.text import slug
+
+
+class Slugs:
+    def test_edges(self):
+        assert self.slug(" Hat ") == "hat"
+"""
+ITS_USERS = """
+
+class PlainTest(Slugs, unittest.TestCase):
+    slug = staticmethod(slug)
+
+
+class OwnTest(PlainTest):
+    def test_edges(self):
+        assert slug("Hat") == "hat"
+"""
+
+
+@pytest.mark.parametrize("command", ["pytest", "python -m unittest discover -s tests"])
+def test_an_inherited_test_goes_by_the_classes_that_run_it(project, command):
+    shop = project("python", {"Makefile": f"test:\n\t{command}\n"})
+    fix_slug(shop)
+    shop.write("tests/test_kinds.py", MIXIN + ITS_USERS)
+    assert shop.prove().tests == {"PlainTest::test_edges": "failed", "OwnTest::test_edges": "passed"}
+
+
+def test_an_inherited_test_may_be_written_in_another_file(project):
+    shop = project("python")
+    fix_slug(shop)
+    shop.write("tests/test_base.py", MIXIN)
+    shop.write("tests/test_kinds.py", f"from test_base import Slugs, slug, unittest\n{ITS_USERS}")
+    assert shop.prove().tests == {"Slugs::test_edges": "failed", "OwnTest::test_edges": "passed"}
+
+
+@pytest.mark.parametrize("recipe", ["no-such-runner run test", "cd . && no-such-runner run test"])
+def test_the_test_tool_runs_directly_where_the_steps_own_program_is_missing(project, recipe):
+    shop = project("python", {"Makefile": f"test:\n\t{recipe}\n"})
+    fix_slug(shop)
+    shop.append("tests/test_text.py", STRIPS)
+    proved = shop.prove()
+    assert (proved.reached, proved.tests) == ({"shop/text.py": [2]}, {"test_strips": "failed"})
+
+
+def test_a_step_that_breaks_off_for_another_cause_is_not_gone_around(project):
+    shop = project("python", {"Makefile": "test:\n\techo the database is down; false\n\tpytest\n"})
+    fix_slug(shop)
+    assert shop.prove().unmeasured["shop/text.py"].startswith("the test tool broke off")

@@ -114,6 +114,8 @@ class Green:
         out, started = self.runner.new_folder(), time.monotonic()
         status = scratch.execute(self.runner.measuring(pick, out), out, keep_waiting)
         journal = self.runner.journal(out)
+        if status and not journal.has_started and self.runner.finds_another_way(out):
+            return self._try(pick, stage)
         results = list(journal.results)
         if status is not None:  # so these crashed
             results += [TestResult(test, Outcome.FAILED) for test in journal.running]

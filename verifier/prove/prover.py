@@ -81,7 +81,7 @@ class Prover:
             return tuple(_unknown(test, (), green.obstacle) for test in self.changes.tests)
         by_path: dict[str, list[TestResult]] = {}
         for result in green.results.values():
-            by_path.setdefault(result.test.path, []).append(result)
+            by_path.setdefault(result.as_written.path, []).append(result)
         runs = {test: test.among(by_path) for test in self.changes.tests}
         passes = {result for results in runs.values() if not _has_failure(results) for result in results}
         red = Red(green.runner, sorted(passes), green.start_s, lambda: self._go_on(Stage.WITHOUT_CHANGE))
@@ -130,4 +130,7 @@ def _unknown(test: ChangedTest, results: Sequence[TestResult], why: Unmeasured) 
 
 def _named(test: ChangedTest, results: Sequence[TestResult]) -> Test:
     """By its name as written, which stands for every row of a table, and the groups that its tool reported."""
-    return Test(test.path, results[0].test.groups if results else (), test.case.name)
+    if not results:
+        return Test(test.path, (), test.case.name)
+    first = results[0]
+    return Test(test.path, (first.test if first.test.path == test.path else first.as_written).groups, test.case.name)

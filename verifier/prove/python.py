@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from checks.model import Outcome
 from checks.proof.invocation import Invocation, Pick, invocations
@@ -26,16 +26,26 @@ if TYPE_CHECKING:
 
 PROBES = Path(__file__).parent / "probes/python"
 PROBE_VARIABLES = ("PYTHONPATH", "PYTEST_PLUGINS", "PYTHONDONTWRITEBYTECODE", "COVERAGE_FILE", "TMPDIR")
+NOT_FOUND = r"(?m)not found$|\] Error 127$"  # a shell's word for a missing program, or make's
 
 
 class PythonRunner(Runner):
     _starts: Sequence[Json] = ()  # how the step's command started each test tool
+    _stand_in = ""  # the command that takes the place of the step's
 
     def measuring(self, pick: Pick, out: str) -> Launch:
         self._install(pick, out, measured=[edit.path for edit in self.changes.code], moved=None)
         if not self._starts:
             return self._first_launch(out)
         return Launch("\n".join(self._again(start, out) for start in self._starts), self.step.folder)
+
+    def finds_another_way(self, out: str) -> bool:
+        """The step may go through tox or pixi, where the tests run well enough without them."""
+        usual = self.projects.usual_command(self.step)
+        if self._starts or usual in (self._stand_in, self.step.command) or not re.search(NOT_FOUND, self.output(out)):
+            return False
+        self._stand_in = usual
+        return True
 
     def without_change(self, tests: Sequence[Test], out: str) -> Launch:
         copy = self.old_copy
@@ -48,17 +58,13 @@ class PythonRunner(Runner):
         events = _events(out)
         starts = [event for event in events if event["event"] == "tool"]
         self._starts = self._starts or list({tuple(start["argv"]): start for start in starts}.values())
-        begun = [_test(event) for event in events if event["event"] == "start"]
-        results = [
-            TestResult(_test(event), Outcome(event["outcome"]), event["seconds"])
-            for event in events
-            if event["event"] == "end"
-        ]
+        begun = [_test(event["test"]) for event in events if event["event"] == "start"]
+        results = [_result(event) for event in events if event["event"] == "end"]
         ended = {result.test for result in results}
         return Journal(results, [test for test in begun if test not in ended], has_started=bool(starts))
 
     def stands_for_step(self, out: str) -> bool:
-        if self._setting_path and not self._setting_path.is_alone:
+        if self._stand_in or (self._setting_path and not self._setting_path.is_alone):
             return False
         return not any(event["event"] == "own coverage" for event in _events(out))
 
@@ -77,6 +83,8 @@ class PythonRunner(Runner):
 
     def _first_launch(self, out: str) -> Launch:
         environment = self._environment(out, dict(os.environ))
+        if self._stand_in:
+            return Launch(self._stand_in, self.step.project, environment)
         if not (own := self._setting_path):
             return Launch(self.step.command, self.step.folder, environment)
         words = (re.sub("^PYTHONPATH=", 'PYTHONPATH="$PYTHONPATH":', word) for word in own.words)
@@ -158,6 +166,11 @@ def _events(out: str) -> list[Json]:
     return [json.loads(line) for line in scratch.text_of(out, "journal.jsonl").split("\n")[:-1]]
 
 
-def _test(event: Json) -> Test:
-    path, groups, name, variant = event["test"]
+def _result(event: Json) -> TestResult:
+    inherited_from = _test(event["inherited_from"]) if event["inherited_from"] else None
+    return TestResult(_test(event["test"]), Outcome(event["outcome"]), event["seconds"], inherited_from)
+
+
+def _test(fields: list[Any]) -> Test:
+    path, groups, name, variant = fields
     return Test(path, tuple(groups), name, variant)

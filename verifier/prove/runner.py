@@ -49,6 +49,10 @@ class Runner(ABC):
     def read_ahead(self) -> None:  # noqa: B027
         """Work that `measurements` will need, and that can be done while the first tests run."""
 
+    def finds_another_way(self, out: str) -> bool:
+        """After a run whose test tool never came up. If true, `measuring` goes that way from now on."""
+        return False
+
     def without_change(self, tests: Sequence[Test], out: str) -> Launch:
         raise NotImplementedError("only for a runner that names tests")
 

@@ -64,7 +64,7 @@ def pytest_runtest_protocol(item: Any) -> Iterator[None]:
     _outcomes.clear()
     yield
     outcome = next((each for each in ("failed", "passed") if each in _outcomes), "unknown")
-    probe.note("end", test=test, outcome=outcome, seconds=_clock() - started)
+    probe.note_end(test, getattr(item, "cls", None), outcome, _clock() - started)
 
 
 def pytest_runtest_logreport(report: Any) -> None:

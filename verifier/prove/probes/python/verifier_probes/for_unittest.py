@@ -34,7 +34,7 @@ class Noting:
             outcome = "unknown"
         else:
             outcome = "passed"
-        probe.note("end", test=_test(type(case), _name(case)), outcome=outcome, seconds=_clock() - self.started)
+        probe.note_end(_test(type(case), _name(case)), type(case), outcome, _clock() - self.started)
 
     def _problems(self) -> int:
         return len(self.result.failures) + len(self.result.errors) + len(self.result.unexpectedSuccesses)
@@ -70,5 +70,4 @@ def _name(case: Any) -> str:
 
 
 def _test(group: type, name: str) -> probe.Test:
-    file = getattr(sys.modules.get(group.__module__), "__file__", None) or ""
-    return os.path.realpath(file), [group.__name__], name, ""
+    return probe.file_of(group), [group.__name__], name, ""

@@ -41,6 +41,19 @@ def note_tool() -> None:
     note("tool", argv=argv, prefix=sys.prefix, folder=FOLDER_AT_START, environment=ENVIRONMENT_AT_START)
 
 
+def note_end(test: Test, group: type | None, outcome: str, seconds: float) -> None:
+    """`group` is the class that ran it, if any."""
+    name, inherited_from = test[2], None
+    owner = next((each for each in group.__mro__ if name in vars(each)), group) if group else None
+    if owner and owner is not group:
+        inherited_from = file_of(owner), owner.__qualname__.split("."), name, ""
+    note("end", test=test, outcome=outcome, seconds=seconds, inherited_from=inherited_from)
+
+
+def file_of(group: type) -> str:
+    return os.path.realpath(getattr(sys.modules.get(group.__module__), "__file__", None) or "")
+
+
 def is_inside_a_test() -> bool:
     """A test tool that a test starts is none of our business, though the lines that it executes are."""
     return TESTS_HAVE_BEGUN in ENVIRONMENT_AT_START
