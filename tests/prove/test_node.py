@@ -223,3 +223,34 @@ def test_tests_of_types_and_benchmarks_need_no_test(project):
     for name in ("types/index.test-d.ts", "perf/run.js"):
         lib.write(name, "function run() {\n  return 1;\n}\n")
     assert list(lib.prove().unmeasured) == ["perf/run.js", "types/index.test-d.ts"]
+
+
+def wrapped(project, program):
+    """A library whose tests are run by a tool that we do not know."""
+    lib = library(project, "NODE_OPTIONS=--no-warnings jest --coverage")
+    lib.write("package.json", json.dumps({"scripts": {"test": "node tools/check.js"}}))
+    lib.write("tools/check.js", program)
+    lib.changed -= {"package.json", "tools/check.js"}
+    return lib
+
+
+@pytest.mark.parametrize("provider", ["v8", "babel"])
+def test_a_tool_that_measures_coverage_itself_does_not_take_the_counts_away(project, provider):
+    options = f"--coverage --coverageProvider={provider} --coverageReporters=json-summary"
+    lib = wrapped(project, f'require("node:child_process").execSync("jest {options}");\n')
+    lib.append("test/text.test.js", 'it("strips", () => assert.equal(slug(" A"), "a"));\n')
+    assert lib.prove().unentered == ["wait", "shout"]
+    assert json.loads(lib.text("coverage/coverage-summary.json"))["total"]["functions"]["covered"] == 1
+
+
+def test_an_unknown_tool_that_runs_its_tests_elsewhere_fails_nothing(project):
+    proved = wrapped(project, 'console.log("1 passed in the browser");\n').prove()
+    assert proved.holds
+    assert proved.unmeasured == {"src/text.js": "there is no way to follow the tests of npm test"}
+
+
+def test_an_unknown_tool_that_runs_its_tests_in_node_shows_a_file_that_none_loads(project):
+    lib = wrapped(project, 'require("node:child_process").execSync("jest");\n')
+    lib.changed.clear()
+    lib.write("src/names.js", "function initials(name) {\n  return name[0];\n}\n")
+    assert lib.prove().unentered == ["initials"]

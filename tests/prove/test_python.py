@@ -332,3 +332,22 @@ def test_a_step_that_breaks_off_for_another_cause_is_not_gone_around(project):
     shop = project("python", {"Makefile": "test:\n\techo the database is down; false\n\tpytest\n"})
     fix_slug(shop)
     assert shop.prove().unmeasured["shop/text.py"].startswith("the test tool broke off")
+
+
+def test_a_subprocess_that_becomes_another_program_keeps_its_lines(project):
+    shop = project("python")
+    shop.write("shop/start.py", "import os\n\ndef start():\n    os.execvp('true', ['true'])\n")
+    runs = "subprocess.run([sys.executable, '-c', 'from shop.start import *; start()'], check=True)"
+    shop.write("tests/test_start.py", f"import subprocess, sys\n\ndef test_starts():\n    {runs}\n")
+    assert shop.prove().reached == {"shop/start.py": [1, 3, 4]}
+
+
+def test_a_run_that_a_left_thread_keeps_alive_is_ended_with_its_results(project):
+    shop = project("python")
+    fix_slug(shop)
+    shop.append(
+        "tests/test_text.py",
+        "\n\ndef test_strips():\n    import threading\n    done = threading.Event()\n"
+        '    threading.Thread(target=done.wait).start()\n    assert slug(" Hat ") == "hat"\n    done.set()\n' + IDLE,
+    )
+    assert shop.prove().tests == {"test_strips": "failed", "test_lowers": "passed"}

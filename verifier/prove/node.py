@@ -74,14 +74,22 @@ class NodeRunner(Runner):
 
     def measurements(self, out: str) -> dict[str, Measurement]:
         scripts = [script for file in Path(out).glob("lines-*.json") for script in json.loads(file.read_bytes())]
-        if not Path(out, "started").exists() or not node_tools.ELSEWHERE.isdisjoint(self.step.tools):
+        is_seen = Path(out, "started").exists() and node_tools.ELSEWHERE.isdisjoint(self.step.tools)
+        if not self.invocation and not scripts:  # an unknown tool may run its tests in a browser
+            is_seen = is_seen and Path(out, "saw-tests").exists()
+        if not is_seen:
             return {edit.path: Unmeasured(Obstacle.UNSUPPORTED, self.step.command) for edit in self.changes.code}
         return {edit.path: _measurement(edit, scripts) for edit in self.changes.code}
 
     def _install(self, probes: Sequence[str], pick: Pick, out: str) -> str:
         """Returns the NODE_OPTIONS that load these probes."""
         shutil.copytree(PROBES, out, dirs_exist_ok=True)
-        settings = {"measured": [edit.path for edit in self.changes.code], "built": self._built, "done": pick.done}
+        settings = {
+            "measured": [edit.path for edit in self.changes.code],
+            "built": self._built,
+            "tests": [] if self.invocation else self.projects.test_files(self.step.project, self.step.type),
+            "done": pick.done,
+        }
         Path(out, "settings.json").write_text(json.dumps(settings), "utf-8")
         flags = (f"--require {json.dumps(f'{out}/{name}', ensure_ascii=False)}" for name in probes)
         return " ".join([*flags, os.environ.get("NODE_OPTIONS", "")])

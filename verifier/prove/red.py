@@ -1,7 +1,7 @@
 """Runs the changed tests against the code as it was."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from checks.model import Outcome
@@ -10,7 +10,7 @@ from verifier.prove import scratch
 from verifier.prove.runner import Journal, Runner
 
 # A test hangs if it takes this many times as long as with the change, and this much more.
-SLOWER, GRACE_S = 5, 2.0
+SLOWER, GRACE_S = 3, 2.0
 # The same for the tool's start. The longer grace is for a compile from cold, and wherever it delays no verdict.
 START_SLOWER, START_GRACE_S, COMPILE_GRACE_S = 2, 1.0, 20.0
 
@@ -18,15 +18,18 @@ START_SLOWER, START_GRACE_S, COMPILE_GRACE_S = 2, 1.0, 20.0
 class Watch:
     """Says when a run has hung."""
 
-    def __init__(self, runner: Runner, out: str, limits: dict[Test, float], start_limit: float) -> None:
-        self.runner, self.out, self.limits = runner, out, limits
+    def __init__(self, limits: dict[Test, float], start_limit: float) -> None:
+        self.limits = limits
         self.deadline = time.monotonic() + start_limit + sum(limits.values()) + GRACE_S
         self.since: dict[Test, float] = {}
         self.hung: list[Test] = []
 
-    def is_in_time(self) -> bool:
+    def end_within(self, seconds: float) -> None:
+        self.deadline = min(self.deadline, time.monotonic() + seconds)
+
+    def is_in_time(self, journal: Journal) -> bool:
         now = time.monotonic()
-        for test in _journal(self.runner, self.out).running:
+        for test in journal.running:
             if test.whole in self.limits and now - self.since.setdefault(test, now) > self.limits[test.whole] + GRACE_S:
                 self.hung.append(test.whole)
         return not self.hung and now < self.deadline
@@ -59,8 +62,15 @@ class Red:
         launch = self.runner.without_change(batch, out)
         grace = COMPILE_GRACE_S if self.runner.shows_starts or self.is_cold else START_GRACE_S
         limits = {test: self.limits[test] for test in batch}
-        watch = Watch(self.runner, out, limits, start_limit=START_SLOWER * self.start_s + grace)
-        status = scratch.execute(launch, out, lambda: self.go_on() and watch.is_in_time())
+        watch = Watch(limits, start_limit=START_SLOWER * self.start_s + grace)
+
+        def keep_waiting() -> bool:
+            journal = _journal(self.runner, out)
+            if len(self._ended(journal, batch, is_complete=False)) == len(batch):
+                watch.end_within(START_SLOWER * self.start_s + GRACE_S)  # a failed test may leave a thread behind
+            return self.go_on() and watch.is_in_time(journal)
+
+        status = scratch.execute(launch, out, keep_waiting)
         self.is_cold = False
         journal = _journal(self.runner, out)
         decided = self._ended(journal, batch, is_complete=status is not None and not journal.running)
@@ -82,9 +92,11 @@ class Red:
         return decided, []
 
     def _ended(self, journal: Journal, batch: list[Test], is_complete: bool) -> dict[Test, Outcome]:
-        decided = {}
+        decided, by_test = {}, defaultdict(list)
+        for result in journal.results:
+            by_test[result.test.whole].append(result.outcome)
         for test in batch:
-            outcomes = [result.outcome for result in journal.results if result.test.whole == test]
+            outcomes = by_test[test]
             if Outcome.FAILED in outcomes:
                 decided[test] = Outcome.FAILED
             elif outcomes and (is_complete or len(outcomes) >= self.variants[test]):

@@ -6,7 +6,7 @@ const inspector = require("node:inspector");
 const path = require("node:path");
 const threads = require("node:worker_threads");
 const { linesOf, pathOf } = require("./source_maps.cjs");
-const { measured, built } = require("./settings.json");
+const { measured, built, tests } = require("./settings.json");
 
 const PACKAGE_MANAGER = /[\\/](npm|npx|pnpm|yarn|corepack)(-cli)?(\.c?js)?$/;
 const TYPE_CHECKER = /[\\/]node_modules[\\/].*[\\/](tsc|vue-tsc|tsd)(\.js)?$/; // several times slower when measured
@@ -14,10 +14,11 @@ const SAVE_LIMIT_MS = 2000;
 const { writeFileSync, renameSync } = fs; // the real ones, whatever a test mocks
 const { setTimeout, clearTimeout } = globalThis;
 const session = new inspector.Session();
+const { post } = inspector.Session.prototype;
 
 function ask(method, parameters) {
   let answer;
-  session.post(method, parameters, (error, result) => (answer = result));
+  post.call(session, method, parameters, (error, result) => (answer = result));
   return answer;
 }
 
@@ -26,7 +27,13 @@ function isBuilt(file) {
 }
 
 function save() {
-  const scripts = ask("Profiler.takePreciseCoverage").result.filter((script) => {
+  keep(ask("Profiler.takePreciseCoverage"));
+}
+
+function keep(coverage) {
+  const files = new Set(coverage.result.map((script) => pathOf(script.url)));
+  if (tests.some((file) => files.has(file))) writeFileSync(path.join(__dirname, "saw-tests"), "");
+  const scripts = coverage.result.filter((script) => {
     const file = pathOf(script.url);
     return measured.includes(file) || isBuilt(file);
   });
@@ -89,6 +96,32 @@ function saveThreadsBeforeTheyEnd() {
   };
 }
 
+// V8 has one set of counters. A tool that measures too would empty them as it reads, and then switch them off.
+function shareWithTheToolsOwnCoverage() {
+  inspector.Session.prototype.post = function (method, ...rest) {
+    const reply = typeof rest.at(-1) === "function" ? rest.at(-1) : () => {};
+    if (method === "Profiler.stopPreciseCoverage" || method === "Profiler.disable") return reply(null, {});
+    if (method === "Profiler.startPreciseCoverage") save();
+    if (method !== "Profiler.takePreciseCoverage") return post.call(this, method, ...rest);
+    const coverage = ask(method);
+    keep(coverage);
+    return reply(null, coverage);
+  };
+  // Ending a session switches them off as well.
+  inspector.Session.prototype.disconnect = new Proxy(inspector.Session.prototype.disconnect, {
+    apply(disconnect, self, values) {
+      save();
+      disconnect.apply(self, values);
+      startCounting();
+    },
+  });
+}
+
+function startCounting() {
+  ask("Profiler.enable");
+  ask("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+}
+
 function connects() {
   try {
     session.connect();
@@ -101,8 +134,8 @@ function connects() {
 const script = process.argv[1] ?? "";
 if (!PACKAGE_MANAGER.test(script) && !TYPE_CHECKER.test(script) && connects()) {
   writeFileSync(path.join(__dirname, "started"), "");
-  ask("Profiler.enable");
-  ask("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  startCounting();
+  shareWithTheToolsOwnCoverage();
   passOnToSubprocesses();
   saveThreadsBeforeTheyEnd();
   process.on("exit", save);

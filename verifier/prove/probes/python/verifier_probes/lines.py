@@ -9,6 +9,7 @@ import re
 import signal
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from . import probe
@@ -36,7 +37,6 @@ def start() -> None:
     def save() -> None:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            tracer.stop()
             data = tracer.get_data()
         lines = {path: data.lines(path) for path in data.measured_files() if data.lines(path)}
         name = f"{probe.OUT}/lines-{os.urandom(8).hex()}"
@@ -57,6 +57,16 @@ def start() -> None:
         finally:
             os.kill(os.getpid(), number)
 
+    def saving_first(replace_process: Callable[..., NoReturn]) -> Callable[..., NoReturn]:
+        def replace(*arguments: Any, **options: Any) -> NoReturn:
+            if os.getpid() == own_pid:  # a fork that is about to start a program may lack a lock
+                save()
+            replace_process(*arguments, **options)
+
+        return replace
+
+    own_pid = os.getpid()
+    os.execv, os.execve = saving_first(os.execv), saving_first(os.execve)  # the others call these
     atexit.register(save)
     os._exit = exit_at_once  # how a process of `multiprocessing` ends
     signal.signal(signal.SIGTERM, terminate)
