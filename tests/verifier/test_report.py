@@ -52,6 +52,14 @@ def test_a_broken_commit_with_an_uncommitted_fix_is_not_verified(session):
         assert "Not verified" in done.stdout and PRICING in done.stdout
 
 
+def test_a_run_under_a_stash_in_one_call_verifies_the_commits(session):
+    session.change()
+    session.bash(COMMIT)
+    session.change()
+    session.bash(f"git stash && {CHECKS}; git stash pop")
+    assert session.verify("report", "--base", "main").returncode == 0
+
+
 def test_the_policy_is_the_bases_and_what_was_loosened_is_shown(session):
     session.change()
     session.run(f"printf '[steps]\\ntest = false\\n' > verifier.toml && git rm -q tests/test_text.py && {COMMIT}")
