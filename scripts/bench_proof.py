@@ -22,7 +22,7 @@ from verifier.prove.green import Green
 from verifier.prove.prover import Prover
 from verifier.prove.scratch import scratch_folder
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 class Cost(NamedTuple):
@@ -69,13 +69,14 @@ def figures(root: str, base: str) -> dict[str, float]:
             "plain": "\n".join(plain_commands(root, base)),
             "prove": shlex.join([str(Path(sys.executable).with_name("verify")), "prove", "--base", base]),
         }
-        cost_of(commands["plain"])
+        if subprocess.run(commands["plain"], shell=True, capture_output=True).returncode:
+            sys.exit(f"The plain run fails, so the times mean nothing: {commands['plain']}")
         rounds = [{name: cost_of(command) for name, command in commands.items()} for _ in range(ROUNDS)]
     seconds = {name: statistics.median(each[name].seconds for each in rounds) for name in commands}
     cpu = {name: statistics.median(each[name].cpu_seconds for each in rounds) for name in commands}
     return {
-        "plain s": round(seconds["plain"], 1),
-        "prove s": round(seconds["prove"], 1),
+        "plain s": round(seconds["plain"], 2),
+        "prove s": round(seconds["prove"], 2),
         "times": round(seconds["prove"] / seconds["plain"], 1),
         "times the CPU": round(cpu["prove"] / cpu["plain"], 1),
     }
