@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Keys = tuple[str, ...]
 MAX_VALUES = 200_000  # YAML's aliases can make a few lines stand for billions of values
-MAX_FAST_YAML = 15_000  # characters; a longer text could nest deep enough to overflow the C loader's stack
+MAX_YAML_DEPTH = 300  # much more would overflow the C loader's stack
 PLAIN_JSON = ("package.json", "composer.json")  # their tools allow no comment and no trailing comma
 
 _JSON_EXTRAS = r'("(?:[^"\\\n]|\\.)*+")|//.*|/\*(?s:.*?)(?:\*/|\Z)'
@@ -86,9 +86,8 @@ def _yaml(text: str) -> object:
     import yaml
 
     try:
-        found = [
-            document for document in yaml.load_all(text, _loader(len(text) < MAX_FAST_YAML)) if document is not None
-        ]
+        _refuse_if_deep(text)
+        found = [document for document in yaml.load_all(text, _loader()) if document is not None]
     except yaml.MarkedYAMLError as error:
         place = f" (at line {error.problem_mark.line + 1})" if error.problem_mark else ""
         raise ValueError(f"{error.problem}{place}") from error
@@ -99,7 +98,7 @@ def _yaml(text: str) -> object:
 
 
 @functools.cache
-def _loader(is_fast: bool) -> Any:
+def _loader() -> Any:
     """A tool's own tags, such as GitLab's `!reference`, are passed over."""
     import yaml
 
@@ -108,10 +107,22 @@ def _loader(is_fast: bool) -> Any:
             return loader.construct_mapping(node)
         return loader.construct_sequence(node) if isinstance(node, yaml.SequenceNode) else node.value
 
-    base = getattr(yaml, "CSafeLoader", yaml.SafeLoader) if is_fast else yaml.SafeLoader
-    loader: Any = type("Loader", (base,), {})
+    loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
     loader.add_multi_constructor("!", untagged)
     return loader
+
+
+def _refuse_if_deep(text: str) -> None:
+    import yaml
+
+    depth = 0
+    for event in yaml.parse(text, _loader()):
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        if depth > MAX_YAML_DEPTH:
+            raise RecursionError
 
 
 def _refuse_if_vast(document: object) -> None:

@@ -16,6 +16,7 @@ from tests.helpers import write_files
         ("pyproject.toml", b"[project]\nname = shop\n", "line 2"),
         ("Cargo.toml", b"<<<<<<< HEAD\n", "line 1"),
         (".github/workflows/ci.yml", b"jobs:\n  a: [\n", "line 3"),
+        (".github/workflows/ci.yml", b"- " * 500_000, "nested too deeply"),
         ("Makefile", b"test:\n    pytest\n", "missing separator (at line 2)"),
         ("Makefile", b"#" * (MAX_FILE_BYTES + 1), "over 2,000,000 bytes"),
     ],
