@@ -36,6 +36,17 @@ def test_the_near_tests_are_enough_where_they_reach_everything(project):
     assert shell("git status --short --ignored", shop.root) == " M shop/text.py\n M tests/test_text.py\n"
 
 
+def test_bytecode_from_earlier_runs_does_not_speak_for_the_old_code(project):
+    shop = project("python")
+    fix_slug(shop)
+    place = "\n\ndef test_place():\n    assert test_place.__code__.co_filename == __file__\n"
+    shop.append("tests/test_text.py", STRIPS + place)
+    shell("python -m compileall -q --invalidation-mode unchecked-hash shop", shop.root)
+    shell("PYTHONDONTWRITEBYTECODE= python -m pytest -q", shop.root)
+    assert list(shop.root.glob("tests/__pycache__/*-pytest-*"))
+    assert shop.prove().tests == {"test_strips": "failed", "test_place": "passed"}
+
+
 def test_new_tests_that_all_pass_without_the_change_fail(project):
     shop = project("python")
     fix_slug(shop)

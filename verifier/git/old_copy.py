@@ -1,8 +1,10 @@
 """A copy of a worktree with some files as they were. Nothing of the worktree's or of git's is written."""
 
+import glob
 import itertools
 import os
 import posixpath
+import re
 import shutil
 from collections.abc import Iterable
 
@@ -14,9 +16,11 @@ from verifier.git.command import git
 MAX_COPIED_BYTES = 20_000_000  # a larger file is linked
 MAX_IGNORED_FILES = 2_000  # an ignored folder with more is left out
 CACHES = frozenset(
-    ".git __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .cache .vite .vite-temp .next .turbo"
+    ".git .pytest_cache .mypy_cache .ruff_cache .hypothesis .cache .vite .vite-temp .next .turbo"
     " .claude htmlcov".split()
 )
+# Python's bytecode spares compiling. It adapts to its new place, which pytest's does not.
+PYTESTS_BYTECODE = r"-pytest-.*\.pyc$"
 
 
 def ignored_in(root: str) -> list[str]:
@@ -43,6 +47,7 @@ class OldCopy:
             mode = os.stat(place).st_mode if os.path.exists(place) else None
             if os.path.lexists(place):
                 os.remove(place)  # it may be a link, which writing would follow
+            _remove_bytecode(place)
             if edit.before is not None:
                 os.makedirs(posixpath.dirname(place), exist_ok=True)
                 with open(place, "wb") as file:
@@ -56,6 +61,8 @@ class OldCopy:
             place = self.place_of(entry.path)
             if entry.name == "node_modules" and entry.is_dir():
                 self._link_packages(entry.path)
+            elif re.search(PYTESTS_BYTECODE, entry.name):
+                continue
             elif entry.is_symlink():
                 os.symlink(self.place_of(os.path.realpath(entry.path)), place)
             elif entry.is_file() and entry.stat().st_size <= MAX_COPIED_BYTES:
@@ -76,6 +83,13 @@ class OldCopy:
                 os.symlink(target, self.place_of(entry.path))
             else:
                 os.symlink(self.place_of(target), self.place_of(entry.path))
+
+
+def _remove_bytecode(source: str) -> None:
+    """It would pass for the old text's if the two have the same size and were written in the same second."""
+    folder, name = posixpath.split(source.removesuffix(".py"))
+    for path in glob.glob(glob.escape(f"{folder}/__pycache__/{name}") + ".*.pyc"):
+        os.remove(path)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

@@ -36,6 +36,7 @@ def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Iterato
 def pytest_configure(config: Any) -> None:
     config.option.continue_on_collection_errors = True
     config.option.maxfail = 0
+    config.option.tbstyle = "native"  # nobody reads them, and pytest's own take longer than most tests
     if hasattr(config, "cache"):
         config.cache._cachedir = Path(probe.OUT, "cache")
 
