@@ -33,7 +33,9 @@ class Cost(NamedTuple):
 def plain_command(green: Green) -> str:
     """The test tool alone, without the linters that its step may run too."""
     step = green.runner.step
-    tool = invocations(step, green.runner.projects)[0]
+    tool = next(iter(invocations(step, green.runner.projects)), None)
+    if not tool:  # a script of the project's own
+        return f"cd {shlex.quote(step.folder)} && {step.command}"
     words = [*tool.words, "-count=1"] if step.type == "go" else list(tool.words)  # a cached result is no run
     if all(pick.files for pick in green.picks):
         files = [f"./{relative(path, tool.folder)}" for pick in green.picks for path in pick.files]
