@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 import time
@@ -14,6 +15,7 @@ import pytest
 from . import probe
 
 _clock = time.perf_counter  # the real one, whatever a test freezes
+_real = functools.cache(os.path.realpath)
 _outcomes: list[str] = []
 
 if sys.argv[0] != "-c":  # as it is in a worker of xdist
@@ -76,4 +78,4 @@ def pytest_runtest_logreport(report: Any) -> None:
 def _test(item: Any) -> probe.Test:
     groups = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     name = getattr(item, "originalname", None) or item.name
-    return os.path.realpath(item.path), groups, name, item.name.removeprefix(name)
+    return _real(item.path), groups, name, item.name.removeprefix(name)

@@ -22,9 +22,8 @@ def start() -> None:
     import coverage
 
     sys.path.pop()
-    names = {re.sub(r"[\[\]*?]", "?", os.path.basename(path)) for path in probe.SETTINGS["measured"]}
-    installed = [f"*/{folder}/**/{name}" for name in names for folder in ("site-packages", "dist-packages")]
     own = [re.sub(r"[\[\]*?]", "?", path) for path in probe.SETTINGS["measured"]]
+    installed = {f"*/*-packages{path[slash.start() :]}" for path in own for slash in re.finditer("/", path)}
     tracer = coverage.Coverage(data_file=None, config_file=False, include=[*own, *installed])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
