@@ -61,8 +61,6 @@ class OldCopy:
             place = self.place_of(entry.path)
             if entry.name == "node_modules" and entry.is_dir():
                 self._link_packages(entry.path)
-            elif re.search(PYTESTS_BYTECODE, entry.name):
-                continue
             elif entry.is_symlink():
                 os.symlink(self.place_of(os.path.realpath(entry.path)), place)
             elif entry.is_file() and entry.stat().st_size <= MAX_COPIED_BYTES:
@@ -96,7 +94,11 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
     if not os.access(folder, os.R_OK | os.X_OK):
         return []
     with os.scandir(folder) as entries:
-        return [entry for entry in entries if entry.name not in CACHES and os.access(entry.path, os.R_OK)]
+        return [entry for entry in entries if not _is_cache(entry.name) and os.access(entry.path, os.R_OK)]
+
+
+def _is_cache(name: str) -> bool:
+    return name in CACHES or bool(re.search(PYTESTS_BYTECODE, name))
 
 
 def _is_large(folder: str) -> bool:
