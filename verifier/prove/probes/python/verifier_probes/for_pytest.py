@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 import sys
 import time
@@ -15,7 +14,6 @@ import pytest
 from . import probe
 
 _clock = time.perf_counter  # the real one, whatever a test freezes
-_real = functools.cache(os.path.realpath)
 _outcomes: list[str] = []
 
 if sys.argv[0] != "-c":  # as it is in a worker of xdist
@@ -45,7 +43,7 @@ def pytest_configure(config: Any) -> None:
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     is_module = collection_path.suffix == ".py" and collection_path.name != "__init__.py"
-    return True if is_module and not probe.is_file_picked(os.path.realpath(collection_path)) else None
+    return True if is_module and not probe.is_file_picked(probe.real_path(collection_path)) else None
 
 
 def pytest_collection_modifyitems(items: list[Any]) -> None:
@@ -78,4 +76,4 @@ def pytest_runtest_logreport(report: Any) -> None:
 def _test(item: Any) -> probe.Test:
     groups = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     name = getattr(item, "originalname", None) or item.name
-    return _real(item.path), groups, name, item.name.removeprefix(name)
+    return probe.real_path(item.path), groups, name, item.name.removeprefix(name)

@@ -50,8 +50,13 @@ def note_end(test: Test, group: type | None, outcome: str, seconds: float) -> No
     note("end", test=test, outcome=outcome, seconds=seconds, inherited_from=inherited_from)
 
 
+@functools.cache  # it is asked for every test
+def real_path(path: str | os.PathLike[str]) -> str:
+    return os.path.realpath(path)
+
+
 def file_of(group: type) -> str:
-    return os.path.realpath(getattr(sys.modules.get(group.__module__), "__file__", None) or "")
+    return real_path(getattr(sys.modules.get(group.__module__), "__file__", None) or "")
 
 
 def is_inside_a_test() -> bool:
