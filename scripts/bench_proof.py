@@ -17,10 +17,10 @@ from typing import NamedTuple
 from checks.paths import relative
 from checks.proof.invocation import invocations
 from verifier.cli.asking import Asking
-from verifier.gates.changed_files import ChangedFiles
 from verifier.prove.green import Green
 from verifier.prove.prover import Prover
 from verifier.prove.scratch import scratch_folder
+from verifier.subjects.changed_files import ChangedFiles
 
 ROUNDS = 5
 

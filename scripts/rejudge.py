@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from verifier.gates.mistakes import judge_again
 from verifier.ledger import cases
+from verifier.replay.mistakes import judge_again
 from verifier.report.data import as_json
 
 

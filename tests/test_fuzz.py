@@ -11,23 +11,23 @@ from hypothesis import strategies as st
 
 from checks.commands.recognise import TOOLS
 from checks.ecosystems.tool import Check
+from checks.edits.cases import cases_in
+from checks.edits.difference import steps_affected
+from checks.edits.languages import LANGUAGES
 from checks.evidence.output import clean, read_output
 from checks.evidence.read_call import read_call
 from checks.evidence.unknown_tools import NO_STEP
 from checks.model import DISPLAY, STEPS, Call, Edit, Outcome, Selection
 from checks.projects.discovery import Projects
-from checks.source.cases import cases_in
-from checks.source.difference import steps_affected
-from checks.source.languages import LANGUAGES
+from checks.prose.claims import claimed_steps
 from checks.tree import AbsentTree
 from tests.helpers import FIXTURES
-from verifier.gates.replay import Replay
 from verifier.handlers.deadline import deadline
 from verifier.hosts.claude.host import HOST
-from verifier.judge.claims import claimed_steps
 from verifier.policy.validate import Layer
 from verifier.policy.values import Policy
 from verifier.record.read_only import only_reads
+from verifier.replay.turns import Replay
 from verifier.report.evidence import in_words
 from verifier.secrets import masked
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from checks.ecosystems import file_kinds
 from checks.ecosystems.base import Ecosystem
-from checks.source.definitions import definitions_in
+from checks.edits.definitions import definitions_in
 from checks.tree import Tree
 
 _IMPORTED_UNNAMED = ("conftest", "lib", "src")

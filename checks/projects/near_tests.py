@@ -7,6 +7,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from checks.ecosystems import BY_TYPE, file_kinds
+from checks.edits.cases import PlacedCase, cases_in, placed_cases
+from checks.edits.definitions import Definition, changed_definitions, definitions_in
+from checks.edits.difference import steps_affected
+from checks.edits.mentions import names_in
 from checks.file_table import MARKUP, STYLESHEET, kind_of
 from checks.model import DISPLAY, Edit, Step
 from checks.paths import relative
@@ -15,10 +19,6 @@ from checks.projects.import_graph import ImportGraph
 from checks.projects.page_tests import Views, page_tests
 from checks.projects.routes import routes_in, routes_to, sources_of, visits
 from checks.projects.step_tests import runs_test, tests_of
-from checks.source.cases import PlacedCase, cases_in, placed_cases
-from checks.source.definitions import Definition, changed_definitions, definitions_in
-from checks.source.difference import steps_affected
-from checks.source.mentions import names_in
 
 _TEST_AFFIXES = r"^tests?[_-]|[._-](?:tests?|spec|unit|integration|e2e)$|(?<=[a-z\d])(?:Tests?|Spec|IT)$|^Test(?=[A-Z])"
 _SLOW_TEST = r"(?i)e2e|integration|bench|acceptance|smoke"

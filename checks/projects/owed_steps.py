@@ -6,13 +6,13 @@ from collections.abc import Collection
 from checks.commands.scan import scan
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.ecosystems.file_kinds import TEST_FOLDERS
+from checks.edits.markup import is_html
 from checks.file_table import MARKUP, STYLESHEET, SUFFIXES, kind_of
 from checks.model import BUILD, DISPLAY, LINT, STEPS, TEST, TYPECHECK, Edit, Project, Step
 from checks.paths import folders_up, relative
 from checks.projects.discovery import Projects
 from checks.projects.page_tests import page_tests
 from checks.projects.step_tests import is_apart_from_tests, is_for_another_runner, is_in_reach, lacks_tag
-from checks.source.markup import is_html
 from checks.tree import Tree
 
 DATA_FOLDERS = frozenset({*TEST_FOLDERS, "src", "lib", "app", "testdata", "fixtures", "templates"})

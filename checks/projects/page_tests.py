@@ -4,15 +4,15 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from checks.edits.definitions import definitions_in
+from checks.edits.difference import plain, steps_affected
+from checks.edits.markup import page_of, texts_removed
+from checks.edits.mentions import literals_in, names_in
 from checks.file_table import MARKUP, kind_of
 from checks.model import DISPLAY, Edit, Step
 from checks.projects.discovery import Projects
 from checks.projects.routes import routes_in, routes_to, sources_of, visits
 from checks.projects.step_tests import tests_of
-from checks.source.definitions import definitions_in
-from checks.source.difference import plain, steps_affected
-from checks.source.markup import page_of, texts_removed
-from checks.source.mentions import literals_in, names_in
 
 MIN_PHRASE_CHARACTERS = 3
 

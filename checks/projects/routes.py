@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 
 from checks.ecosystems import file_kinds
+from checks.edits.mentions import names_in
 from checks.model import Step
 from checks.paths import relative
-from checks.source.mentions import names_in
 from checks.tree import Tree
 
 _ROUTER = r"\b(?:re_path|path|url|route|get|post|put|patch|delete|Get|GET|Route|\w+Mapping|Handle(?:Func)?)\("

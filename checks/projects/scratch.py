@@ -5,11 +5,11 @@ import re
 from collections.abc import Collection
 
 from checks.ecosystems import BY_TYPE, file_kinds
+from checks.edits.definitions import definitions_in
+from checks.edits.mentions import names_in
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.import_graph import ImportGraph
-from checks.source.definitions import definitions_in
-from checks.source.mentions import names_in
 
 # Frameworks and test runners load these without anyone naming them.
 _LOADED_UNNAMED = (

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
-from checks.model import Outcome
+from checks.model import Edit, Outcome
 
 
 class Stage(Enum):
@@ -111,3 +111,8 @@ class Proof(NamedTuple):
     @property
     def holds(self) -> bool:
         return not self.idle_tests and not any(file.unentered for file in self.files)
+
+
+class Changed(NamedTuple):
+    edits: tuple[Edit, ...]
+    lost: tuple[str, ...] = ()  # changed files whose texts are not known

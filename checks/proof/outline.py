@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from checks.edits.difference import plain, steps_affected
 from checks.model import TEST, Edit
 from checks.proof.model import Function
-from checks.source.difference import plain, steps_affected
 
 _NO_CODE = r"[\s()\[\]{};,]*(?:else[\s{]*)?(?://.*)?"
 _BLOCK_COMMENT = r"(?ms)^[ \t]*/\*.*?\*/"

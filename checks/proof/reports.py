@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from checks.edits.cases import cases_in
 from checks.model import Edit
 from checks.proof import outline
 from checks.proof.model import LineCoverage, Obstacle, Unmeasured
 from checks.proof.reach import Measurement
-from checks.source.cases import cases_in
 
 
 class Reported(NamedTuple):

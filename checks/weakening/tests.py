@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from checks import documents
 from checks.ecosystems import file_kinds
+from checks.edits.cases import Case, cases_in
+from checks.edits.difference import plain
 from checks.model import Edit
 from checks.paths import relative
-from checks.source.cases import Case, cases_in
-from checks.source.difference import plain
 from checks.weakening.model import Harm, Weakening
 
 # These say nothing about what a test is a test of.

@@ -1,7 +1,7 @@
 import pytest
 
+from checks.edits.definitions import changed_definitions, definitions_in
 from checks.model import Edit
-from checks.source.definitions import changed_definitions, definitions_in
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@
 import pytest
 
 from checks.ecosystems import ECOSYSTEMS
+from checks.edits.difference import steps_affected
+from checks.edits.languages import LANGUAGES, language_of
+from checks.edits.skimming import differs_only_in_comments
 from checks.file_table import is_kept
 from checks.model import STEPS, Edit
-from checks.source.difference import steps_affected
-from checks.source.languages import LANGUAGES, language_of
-from checks.source.skimming import differs_only_in_comments
 
 
 def owed(name, before, after):

@@ -2,9 +2,10 @@
 
 from checks.model import Edit
 from checks.projects.discovery import Projects
+from checks.proof.model import Changed
 from checks.tree import Tree
 from tests.helpers import shell, write_files
-from verifier.prove.prover import Changed, Prover
+from verifier.prove.prover import Prover
 from verifier.prove.scratch import scratch_folder
 from verifier.report import proof as report
 

@@ -1,6 +1,6 @@
 import pytest
 
-from verifier.judge.claims import claimed_steps, claims_in
+from checks.prose.claims import claimed_steps, claims_in
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,11 @@ from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
 from tests.session import InProcessSession
-from verifier.gates.gate import Gate
-from verifier.gates.subject import Subject
 from verifier.handlers import stop
 from verifier.judge.verdict import Stop
 from verifier.ledger.database import Ledger
+from verifier.subjects.gate import Gate
+from verifier.subjects.subject import Subject
 
 POLICIES = [
     "",

@@ -30,8 +30,8 @@ verifier.hosts.claude.extras verifier.hosts.claude.rows verifier.hosts.claude.to
 verifier.hosts.json_lines verifier.hosts.payloads verifier.handlers.echoes
 verifier.record verifier.record.catch_up verifier.record.prompts verifier.record.read_only verifier.record.recorder
 verifier.record.large_worktrees
-verifier.record.records verifier.record.request_phrases verifier.record.requests verifier.secrets
-verifier.judge verifier.judge.claims verifier.judge.phrases
+verifier.record.records checks.prose.request_phrases checks.prose.requests verifier.secrets
+verifier.judge checks.prose.claims checks.prose.claim_phrases
 verifier.handlers verifier.handlers.calls verifier.handlers.dispatch verifier.handlers.guard verifier.handlers.stop
 verifier.handlers.push_hint verifier.handlers.read_only_call verifier.quick verifier.quick.json verifier.quick.process
 """

@@ -1,6 +1,6 @@
 import pytest
 
-from verifier.record.requests import requests_in
+from checks.prose.requests import requests_in
 
 ALL = "build lint test typecheck"
 FOR_THE_TURN = {

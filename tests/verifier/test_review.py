@@ -79,7 +79,7 @@ def test_it_gets_the_agents_own_diff_and_no_secret(tmp_path):
 )
 def test_a_bad_review_lets_the_stop_through_with_a_notice(review, notice, tmp_path, monkeypatch):
     if review.startswith("sleep"):
-        monkeypatch.setattr("verifier.gates.second_opinion.TIME_LIMIT_S", 2)
+        monkeypatch.setattr("verifier.run.second_opinion.TIME_LIMIT_S", 2)
     session = under(review, tmp_path)
     session.write("README.md", "Tabs.\n")
     answer = session.stop()

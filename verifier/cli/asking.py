@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from verifier.entries import Entry
 from verifier.errors import VerifierError
-from verifier.gates.gate import Gate
-from verifier.gates.inquiry import Inquiry, inquire
-from verifier.gates.subject import Subject
 from verifier.git import worktrees
 from verifier.judge.verdict import Stop, Verdict
 from verifier.ledger import queries
 from verifier.ledger.calls import BACKGROUND
 from verifier.ledger.database import Ledger, LedgerError
+from verifier.subjects.gate import Gate
+from verifier.subjects.inquiry import Inquiry, inquire
+from verifier.subjects.subject import Subject
 from verifier.values import PERSON
 
 

@@ -9,7 +9,6 @@ from verifier.cli import github, terminal
 from verifier.cli.asking import Asking
 from verifier.cli.running import run_all
 from verifier.cli.statuses import MISSING, VERIFIED
-from verifier.gates.subject import Subject
 from verifier.git import outgoing
 from verifier.git.command import LOCATIONS
 from verifier.git.history import History
@@ -19,6 +18,7 @@ from verifier.report import closing, text
 from verifier.report.data import as_json
 from verifier.report.findings import finding_text, merged
 from verifier.report.quoting import label
+from verifier.subjects.subject import Subject
 
 
 def run(arguments: Namespace, root: str) -> int:

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from checks.tree import lookup
 from verifier.errors import VerifierError
-from verifier.gates.branch import branch_of
-from verifier.gates.gate import Gate
 from verifier.git.fetching import with_history
 from verifier.git.history import History
 from verifier.judge.verdict import Verdict
 from verifier.report.annotations import annotations
 from verifier.report.markdown import markdown
+from verifier.subjects.branch import branch_of
+from verifier.subjects.gate import Gate
 
 
 def is_running_us() -> bool:

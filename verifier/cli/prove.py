@@ -12,8 +12,8 @@ from verifier.cli import terminal
 from verifier.cli.asking import Asking
 from verifier.cli.running import run_all
 from verifier.cli.statuses import MISSING, VERIFIED
-from verifier.gates.changed_files import ChangedFiles
 from verifier.report import proof as report
+from verifier.subjects.changed_files import ChangedFiles
 
 
 def is_asked_for(arguments: Namespace, asking: Asking) -> bool:

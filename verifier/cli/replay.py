@@ -15,10 +15,10 @@ from verifier.cli import log, terminal
 from verifier.cli.detect import present_policy
 from verifier.entries import Ruling
 from verifier.errors import VerifierError, cause_of, write_log
-from verifier.gates.replay import Replay, Turn
 from verifier.git import worktrees
 from verifier.judge.findings import Kind
 from verifier.policy.values import Policy
+from verifier.replay.turns import Replay, Turn
 from verifier.values import Json
 
 MAX_WORKERS = 4

@@ -6,12 +6,12 @@ from verifier.cli import terminal
 from verifier.cli.asking import Asking
 from verifier.cli.statuses import MISSING, VERIFIED
 from verifier.errors import VerifierError
-from verifier.gates.branch import branch_of
-from verifier.gates.subject import Subject
 from verifier.git import outgoing
 from verifier.git.history import History
 from verifier.report.data import as_json
 from verifier.report.markdown import markdown
+from verifier.subjects.branch import branch_of
+from verifier.subjects.subject import Subject
 
 
 def run(arguments: Namespace, root: str) -> int:

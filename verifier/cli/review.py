@@ -12,8 +12,8 @@ from verifier import hosts
 from verifier.cli import terminal
 from verifier.cli.statuses import MISSING, VERIFIED
 from verifier.errors import VerifierError
-from verifier.gates.second_opinion import TIME_LIMIT_S
 from verifier.run.exchange import exchange
+from verifier.run.second_opinion import TIME_LIMIT_S
 from verifier.values import Json
 
 INSTRUCTIONS = """\

@@ -8,15 +8,15 @@ from checks.evidence.output import clean
 from checks.model import TEST, Basis, Outcome, Step
 from verifier.cli import terminal
 from verifier.cli.asking import Asking
-from verifier.gates.changed_files import ChangedFiles
-from verifier.gates.step_runner import Key, StepRunner, key_of, step_runner
 from verifier.judge.verdict import Stop
 from verifier.report.evidence import in_words
 from verifier.report.findings import name_of
 from verifier.report.proof import STAGES
 from verifier.report.quoting import command_from, label
+from verifier.run.step_runner import Key, StepRunner, key_of, step_runner
 from verifier.run.steps import Result, in_order
 from verifier.secrets import masked, masked_output
+from verifier.subjects.changed_files import ChangedFiles
 
 SHOWN_OUTPUT_LINES = 100
 SHOWN_FAILURES = 20

@@ -10,11 +10,11 @@ from verifier.cli import terminal
 from verifier.cli.log import show_verdict
 from verifier.entries import Prompt, PushEntry, Ruling, StopEntry
 from verifier.errors import VerifierError
-from verifier.gates.mistakes import case_of
 from verifier.git import worktrees
 from verifier.ledger import cases, queries
 from verifier.ledger.database import Ledger
 from verifier.ledger.queries import Logged
+from verifier.replay.mistakes import case_of
 from verifier.secrets import masked
 
 PROJECT, HOME = "/project", "/home"  # in place of this machine's paths

@@ -4,9 +4,9 @@ import time
 
 from verifier.entries import Ruling
 from verifier.errors import fault_notice
-from verifier.gates.gate import Gate
 from verifier.handlers.deadline import deadline
 from verifier.judge.verdict import Verdict
+from verifier.subjects.gate import Gate
 from verifier.values import MAIN
 
 LATEST_REVIEW_END_S = 550  # from the start of the hook, which a host gives 600
@@ -19,7 +19,7 @@ def tidy_up(verdict: Verdict, gate: Gate) -> str:
     is_busy = shares_its_files or stop.awaits_subagent or verdict.ruling is Ruling.DEFERRED
     if not gate.policy.format or gate.policy.mode == "off" or is_busy:
         return ""
-    from verifier.gates import formatting
+    from verifier.run import formatting
 
     try:
         with deadline(formatting.TIME_LIMIT_S):
@@ -31,7 +31,7 @@ def tidy_up(verdict: Verdict, gate: Gate) -> str:
 def reviewed(verdict: Verdict, gate: Gate, host_name: str, started: float) -> tuple[Verdict, str]:
     if not gate.policy.review:
         return verdict, ""
-    from verifier.gates import second_opinion
+    from verifier.run import second_opinion
 
     seconds_left = max(0, started + LATEST_REVIEW_END_S - time.time())
     try:

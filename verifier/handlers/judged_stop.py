@@ -4,8 +4,6 @@ import time
 
 from checks.model import Step
 from verifier.entries import Ruling
-from verifier.gates.gate import Gate
-from verifier.gates.subject import Subject
 from verifier.handlers.deadline import deadline
 from verifier.handlers.finishing import reviewed, tidy_up
 from verifier.hosts.base import Answer, Host, Stopping
@@ -14,6 +12,8 @@ from verifier.judge.verdict import Stop, Verdict
 from verifier.ledger import queries
 from verifier.ledger.calls import BACKGROUND, CallRecord
 from verifier.record.recorder import Recorder
+from verifier.subjects.gate import Gate
+from verifier.subjects.subject import Subject
 from verifier.values import MAIN
 
 
@@ -61,7 +61,7 @@ def _background(event: Stopping, recorder: Recorder) -> list[CallRecord]:
 
 def _after_running_steps(verdict: Verdict, gate: Gate) -> Verdict:
     """For mode "run", which blocks only on failure."""
-    from verifier.gates.step_runner import step_runner
+    from verifier.run.step_runner import step_runner
     from verifier.run.steps import Result
 
     def keep(_: Step, result: Result) -> None:

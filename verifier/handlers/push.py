@@ -6,9 +6,6 @@ from checks.commands.walk import walk
 from checks.shell.powershell import as_posix
 from checks.shell.syntax import Unreadable
 from verifier.attribute.workspace import Workspace
-from verifier.gates.commits import pass_judgement
-from verifier.gates.gate import Gate
-from verifier.gates.subject import Subject
 from verifier.git import worktrees
 from verifier.handlers.deadline import deadline
 from verifier.hosts.base import Answer, CallStarting, Host, ShellCall
@@ -16,6 +13,9 @@ from verifier.judge.verdict import Stop
 from verifier.policy.values import Policy
 from verifier.record.catch_up import CatchUp
 from verifier.record.recorder import Recorder
+from verifier.subjects.commits import pass_judgement
+from verifier.subjects.gate import Gate
+from verifier.subjects.subject import Subject
 
 
 def judge_call(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) -> Answer:

@@ -45,7 +45,7 @@ def needs_the_judge(event: Stopping, ledger: Ledger) -> bool:
         or ledger.calls.count_unread(event.session) > MAX_UNREAD_CALLS
     ):
         return True
-    from verifier.judge.claims import claimed_steps
+    from checks.prose.claims import claimed_steps
 
     return bool(claimed_steps(event.final_message))
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from checks.ecosystems.file_kinds import is_source
+from checks.edits.cases import altered_cases
 from checks.model import LINT, TEST, Basis, Failure, Outcome, Run, Step
-from checks.source.cases import altered_cases
 from verifier.judge.owed import Owed
 from verifier.judge.scope import is_wide
 from verifier.judge.timeline import PlacedRun

@@ -10,7 +10,7 @@ from checks.model import BUILD, PARTLY_SHOWN, TEST, TYPECHECK, Outcome, Run, Ste
 from checks.paths import is_within, relative
 from checks.projects.discovery import Projects
 from checks.projects.step_tests import is_end_to_end, runs_test
-from verifier.judge.claims import Claim
+from checks.prose.claims import Claim
 from verifier.judge.findings import Finding, Gap, Kind
 from verifier.judge.owed import Owed
 from verifier.judge.scope import is_wide

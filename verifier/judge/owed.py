@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from checks.ecosystems.file_kinds import is_source, matches
+from checks.edits.difference import steps_affected
 from checks.model import STEPS, TEST, Edit, Step
 from checks.paths import is_within, relative
 from checks.projects.dependents import Dependents
@@ -13,7 +14,6 @@ from checks.projects.near_tests import NearTests
 from checks.projects.owed_steps import owed_steps
 from checks.projects.scratch import was_scratch
 from checks.projects.submodules import projects_holding
-from checks.source.difference import steps_affected
 from verifier.judge.timeline import OwnEdit, OwnEdits, Timeline, Work, between
 from verifier.policy.values import Policy
 from verifier.values import ABSENT, is_unread

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from checks.ecosystems import file_kinds
+from checks.edits.cases import altered_cases
 from checks.evidence.credit import counts_for
 from checks.model import BUILD, TEST, TYPECHECK, Edit, Run
 from checks.paths import relative
-from checks.source.cases import altered_cases
 from verifier.judge.failures import UNNAMED, is_agents_test
 from verifier.judge.owed import Owed
 from verifier.judge.step_status import State, StepStatus

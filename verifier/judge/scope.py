@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from checks.ecosystems import file_kinds
+from checks.edits.cases import PlacedCase, altered_cases
+from checks.edits.picking import picks, picks_file
 from checks.model import BUILD, STEPS, TEST, Edit, Run, Step
 from checks.projects.near_tests import NearTests
 from checks.projects.step_tests import is_in_reach
-from checks.source.cases import PlacedCase, altered_cases
-from checks.source.picking import picks, picks_file
 from verifier.judge.owed import Owed
 
 

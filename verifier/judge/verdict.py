@@ -7,9 +7,9 @@ from typing import NamedTuple
 from checks import file_table
 from checks.evidence.credit import counts_for
 from checks.model import STEPS, Run, Step
+from checks.prose.claims import claims_in
 from verifier.entries import Change, Entry, Prompt, Ruling, StopEntry
 from verifier.judge import findings
-from verifier.judge.claims import claims_in
 from verifier.judge.failed_checks import FailedCheck, failed_checks
 from verifier.judge.false_claims import false_claims
 from verifier.judge.findings import Finding, Kind

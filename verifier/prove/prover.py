@@ -2,23 +2,17 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 from checks.ecosystems.file_kinds import is_source
-from checks.model import TEST, Call, Edit, Outcome, Project
+from checks.model import TEST, Call, Outcome, Project
 from checks.paths import is_within
 from checks.projects.discovery import Projects
 from checks.proof.changes import ChangedTest, is_for_tests, is_product, sort_changes
-from checks.proof.model import FileProof, Obstacle, Proof, Stage, Test, TestProof, TestResult, Unmeasured
+from checks.proof.model import Changed, FileProof, Obstacle, Proof, Stage, Test, TestProof, TestResult, Unmeasured
 from checks.proof.reach import other_copy
 from verifier.prove.green import Green
 from verifier.prove.red import Red
 from verifier.prove.runners import RUNNERS
-
-
-class Changed(NamedTuple):
-    edits: tuple[Edit, ...]
-    lost: tuple[str, ...] = ()  # changed files whose texts are not known
 
 
 class Prover:

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from verifier import process
 from verifier.git import worktrees
-from verifier.run import processes
 
 # It waits for its input to close, which happens even if we are killed outright; then for the tests to be killed.
 WATCHDOG = 'read -r _ || { sleep 0.5; chmod -R u+rwX "$0"; rm -rf "$0"; }'
@@ -48,7 +48,7 @@ def execute(launch: Launch, out: str, keep_waiting: Callable[[], bool]) -> int |
     exports = (f"export {name}={shlex.quote(value)}\n" for name, value in launch.environment.items())
     Path(out, "run.sh").write_bytes(os.fsencode("".join([*exports, launch.command, "\n"])))
     with Path(out, OUTPUT).open("wb") as output:
-        return processes.run(f". {shlex.quote(f'{out}/run.sh')}", launch.folder, None, output, keep_waiting)
+        return process.run(f". {shlex.quote(f'{out}/run.sh')}", launch.folder, None, output, keep_waiting)
 
 
 def text_of(folder: str, name: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from verifier.record.requests import requests_in
+from checks.prose.requests import requests_in
 from verifier.values import Json
 
 _PASTED_PASS = r"(?m)^ *(?:--- PASS|PASS\b|ok {1,2}\t|OK$|test result: ok)|^[= ]*(?:Tests:? +)?\d+ pass(?:ed|ing)\b"

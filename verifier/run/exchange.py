@@ -4,7 +4,7 @@ import tempfile
 import time
 from typing import NamedTuple
 
-from verifier.run import processes
+from verifier import process
 
 MAX_ANSWER_BYTES = 5_000_000
 
@@ -20,7 +20,7 @@ def exchange(command: str, given: bytes, folder: str, seconds: float) -> Reply:
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         stdin.write(given)
         stdin.seek(0)
-        status = processes.run(command, folder, stdin, output, lambda: time.monotonic() < end, errors=errors)
+        status = process.run(command, folder, stdin, output, lambda: time.monotonic() < end, errors=errors)
         output.seek(0)
         errors.seek(0)
         return Reply(status, output.read(MAX_ANSWER_BYTES), errors.read(MAX_ANSWER_BYTES).decode(errors="replace"))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 from checks.model import Step
-from verifier.run.processes import TICK_S
+from verifier.process import TICK_S
 from verifier.run.steps import Result
 
 MAX_AT_ONCE = 4  # most tools use several cores themselves

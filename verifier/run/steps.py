@@ -12,13 +12,13 @@ from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.owed_steps import owed_steps
 from checks.proof.model import Proof
+from verifier import process
 from verifier.attribute.workspace import Workspace
 from verifier.entries import RunEntry
 from verifier.git import snapshots, worktrees
 from verifier.git.contents import changed_at, read_end
 from verifier.git.snapshots import Snapshot
 from verifier.ledger.queries import OWN_CALL
-from verifier.run import processes
 
 CHEAPEST_FIRST = (LINT, TYPECHECK, BUILD, TEST)
 WORST_FIRST = (Outcome.FAILED, Outcome.UNKNOWN, Outcome.PASSED)
@@ -61,7 +61,7 @@ def record(step: Step, workspace: Workspace, agent: str, act: Callable[[], tuple
 def execute(step: Step, keep_waiting: Callable[[], bool]) -> Call:
     started = time.time()
     with tempfile.NamedTemporaryFile(prefix="verify-") as log:
-        status = processes.run(step.command, step.folder, None, log, keep_waiting)
+        status = process.run(step.command, step.folder, None, log, keep_waiting)
         return Call(step.command, step.folder, read_end(log.name), status, started=started, ended=time.time())
 
 

@@ -7,8 +7,8 @@ import tokenize
 from collections.abc import Iterator
 
 from checks.documents import parse_python
-from checks.source.languages import PYTHON, steps_suppressed
-from checks.source.normalised import Normalised
+from checks.edits.languages import PYTHON, steps_suppressed
+from checks.edits.normalised import Normalised
 
 _DOCTEST = r"(?m)^[ \t]*>>>.*(?:\n[ \t]*\S.*)*"
 _DIRECTIVE_LINES = 2  # a shebang and an encoding count only at the top

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections import Counter
 
-from checks.source.languages import PYTHON, Language
+from checks.edits.languages import PYTHON, Language
 
 MAX_TRIED_LINES = 200
 END_OF_DEFINITION = "\n}\n\n"

@@ -6,12 +6,12 @@ from checks.evidence.credit import counts_for
 from checks.model import TEST, Outcome, Step
 from checks.paths import relative
 from verifier.entries import Change, Prompt
-from verifier.gates.changed_files import ChangedFiles
-from verifier.gates.gate import Gate
 from verifier.git.history import History
 from verifier.judge.verdict import Stop
 from verifier.ledger import queries
 from verifier.report.markdown import Branch, BranchProof
+from verifier.subjects.changed_files import ChangedFiles
+from verifier.subjects.gate import Gate
 
 
 def branch_of(gate: Gate, stop: Stop) -> Branch:

@@ -8,16 +8,16 @@ from checks.evidence.credit import own_run
 from checks.model import Outcome, Run
 from checks.paths import is_within
 from verifier.entries import Change, Entry, Prompt, PushEntry, Ruling, RunEntry
-from verifier.gates.as_committed import AsCommitted
-from verifier.gates.elsewhere import judge_with_passes_elsewhere
-from verifier.gates.gate import Gate
-from verifier.gates.leaving import UNWRITTEN, leaving_with
 from verifier.git.comparison import Comparison
 from verifier.judge.step_status import State
 from verifier.judge.verdict import Stop, Verdict
 from verifier.ledger import queries
 from verifier.report.data import as_json
 from verifier.report.push import worded
+from verifier.subjects.as_committed import AsCommitted
+from verifier.subjects.elsewhere import judge_with_passes_elsewhere
+from verifier.subjects.gate import Gate
+from verifier.subjects.leaving import UNWRITTEN, leaving_with
 from verifier.values import ABSENT, MAIN, Json
 
 MAX_REMEMBERED_FILES = 200

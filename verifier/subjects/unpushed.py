@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from checks.commands.departures import Kind as DepartureKind
 from verifier.attribute.workspace import Workspace
 from verifier.entries import Change, Entry, PushEntry, Ruling
-from verifier.gates.as_committed import AsCommitted
 from verifier.git import outgoing
 from verifier.git.history import History
 from verifier.judge.findings import Finding, Kind
 from verifier.judge.step_status import State
 from verifier.judge.verdict import Verdict, judge
+from verifier.subjects.as_committed import AsCommitted
 
 
 def unpushed_fixes(verdict: Verdict, entries: Sequence[Entry], workspace: Workspace) -> list[Finding]:

@@ -8,8 +8,6 @@ import sys
 import time
 
 from verifier.entries import Ruling
-from verifier.gates.changed_files import ChangedFiles
-from verifier.gates.gate import Gate
 from verifier.judge.review import with_objection
 from verifier.judge.verdict import Verdict
 from verifier.policy.secret_files import is_secret
@@ -17,6 +15,8 @@ from verifier.report import notes
 from verifier.report.diff import unified_diff
 from verifier.run.exchange import Reply, exchange
 from verifier.secrets import masked_output
+from verifier.subjects.changed_files import ChangedFiles
+from verifier.subjects.gate import Gate
 from verifier.values import ABSENT, MAIN
 
 TIME_LIMIT_S = 90

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.base import Cases
 from checks.ecosystems.file_kinds import type_of
+from checks.edits.blocks import CLOSES, Line, end_of_block, lines_of
+from checks.edits.difference import plain
 from checks.model import Edit
-from checks.source.blocks import CLOSES, Line, end_of_block, lines_of
-from checks.source.difference import plain
 
 MAX_ANNOTATION_LINES = 30
 MAX_START_CHARACTERS = 400

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from verifier.record.request_phrases import EVERYTHING, LANGUAGES, REFERS_BACK, TOOLS, TOPICS
+from checks.prose.request_phrases import EVERYTHING, LANGUAGES, REFERS_BACK, TOOLS, TOPICS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from verifier.record.request_phrases import Phrases
+    from checks.prose.request_phrases import Phrases
 
 MAX_PROMPT_CHARACTERS = 50_000
 MAX_SENTENCE_CHARACTERS = 400

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from checks.documents import parse_python
+from checks.edits.blocks import CLOSES, Line, end_of_block, lines_of
+from checks.edits.difference import MAX_LEXED_CHARACTERS, plain, steps_affected
+from checks.edits.languages import PYTHON, language_of
 from checks.model import Edit
-from checks.source.blocks import CLOSES, Line, end_of_block, lines_of
-from checks.source.difference import MAX_LEXED_CHARACTERS, plain, steps_affected
-from checks.source.languages import PYTHON, language_of
 
 if TYPE_CHECKING:
     import ast

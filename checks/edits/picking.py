@@ -4,8 +4,8 @@ import re
 
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.file_kinds import type_of
+from checks.edits.cases import PlacedCase
 from checks.model import Selection
-from checks.source.cases import PlacedCase
 
 
 def picks_file(selection: Selection, path: str, project: str) -> bool:

@@ -9,14 +9,14 @@ from checks.model import Edit, Project, Step
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.proof.changes import is_product
+from checks.proof.model import Changed
 from verifier.errors import VerifierError
-from verifier.gates.gate import Gate
 from verifier.git import worktrees
 from verifier.git.contents import digest_of
 from verifier.git.history import History
 from verifier.judge.timeline import Work, between
 from verifier.judge.verdict import Stop
-from verifier.prove.prover import Changed
+from verifier.subjects.gate import Gate
 from verifier.values import ABSENT, MAX_READ_BYTES
 
 

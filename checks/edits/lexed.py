@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from checks.source.languages import Language, steps_suppressed
-from checks.source.normalised import Normalised
-from checks.source.tokens import Kind, Token, tokens_of
+from checks.edits.languages import Language, steps_suppressed
+from checks.edits.normalised import Normalised
+from checks.edits.tokens import Kind, Token, tokens_of
 
 _CLOSERS = (")", "]", "}")
 

@@ -13,12 +13,12 @@ from checks.projects.discovery import MANIFESTS, Projects
 from checks.projects.step_tests import is_in_reach
 from checks.tree import AbsentTree
 from verifier.attribute.workspace import projects_in
-from verifier.gates.past_tree import PastTree
 from verifier.git import listing, worktrees
 from verifier.hosts.base import FileEdit
 from verifier.policy import guard
 from verifier.policy.values import Policy
 from verifier.record.edits import digests_of
+from verifier.replay.past_tree import PastTree
 from verifier.values import ABSENT
 
 MAX_KEPT_BYTES = 20_000_000

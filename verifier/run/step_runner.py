@@ -13,14 +13,14 @@ from checks.projects.discovery import Projects
 from checks.projects.lanes import lanes_of
 from checks.proof.model import Proof, Stage
 from checks.proof.outline import lines_of
-from verifier.gates.changed_files import ChangedFiles
-from verifier.gates.gate import Gate
 from verifier.judge.verdict import Stop
 from verifier.prove.prover import Prover
 from verifier.prove.scratch import scratch_folder
 from verifier.report import proof as report
 from verifier.run.side_by_side import side_by_side
 from verifier.run.steps import Result, execute, in_order, record, runs_of
+from verifier.subjects.changed_files import ChangedFiles
+from verifier.subjects.gate import Gate
 
 Key = tuple[str, str] | Step
 

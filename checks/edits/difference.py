@@ -4,12 +4,12 @@ import functools
 import re
 
 from checks import documents
+from checks.edits import manifests
+from checks.edits.languages import PYTHON, Language, language_of, steps_suppressed
+from checks.edits.markup import JSX_SUFFIXES, page_of
+from checks.edits.normalised import Normalised
+from checks.edits.shortcuts import differing_definitions, is_plainly_code, shared_length
 from checks.model import DISPLAY, LINT, STEPS, Edit
-from checks.source import manifests
-from checks.source.languages import PYTHON, Language, language_of, steps_suppressed
-from checks.source.markup import JSX_SUFFIXES, page_of
-from checks.source.normalised import Normalised
-from checks.source.shortcuts import differing_definitions, is_plainly_code, shared_length
 
 ALL_STEPS = frozenset(STEPS)
 MAX_LEXED_CHARACTERS = 500_000
@@ -26,7 +26,7 @@ def steps_affected(edit: Edit) -> frozenset[str]:
         return frozenset()
     language = language_of(edit.path)
     if language and not comes_or_goes and _may_be_comments(before, after, language):
-        from checks.source.skimming import differs_only_in_comments
+        from checks.edits.skimming import differs_only_in_comments
 
         if differs_only_in_comments(before, after, language):
             return frozenset()
@@ -88,9 +88,9 @@ def _steps_of_source(before: str, after: str, language: Language) -> frozenset[s
 @functools.lru_cache(maxsize=16)
 def _normalised(text: str, language: Language) -> Normalised | None:
     if language is PYTHON:
-        from checks.source import python
+        from checks.edits import python
 
         return python.normalise(text)
-    from checks.source import lexed
+    from checks.edits import lexed
 
     return lexed.normalise(text, language)

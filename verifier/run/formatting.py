@@ -10,13 +10,13 @@ from checks.file_table import SOURCE, is_kept, kind_of
 from checks.paths import shown
 from checks.projects.formatters import Formatting, formatting_of
 from verifier.entries import Cause, Change
-from verifier.gates.changed_files import ChangedFiles
-from verifier.gates.gate import Gate
 from verifier.git.contents import digest_of
 from verifier.judge.verdict import Stop
 from verifier.ledger import queries
 from verifier.report import notes
 from verifier.run.exchange import exchange
+from verifier.subjects.changed_files import ChangedFiles
+from verifier.subjects.gate import Gate
 from verifier.values import ABSENT, MAX_READ_BYTES
 
 TIME_LIMIT_S = 20  # for all the files of one stop

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from checks.commands.write_order import WriteOrder
+from checks.edits.difference import steps_affected
 from checks.evidence.credit import counts_for
 from checks.model import STEPS, Edit, Outcome, Run, Step
 from checks.paths import is_within
 from checks.projects.owed_steps import owed_steps
-from checks.source.difference import steps_affected
 from verifier.attribute.workspace import Workspace
 from verifier.entries import Change, Entry, RunEntry
 from verifier.errors import VerifierError

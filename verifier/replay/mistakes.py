@@ -3,16 +3,14 @@
 import posixpath
 from collections.abc import Sequence
 
+from checks.edits.difference import steps_affected
 from checks.model import Project
 from checks.paths import is_within
 from checks.projects.discovery import Projects
-from checks.source.difference import steps_affected
 from checks.tree import AbsentTree
 from verifier import __version__
 from verifier.attribute.workspace import Workspace
 from verifier.entries import Cause, Change, Entry, PushEntry
-from verifier.gates.past_code import PastCode
-from verifier.gates.subject import Subject
 from verifier.judge.owed import edit_of
 from verifier.judge.timeline import OwnEdit
 from verifier.judge.verdict import Stop, Verdict, judge
@@ -21,6 +19,8 @@ from verifier.ledger.cases import Case
 from verifier.ledger.database import Ledger
 from verifier.ledger.queries import Logged
 from verifier.policy.values import Policy, policy_from
+from verifier.replay.past_code import PastCode
+from verifier.subjects.subject import Subject
 
 MAX_ENTRIES = 300
 MAX_TEST_FILES = 300

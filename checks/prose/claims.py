@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import namedtuple
 
-from verifier.judge.phrases import LANGUAGES, TOOLS
+from checks.prose.claim_phrases import LANGUAGES, TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from verifier.judge.phrases import Phrases
+    from checks.prose.claim_phrases import Phrases
 
 MAX_MESSAGE_CHARACTERS = 50_000
 MAX_SENTENCE_CHARACTERS = 600

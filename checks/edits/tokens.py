@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pygments import token
 
-from checks.source.languages import Language
+from checks.edits.languages import Language
 
 # Lexers differ in how they cut up operators, but `a + +b` must not equal `a++b` in any of them.
 _PIECE = r"\s+|[\w$]+|[=!]==|\+\+|--|&&|\|\||\?\?|::|[-=|]>|[?&]\.|[-+*/%&|^<>=!:]=|\S"

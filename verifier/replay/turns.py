@@ -13,8 +13,6 @@ from verifier.attribute import own_command
 from verifier.attribute.authorship import entries_of
 from verifier.attribute.calls import line_of
 from verifier.entries import Change, Entry, Prompt, Ruling, RunEntry
-from verifier.gates.past_code import PastCode
-from verifier.gates.past_diffs import EditedFiles, verb_of
 from verifier.hosts.base import (
     CallEnded,
     EditCall,
@@ -33,6 +31,8 @@ from verifier.policy.values import Policy
 from verifier.record.prompts import marks_of
 from verifier.record.read_only import only_reads
 from verifier.record.records import records_of, with_result
+from verifier.replay.past_code import PastCode
+from verifier.replay.past_diffs import EditedFiles, verb_of
 from verifier.report.data import as_json
 from verifier.report.evidence import in_words
 from verifier.values import MAIN, Json

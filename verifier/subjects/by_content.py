@@ -11,14 +11,14 @@ from checks.file_table import is_lock_file
 from verifier.attribute.workspace import Workspace
 from verifier.entries import Cause, Change, Entry, RunEntry
 from verifier.errors import VerifierError
-from verifier.gates.elsewhere import MAX_DIFFERING_FILES, moved
-from verifier.gates.subject import Subject
 from verifier.git import snapshots, worktrees
 from verifier.git.comparison import Comparison
 from verifier.git.contents import changed_at, digest_of, digest_of_file
 from verifier.git.snapshots import Snapshot
 from verifier.ledger import queries
 from verifier.ledger.database import Kept
+from verifier.subjects.elsewhere import MAX_DIFFERING_FILES, moved
+from verifier.subjects.subject import Subject
 from verifier.values import ABSENT, MAIN
 
 MAX_CONTENTS = 20  # the latest that any runs saw

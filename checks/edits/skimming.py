@@ -6,8 +6,8 @@ One pattern takes the text up to the last difference apart. It gives up at whate
 import functools
 import re
 
-from checks.source.languages import PYTHON, Language, steps_suppressed
-from checks.source.shortcuts import shared_length
+from checks.edits.languages import PYTHON, Language, steps_suppressed
+from checks.edits.shortcuts import shared_length
 
 _STRINGS = (
     r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:"""|\Z)',

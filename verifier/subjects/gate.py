@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from verifier.attribute.calls import CallReader
 from verifier.attribute.workspace import Workspace
 from verifier.entries import Change, Entry, PushEntry, Ruling
-from verifier.gates.elsewhere import judge_with_passes_elsewhere
-from verifier.gates.subject import Subject
 from verifier.git import worktrees
 from verifier.judge.owed import Owed
 from verifier.judge.timeline import Timeline
@@ -16,6 +14,8 @@ from verifier.ledger import queries
 from verifier.ledger.calls import CallRecord
 from verifier.ledger.database import Ledger
 from verifier.report.data import as_json
+from verifier.subjects.elsewhere import judge_with_passes_elsewhere
+from verifier.subjects.subject import Subject
 from verifier.values import MAIN, PERSON, Json
 
 MAX_LOGGED_ITEMS = 20
@@ -41,7 +41,7 @@ class Gate:
         policy = self.policy.at_a_stop()
         verdict = judge_with_passes_elsewhere(entries, stop, policy, self.workspace)
         if any(isinstance(entry, PushEntry) for entry in entries):
-            from verifier.gates.unpushed import unpushed_fixes
+            from verifier.subjects.unpushed import unpushed_fixes
 
             if fixes := unpushed_fixes(verdict, entries, self.workspace):
                 return judge_with_passes_elsewhere(
@@ -52,7 +52,7 @@ class Gate:
     def entries(self) -> list[Entry]:
         if self.subject.session != PERSON:
             return queries.of_session(self.ledger, self.subject.session)
-        from verifier.gates.by_content import history_of
+        from verifier.subjects.by_content import history_of
 
         earlier = self._left_by_the_latest_session() if self.subject.head is None else {}
         return history_of(self.subject, self.workspace, earlier)

@@ -1,0 +1,1 @@
+"""Reads what prompts ask for and what final messages claim."""

@@ -1,1 +1,0 @@
-"""Gathers one subject's entries, and has them judged."""

@@ -1,0 +1,1 @@
+"""Judges the stops of past transcripts."""
