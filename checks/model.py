@@ -96,6 +96,13 @@ def _matches(part: str, path: str) -> bool:
     return fnmatchcase(path.lower(), f"*{part.lower().replace('[', '[[]')}*")
 
 
+class Gate(StrEnum):
+    """Where a step is first held against the agent."""
+
+    STOP = "stop"
+    PUSH = "push"  # a stop only names it
+
+
 class Step(NamedTuple):
     name: str
     project: str  # the project's root
@@ -108,6 +115,12 @@ class Step(NamedTuple):
     bundles: bool = False  # a build that only its own configuration makes owed
     is_chosen: bool = False  # by the policy, so that no other tool stands in for its command
     paths: tuple[str, ...] = ()  # if any, only files that match these gitignore patterns owe it
+    gate: Gate = Gate.STOP
+
+    @property
+    def kind(self) -> str:
+        """What sort of check it is, such as `lint`. A project may have several steps of one kind."""
+        return self.name
 
     @property
     def is_proof(self) -> bool:
