@@ -27,7 +27,7 @@ class Selection(NamedTuple):
     tests: tuple[str, ...] = ()  # those picked by address, as `path::Class::name` or `path::line`
     skips: bool = False  # it is partial in a way that `names` and `tests` do not tell
     narrowed_by: tuple[str, ...] = ()  # the options that made it partial, as typed
-    in_doubt: tuple[str, ...] = ()  # likewise, those that may leave tests out for all we know
+    in_doubt: tuple[str, ...] = ()  # the options whose effect we do not know, for which a pass counts only in part
     related_to: tuple[str, ...] | None = None  # only what these files bear on; None where files did not decide that
     since: str = ""  # the git base whose differences give `related_to`; `a...b` leaves out what is uncommitted
     by_package: bool = False  # any such difference selects the whole package
@@ -217,6 +217,8 @@ class Run(NamedTuple):
     writers_before: int = 0  # how many of the call's writers came first
     basis: Basis = Basis.STATED
     notes: ProofNotes | None = None
+    doubt: str = ""  # a short phrase; a pass that has one counts only in part
+    in_image: bool = False  # it ran on the copy of the code in an image that this call did not build first
 
     def as_unknown(self, evidence: str = "", *, basis: Basis = Basis.STATED) -> "Run":
         return self._replace(
@@ -276,6 +278,7 @@ class ParsedCall(NamedTuple):
     runs: tuple[Run, ...] = ()
     writers: tuple[Writer, ...] = ()
     programs: tuple[Program, ...] = ()
+    builds_image: bool = False
 
 
 class Edit(NamedTuple):

@@ -1,6 +1,7 @@
 """Before a call that may commit, push or open a pull request."""
 
-from checks.commands.departures import Departure, Kind, departures
+from checks.commands.pushes import Kind, PushCommand, find_push_commands
+from checks.commands.refs import Tip
 from checks.commands.scan import Scan
 from checks.commands.walk import walk
 from checks.shell.powershell import as_posix
@@ -25,9 +26,9 @@ def judge_call(event: CallStarting, host: Host, recorder: Recorder, policy: Poli
         return _judge_all(gated, event, host, recorder) if gated else Answer()
 
 
-def _departures(event: CallStarting, workspace: Workspace) -> list[Departure]:
+def _departures(event: CallStarting, workspace: Workspace) -> list[PushCommand]:
     if not isinstance(event.call, ShellCall):
-        return [Departure(Kind.PULL_REQUEST, event.folder)]
+        return [PushCommand(Kind.PULL_REQUEST, event.folder)]
     line = as_posix(event.call.command) if event.call.dialect == "powershell" else event.call.command
     tree = workspace.projects(workspace.root_of(event.folder) or workspace.root).tree
     try:
@@ -35,10 +36,20 @@ def _departures(event: CallStarting, workspace: Workspace) -> list[Departure]:
     except Unreadable:
         return []
     steps = [step for step in workspace.steps_at([event.folder]) if not step.tools]
-    return list(departures(Scan(script, tree, steps, workspace.wrappers)))
+    pushes = find_push_commands(Scan(script, tree, steps, workspace.wrappers), _locate)
+    return [push._replace(tips=(tip,)) for push in pushes for tip in _with_merged(push.tips)]
 
 
-def _judge_all(found: list[Departure], event: CallStarting, host: Host, recorder: Recorder) -> Answer:
+def _locate(folder: str) -> tuple[str, str]:
+    root = worktrees.repository_of(worktrees.real(folder))
+    return root, worktrees.branch_of(root) if root else ""
+
+
+def _with_merged(tips: tuple[Tip, ...]) -> list[Tip]:
+    return [*(tip for tip in tips if "*" not in tip.start), *(Tip(start) for tip in tips for start in tip.merged)]
+
+
+def _judge_all(found: list[PushCommand], event: CallStarting, host: Host, recorder: Recorder) -> Answer:
     CatchUp(recorder, host).with_transcript(event.transcript)
     gate, answer = Gate(recorder.ledger, Subject.of_session(recorder.root, recorder.session)), Answer()
     for departure in found:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from checks.commands.departures import Kind
+from checks.commands.pushes import Kind
 from checks.paths import shown
 from verifier.entries import Ruling
 from verifier.judge.verdict import Verdict

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from checks.commands.departures import Departure
+from checks.commands.pushes import PushCommand
 from checks.evidence.credit import own_run
 from checks.model import Outcome, Run
 from checks.paths import is_within
@@ -23,7 +23,7 @@ from verifier.values import ABSENT, MAIN, Json
 MAX_REMEMBERED_FILES = 200
 
 
-def pass_judgement(gate: Gate, departure: Departure, stop: Stop) -> Json | None:
+def pass_judgement(gate: Gate, departure: PushCommand, stop: Stop) -> Json | None:
     """Keeps the verdict, and returns it as it is reported. None where no changed code of the agent's would leave."""
     entries = _entries_by_then(gate, departure, stop.root)
     own_changes = [each for each in reversed(entries) if isinstance(each, Change) and each.cause.is_own]
@@ -55,17 +55,18 @@ def pass_judgement(gate: Gate, departure: Departure, stop: Stop) -> Json | None:
     return report
 
 
-def _entries_by_then(gate: Gate, departure: Departure, root: str) -> list[Entry]:
+def _entries_by_then(gate: Gate, departure: PushCommand, root: str) -> list[Entry]:
     """Those of this worktree, with the edits that the same line would make first."""
     entries = [each for each in gate.entries() if not isinstance(each, Change) or each.root == root]
-    for path in departure.new_commit.written if departure.new_commit else ():
+    new_commit = departure.tips[0].new_commit
+    for path in new_commit.written if new_commit else ():
         if is_within(path, root):
             entries.append(Change(time.time(), MAIN, root, path, gate.workspace.present(path) or "", UNWRITTEN))
             gate.workspace.take_as_present({path: UNWRITTEN})
     return entries
 
 
-def _run_by_verify(verdict: Verdict, departure: Departure) -> list[Run]:
+def _run_by_verify(verdict: Verdict, departure: PushCommand) -> list[Run]:
     if departure.verified is None:
         return []
     steps = (status.step for status in verdict.missing)

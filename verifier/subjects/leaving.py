@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from checks.commands.departures import Departure, Kind, NewCommit
+from checks.commands.pushes import Kind, PushCommand
+from checks.commands.refs import NewCommit
 from checks.model import Effect, Writer
 from verifier.git import outgoing, snapshots
 from verifier.git.comparison import Comparison
@@ -21,23 +22,23 @@ class Leaving(NamedTuple):
     changed_at: Mapping[str, float]  # each file that its commits change, with the time of the latest
 
 
-def leaving_with(departure: Departure, comparison: Comparison, root: str) -> Leaving | None:
+def leaving_with(departure: PushCommand, comparison: Comparison, root: str) -> Leaving | None:
     """None for a tag. A branch that does not exist yet is one that the same line makes from HEAD."""
     history = comparison.history(root)
-    if outgoing.is_tag(history, departure.source):
+    if outgoing.is_tag(history, departure.tips[0].start):
         return None
     head = history.commit_of("HEAD")
-    commit = history.commit_of(departure.source) or head
+    commit = history.commit_of(departure.tips[0].start) or head
     changed_at: dict[str, float] = {}
     if commit and departure.kind is not Kind.COMMIT:
         changed_at |= outgoing.files_changed(history, commit, _already_there(departure, history))
     worktree, files = snapshots.take(root, comparison.kept), {}
-    if departure.new_commit and commit == head:
-        files = _about_to_be_committed(departure.new_commit, worktree, comparison, root)
+    if (new_commit := departure.tips[0].new_commit) and commit == head:
+        files = _about_to_be_committed(new_commit, worktree, comparison, root)
     return Leaving(Snapshot(heads={root: commit}, files=files), worktree, changed_at | dict.fromkeys(files, math.inf))
 
 
-def _already_there(departure: Departure, history: History) -> list[str]:
+def _already_there(departure: PushCommand, history: History) -> list[str]:
     """A pull request puts forward all of its branch, pushed or not."""
     base = outgoing.base_branch(history, departure.target) if departure.kind is Kind.PULL_REQUEST else ""
     return [history.commit_of(base)] if base else ["--remotes"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from checks.commands.departures import Kind as DepartureKind
+from checks.commands.pushes import Kind as DepartureKind
 from verifier.attribute.workspace import Workspace
 from verifier.entries import Change, Entry, PushEntry, Ruling
 from verifier.git import outgoing
