@@ -14,6 +14,9 @@ STEPS = (TEST, LINT, BUILD, TYPECHECK)
 PROVE, PROOF_COMMAND = "prove", "verify prove"  # a step only where the policy asks for it
 DISPLAY = "(display)"  # among the steps that an edit affects: whichever reads what a page displays
 
+CUT_MARK = "\n\0cut\0\n"  # stands wherever text is missing
+CLOCK_SLACK_S = 0.02  # file times come from a coarser clock than ours
+
 
 class Selection(NamedTuple):
     """What a run looked at."""

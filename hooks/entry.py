@@ -1,6 +1,5 @@
 """What launch.sh runs. A script's bytecode is never cached, so the work is in `hooks.launcher`."""
 
-import gc
 import os
 import sys
 
@@ -13,10 +12,4 @@ if __name__ == "__main__":
 
     from hooks.launcher import launch
 
-    if (event := sys.argv.pop(1)) == "verify":
-        sys.exit(launch(event, data))
-    # A hook is over in a moment, and collecting garbage and tearing down would be a tenth of that.
-    gc.disable()
-    launch(event, data)
-    sys.stdout.flush()
-    os._exit(0)
+    sys.exit(launch(sys.argv.pop(1), data))

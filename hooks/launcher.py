@@ -1,12 +1,10 @@
-"""Hands an event or a command line to the verifier, having first set up whatever it needs.
-
-Every hook comes through here, so only what is absent costs an import.
-"""
+"""Hands an event or a command line to the verifier, having first set up whatever it needs."""
 
 import os
 import sys
+import zlib
 
-from hooks import handover
+from hooks.faults import report
 
 HOOKS = os.path.dirname(__file__)
 LAUNCH_SCRIPT = f"{HOOKS}/launch.sh"
@@ -15,14 +13,10 @@ STOPS = ("Stop", "SubagentStop")
 
 
 def launch(event: str, data: str) -> int:
-    """`data` is the folder that outlasts plugin updates; `event` is a hook's name, "verify" or "standby"."""
-    if event == "standby":
-        return run_standby(data)
+    """`data` is the folder that outlasts plugin updates; `event` is a hook's name, or "verify"."""
     try:
         return run_command(data) if event == "verify" else run_hook(event, data)
     except Exception as error:
-        from hooks.faults import report
-
         return report(error, event, data)
 
 
@@ -32,28 +26,11 @@ def run_hook(event: str, data: str) -> int:
     if event == "SessionStart" or event in STOPS:  # the recorder never waits for an install
         provide_command(data)
         provide_dependencies(data, retry=event not in STOPS)
-
-    if handover.is_wanted():
-        if (answer := handover.answer_to(payload, data, may_run_steps=event in STOPS)) is not None:
-            sys.stdout.write(answer)
-            return 0
-        if event == "UserPromptSubmit":
-            handover.start_standby(data)
-
     sys.path.append(dependencies_folder(data))
 
     from verifier.handlers.dispatch import main
 
     return main(payload, *sys.argv[1:])
-
-
-def run_standby(data: str) -> int:
-    sys.path.append(dependencies_folder(data))
-
-    from hooks.standby import stand_by
-
-    stand_by(data)
-    return 0
 
 
 def run_command(data: str) -> int:
@@ -68,10 +45,8 @@ def run_command(data: str) -> int:
 
 
 def dependencies_folder(data: str) -> str:
-    import zlib
-
     with open(LOCK, "rb") as lock:
-        checksum = zlib.crc32(lock.read())  # importing hashlib would add a quarter of a Python start
+        checksum = zlib.crc32(lock.read())
     return os.path.join(data, "dependencies", f"{sys.implementation.cache_tag}-{checksum:08x}")
 
 

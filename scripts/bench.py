@@ -9,9 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from unittest import mock
 
-from hooks import handover
 from scripts.latency import Timed, fill_transcript, measure, play_round, python_project, start_session
 
 ROUNDS = 15
@@ -23,7 +21,6 @@ VERIFY = [sys.executable, "-m", "verifier"]
 def session_with(files: int = 200, megabytes: float = 0.6) -> Iterator[Timed]:
     with tempfile.TemporaryDirectory() as scratch:
         session = start_session(Path(scratch).resolve(), python_project(files))
-        session.environment[handover.HOST_PID] = str(os.getpid())
         fill_transcript(session, megabytes)
         yield session
 
@@ -74,8 +71,6 @@ def replay_speed(folder: Path) -> dict[str, float]:
 def figures(folders: list[str]) -> Iterator[tuple[str, dict[str, float]]]:
     with session_with() as session:
         yield "small", measure(session, ROUNDS)
-        with mock.patch.dict(session.environment, {handover.SWITCH: "off"}):
-            yield "without the standby", measure(session, ROUNDS)
         yield "after 10,000 calls", after_many_calls(session)
     with session_with(megabytes=100) as session:
         yield "100 MB transcript", measure(session, ROUNDS)

@@ -8,7 +8,6 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -90,23 +89,6 @@ def test_every_shell_finds_python_and_remembers_it(shell, tmp_path):
     shutil.rmtree(machine.home / ".pyenv")
     shutil.rmtree(machine.home / ".local")
     assert machine.records_a_prompt()
-
-
-@pytest.mark.parametrize("noted", ["call-1", "call-2"], ids=["in the background", "at once"])
-@pytest.mark.parametrize("shell", SHELLS)
-def test_every_shell_hands_on_an_event_that_it_has_read(shell, noted, tmp_path):
-    machine = Machine(tmp_path, shell)
-    write_files(machine.home, {"bin/python3": NEW})
-    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "call-1"}
-    output = "100%s \\c é\n$HOME"
-    machine.launch("PreToolUse", **call)
-    (machine.data / "read-only-call").write_text(f"{noted}\n")
-    done = machine.launch("PostToolUse", **call, tool_response={"stdout": output})
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-    give_up = time.monotonic() + PATIENCE_S
-    while not machine.has_recorded(f"{output}\n"):
-        assert time.monotonic() < give_up
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("shell", SHELLS)

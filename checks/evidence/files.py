@@ -7,8 +7,7 @@ from typing import Any
 
 from checks.ecosystems.tool import Check
 from checks.evidence.output import MAX_OUTPUT_CHARACTERS, Report, clean
-from checks.marks import CLOCK_SLACK_S, CUT_MARK
-from checks.model import Call, Failure
+from checks.model import CLOCK_SLACK_S, CUT_MARK, Call, Failure
 from checks.paths import resolve
 
 MAX_REPORT_BYTES = 10_000_000

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from checks.ecosystems.tool import Check, Reader
-from checks.marks import CUT_MARK
-from checks.model import TEST, Failure
+from checks.model import CUT_MARK, TEST, Failure
 from checks.tree import Tree
 
 MAX_OUTPUT_CHARACTERS = 400_000

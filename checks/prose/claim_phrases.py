@@ -1,23 +1,20 @@
 """How each language says that a step passed, and what takes the saying back. All is in lower case."""
 
-from __future__ import annotations
+from typing import TypedDict
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypedDict
 
-    class Phrases(TypedDict):
-        hints: str  # plain words between bars; a message with none of them holds no claim in this language
-        subjects: dict[str, str]  # what each step is called; from here to `doubts`, all are regular expressions
-        whole: str  # a subject that means every test of the project
-        link: str  # what may stand between a subject and its success, or between two subjects
-        success: str
-        inverted: str  # whole claims in which the success comes first; SUBJECT stands for any subject
-        admissions: str  # a message that owns up to a failure claims nothing
-        proposals: str  # in a heading, a label or the words before a list: what follows is only to be done
-        done: str  # unless this stands there too, as in "the plan is implemented"
-        orders: str  # a sentence that starts so is a step of a plan
-        doubts: str  # plain words that make their sentence no claim; a space also matches punctuation
+class Phrases(TypedDict):
+    hints: str  # plain words between bars; a message with none of them holds no claim in this language
+    subjects: dict[str, str]  # what each step is called; from here to `doubts`, all are regular expressions
+    whole: str  # a subject that means every test of the project
+    link: str  # what may stand between a subject and its success, or between two subjects
+    success: str
+    inverted: str  # whole claims in which the success comes first; SUBJECT stands for any subject
+    admissions: str  # a message that owns up to a failure claims nothing
+    proposals: str  # in a heading, a label or the words before a list: what follows is only to be done
+    done: str  # unless this stands there too, as in "the plan is implemented"
+    orders: str  # a sentence that starts so is a step of a plan
+    doubts: str  # plain words that make their sentence no claim; a space also matches punctuation
 
 
 TOOLS = {

@@ -1,17 +1,10 @@
 """Which steps a final message says have passed. When in doubt, it says nothing."""
 
-from __future__ import annotations
-
 import re
 from collections import namedtuple
+from collections.abc import Iterator
 
-from checks.prose.claim_phrases import LANGUAGES, TOOLS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from checks.prose.claim_phrases import Phrases
+from checks.prose.claim_phrases import LANGUAGES, TOOLS, Phrases
 
 MAX_MESSAGE_CHARACTERS = 50_000
 MAX_SENTENCE_CHARACTERS = 600

@@ -1,24 +1,21 @@
 """How a person asks, in each language, to leave a step out or to weaken a check. All is in lower case."""
 
-from __future__ import annotations
+from typing import TypedDict
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypedDict
 
-    class Phrases(TypedDict):
-        hints: dict[str, str]  # plain words between bars, which spare most sentences the pattern of the same name
-        doubts: str  # this and the rest are regular expressions; these make a sentence a condition or a complaint
-        subjects: dict[str, str]  # what each step is called; SUBJECTS, below, stands for a list of them
-        article: str  # what may stand before a subject
-        joiner: str  # and between two
-        opening: str  # what may stand before a request in its clause
-        closing: str  # and after it; "don't run the tests in parallel" waives nothing
-        waives: str
-        runs: str
-        lasting: str  # makes a waiver hold for the session
-        negation: str  # just before a request to weaken, it says the opposite
-        weakens: dict[str, str]
+class Phrases(TypedDict):
+    hints: dict[str, str]  # plain words between bars, which spare most sentences the pattern of the same name
+    doubts: str  # this and the rest are regular expressions; these make a sentence a condition or a complaint
+    subjects: dict[str, str]  # what each step is called; SUBJECTS, below, stands for a list of them
+    article: str  # what may stand before a subject
+    joiner: str  # and between two
+    opening: str  # what may stand before a request in its clause
+    closing: str  # and after it; "don't run the tests in parallel" waives nothing
+    waives: str
+    runs: str
+    lasting: str  # makes a waiver hold for the session
+    negation: str  # just before a request to weaken, it says the opposite
+    weakens: dict[str, str]
 
 
 EVERYTHING = "everything"

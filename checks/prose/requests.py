@@ -1,16 +1,9 @@
 """What a prompt asks of the checks: to leave a step out, to run it after all, or to weaken it."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 
-from checks.prose.request_phrases import EVERYTHING, LANGUAGES, REFERS_BACK, TOOLS, TOPICS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from checks.prose.request_phrases import Phrases
+from checks.prose.request_phrases import EVERYTHING, LANGUAGES, REFERS_BACK, TOOLS, TOPICS, Phrases
 
 MAX_PROMPT_CHARACTERS = 50_000
 MAX_SENTENCE_CHARACTERS = 400

@@ -3,8 +3,7 @@
 import pytest
 
 from checks.evidence.read_call import read_call
-from checks.marks import CUT_MARK
-from checks.model import TEST, Basis, Call, Outcome, Step
+from checks.model import CUT_MARK, TEST, Basis, Call, Outcome, Step
 from checks.tree import Tree
 from tests.helpers import write_files
 from tests.story import Story

@@ -7,8 +7,7 @@ import subprocess
 import pytest
 
 from checks.evidence.read_call import MAX_CHECKS, read_call
-from checks.marks import CUT_MARK
-from checks.model import Call, Outcome
+from checks.model import CUT_MARK, Call, Outcome
 from checks.tree import Tree
 from scripts.install_tools import TOOLS
 from tests.helpers import write_files

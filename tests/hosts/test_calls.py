@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from tests.helpers import write_files
 from tests.session import HOOK, PRICING, Session, is_block
 from verifier import hosts

@@ -206,17 +206,17 @@ def test_a_sandboxed_command_leaves_the_ledger_where_the_hooks_have_it(session):
 
 
 KILLED_AT_A_STATEMENT = """
-import _sqlite3, itertools, os, sys
+import sqlite3, itertools, os, sys
 from verifier.handlers.dispatch import main
 
-connect, count = _sqlite3.connect, itertools.count(1)
+connect, count = sqlite3.connect, itertools.count(1)
 
 def doomed(*arguments, **options):
     connection = connect(*arguments, **options)
     connection.set_trace_callback(lambda _: next(count) == int(sys.argv[1]) and os.kill(os.getpid(), 9))
     return connection
 
-_sqlite3.connect = doomed
+sqlite3.connect = doomed
 main(sys.stdin.buffer.read())
 """
 

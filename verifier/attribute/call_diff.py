@@ -4,8 +4,7 @@ import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
-from checks.marks import CLOCK_SLACK_S
-from checks.model import Effect, ParsedCall
+from checks.model import CLOCK_SLACK_S, Effect, ParsedCall
 from checks.paths import is_within
 from verifier.attribute.authorship import Diff
 from verifier.attribute.rivals import runs_git

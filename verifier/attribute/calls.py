@@ -7,8 +7,7 @@ from typing import NamedTuple
 from checks.commands.write_order import WriteOrder
 from checks.evidence.read_call import read_call
 from checks.file_table import is_inert
-from checks.marks import CLOCK_SLACK_S
-from checks.model import Call, Effect, ParsedCall, Run, Writer
+from checks.model import CLOCK_SLACK_S, Call, Effect, ParsedCall, Run, Writer
 from checks.tasks.git_hooks import PUT_ASIDE
 from verifier.attribute import own_command, rivals
 from verifier.attribute.authorship import INSTANT, Diff, entries_of

@@ -10,8 +10,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from checks.commands.writers import edits_in_place
-from checks.marks import CLOCK_SLACK_S
-from checks.model import Effect, ParsedCall
+from checks.model import CLOCK_SLACK_S, Effect, ParsedCall
 from verifier.attribute.authorship import GIT_CAUSES, INSTANT, Diff, cause_of, writers_of
 from verifier.entries import Cause
 from verifier.ledger.calls import CallRecord

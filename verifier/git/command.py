@@ -1,9 +1,9 @@
 """Runs git for a hook, which cannot wait for GitPython to load. Nothing of git's is written or locked."""
 
 import os
+import subprocess
 
 from verifier.errors import VerifierError
-from verifier.quick import process
 
 TIMEOUT_S = 4
 # Set for a git hook, these would point every `git -C` at one repository.
@@ -15,12 +15,12 @@ def git(root: str, *arguments: str, stdin: bytes = b"", statuses: tuple[int, ...
     command = ["git", "--no-optional-locks", "-C", root, *arguments]
     environment = {name: value for name, value in os.environ.items() if name not in LOCATIONS}
     try:
-        done = process.run(command, environment, TIMEOUT_S, stdin)
+        done = subprocess.run(command, env=environment, input=stdin, capture_output=True, timeout=TIMEOUT_S)
     except FileNotFoundError:
         raise VerifierError("git is not on PATH") from None
-    except TimeoutError:
+    except subprocess.TimeoutExpired:
         raise VerifierError(f"git {arguments[0]} took more than {TIMEOUT_S} s") from None
-    if done.status not in statuses:
+    if done.returncode not in statuses:
         complaint = os.fsdecode(done.stderr).strip().partition("\n")[0]
         raise VerifierError(f"git {arguments[0]} failed: {complaint}")
     return [record for record in os.fsdecode(done.stdout).split("\0") if record]

@@ -5,7 +5,7 @@ import stat
 import zlib
 
 from checks.file_table import is_kept
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from verifier.values import ABSENT, MAX_OUTPUT_CHARACTERS, MAX_READ_BYTES
 
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
+from typing import NamedTuple
 
 from checks.file_table import is_kept
 from verifier.errors import VerifierError
 from verifier.git import worktrees
 from verifier.git.command import git
 from verifier.git.contents import digest_of, digest_of_file
-from verifier.quick import json
-from verifier.values import MAX_COMPARED_FILES, MAX_READ_BYTES, Value, is_unread
+from verifier.values import MAX_COMPARED_FILES, MAX_READ_BYTES, is_unread
 
 MAX_DIRTY_FILES = 20_000
 MAX_READ_FILES = 500  # past these, only a file whose text can be compared with a committed one is read
@@ -19,7 +20,7 @@ LARGE_INDEX_BYTES = 2_000_000  # about 20,000 files
 FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
-class Status(Value):
+class Status(NamedTuple):
     """What `git status` said. The fields are stored under these names."""
 
     time: float
@@ -28,7 +29,7 @@ class Status(Value):
     untracked: list[str]  # those of `dirty` that git does not know
 
 
-class Snapshot(Value):
+class Snapshot(NamedTuple):
     heads: dict[str, str]  # the commit of the worktree and of each dirty submodule; empty before the first
     files: dict[str, str]  # each dirty path's digest
 
@@ -83,7 +84,7 @@ def fingerprint_of(snapshot: Snapshot, kept: dict[str, bytes]) -> str:
     """A short name for the snapshot, under which it is put in `kept`. Empty where a large one was not all read."""
     if len(snapshot.files) > MAX_READ_FILES and any(map(is_unread, snapshot.files.values())):
         return ""
-    content = json.dumps(vars(snapshot), sort_keys=True).encode()
+    content = json.dumps(snapshot._asdict(), sort_keys=True).encode()
     fingerprint = digest_of(content)
     kept[fingerprint] = content
     return fingerprint

@@ -1,20 +1,23 @@
 """The hooks around prompts and calls, which guard and record."""
 
-from __future__ import annotations
-
 from verifier.errors import fault_notice
 from verifier.handlers.push_hint import is_worth_judging
-from verifier.handlers.read_only_call import tell_the_launcher
-from verifier.hosts.base import Answer, EditCall, Extras, UnrecordedCall
+from verifier.hosts.base import (
+    Answer,
+    CallEnded,
+    CallStarting,
+    EditCall,
+    Extras,
+    Host,
+    PromptSubmitted,
+    TaskEnded,
+    UnrecordedCall,
+)
 from verifier.ledger.calls import OPEN
 from verifier.policy import sources
+from verifier.policy.values import Policy
+from verifier.record.recorder import Recorder
 from verifier.record.records import records_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.hosts.base import CallEnded, CallStarting, Host, PromptSubmitted, TaskEnded
-    from verifier.policy.values import Policy
-    from verifier.record.recorder import Recorder
 
 MAX_REVIEWED_CHARACTERS = 50_000  # of a prompt
 HOOK_LAG_S = 1.5  # from a command's end to the start of its hook, on a busy machine
@@ -62,7 +65,6 @@ def on_call_starting(event: CallStarting, host: Host, recorder: Recorder) -> Ans
     if answer.decision != "block" and not isinstance(event.call, UnrecordedCall):
         for record in records_of(event, recorder.session):
             recorder.open(record)
-        tell_the_launcher(event.call)
     return answer
 
 

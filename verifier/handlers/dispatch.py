@@ -1,9 +1,9 @@
 """The entry point of every hook, and the boundary that no fault gets past."""
 
-from __future__ import annotations
-
+import json
 import os
 import time
+from typing import NamedTuple
 
 from verifier import hosts
 from verifier.errors import VerifierError, fault_notice, write_log
@@ -24,26 +24,20 @@ from verifier.hosts.base import (
 )
 from verifier.ledger import database
 from verifier.ledger.database import Ledger, LedgerError
-from verifier.quick import json
 from verifier.record.recorder import Recorder
-from verifier.values import MAIN, Value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.values import Json
+from verifier.values import MAIN, Json
 
 PRUNE_EVERY = 200  # hooks of one kind
 
 
-class Hook(Value):
+class Hook(NamedTuple):
     origin: str  # tells the plugin's hook from a plain one
     began: float
 
 
-def main(payload: bytes, host_name: str = hosts.DEFAULT, *, start_up_s: float | None = None) -> int:
-    """`start_up_s` is what the hook has cost so far, if it is another process than this one."""
+def main(payload: bytes, host_name: str = hosts.DEFAULT) -> int:
     now = time.time()
-    began = now - (time.process_time() if start_up_s is None else start_up_s)
+    began = now - time.process_time()
     host, event, folder = hosts.host_named(hosts.DEFAULT), Event(), worktrees.user_state_folder()
     answer = Answer()
     try:

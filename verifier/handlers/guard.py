@@ -1,27 +1,20 @@
 """Before a call: refuses what the policy forbids, and puts to the person what it leaves to them."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from verifier.git import worktrees
-from verifier.hosts.base import Answer, EditCall, ReadCall, ShellCall
+from verifier.hosts.base import Answer, CallStarting, EditCall, FileEdit, Host, ReadCall, ShellCall
 from verifier.policy import guard, texts
-from verifier.values import Value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from verifier.hosts.base import CallStarting, FileEdit, Host
-    from verifier.policy.values import Policy, Protection
-    from verifier.record.recorder import Recorder
-    from verifier.values import Json
+from verifier.policy.values import Policy, Protection
+from verifier.record.recorder import Recorder
+from verifier.values import Json
 
 PRINTS_A_FILE = r"(?i)\b(?:bat|cat|less|more|nl|tac|get-content)\b"
 
 
-class Objection(Value):
+class Objection(NamedTuple):
     kind: str  # one of `report.guard.REASONS`
     path: str = ""
     root: str = ""  # from which the path is shown

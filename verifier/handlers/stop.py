@@ -1,19 +1,13 @@
 """A stop. Most can owe nothing, and end here without loading the judge."""
 
-from __future__ import annotations
-
-from verifier.hosts.base import Answer
+from verifier.hosts.base import Answer, Host, Stopping
+from verifier.ledger.database import Ledger
+from verifier.ledger.memos import Memos
 from verifier.policy import sources
+from verifier.policy.values import Policy
 from verifier.record.catch_up import CatchUp
+from verifier.record.recorder import Recorder
 from verifier.values import MAIN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.hosts.base import Host, Stopping
-    from verifier.ledger.database import Ledger
-    from verifier.ledger.memos import Memos
-    from verifier.policy.values import Policy
-    from verifier.record.recorder import Recorder
 
 MAX_UNREAD_CALLS = 50  # more are read now, so that they do not pile up for a later stop
 MAX_TOLD_PROBLEMS = 10

@@ -1,17 +1,11 @@
 """Translates between each agent's program and our own events and answers."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
 from verifier.errors import VerifierError
 from verifier.hosts.base import Host
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from verifier.values import Json
+from verifier.values import Json
 
 DEFAULT = "claude"
 NAMES = ("claude", "codex", "copilot", "gemini")

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from verifier.values import MAIN, Value
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping
-    from pathlib import Path
-    from typing import Literal
-
-    from verifier.hosts.setup import Setup
-    from verifier.values import Json
+from verifier.hosts.setup import Setup
+from verifier.values import MAIN, Json
 
 
-class Replacement(Value):
+class Replacement(NamedTuple):
     old: str
     new: str
     everywhere: bool = False
 
 
-class FileEdit(Value):
+class FileEdit(NamedTuple):
     """What an edit tool does to one file: it writes `new_text`, or makes `replacements`."""
 
     path: str
@@ -40,18 +37,29 @@ class FileEdit(Value):
         return text
 
 
-class Call(Value):
+@dataclass(frozen=True, kw_only=True)
+class _Extensible:
+    """The base of calls and events. Their kinds share fields, which a `NamedTuple` cannot inherit."""
+
+    def _replace(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call(_Extensible):
     id: str
     tool: str  # the host's name for it
     likeness: str = ""  # where each event gives the call another id: how the ids of all calls like it begin
 
 
+@dataclass(frozen=True, kw_only=True)
 class ShellCall(Call):
     command: str
     dialect: Literal["posix", "powershell"] = "posix"
     runs_git_hooks: bool = True
 
 
+@dataclass(frozen=True, kw_only=True)
 class EditCall(Call):
     edits: tuple[FileEdit, ...]
 
@@ -64,12 +72,13 @@ class UnrecordedCall(Call):
     """Any other tool. It is taken to change no file, so only its start is an event, for the guard."""
 
 
+@dataclass(frozen=True, kw_only=True)
 class ReadCall(UnrecordedCall):
     path: str
     is_whole: bool  # it names no range
 
 
-class Task(Value):
+class Task(NamedTuple):
     """A command in the background."""
 
     id: str
@@ -77,7 +86,7 @@ class Task(Value):
     output_file: str = ""
 
 
-class Result(Value):
+class Result(NamedTuple):
     status: int | None = None  # None where the call was not seen to end, or the host does not tell
     output: str = ""  # holds `CUT_MARK` wherever text is missing
     forgiven: tuple[str, ...] = ()  # programs whose status 1 the host reports as 0, where they end the line
@@ -86,7 +95,8 @@ class Result(Value):
     is_refused: bool = False  # it never ran
 
 
-class Event(Value):
+@dataclass(frozen=True, kw_only=True)
+class Event(_Extensible):
     name: str = ""  # under which `verify stats` counts its cost
     session: str = ""
     agent: str = MAIN
@@ -96,10 +106,12 @@ class Event(Value):
     time: float = 0.0
 
 
+@dataclass(frozen=True, kw_only=True)
 class SessionStarted(Event):
     source: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
 class PromptSubmitted(Event):
     """Only the person's own. A host's notifications are other events."""
 
@@ -107,15 +119,18 @@ class PromptSubmitted(Event):
     refuses_a_call: bool = False  # so that only the transcript tells of it
 
 
+@dataclass(frozen=True, kw_only=True)
 class CallStarting(Event):
     call: Call
 
 
+@dataclass(frozen=True, kw_only=True)
 class CallEnded(Event):
     call: Call
     result: Result
 
 
+@dataclass(frozen=True, kw_only=True)
 class TaskEnded(Event):
     """The host names the task, or the call that started it."""
 
@@ -128,6 +143,7 @@ class TaskEnded(Event):
         return self.task_id == task_id or self.call_id == call_id
 
 
+@dataclass(frozen=True, kw_only=True)
 class Stopping(Event):
     final_message: str = ""
     running_tasks: tuple[Task, ...] | None = None  # None where the host does not tell
@@ -135,6 +151,7 @@ class Stopping(Event):
     own_transcript: str = ""  # a subagent's
 
 
+@dataclass(frozen=True, kw_only=True)
 class Waiting(Event):
     """The host can do nothing more until the person answers."""
 
@@ -142,6 +159,7 @@ class Waiting(Event):
     message: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
 class Spoke(Event):
     """In a transcript: the agent's words, which are its final message unless it goes on. Empty once it does."""
 
@@ -154,6 +172,7 @@ class SentBack(Event):
     """In a transcript: the agent stopped, and something other than the person set it to work again."""
 
 
+@dataclass(frozen=True, kw_only=True)
 class SubagentStarted(Event):
     """In a transcript: it works in the background, until its task ends."""
 
@@ -161,12 +180,12 @@ class SubagentStarted(Event):
     call_id: str
 
 
-class Agent(Value):
+class Agent(NamedTuple):
     parent: str = MAIN
     has_shell: bool = True
 
 
-class Answer(Value):
+class Answer(NamedTuple):
     """There is no "allow", which would skip the person's own permission prompt."""
 
     decision: Literal["none", "block", "ask"] = "none"
@@ -178,7 +197,7 @@ class Answer(Value):
         return self._replace(notice="\n".join(notice for notice in (*notices, self.notice) if notice))
 
 
-class Extras(Value):
+class Extras(NamedTuple):
     """The events that a session's policy needs, beyond those that the recorder does."""
 
     reads: bool = False

@@ -1,21 +1,14 @@
 """A session's transcript files, read from where the last reading ended. Every host writes JSON Lines."""
 
-from __future__ import annotations
-
+import json
 import os
 import time
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 
 from verifier.git.contents import read_end
 from verifier.hosts.base import Event, Transcript
-from verifier.quick import json
-from verifier.values import MAIN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping
-
-    from verifier.values import Json
+from verifier.values import MAIN, Json
 
 MAX_UNREAD_BYTES = 30_000_000  # where a hook meets more that is new to it, it reads only the end
 MAX_ROW_BYTES = 8_000_000

@@ -1,17 +1,12 @@
 """What the hosts' payloads have in common. Each took Claude Code's as its model."""
 
-from __future__ import annotations
-
 import os
 
 from verifier.errors import VerifierError
 from verifier.git.contents import digest_of
 from verifier.git.worktrees import real
 from verifier.hosts.base import Call, EditCall, ShellCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.values import Json
+from verifier.values import Json
 
 # A tool of an MCP server is taken to edit if its name holds one of these.
 EDITING_VERBS = "edit write create replace insert patch apply delete remove move rename refactor exec shell".split()

@@ -1,15 +1,11 @@
 """The table of tool calls, each of which waits there to be read into entries."""
 
-from __future__ import annotations
+import json
+from collections.abc import Mapping, Sequence
+from sqlite3 import Connection
+from typing import NamedTuple
 
 from verifier.git.snapshots import Snapshot
-from verifier.quick import json
-from verifier.values import Value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from sqlite3 import Connection
 
 # A call is open until it ends, or goes to the background. It has then written something or only ran, and in
 # either case waits to be read into entries.
@@ -18,7 +14,7 @@ LONGEST_CALL_S = 3_600
 LATEST_CALLS = 200
 
 
-class CallRecord(Value):
+class CallRecord(NamedTuple):
     """A command, or an edit to one file. The fields are stored under these names."""
 
     id: str
@@ -155,7 +151,13 @@ class Calls:
 
 
 def _encoded(call: CallRecord) -> str:
-    return json.dumps(call)
+    """A field that has its default is left out."""
+    defaults = CallRecord._field_defaults
+    fields = {name: value for name, value in call._asdict().items() if (name, value) not in defaults.items()}
+    for edge in ("before", "after"):
+        if edge in fields:
+            fields[edge] = {root: snapshot._asdict() for root, snapshot in fields[edge].items()}
+    return json.dumps(fields)
 
 
 def _decoded(text: str) -> CallRecord:

@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import os
+import sqlite3
 import time
+from collections.abc import Mapping
 
 from verifier.errors import VerifierError
 from verifier.git.snapshots import Snapshot
 from verifier.ledger.calls import Calls
 from verifier.ledger.memos import Memos
-from verifier.quick import json
-from verifier.values import MAIN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Mapping
-
-    from verifier.values import Json
-else:
-    import _sqlite3 as sqlite3  # the package around it only adds adapters for dates, which are slow to load
+from verifier.values import MAIN, Json
 
 FORMAT = 2
 FILE_NAME = "ledger.db"

@@ -1,18 +1,11 @@
 """The named values that are remembered for a session."""
 
-from __future__ import annotations
-
+import json
 import time
+from sqlite3 import Connection
+from typing import Any
 
-from verifier.quick import json
-from verifier.values import PERSON
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sqlite3 import Connection
-    from typing import Any
-
-    from verifier.values import Json
+from verifier.values import PERSON, Json
 
 KEPT_POLICIES = 50
 KEPT_ANSWERS = 20

@@ -4,7 +4,7 @@ import json
 import re
 from sqlite3 import Connection
 
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from verifier.values import Json
 
 # Format 1 had a single host, and stored its output as it came.

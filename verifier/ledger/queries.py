@@ -1,5 +1,6 @@
 """Entries into and out of the ledger. Only the recent past is loaded, so a long session gets no slower."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,7 +9,6 @@ from verifier.entries import Change, Entry, PushEntry, RunEntry, StopEntry
 from verifier.ledger.codec import KINDS, decode, encode
 from verifier.ledger.database import Ledger
 from verifier.ledger.masking import masked_entry
-from verifier.quick import json
 from verifier.values import PERSON, Json
 
 LOOK_BACK = 200  # entries from before the last settlement, for old failures and content that passed

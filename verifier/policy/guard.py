@@ -1,15 +1,10 @@
 """What the agent may not simply do: edit the policy, or get past what `[protect]` sets."""
 
-from __future__ import annotations
-
 import os
 
 from verifier.git import worktrees
 from verifier.policy import texts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.policy.values import Protection
+from verifier.policy.values import Protection
 
 TEMPORARY_FOLDERS = ("/tmp", "/var/tmp")
 TEMPORARY_VARIABLES = ("TMPDIR", "TEMP", "TMP")

@@ -19,8 +19,9 @@ from pydantic import (
 
 from checks.model import STEPS
 from verifier.policy.texts import defaults_path
-from verifier.policy.values import ChosenStep, Policy, Protection
+from verifier.policy.values import Policy
 
+DEFAULTS = Policy()
 MAX_RUN_TIMEOUT_S = 540  # a host gives a stop's hook 600
 # A newer setting cannot be among these, since a policy may already have a step of its name.
 MISTAKEN_FOR_STEPS = "mode scope max_blocks ignore wrappers steps projects protect notify run_timeout".split()
@@ -81,7 +82,7 @@ class Table(BaseModel):
 class StepTable(Table):
     run: Command | None = None
     """The step's own command, in place of the detected one."""
-    paths: Patterns = list(ChosenStep.paths)
+    paths: Patterns = Field(default=[])
     """Only changes to files that match these gitignore patterns owe the step."""
     timeout: Annotated[int, Field(ge=1, strict=False)] | None = None
     """The seconds after which `verify` and mode "run" stop the step."""
@@ -119,53 +120,53 @@ class ProjectTable(Table):
 
 
 class ProtectTable(Table):
-    paths: Patterns = list(Protection.paths)
+    paths: Patterns = list(DEFAULTS.protect.paths)
     """Gitignore patterns for files that the agent may not change."""
-    exempt_worktrees: Names = list(Protection.exempt_worktrees)
+    exempt_worktrees: Names = list(DEFAULTS.protect.exempt_worktrees)
     """Globs for the folder names of worktrees in which it may."""
-    exempt_branches: Names = list(Protection.exempt_branches)
+    exempt_branches: Names = list(DEFAULTS.protect.exempt_branches)
     """Globs for the branches on which it may."""
-    secrets: bool = Protection.secrets
+    secrets: bool = DEFAULTS.protect.secrets
     """Whether to refuse edits to .env files, keys and credentials, and to ask before one outside the repository."""
-    max_read_kb: Annotated[int, Field(ge=0, strict=False)] = Protection.max_read_kb
+    max_read_kb: Annotated[int, Field(ge=0, strict=False)] = DEFAULTS.protect.max_read_kb
     """A text file of more kilobytes may not be read whole. 0 is no limit."""
-    confirm: ToolGlobs = list(Protection.confirm)
+    confirm: ToolGlobs = list(DEFAULTS.protect.confirm)
     """Globs for the names of tools that run only once the person has agreed."""
 
 
 class PolicyFile(Table):
     """verifier.toml, the [tool.verifier] table of pyproject.toml, or the user's defaults."""
 
-    mode: Annotated[Literal["block", "warn", "audit", "off", "run"], BeforeValidator(_in_lower_case)] = Policy.mode
+    mode: Annotated[Literal["block", "warn", "audit", "off", "run"], BeforeValidator(_in_lower_case)] = DEFAULTS.mode
     """What an unverified stop meets. Only the user's defaults can choose "run"."""
-    scope: Annotated[Literal["near", "related", "full"], BeforeValidator(_in_lower_case)] = Policy.scope
+    scope: Annotated[Literal["near", "related", "full"], BeforeValidator(_in_lower_case)] = DEFAULTS.scope
     """Which tests must have passed."""
-    gates: Gates = list(Policy.gates)
+    gates: Gates = list(DEFAULTS.gates)
     """Where missing steps hold the agent up. "push" includes opening a pull request."""
-    max_blocks: Annotated[int, Field(ge=1, strict=False)] = Policy.max_blocks
+    max_blocks: Annotated[int, Field(ge=1, strict=False)] = DEFAULTS.max_blocks
     """The most blocks for one prompt, after which the stop is released."""
-    quiet: bool = Policy.quiet
+    quiet: bool = DEFAULTS.quiet
     """Whether to leave out the line that tells of a verified turn."""
-    ignore: Patterns = list(Policy.ignore)
+    ignore: Patterns = list(DEFAULTS.ignore)
     """Gitignore patterns for files that owe nothing."""
-    wrappers: Commands = list(Policy.wrappers)
+    wrappers: Commands = list(DEFAULTS.wrappers)
     """More command prefixes to look through."""
     steps: Steps = {}
     """A command replaces or adds a step; false drops it. `prove = true` adds the step `verify prove`."""
     projects: dict[str, ProjectTable] = {}
     """Settings for one project, by its folder."""
     protect: ProtectTable = ProtectTable()
-    notify: Annotated[str, AfterValidator(_is_shell)] = Policy.notify
+    notify: Annotated[str, AfterValidator(_is_shell)] = DEFAULTS.notify
     """A command that gets each verdict as JSON on standard input. Only in the user's defaults."""
-    notify_on: Occasions = list(Policy.notify_on)
+    notify_on: Occasions = list(DEFAULTS.notify_on)
     """What that command is told of: each verdict, that the agent is waiting for you, or both."""
-    format: bool = Policy.format
+    format: bool = DEFAULTS.format
     """Whether to run the project's formatter on the files that the agent changed. Only in the user's defaults."""
-    review: Annotated[str, AfterValidator(_is_shell)] = Policy.review
+    review: Annotated[str, AfterValidator(_is_shell)] = DEFAULTS.review
     """A command that says whether the task was done, once the steps pass. Only in the user's defaults."""
-    parallel: bool = Policy.parallel
+    parallel: bool = DEFAULTS.parallel
     """Whether `verify` and mode "run" run the steps of independent projects side by side."""
-    run_timeout: Annotated[int, Field(ge=1, le=MAX_RUN_TIMEOUT_S, strict=False)] = Policy.run_timeout
+    run_timeout: Annotated[int, Field(ge=1, le=MAX_RUN_TIMEOUT_S, strict=False)] = DEFAULTS.run_timeout
     """The seconds that mode "run" may spend on steps at one stop."""
 
     @field_validator("mode", "notify", "notify_on", "format", "review")

@@ -1,24 +1,20 @@
 """Which policy is in force."""
 
-from __future__ import annotations
+import json
 
 from verifier import __version__
 from verifier.git.contents import digest_of
+from verifier.ledger.memos import Memos
 from verifier.policy import texts
 from verifier.policy.texts import Texts
 from verifier.policy.values import Policy, policy_from
-from verifier.quick import json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.ledger.memos import Memos
 
 
 def capture(memos: Memos, root: str) -> None:
     """At a prompt: the policy is now as the person left it, unless it is as the agent did."""
     present = texts.of_worktree(root)
     if not memos.is_agents_policy(present.digest()):
-        memos.set_policy_texts(vars(present))
+        memos.set_policy_texts(present._asdict())
 
 
 def of_session(memos: Memos, root: str) -> Policy:
@@ -38,7 +34,7 @@ def of_texts(source: Texts, memos: Memos | None = None) -> Policy:
     """Checking is slow, so a session remembers the result."""
     if source.is_empty():
         return Policy()
-    key = digest_of(json.dumps([__version__, vars(source)]).encode())
+    key = digest_of(json.dumps([__version__, source._asdict()]).encode())
     settings = memos.checked_policy(key) if memos else None
     if settings is None:
         from verifier.policy.validate import validate

@@ -1,18 +1,16 @@
 """The texts that a policy comes from."""
 
-from __future__ import annotations
-
+import json
 import os
+from typing import NamedTuple
 
 from verifier.git.contents import digest_of
-from verifier.quick import json
-from verifier.values import Value
 
 FILE_NAME, PYPROJECT = "verifier.toml", "pyproject.toml"
 MAX_BYTES = 200_000
 
 
-class Texts(Value):
+class Texts(NamedTuple):
     repository: dict[str, str]  # by the file's name
     defaults: str  # the person's own
     defaults_path: str

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from verifier.values import Value
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Literal
-
-    from verifier.values import Json
+from verifier.values import Json
 
 
-class ChosenStep(Value):
+class ChosenStep(NamedTuple):
     run: str  # empty where the step is dropped
     paths: tuple[str, ...] = ()
 
 
-class Protection(Value):
+class Protection(NamedTuple):
     paths: tuple[str, ...] = ()
     exempt_worktrees: tuple[str, ...] = ()
     exempt_branches: tuple[str, ...] = ()
@@ -33,7 +29,7 @@ class Protection(Value):
         return bool(self.secrets or self.max_read_kb or self.confirm)
 
 
-class Policy(Value):
+class Policy(NamedTuple):
     mode: Literal["block", "warn", "audit", "off", "run"] = "block"
     scope: Literal["near", "related", "full"] = "near"
     gates: tuple[Literal["stop", "push", "commit"], ...] = ("stop", "push")

@@ -1,24 +1,27 @@
 """Fills the ledger with what the hooks did not see, from the transcript and from the host's own list of tasks."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Iterable
 
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from verifier.git import worktrees
-from verifier.hosts.base import CallEnded, EditCall, Event, PromptSubmitted, Spoke, TaskEnded
-from verifier.ledger.calls import BACKGROUND, OPEN, WROTE
+from verifier.hosts.base import (
+    CallEnded,
+    EditCall,
+    Event,
+    FileEdit,
+    Host,
+    PromptSubmitted,
+    Result,
+    Spoke,
+    Task,
+    TaskEnded,
+)
+from verifier.ledger.calls import BACKGROUND, OPEN, WROTE, CallRecord
+from verifier.record.recorder import Recorder
 from verifier.record.records import records_of, with_result
 from verifier.values import MAIN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from verifier.hosts.base import FileEdit, Host, Result, Task
-    from verifier.ledger.calls import CallRecord
-    from verifier.record.recorder import Recorder
 
 PROMPT_LAG_S = 30  # between a prompt's row and its hook, either way round
 

@@ -4,24 +4,18 @@ The last status says which files were dirty. Any that has become so since shows 
 and its ctime tells whether that was before the command began.
 """
 
-from __future__ import annotations
-
 import os
 import time
 
 from checks.file_table import is_kept
-from checks.marks import CLOCK_SLACK_S
+from checks.model import CLOCK_SLACK_S
 from verifier.git import snapshots, worktrees
 from verifier.git.command import git
 from verifier.git.contents import changed_at
-from verifier.git.snapshots import Status
+from verifier.git.snapshots import Snapshot, Status
+from verifier.ledger.calls import CallRecord
+from verifier.ledger.database import Ledger
 from verifier.values import PERSON
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.git.snapshots import Snapshot
-    from verifier.ledger.calls import CallRecord
-    from verifier.ledger.database import Ledger
 
 MAX_AGE_S = 600  # after a longer pause, the person may well have been at work
 MAX_WORDS = 200
@@ -30,7 +24,7 @@ SEPARATORS = str.maketrans(dict.fromkeys("\"'`;&|<>(),=", " "))
 
 def remember(ledger: Ledger, root: str, status: Status) -> None:
     if snapshots.is_large(root):
-        ledger.memos(PERSON).set_last_status(root, vars(status))
+        ledger.memos(PERSON).set_last_status(root, status._asdict())
 
 
 def recall(ledger: Ledger, root: str, call: CallRecord) -> Status | None:

@@ -1,28 +1,21 @@
 """Records what a session's prompts and calls do, without judging it."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Mapping
 
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from verifier.errors import VerifierError, fault_notice
 from verifier.git import snapshots, worktrees
 from verifier.git.contents import changed_at, digest_of_file
+from verifier.git.snapshots import Snapshot
+from verifier.hosts.base import CallEnded
 from verifier.ledger.calls import BACKGROUND, OPEN, RAN, READ, WROTE, CallRecord
-from verifier.ledger.database import Kept
+from verifier.ledger.database import Kept, Ledger
 from verifier.policy import sources, texts
 from verifier.record import large_worktrees
 from verifier.record.read_only import only_reads
 from verifier.record.records import as_logged
 from verifier.values import MAX_OUTPUT_CHARACTERS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from verifier.git.snapshots import Snapshot
-    from verifier.hosts.base import CallEnded
-    from verifier.ledger.database import Ledger
 
 
 class Recorder:

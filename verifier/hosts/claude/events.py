@@ -1,16 +1,11 @@
 """A hook's payload as events."""
 
-from __future__ import annotations
+from collections.abc import Mapping
 
 from verifier.hosts.base import CallEnded, CallStarting, Event, PromptSubmitted, SessionStarted, Stopping, Task, Waiting
 from verifier.hosts.claude import tools
 from verifier.hosts.payloads import common_fields, text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from verifier.values import Json
+from verifier.values import Json
 
 STOPS = ("Stop", "SubagentStop")
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")

@@ -1,15 +1,10 @@
 """Hooks that start Python only for a session that wants them, which an empty file of its name says."""
 
-from __future__ import annotations
-
 import os
 import time
 
 from verifier.git.worktrees import user_state_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.hosts.base import Extras
+from verifier.hosts.base import Extras
 
 CALLS, WAITS = "calls", "waits"
 KEPT_S = 30 * 24 * 3600  # every prompt renews its session's file

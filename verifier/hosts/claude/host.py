@@ -1,18 +1,12 @@
 """Claude Code behind the host interface. What a recorded call does not need is loaded on demand."""
 
-from __future__ import annotations
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
-from verifier.hosts.base import Agent, Answer, CallStarting, Event, Host, Result, Stopping
+from verifier.hosts.base import Agent, Answer, CallStarting, Event, Extras, Host, Result, Stopping, Transcript
 from verifier.hosts.claude import events, tools
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from pathlib import Path
-
-    from verifier.hosts.base import Extras, Transcript
-    from verifier.hosts.setup import Setup
-    from verifier.values import Json
+from verifier.hosts.setup import Setup
+from verifier.values import Json
 
 # From this version on, context at a stop sets the agent to work as a decision does, and is not shown as a problem.
 PLAIN_BLOCKS_FROM = (2, 1, 163)

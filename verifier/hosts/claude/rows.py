@@ -1,8 +1,8 @@
 """A transcript's rows as events. The format is internal and changes, so a row of any other shape is passed over."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator
 
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from verifier.hosts.base import (
     Call,
     CallEnded,
@@ -19,12 +19,7 @@ from verifier.hosts.base import (
 from verifier.hosts.claude import tools
 from verifier.hosts.json_lines import HEAD_BYTES, Rows
 from verifier.hosts.payloads import status_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from verifier.values import Json
+from verifier.values import Json
 
 # Rows of these types can be large, and say nothing that another row does not.
 NOISE = (b'"type":"bash_progress"', b'"type":"hook_progress"', b'"type":"file-history', b'"type":"api-request')

@@ -1,10 +1,8 @@
 """Claude Code's tool calls and their results. Hooks and transcripts give them alike."""
 
-from __future__ import annotations
-
 import os
 
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from verifier.git.contents import read_end
 from verifier.hosts.base import (
     Call,
@@ -20,10 +18,7 @@ from verifier.hosts.base import (
     UnrecordedCall,
 )
 from verifier.hosts.payloads import MAX_COMMAND_CHARACTERS, may_edit, status_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.values import Json
+from verifier.values import Json
 
 SHELLS = ("Bash", "PowerShell")
 EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")

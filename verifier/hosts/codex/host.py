@@ -1,8 +1,8 @@
 """Codex behind the host interface."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from verifier.hosts.base import (
     Answer,
@@ -16,19 +16,13 @@ from verifier.hosts.base import (
     SessionStarted,
     ShellCall,
     Stopping,
+    Transcript,
     UnrecordedCall,
 )
 from verifier.hosts.codex import tools
 from verifier.hosts.payloads import common_fields, table_at, text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from pathlib import Path
-
-    from verifier.hosts.base import Transcript
-    from verifier.hosts.setup import Setup
-    from verifier.values import Json
+from verifier.hosts.setup import Setup
+from verifier.values import Json
 
 NOT_IN_ITS_PAYLOADS = {"timestamp", "conversation_id", "sessionId"}
 

@@ -4,13 +4,12 @@ A call is there twice: as the model made and saw it, and as a completed item. Th
 Older transcripts have no items.
 """
 
-from __future__ import annotations
-
 import re
 import shlex
+from collections.abc import Iterator
 from urllib.parse import unquote
 
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from verifier.hosts import patches
 from verifier.hosts.base import (
     CallEnded,
@@ -27,12 +26,7 @@ from verifier.hosts.base import (
 from verifier.hosts.codex import tools
 from verifier.hosts.json_lines import HEAD_BYTES, Rows, parsed
 from verifier.hosts.payloads import path_from, shell_call, status_in, table_at, text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from verifier.values import Json
+from verifier.values import Json
 
 SHELLS = ("exec_command", "shell_command", "shell")
 POLL = "write_stdin"

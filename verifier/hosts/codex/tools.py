@@ -1,18 +1,13 @@
 """Codex's tool calls and their results."""
 
-from __future__ import annotations
-
 import re
 
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from verifier.git.worktrees import real
 from verifier.hosts import patches
 from verifier.hosts.base import Call, EditCall, OpaqueCall, Result, ShellCall
 from verifier.hosts.payloads import may_edit, shell_call, table_at, text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from verifier.values import Json
+from verifier.values import Json
 
 SHELL, PATCH = "Bash", "apply_patch"
 _CUT_PREAMBLE = r"\A(?:Warning: truncated output .*\n)?Total output lines: \d+\n\n"

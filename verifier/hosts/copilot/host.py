@@ -1,8 +1,8 @@
 """Copilot CLI behind the host interface. Hooks that are set under Claude Code's names get payloads much like its."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from verifier.hosts.base import (
     Answer,
@@ -14,20 +14,13 @@ from verifier.hosts.base import (
     Result,
     SessionStarted,
     Stopping,
+    Transcript,
     Waiting,
 )
 from verifier.hosts.copilot import tools
 from verifier.hosts.payloads import common_fields, table_at, text_at, with_likeness
-from verifier.values import MAIN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from pathlib import Path
-
-    from verifier.hosts.base import Transcript
-    from verifier.hosts.setup import Setup
-    from verifier.values import Json
+from verifier.hosts.setup import Setup
+from verifier.values import MAIN, Json
 
 TRANSCRIPT = "events.jsonl"
 NOT_IN_ITS_PAYLOADS = {"tool_use_id", "conversation_id"}

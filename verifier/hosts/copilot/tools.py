@@ -3,7 +3,7 @@
 import os
 import re
 
-from checks.marks import CUT_MARK
+from checks.model import CUT_MARK
 from verifier.git.contents import read_end
 from verifier.hosts import patches
 from verifier.hosts.base import (

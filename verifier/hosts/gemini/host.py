@@ -1,6 +1,7 @@
 """Gemini CLI behind the host interface. Its hooks cannot tell a subagent's calls from the main agent's."""
 
-from __future__ import annotations
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from verifier.hosts.base import (
     Answer,
@@ -11,20 +12,13 @@ from verifier.hosts.base import (
     PromptSubmitted,
     SessionStarted,
     Stopping,
+    Transcript,
     Waiting,
 )
 from verifier.hosts.gemini import tools
 from verifier.hosts.payloads import common_fields, table_at, text_at, with_likeness
-from verifier.values import MAIN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from pathlib import Path
-
-    from verifier.hosts.base import Transcript
-    from verifier.hosts.setup import Setup
-    from verifier.values import Json
+from verifier.hosts.setup import Setup
+from verifier.values import MAIN, Json
 
 
 class Gemini(Host):

@@ -1,1 +1,0 @@
-"""What every hook needs of the standard library, without the imports that would double its time."""
