@@ -11,6 +11,7 @@ from checks.paths import is_within
 
 TEST, LINT, BUILD, TYPECHECK = "test", "lint", "build", "typecheck"
 STEPS = (TEST, LINT, BUILD, TYPECHECK)
+END_TO_END = "e2e"  # the kind of a suite that is always left to CI
 PROVE, PROOF_COMMAND = "prove", "verify prove"  # a step only where the policy asks for it
 DISPLAY = "(display)"  # among the steps that an edit affects: whichever reads what a page displays
 
@@ -107,28 +108,38 @@ class Gate(StrEnum):
 
 
 class Step(NamedTuple):
-    name: str
+    name: str  # unique in its project
     project: str  # the project's root
     type: str  # the project's type
     command: str  # the step's own command
     folder: str  # where that command runs
     source: str  # the file that it was inferred from
+    kind: str  # one of `STEPS`, or a further one such as `format`. The first step of a kind has it as its name
     tools: tuple[str, ...] = ()  # the known tools that the command runs for this step
     selections: tuple[Selection, ...] = ()  # and what they look at
     bundles: bool = False  # a build that only its own configuration makes owed
     is_chosen: bool = False  # by the policy, so that no other tool stands in for its command
     paths: tuple[str, ...] = ()  # if any, only files that match these gitignore patterns owe it
     gate: Gate = Gate.STOP
-
-    @property
-    def kind(self) -> str:
-        """What sort of check it is, such as `lint`. A project may have several steps of one kind."""
-        return self.name
+    line: int = 0  # in `source`, where it is known
+    inputs: str = ""  # if any, a pattern that the path of a file, from the repository's root, must match to owe it
+    is_runnable: bool = True  # false where nothing shows that it only checks: the agent may run it, and we never do
 
     @property
     def is_proof(self) -> bool:
         """False for a policy's own command that has the same name."""
         return (self.name, self.command) == (PROVE, PROOF_COMMAND)
+
+
+class LeftToCi(NamedTuple):
+    """A command that the project enforces, and that is no step."""
+
+    command: str
+    source: str
+    line: int
+    reason: str  # such as "it needs a service"
+    kind: str = ""  # as a step's; empty where nothing shows that it is a check
+    inputs: str = ""  # as a step's
 
 
 class Project(NamedTuple):
@@ -138,6 +149,7 @@ class Project(NamedTuple):
     package_manager: str = ""
     build_system: str = ""
     uses_typescript: bool = False
+    left_to_ci: tuple[LeftToCi, ...] = ()
 
 
 class Outcome(StrEnum):

@@ -78,7 +78,7 @@ class Projects:
         return self._project(root, type) if root else None
 
     def proof_step(self, project: str, type: str) -> Step:
-        return Step(PROVE, project, type, PROOF_COMMAND, folder=self.tree.root, source="")
+        return Step(PROVE, project, type, PROOF_COMMAND, folder=self.tree.root, source="", kind=PROVE)
 
     def usual_command(self, step: Step) -> str:
         """What the step would be if no task or policy named it. Empty where there is none."""

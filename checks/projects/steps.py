@@ -92,6 +92,7 @@ class StepFinder:
             command=command,
             folder=folder,
             source=source,
+            kind=name,
             tools=tuple(dict.fromkeys(check.tool for check in checks)),
             selections=tuple(check.selection for check in checks),
             bundles=bundles,

@@ -69,6 +69,6 @@ def test_near_and_related_tests(type, tmp_path):
     changed, files, near, related = PROJECTS[type]
     write_files(tmp_path, {changed: "", **files})
     root = str(tmp_path)
-    near_tests = NearTests(Projects(Tree(root)), Step(TEST, root, type, "", root, ""))
+    near_tests = NearTests(Projects(Tree(root)), Step(TEST, root, type, "", root, "", TEST))
     assert [relative(path, root) for path in near_tests.near(f"{root}/{changed}")] == near
     assert [relative(path, root) for path in near_tests.related(f"{root}/{changed}")] == related

@@ -14,7 +14,7 @@ def runs(tmp_path):
     def read(command, output="", status=0, files=None, own="", **fields):
         write_files(tmp_path, files or {})
         root = str(tmp_path)
-        steps = [Step(TEST, root, "python", own, root, "", tools=("pytest",))] if own else []
+        steps = [Step(TEST, root, "python", own, root, "", TEST, tools=("pytest",))] if own else []
         return read_call(Call(command, root, output, status, 1.0, 2.0, **fields), Tree(root), steps).runs
 
     return read
@@ -440,5 +440,5 @@ def test_the_status_of_a_grep_that_printed_nothing_hides_no_pass(runs, output, e
 def test_an_own_command_of_unknown_tools_can_be_made_to_run_nothing(tmp_path, command, expected):
     write_files(tmp_path, {"Makefile": "test:\n\tprove t\n"})
     root = str(tmp_path)
-    step = Step(TEST, root, "unknown", "make test", root, "")
+    step = Step(TEST, root, "unknown", "make test", root, "", TEST)
     assert endings(read_call(Call(command, root, "prove t", 0), Tree(root), [step]).runs) == expected

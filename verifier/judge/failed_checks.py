@@ -49,7 +49,7 @@ def _failed_check(run: Run, root: str, owed: Owed) -> FailedCheck | None:
     projects = owed.code.projects(root)
     around = projects.around(run.selection.paths[0])
     step = next((step for project in around for step in project.steps if _is_run_of(step, run)), None)
-    like = step or Step(run.step, around[0].root if around else root, run.type, run.command, root, source="")
+    like = step or Step(run.step, around[0].root if around else root, run.type, run.command, root, "", run.step)
     same = [each for each in owed.timeline.placed_runs if _is_same_check(each.run, run, like)]
     standing = standing_failures((each.run for each in same if _is_on_present_content(each, owed)), like)
     old = {each.failure for each in standing_failures((each.run for each in same if _is_before(each, owed)), like)}

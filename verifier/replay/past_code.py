@@ -64,7 +64,7 @@ class SeenProjects(Projects):
                 selections = (run.selection,) if run and name != TEST else ()
                 is_typical = run and (name != TEST or run.selection.is_whole(root))
                 command = run.command if run and is_typical else f"the {type} tests"
-                steps.append(Step(name, root, type, command, root, "", (), selections))
+                steps.append(Step(name, root, type, command, root, "", name, (), selections))
         return Project(root, type, tuple(steps))
 
 
