@@ -97,13 +97,6 @@ def test_foreign_text_makes_no_markup_and_shows_no_secret(session):
     assert {each.type for each in tokens} <= {"text", "code_inline", "strong_open", "strong_close"}
 
 
-def test_a_step_keeps_its_name_when_a_command_takes_it(tmp_path):
-    session = start(tmp_path, {"verifier.toml": '[steps]\nreport = "touch ran"\n# status is a word here\n'})
-    assert session.verify("report", "--timeout", "30").returncode == 0
-    assert (session.root / "ran").exists()
-    assert session.verify("status").stdout == "Nothing owed\n"
-
-
 def test_status_follows_a_session(session):
     def status():
         payload = json.dumps({"session_id": session.session})

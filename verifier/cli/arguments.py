@@ -84,15 +84,21 @@ COMMANDS: dict[str, tuple[str, str, Callable[[Parser], None] | None]] = {
 }
 
 
-# A policy's step could never have these names. It may have that of any other command, and then keeps it.
-RESERVED = ("detect", "replay", "log", "stats", "init", "doctor", "off", "on")
+# These take the options of `verify` itself.
+RUN, PROVE = "run", "prove"
+SUMMARIES = {
+    RUN: "run the named steps, whatever they are called",
+    PROVE: "show that the tests run the change, and fail without it",
+    **{name: summary for name, (_, summary, _) in COMMANDS.items()},
+    "hook": "answer one hook event",
+}
 
 
-def parse(argv: Sequence[str], is_own_step: Callable[[str], bool]) -> argparse.Namespace:
-    """A first word that is no command is a step, and those are the policy's to name."""
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """A command's name always means the command, since status lines and skills call some unasked."""
     command = next((word for word in argv if word not in ("--json", "--dry-run")), "")
-    if command not in COMMANDS or (command not in RESERVED and is_own_step(command)):
-        return _main_parser().parse_args(argv)
+    if command not in COMMANDS:
+        return _parse_steps(argv)
     module, summary, add_arguments = COMMANDS[command]
     parser = Parser(f"verify {command}", description=f"{summary[0].upper()}{summary[1:]}.")
     parser.set_defaults(module=module, command=command)
@@ -102,14 +108,30 @@ def parse(argv: Sequence[str], is_own_step: Callable[[str], bool]) -> argparse.N
     return parser.parse_args([*argv[: argv.index(command)], *argv[argv.index(command) + 1 :]])
 
 
+def _parse_steps(argv: Sequence[str]) -> argparse.Namespace:
+    parser = _main_parser()
+    arguments = parser.parse_intermixed_args(argv)
+    arguments.command = ""
+    match arguments.steps:
+        case ["run"]:
+            parser.error("name the steps to run")
+        case ["run", *steps]:
+            arguments.command = RUN
+            arguments.steps = steps
+        case ["prove"]:
+            arguments.command = PROVE
+        case steps:
+            for name in steps:
+                if name in SUMMARIES and name != PROVE:
+                    parser.error(f"{name} is a command, and comes first; for a step of that name: verify run {name}")
+    return arguments
+
+
 def _main_parser() -> Parser:
-    summaries = {name: summary for name, (_, summary, _) in COMMANDS.items()}
-    summaries = {"prove": "show that the tests run the change, and fail without it", **summaries}
-    summaries["hook"] = "answer one hook event"
-    commands = "".join(f"  {name:9}{summary}\n" for name, summary in summaries.items())
+    commands = "".join(f"  {name:9}{summary}\n" for name, summary in SUMMARIES.items())
     parser = Parser(
         "verify",
-        usage="verify [STEP ...] [options]\n       verify COMMAND [options]",
+        usage="verify [[run] STEP ...] [options]\n       verify COMMAND [options]",
         description="Runs the tests, build and lint that the changed code still owes.",
         epilog=f"commands (each has its own --help):\n{commands}\n{EXAMPLES}",
         formatter_class=argparse.RawDescriptionHelpFormatter,

@@ -1,14 +1,14 @@
 """The entry point of `verify`, and its one boundary for errors."""
 
-import gc
+import importlib
 import os
 import sys
 
+from verifier.cli.arguments import parse
 from verifier.cli.statuses import FAULT, INTERRUPTED
 from verifier.errors import VerifierError, cause_of, write_log
 from verifier.git import worktrees
-
-OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own 700, collecting takes a tenth of a short command
+from verifier.report.quoting import printable
 
 
 def main() -> int:
@@ -17,9 +17,7 @@ def main() -> int:
             return _answer_a_hook()
         case ["hook", "--host", host]:
             return _answer_a_hook(host)
-    status = _run_a_command()
-    gc.freeze()  # or Python would search it all once more on its way out
-    return status
+    return _run_a_command()
 
 
 def _answer_a_hook(*host: str) -> int:
@@ -29,18 +27,10 @@ def _answer_a_hook(*host: str) -> int:
 
 
 def _run_a_command() -> int:
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-
-    import importlib
-
-    from verifier.cli.arguments import parse
-    from verifier.policy.sources import names_a_step
-    from verifier.report.quoting import printable
-
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         root = worktrees.root_of(".")
-        arguments = parse(sys.argv[1:], lambda name: names_a_step(name, root))
+        arguments = parse(sys.argv[1:])
         status = importlib.import_module(f"verifier.cli.{arguments.module}").run(arguments, root)
         sys.stdout.flush()
         return int(status)

@@ -4,7 +4,7 @@ import os
 import time
 from argparse import Namespace
 
-from checks.model import PROOF_COMMAND, PROVE, Outcome, Step
+from checks.model import PROVE, Outcome, Step
 from checks.proof.model import Proof
 from verifier import hosts
 from verifier.attribute.own_command import receipt_of
@@ -17,9 +17,7 @@ from verifier.subjects.changed_files import ChangedFiles
 
 
 def is_asked_for(arguments: Namespace, asking: Asking) -> bool:
-    """Where a policy gives the name to a command of its own, it is a step like any other."""
-    commands = (chosen[PROVE].run for chosen in asking.gate.policy.steps.values() if PROVE in chosen)
-    return arguments.steps == [PROVE] and not arguments.dry_run and set(commands) <= {"", PROOF_COMMAND}
+    return bool(arguments.command == PROVE and not arguments.dry_run)
 
 
 def steps(asking: Asking) -> list[Step]:

@@ -22,14 +22,6 @@ def of_session(memos: Memos, root: str) -> Policy:
     return of_texts(Texts(**captured) if captured else texts.of_worktree(root), memos)
 
 
-def names_a_step(name: str, root: str) -> bool:
-    """Whether the worktree's policy gives a step of this name a command. It is checked only where it has the word."""
-    source = texts.of_worktree(root)
-    if not any(name in text for text in (*source.repository.values(), source.defaults)):
-        return False
-    return any(name in steps and steps[name].run for steps in of_texts(source).steps.values())
-
-
 def of_texts(source: Texts, memos: Memos | None = None) -> Policy:
     """Checking is slow, so a session remembers the result."""
     if source.is_empty():
