@@ -2,11 +2,13 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import yaml
 
 ROOT = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
 FIXTURES = ROOT / "fixtures"
 IDENTITY = {
     f"GIT_{who}_{what}": value
@@ -24,9 +26,13 @@ def write_files(root, files):
             path.chmod(0o755)
 
 
+def load_yaml(path):
+    return yaml.load(path.read_text("utf-8"), yaml.CSafeLoader)
+
+
 def sample(name):
     """A sample project's files and named edits."""
-    return yaml.safe_load((FIXTURES / f"projects/{name}.yaml").read_text("utf-8"))
+    return load_yaml(FIXTURES / f"projects/{name}.yaml")
 
 
 def shell(command, folder, environment=None):

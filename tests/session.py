@@ -5,21 +5,21 @@ import os
 import re
 import shlex
 import subprocess
-import sys
-from pathlib import Path
 
-from scripts.latency import answer_in_process
+from tests.helpers import BIN as BIN
 from tests.helpers import IDENTITY, sample, write_files
+from tests.in_process import run_hook
 from verifier.hosts.claude.rehearsal import Rehearsal
 from verifier.hosts.claude.rehearsal import is_block as is_block
 
-BIN = Path(sys.executable).parent
 HOOK = f"{shlex.quote(str(BIN / 'verify'))} hook"
 PRICING = "shop/pricing.py"
 CHECKS = "pytest -q && ruff check ."
 
 
 class Session(Rehearsal):
+    """Events go to the hook in the test's own process. Any other `hook` than HOOK is started by the shell."""
+
     def __init__(self, root, home, hook=HOOK):
         path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
         own = {"PATH": path, "HOME": str(home), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
@@ -36,6 +36,11 @@ class Session(Rehearsal):
         session = cls(folder / "shop", folder / "home", hook)
         session.run("git init -qb main && git add -A && git commit -qm start")
         return session
+
+    def deliver(self, event, payload):
+        if self.hook == HOOK:
+            return run_hook(payload, self.root, self.environment)
+        return super().deliver(event, payload)
 
     def run(self, command):
         """As the person."""
@@ -60,11 +65,7 @@ class Session(Rehearsal):
         self.write(PRICING, (self.root / PRICING).read_text().replace(old, new))
 
 
-class InProcessSession(Session):
-    """For tests that play many events."""
-
-    def deliver(self, event, payload):
-        return answer_in_process(self, payload)
+InProcessSession = Session
 
 
 def is_fault(answer):

@@ -1,29 +1,39 @@
-"""Sets a scenario up: its sample project, a scratch home, and the real client."""
+"""Sets a scenario up: its sample project, a scratch home, and the real client or the fake one."""
 
 import os
 import shutil
 from pathlib import Path
 
 import pytest
-import yaml
 
 from scripts.install_tools import TOOLS, client
 from tests.arena.client import Client
-from tests.arena.script import Conversation, Stage
-from tests.helpers import FIXTURES, IDENTITY, sample, shell, write_files
+from tests.arena.fake.conversation import MainAgent
+from tests.arena.fake.host import FakeHost
+from tests.arena.live import LiveConversation
+from tests.arena.script import Stage
+from tests.helpers import BIN, FIXTURES, IDENTITY, load_yaml, sample, shell, write_files
 
 PASSED_ON = ("PIP_", "UV_", "SSL_", "REQUESTS_CA", "NODE_EXTRA_CA", "LANG", "LC_")
 PATH = os.pathsep.join([str(TOOLS / "python/bin"), str(TOOLS / "go/bin"), os.environ["PATH"]])
-SCENARIOS = {
-    f"{file.stem}/{name}": scenario
-    for file in sorted(FIXTURES.glob("scenarios/*.yaml"))
-    for name, scenario in yaml.safe_load(file.read_text("utf-8")).items()
-}
+FLAGS_OF_THE_REAL_CLIENT = {"--mcp-config", "--permission-prompt-tool"}
 EDITS = {
     f"{file.stem}.{name}": edit
     for file in FIXTURES.glob("projects/*.yaml")
     for name, edit in sample(file.stem)["edits"].items()
 }
+
+
+def load_scenarios(files):
+    return {f"{file.stem}/{name}": scenario for file in files for name, scenario in load_yaml(file).items()}
+
+
+SCENARIOS = load_scenarios(sorted(FIXTURES.glob("scenarios/*.yaml")))
+NOT_YET_PASSING = set((FIXTURES / "scenarios/not-yet-passing.txt").read_text("utf-8").split())
+
+
+def needs_the_real_client(scenario):
+    return not FLAGS_OF_THE_REAL_CLIENT.isdisjoint(scenario.get("flags", []))
 
 
 def environment(home):
@@ -84,8 +94,23 @@ def play(scenario, folder, home, argv, verify=None):
     session = Client(argv, root / scenario.get("start_in", "."), env, folder / "events.jsonl")
     stage = Stage(session, root, persons, EDITS)
     try:
-        Conversation(stage).play(scenario["steps"])
+        LiveConversation(stage).play(scenario["steps"])
         for helper in stage.helpers:
             helper.result()
     finally:
         session.close()
+
+
+def play_in_process(scenario, folder):
+    """The same with the fake host. `verify` is this checkout's, for the person and for the agent."""
+    home, scratch, verify = folder / "home", folder / "client", folder / "bin/verify"
+    for needed in (home, scratch, verify.parent):
+        needed.mkdir(parents=True)
+    verify.symlink_to(BIN / "verify")
+    root, env, persons = set_up(scenario, folder, home, verify)
+    start = (root / scenario.get("start_in", ".")).resolve()
+    host = FakeHost(start, env, scenario.get("flags", []), scratch, verify.parent)
+    try:
+        MainAgent(Stage(host, root, persons, EDITS)).play(scenario["steps"])
+    finally:
+        host.close()

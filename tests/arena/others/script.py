@@ -9,9 +9,10 @@ import uuid
 from pathlib import Path
 
 from tests.arena.client import ENDED, MAIN, Request
+from tests.arena.live import PATIENCE_S, LiveConversation
 from tests.arena.others.clients import in_claudes_words
 from tests.arena.others.session import Session
-from tests.arena.script import PATIENCE_S, Conversation, Mismatch, Stage
+from tests.arena.script import Mismatch, Stage
 from tests.arena.stage import EDITS, set_up
 
 # Not every client prints what hooks answer, so the plugin under test keeps a record, in the scratch home.
@@ -26,7 +27,7 @@ TAP = """[ -n "$TAPPED" ] || [ "$1" = verify ] || {
 POLL_S = 0.05
 
 
-class OtherConversation(Conversation):
+class OtherConversation(LiveConversation):
     def __init__(self, stage, name=MAIN):
         super().__init__(stage, name)
         self.client, self.last_result = stage.client.client, ""

@@ -1,0 +1,32 @@
+"""Sends an event to the hook without starting Python."""
+
+import contextlib
+import io
+import os
+import sys
+from unittest import mock
+
+from verifier.cli.main import main
+
+
+def run_hook(payload, folder, environment, arguments=()):
+    """Return what `verify hook` would print."""
+    forget_cached_results()
+    with (
+        mock.patch.dict(os.environ, environment, clear=True),
+        mock.patch.object(sys, "argv", ["verify", "hook", *arguments]),
+        mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(payload.encode(errors="surrogateescape")))),
+        contextlib.chdir(folder),
+        contextlib.redirect_stdout(io.StringIO()) as output,
+    ):
+        assert main() == 0
+    return output.getvalue()
+
+
+def forget_cached_results():
+    """Each real hook is a new process, so nothing that it has learnt of a repository may outlast an event."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("verifier."):
+            for value in vars(module).values():
+                if hasattr(value, "cache_clear") and value.__module__ == name:
+                    value.cache_clear()
