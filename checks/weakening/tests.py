@@ -38,9 +38,12 @@ def weakened_tests(edits: Sequence[Edit], root: str) -> Iterator[Weakening]:
     altered = [case for file in files for case in file.after if case not in file.before]
     old_lengths = {case.name: len(case.text) for file in files for case in file.before}
     heirs = [case for case in altered if len(case.text) > old_lengths.get(case.name, 0)]
+    by_name: dict[str, list[Case]] = {}
+    for case in altered:
+        by_name.setdefault(case.name, []).append(case)
     for file in files:
         for case in file.before:
-            successor = _successor(case, file.after, altered) or _heir(case, heirs) or _first_part(case, file)
+            successor = _successor(case, file.after, by_name.get(case.name, [])) or _heir(case, heirs) or _first_part(case, file)
             harm = _harm(case, successor)
             if harm is Harm.DELETED and any(_went_with(source, case, file.edit) for source in sources):
                 continue
@@ -56,11 +59,10 @@ def _newly_focused(file: EditedTests) -> Iterator[Weakening]:
             yield Weakening(Harm.FOCUSED, file.edit.path, case.name)
 
 
-def _successor(case: Case, after: Sequence[Case], altered: Sequence[Case]) -> Case | None:
+def _successor(case: Case, after: Sequence[Case], moved: Sequence[Case]) -> Case | None:
     """The same test, wherever it is now."""
     if case in after:
         return case
-    moved = [each for each in altered if each.name == case.name]
     in_its_group = [each for each in moved if each.group == case.group]
     return next(iter(in_its_group or moved), None)
 
