@@ -43,7 +43,11 @@ def weakened_tests(edits: Sequence[Edit], root: str) -> Iterator[Weakening]:
         by_name.setdefault(case.name, []).append(case)
     for file in files:
         for case in file.before:
-            successor = _successor(case, file.after, by_name.get(case.name, [])) or _heir(case, heirs) or _first_part(case, file)
+            successor = (
+                _successor(case, file.after, by_name.get(case.name, []))
+                or _heir(case, heirs)
+                or _first_part(case, file)
+            )
             harm = _harm(case, successor)
             if harm is Harm.DELETED and any(_went_with(source, case, file.edit) for source in sources):
                 continue
