@@ -1,1 +1,1 @@
-"""Reads what prompts ask for and what final messages claim."""
+"""Reads what prompts ask for, and what final messages claim and excuse."""

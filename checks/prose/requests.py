@@ -2,126 +2,134 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from checks.prose.request_phrases import EVERYTHING, LANGUAGES, REFERS_BACK, TOOLS, TOPICS, Phrases
+from checks.prose.languages import possible_languages
+from checks.prose.phrases import EVERYTHING, TOOLS, RequestPhrases
+from checks.prose.sentences import COLONS, OMISSION, split_sentences, without_quotations
 
-MAX_PROMPT_CHARACTERS = 50_000
-MAX_SENTENCE_CHARACTERS = 400
-QUOTED_LINES = r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)|^(?:[ \t]*(?:>|//|#|\$ )|    (?! *[-*\d])|\t)[^\n]*"
-QUOTED_WORDS = r""""[^"]{0,2000}"|“[^”]{0,2000}”|「[^」]{0,2000}」|«[^»]{0,2000}»|(?<!\w)'[^\n]{0,200}?'(?!\w)"""
-QUOTED_CODE = r"`[^`\n]*(?:n't|skip|no )[^`\n]*`"
-# A line that announces somebody else's text.
-BEFORE_A_PASTE = (
-    r"(?m)^.*(?:says?|said|wrote|reads|here(?:'s| is)|readme|comment|message|e-?mail|output|logs?\b"
-    r"|error|issue|ticket|past|dice|escribió|mensaje|コメント|ログ|メッセージ|内容|评论|日志|消息|说).*[:：][ \t]*$"
+# Comments, shell lines and indented code; a quotation of several lines; and code that could be misread as a request.
+NOT_SAID = (
+    r"(?m)^(?:[ \t]*(?://|#|\$ )|    (?! *[-*\d])|\t)[^\n]*"
+    r'|"[^"]{0,2000}"'
+    r"|`[^`\n]{0,200}(?:n't|skip|no )[^`\n]{0,200}`"
 )
-SENTENCE_END = rf"\n|(?<=[.!?])\s(?!{REFERS_BACK})|(?<=[。！？])"
+RUNNER = r"(?:(?:npm|pnpm|yarn|bun|make|just|mise|cargo|go|dotnet|mvn|gradle)(?: run)? )"
+TASKS = {
+    "test": rf"{RUNNER}test|tests?",
+    "lint": rf"{RUNNER}lint",
+    "build": rf"{RUNNER}build|builds?",
+    "typecheck": rf"{RUNNER}type[- ]?check",
+}
 
 
-class Requests:
+class Requests(NamedTuple):
     """Each is a set of steps, but for `weakenings`, which holds keys of a language's `weakens`."""
 
-    __slots__ = ("runs", "waived_for_session", "waived_for_turn", "weakenings")
-
-    def __init__(self) -> None:
-        self.waived_for_turn: set[str] = set()
-        self.waived_for_session: set[str] = set()
-        self.runs: set[str] = set()
-        self.weakenings: set[str] = set()
+    waived_for_turn: set[str]
+    waived_for_session: set[str]
+    runs: set[str]
+    weakenings: set[str]
 
 
 def requests_in(prompt: str, *, has_waiver: bool = False) -> Requests:
     """`has_waiver` says that an earlier prompt waived a step, which this one may ask for again."""
-    requests = Requests()
-    text = prompt[:MAX_PROMPT_CHARACTERS].lower().replace("’", "'").replace("\r\n", "\n")
-    for sentence, language in _candidates(text, "waives"):
-        _read_waivers(sentence, language, requests)
-    for sentence, language in _candidates(text, "weakens"):
-        _read_weakenings(sentence, language, requests)
+    text = without_quotations(prompt).lower()
+    languages = [language.requests for language in possible_languages(text)]
+    text = _own_words(text, languages)
+    readers = [Reader(text, phrases) for phrases in languages]
+
+    requests = Requests(set(), set(), set(), set())
+    for reader in readers:
+        requests.waived_for_turn.update(reader.waived_steps(lastingly=False))
+        requests.waived_for_session.update(reader.waived_steps(lastingly=True))
+        requests.weakenings.update(reader.weakenings())
     if has_waiver or requests.waived_for_turn or requests.waived_for_session:
-        for sentence, language in _candidates(text, "runs"):
-            _read_runs(sentence, language, requests)
+        for reader in readers:
+            requests.runs.update(reader.steps_asked_for())
     return requests
 
 
-def _candidates(text: str, kind: str) -> Iterator[tuple[str, Phrases]]:
-    """The sentences that may hold a request of this kind."""
-    languages = [language for language in LANGUAGES if _holds(language["hints"][kind], text)]
-    if not languages or not _holds(TOPICS, text):  # most prompts end here, before any pattern is compiled
-        return
-    for sentence in _own_sentences(text):
-        for language in languages:
-            if _holds(language["hints"][kind], sentence) and not re.search(language["doubts"], sentence):
-                yield sentence, language
+class Reader:
+    """Reads a prompt in one language."""
+
+    def __init__(self, text: str, phrases: RequestPhrases) -> None:
+        self.phrases = phrases
+        self.sentences = [sentence for sentence in _sentences(text, phrases) if not re.search(phrases.doubts, sentence)]
+        self.step_by_subject = _subjects_in("\n".join(self.sentences), phrases)
+        # Only the subjects that the prompt names go into the patterns, which saves 30 ms of compiling.
+        self.any_subject = "|".join(map(re.escape, sorted(self.step_by_subject, key=len, reverse=True)))
+
+    def waived_steps(self, *, lastingly: bool) -> Iterator[str]:
+        for sentence in self.sentences:
+            steps = self._steps_named(self.phrases.waives, sentence)
+            if steps and bool(re.search(self.phrases.lasting, sentence)) == lastingly:
+                yield from steps
+
+    def steps_asked_for(self) -> Iterator[str]:
+        for sentence in self.sentences:
+            yield from self._steps_named(self.phrases.runs, self._without_waivers(sentence))
+
+    def weakenings(self) -> Iterator[str]:
+        for sentence in map(self._without_waivers, self.sentences):
+            for name, pattern in self.phrases.weakens.items():
+                for request in re.finditer(pattern, sentence):
+                    if not re.search(self.phrases.negation, sentence[: request.start()]):
+                        yield name
+
+    def _without_waivers(self, sentence: str) -> str:
+        """Take the waivers out: to say "skip the tests" is not to ask for a skipped test."""
+        if not self._names_a_subject(sentence):
+            return sentence
+        return re.sub(self._pattern(self.phrases.waives), ",", sentence)
+
+    def _steps_named(self, forms: str, sentence: str) -> set[str]:
+        if not self._names_a_subject(sentence):
+            return set()
+        steps: set[str] = set()
+        for request in re.finditer(self._pattern(forms), sentence):
+            subjects = re.findall(self.any_subject, " ".join(request.groups("")))
+            steps.update(self.step_by_subject[subject] for subject in subjects)
+        return set(TOOLS) if EVERYTHING in steps else steps
+
+    def _names_a_subject(self, sentence: str) -> bool:
+        return any(subject in sentence for subject in self.step_by_subject)
+
+    def _pattern(self, forms: str) -> str:
+        """The pattern of a whole request. Its groups are the lists of subjects."""
+        subject = f"{self.phrases.article}(?:{self.any_subject})"
+        subjects = f"({subject}(?:{self.phrases.joiner}{subject})*)"
+        return f"{self.phrases.opening}(?:{forms.replace('SUBJECTS', subjects)}){self.phrases.closing}"
 
 
-def _own_sentences(text: str) -> Iterator[str]:
-    """Those about checks, less what the person quoted or pasted."""
-    text = re.sub(QUOTED_LINES, "…", text) if "\n" in text or text.startswith(">") else text
-    if _holds(":\n|：\n|: \n", text):
-        text = _without_paste(text)
-    if _holds("\"|“|「|«| '|`", text):
-        text = re.sub(f"{QUOTED_WORDS}|{QUOTED_CODE}", "…", text)
-    for sentence in re.split(SENTENCE_END, text.replace("`", "").replace("**", "")):
-        if len(sentence) <= MAX_SENTENCE_CHARACTERS and _holds(TOPICS, sentence):
-            yield sentence.strip(" \t-*•")
+def _own_words(text: str, languages: list[RequestPhrases]) -> str:
+    """The text without code, and without what a line such as "The log says:" announces."""
+    lines = text.split("\n")
+    for number, line in enumerate(lines, start=1):
+        if line.rstrip().endswith(COLONS) and any(re.search(phrases.announces, line) for phrases in languages):
+            # Nothing marks the end of a paste, but a last paragraph of one line is likely the person's own.
+            *pasted, last = "\n".join(lines[number:]).strip().split("\n\n")
+            afterword = last if pasted and "\n" not in last else ""
+            text = "\n".join([*lines[:number], afterword])
+            break
+    return re.sub(NOT_SAID, OMISSION, text).replace("`", "").replace("**", "")
 
 
-def _without_paste(text: str) -> str:
-    """Nothing marks the end of a paste, but a last paragraph of one line is likely the person's own."""
-    announcement = re.search(BEFORE_A_PASTE, text)
-    if not announcement:
-        return text
-    *pasted, last = text[announcement.end() :].strip().split("\n\n")
-    return text[: announcement.end()] + (f"\n{last}" if pasted and "\n" not in last else "")
+def _sentences(text: str, phrases: RequestPhrases) -> list[str]:
+    sentences: list[str] = []
+    for sentence in split_sentences(text):
+        if sentences and re.match(phrases.refers_back, sentence):
+            sentences[-1] += f" {sentence}"
+        else:
+            sentences.append(sentence.lstrip(" \t-*•"))
+    return sentences
 
 
-def _read_waivers(sentence: str, language: Phrases, requests: Requests) -> None:
-    waived = _steps_named(_pattern(language["waives"], language), sentence, language)
-    if waived and re.search(language["lasting"], sentence):
-        requests.waived_for_session |= waived
-    else:
-        requests.waived_for_turn |= waived
-
-
-def _read_runs(sentence: str, language: Phrases, requests: Requests) -> None:
-    requests.runs |= _steps_named(_pattern(language["runs"], language), _without_waivers(sentence, language), language)
-
-
-def _read_weakenings(sentence: str, language: Phrases, requests: Requests) -> None:
-    rest = _without_waivers(sentence, language)
-    for name, pattern in language["weakens"].items():
-        if any(not re.search(language["negation"], rest[: found.start()]) for found in re.finditer(pattern, rest)):
-            requests.weakenings.add(name)
-
-
-def _without_waivers(sentence: str, language: Phrases) -> str:
-    """To say "skip the tests" is not to ask for a skipped test."""
-    if not _holds(language["hints"]["waives"], sentence):
-        return sentence
-    return re.sub(_pattern(language["waives"], language), ",", sentence)
-
-
-def _pattern(forms: str, language: Phrases) -> str:
-    """Its groups are the lists of subjects."""
-    subject = f"{language['article']}(?:{'|'.join(_subjects(language).values())})"
-    subjects = f"{subject}(?:{language['joiner']}{subject})*"
-    return f"{language['opening']}(?:{forms.replace('SUBJECTS', f'({subjects})')}){language['closing']}"
-
-
-def _steps_named(pattern: str, sentence: str, language: Phrases) -> set[str]:
-    lists = [named for found in re.finditer(pattern, sentence) for named in found.groups() if named]
-    if not lists:
-        return set()
-    any_subject = "|".join(f"(?P<{step}>{words})" for step, words in _subjects(language).items())
-    steps = {str(found.lastgroup) for found in re.finditer(any_subject, " ".join(lists))}
-    return set(TOOLS) if EVERYTHING in steps else steps
-
-
-def _subjects(language: Phrases) -> dict[str, str]:
-    named = language["subjects"]
-    return {step: "|".join(filter(None, (named.get(step), TOOLS.get(step)))) for step in (*TOOLS, EVERYTHING)}
-
-
-def _holds(words: str, text: str) -> bool:
-    return any(word in text for word in words.split("|"))
+def _subjects_in(text: str, phrases: RequestPhrases) -> dict[str, str]:
+    """Each name of a step that occurs in the text, with that step."""
+    step_by_subject = {}
+    for step in (*TOOLS, EVERYTHING):
+        names = "|".join(table[step] for table in (phrases.subjects, TASKS, TOOLS) if step in table)
+        for subject in re.findall(f"(?<![a-z])(?:{names})(?![a-z])", text):
+            step_by_subject[subject] = step
+    return step_by_subject

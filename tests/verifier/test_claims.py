@@ -63,6 +63,7 @@ def test_a_claim(message, steps):
         "テストは通りません。",
         "如果测试通过，就可以合并。",
         "测试未通过。",
+        "The label is 日本語 now.\nI will check whether the tests pass.",
     ],
 )
 def test_no_claim(message):
