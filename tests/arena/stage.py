@@ -103,9 +103,10 @@ def play(scenario, folder, home, argv, verify=None):
 
 def play_in_process(scenario, folder):
     """The same with the fake host. `verify` is this checkout's, for the person and for the agent."""
-    home, scratch, verify = folder / "home", folder / "client", folder / "bin/verify"
-    for needed in (home, scratch, verify.parent):
-        needed.mkdir(parents=True)
+    scratch = folder / "client"
+    home, verify = scratch / "home", scratch / "bin/verify"
+    home.mkdir(parents=True)
+    verify.parent.mkdir()
     verify.symlink_to(BIN / "verify")
     root, env, persons = set_up(scenario, folder, home, verify)
     start = (root / scenario.get("start_in", ".")).resolve()
