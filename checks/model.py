@@ -17,6 +17,7 @@ DISPLAY = "(display)"  # among the steps that an edit affects: whichever reads w
 
 CUT_MARK = "\n\0cut\0\n"  # stands wherever text is missing
 CLOCK_SLACK_S = 0.02  # file times come from a coarser clock than ours
+STRICT = "flag that fails on warnings"  # among the options of a selection, however its tool spells it
 
 
 class Selection(NamedTuple):
@@ -32,6 +33,9 @@ class Selection(NamedTuple):
     skips: bool = False  # it is partial in a way that `names` and `tests` do not tell
     narrowed_by: tuple[str, ...] = ()  # the options that made it partial, as typed
     in_doubt: tuple[str, ...] = ()  # the options whose effect we do not know, for which a pass counts only in part
+    widened_by: tuple[str, ...] = ()  # those that add tests or rules, as `--doctest-modules` does
+    tightened_by: tuple[str, ...] = ()  # those that check the same things harder, as `-race` does
+    confined_to: tuple[str, ...] = ()  # if any, the tool's settings make it look only there, as `testpaths` does
     related_to: tuple[str, ...] | None = None  # only what these files bear on; None where files did not decide that
     since: str = ""  # the git base whose differences give `related_to`; `a...b` leaves out what is uncommitted
     by_package: bool = False  # any such difference selects the whole package
@@ -44,7 +48,7 @@ class Selection(NamedTuple):
         return self.narrowed(*options)._replace(skips=True) if options else self
 
     def doubted(self, *options: str) -> "Selection":
-        return self._replace(partial=True, skips=True, in_doubt=(*self.in_doubt, *options)) if options else self
+        return self._replace(in_doubt=(*self.in_doubt, *options))
 
     def without(self, *options: str) -> "Selection":
         """As if these options left nothing out."""
@@ -52,7 +56,7 @@ class Selection(NamedTuple):
             return self
         narrowed_by = tuple(option for option in self.narrowed_by if option not in options)
         in_doubt = tuple(option for option in self.in_doubt if option not in options)
-        partial = bool(narrowed_by or in_doubt)
+        partial = bool(narrowed_by)
         return self._replace(partial=partial, skips=self.skips and partial, narrowed_by=narrowed_by, in_doubt=in_doubt)
 
     def includes(self, path: str, project: str) -> bool:
@@ -61,6 +65,11 @@ class Selection(NamedTuple):
             and not any(_holds(each, path) for each in self.excluded)
             and (not self.matching or self._is_matched(path, project))
         )
+
+    def reaches(self, path: str, project: str) -> bool:
+        """Whether the run can have looked at the path, which its tool's settings may rule out."""
+        is_allowed = not self.confined_to or any(_holds(place, path) for place in self.confined_to)
+        return is_allowed and self.includes(path, project)
 
     def _is_matched(self, path: str, project: str) -> bool:
         """`vitest cart` does not match every file of a repository that is cloned as `cart`."""
@@ -73,6 +82,7 @@ class Selection(NamedTuple):
         return self._replace(
             paths=tuple(map(change, self.paths)),
             excluded=tuple(map(change, self.excluded)),
+            confined_to=tuple(map(change, self.confined_to)),
             tests=tuple(change(path) + separator + name for path, separator, name in tests),
             related_to=self.related_to and tuple(map(change, self.related_to)),
         )
@@ -275,6 +285,7 @@ class Call(NamedTuple):
     started: float = 0.0  # seconds since the epoch; a log or report counts only if written in between
     ended: float = 0.0
     powershell: bool = False
+    zsh: bool = False  # it has `pipestatus`, and `PIPESTATUS` is empty
     forgiven: tuple[str, ...] = ()  # where one of these programs ends the line, the host reports status 1 as 0
     runs_git_hooks: bool = True  # some hosts switch them off in their shell
 

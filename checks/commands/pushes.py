@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from checks.commands.refs import BRANCHES, EVERYTHING, HEAD, TAGS, Refs, Tip
-from checks.commands.scan import Found, Scan
+from checks.commands.scan import Found, Scan, with_code_seen
 from checks.commands.script import Command
 from checks.commands.writers import edits_in_place, is_verify
 from checks.file_table import is_inert
@@ -159,7 +159,7 @@ def _with_guards(push: PushCommand, scan: Scan, commands: Sequence[Command], num
         return all(is_inert(path) or not (path == EVERYTHING or is_within(path, scan.tree.root)) for path in written)
 
     guards = [
-        _as_passed(found, scan.writers[found.writers_before : end])
+        with_code_seen(_as_passed(found, scan.writers[found.writers_before : end]), found.command, scan)
         for found in scan.found
         if found.check.trusts_status and is_guard(found.command, found.writers_before)
     ]

@@ -5,11 +5,11 @@ import itertools
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 
-from checks.commands.selection import selection_of
+from checks.commands.selection import read_options, selection_of
 from checks.ecosystems import ECOSYSTEMS
-from checks.ecosystems.tool import Check, Harmless, Recognised, Tool
+from checks.ecosystems.tool import ALWAYS_HARMLESS_VALUES, Check, Recognised, Tool
 from checks.model import LINT, TEST, Effect, Writer
-from checks.options import Options, parse
+from checks.options import Options
 from checks.paths import is_within, resolve
 from checks.shell.prefixes import program_of
 from checks.shell.words import arguments_in, is_known
@@ -32,7 +32,7 @@ def recognise(
         return None
     type, tool, args = found
     implied = tool.implied_arguments(folder, environment, tree) if tool.implied_arguments else []
-    options = _options(tool, [*implied, *arguments_in(environment, tool.variables), *args])
+    options = read_options(tool, [*implied, *arguments_in(environment, tool.variables), *args], folder, tree)
     if tool.runs_anything and not options.has(f"{tool.needs} {tool.watch}"):
         return None
     if options.has(f"--help -help -h --version -version {tool.no_check}") or (
@@ -68,20 +68,8 @@ def _places_of_words(args: Sequence[str], valued: Collection[str]) -> list[int]:
 @functools.cache
 def _flags_with_values(program: str) -> frozenset[str]:
     tools = [tool for spelling, (_, tool) in _BY_SPELLING.items() if spelling[0] == program]
-    tables = [tool.valued for tool in tools]
-    tables += [f"{tool.harmless.values} {tool.harmless.optional}" for tool in tools if tool.harmless]
-    return frozenset(" ".join(tables).split())
-
-
-def _options(tool: Tool, args: Sequence[str]) -> Options:
-    harmless = tool.harmless or Harmless()
-    return parse(
-        [tool.respell(arg) for arg in args if arg != "--" or not tool.passes_on],
-        f"{tool.valued} {harmless.values}",
-        optional=f"{tool.optional} {harmless.optional}",
-        lists=f"{tool.lists} {harmless.lists}",
-        switches=f"{tool.classed} {harmless.switches}",
-        single_dash=tool.single_dash,
+    return frozenset(
+        flag for tool in tools for flag in f"{tool.valued} {tool.optional} {ALWAYS_HARMLESS_VALUES}".split()
     )
 
 
@@ -99,6 +87,7 @@ def _check(type: str, tool: Tool, options: Options, folder: str, tree: Tree) -> 
         strict=options.has(tool.strict),
         fixes=options.has(tool.fix),
         has_other_rules=tool.step == LINT and _has_other_rules(options, folder, tree),
+        may_pick_files=options.has(f"{tool.suites} {tool.redefines}"),
         has_markers=options.has(tool.markers),
         stands_in=tool.stands_in or (tool.step == TEST and not tool.end_to_end),
         bundles=tool.bundles,

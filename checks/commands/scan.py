@@ -4,13 +4,14 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from checks.commands.containers import Code, find_code
 from checks.commands.recognise import recognise
 from checks.commands.script import Command, Script
 from checks.commands.walk import walk
 from checks.commands.writers import edit_of, writer_of
 from checks.ecosystems.python import editable
 from checks.ecosystems.tool import Check
-from checks.model import BUILD, TEST, TYPECHECK, Effect, Selection, Step, Writer
+from checks.model import BUILD, TEST, TYPECHECK, Effect, Run, Selection, Step, Writer
 from checks.options import Options
 from checks.paths import resolve
 from checks.shell.prefixes import program_of
@@ -72,8 +73,8 @@ class Scan:
         self.found += [Found(check, command, typed, first_writer) for check in named]
         if command.inner and (base := affected.git_base(command.argv, command.folder, command.environment, self.tree)):
             self.found[first_found:] = [_if_affected(found, base) for found in self.found[first_found:]]
-        if command.argv and (in_doubt := _options_in_doubt(command)):
-            self.found[first_found:] = [_doubted(found, in_doubt) for found in self.found[first_found:]]
+        if command.argv and command.inner:
+            self.found[first_found:] = [_with_runners_options(found, command) for found in self.found[first_found:]]
         if command.task:
             step = step_of_task(command.task.name)
             for place, found in enumerate(inside, first_found):
@@ -150,17 +151,27 @@ def scan(line: str, folder: str, tree: Tree, wrappers: Wrappers = ()) -> Scan | 
         return None
 
 
+def with_code_seen(run: Run, command: Command, scanned: Scan) -> Run:
+    """Mark the run of a command whose container has, or may have, a copy of the code."""
+    earlier = (program for program, _ in scanned.programs if program.node < command.node)
+    code = find_code(command, earlier, scanned.tree)
+    if code is Code.UNKNOWN:
+        return run._replace(doubt="ran in a container that may hold older code")
+    return run._replace(in_image=code is Code.OLD_IMAGE)
+
+
 def _if_affected(found: Found, base: str) -> Found:
     selection = found.check.selection._replace(since=base, by_package=True)
     return found._replace(check=found.check._replace(selection=selection))
 
 
-def _options_in_doubt(runner: Command) -> tuple[str, ...]:
-    return max((each.task.in_doubt for each in runner.inner or () if each.task), default=())
-
-
-def _doubted(found: Found, options: Sequence[str]) -> Found:
-    return found._replace(check=found.check._replace(selection=found.check.selection.doubted(*options)))
+def _with_runners_options(found: Found, runner: Command) -> Found:
+    """The task that was asked for comes last, after those that it needs."""
+    task = runner.inner[-1].task if runner.inner else None
+    if not task:
+        return found
+    selection = found.check.selection.skipping(*task.narrowed_by).doubted(*task.in_doubt)
+    return found._replace(check=found.check._replace(selection=selection))
 
 
 def _by_name(step: str, tool: str, folder: str, arguments: Sequence[str]) -> Check:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from checks.paths import resolve
+from checks.shell.prefixes import ContainerCommand
 from checks.shell.routes import Streams
 from checks.shell.statuses import Circuit
 from checks.shell.words import is_known
@@ -28,6 +29,7 @@ class Command(NamedTuple):
     inner: "tuple[Command, ...] | None" = None  # what a runner, task or `bash -c` runs; None for a program
     prefixes: tuple[str, ...] = ()  # the words before `argv`
     environment: Mapping[str, str] = MappingProxyType({})  # as far as the line sets it
+    container: ContainerCommand | None = None
 
     @property
     def launch(self) -> tuple[str, ...]:
@@ -59,6 +61,7 @@ class Shell:
         self.functions: dict[str, Node] = {}
         self.options: frozenset[str] = frozenset()
         self.pushed: tuple[str, ...] = ()
+        self.is_zsh = False
 
     @property
     def folder(self) -> str:
@@ -105,6 +108,15 @@ class Shell:
                 named = {"errexit"} if "e" in word else set()
                 named |= {following} if word.endswith("o") else set()
                 self.options = self.options | named if word[0] == "-" else self.options - named
+
+    def set_pipe_statuses(self, statuses: list[str]) -> None:
+        """zsh leaves bash's array empty. A host may not say that its shell is zsh, so zsh's array is always filled."""
+        in_bash = [""] * len(statuses) if self.is_zsh else statuses
+        for place, status in enumerate(statuses):
+            self.variables[f"pipestatus[{place + 1}]"] = status
+            self.variables[f"PIPESTATUS[{place}]"] = in_bash[place]
+        self.variables["PIPESTATUS"] = "".join(in_bash[:1])
+        self.variables["PIPESTATUS[@]"] = self.variables["PIPESTATUS[*]"] = " ".join(in_bash)
 
     def _move(self, target: str) -> None:
         self.variables |= {"OLDPWD": self.folder, "PWD": resolve(self.folder, target)}

@@ -1,12 +1,14 @@
 """The files and tests that a tool's options and operands select."""
 
+import itertools
 import posixpath
 import re
 from collections.abc import Sequence
 
-from checks.ecosystems.tool import Operands, Tool
-from checks.model import Selection
-from checks.options import Options, is_listed
+from checks.ecosystems.file_kinds import is_source
+from checks.ecosystems.tool import ALWAYS_HARMLESS, ALWAYS_HARMLESS_VALUES, Operands, Tool
+from checks.model import STRICT, Selection
+from checks.options import Options, is_listed, parse
 from checks.paths import resolve
 from checks.shell.words import is_known
 from checks.tree import Tree
@@ -16,17 +18,50 @@ _MATCHES_ANY_NAME = ("", ".", ".*")
 _NO_OPERAND = r"-.*|[\d.]*\d%?|true|false|[A-Z_]+=.*|"
 
 
+def read_options(tool: Tool, args: Sequence[str], folder: str, tree: Tree) -> Options:
+    """The word after an unknown flag is taken for its value, unless it names code."""
+    args = [tool.respell(arg) for arg in args if arg != "--" or not tool.passes_on]
+    pairs = itertools.pairwise(args) if tool.operands is not Operands.GOALS else ()
+    unknown = [flag for flag, word in pairs if _is_unknown_flag(flag, tool) and not _names_code(word, folder, tree)]
+    optional = _spelled_for(tool, " ".join((ALWAYS_HARMLESS_VALUES, *unknown)))
+    return parse(
+        args,
+        tool.valued,
+        optional=f"{tool.optional} {optional}",
+        lists=tool.lists,
+        switches=tool.classed,
+        single_dash=tool.single_dash,
+    )
+
+
+def _is_unknown_flag(arg: str, tool: Tool) -> bool:
+    is_one_flag = re.fullmatch(r"--?[\w.-]+" if tool.single_dash else r"--[\w.-]+|-\w", arg)
+    return bool(is_one_flag) and not arg.startswith("--no-") and not is_classed(_spelled_for(tool, arg), tool)
+
+
+def _names_code(word: str, folder: str, tree: Tree) -> bool:
+    is_pattern = "*" in word or word.endswith("...")
+    return is_pattern or is_source(word.partition("::")[0]) or tree.is_folder(resolve(folder, word))
+
+
+def _spelled_for(tool: Tool, flags: str) -> str:
+    return flags.replace("--", "-") if tool.single_dash else flags
+
+
 def selection_of(tool: Tool, options: Options, folder: str, tree: Tree) -> Selection:
+    others = options.without(tool.strict)
     selection = Selection(
         (folder,),
         excluded=tuple(resolve(folder, path) for path in options.items(tool.excludes)),
         names=tuple(name for name in options.values(tool.names) if name not in _MATCHES_ANY_NAME),
         crosses_projects=tool.crosses_projects,
         since=_git_base(tool, options),
+        widened_by=(*others.only(tool.adds).as_typed(), *([STRICT] if options.has(tool.strict) else [])),
+        tightened_by=tuple(others.only(tool.tightens).as_typed()),
+        in_doubt=tuple(_list_doubts(tool, options)),
     )
     by_name = options.only(tool.names).unless(lambda value: value in _MATCHES_ANY_NAME)
     selection = selection.narrowed(*by_name.as_typed()).skipping(*_skipping(tool, options))
-    selection = selection.doubted(*_unclassed(tool, options, folder, tree))
     operands = [*options.words, *options.rest, *options.values(tool.selects)]
     if not all(map(is_known, operands)):  # such as `$(git ls-files)`, which gets the benefit of the doubt
         return selection
@@ -37,44 +72,29 @@ def selection_of(tool: Tool, options: Options, folder: str, tree: Tree) -> Selec
         return _with_paths(selection, operands, folder, tree)
     if tool.operands is Operands.FILTERS and operands:
         return _with_filters(_in_suites(selection, tool, options, tree) or selection, operands)
-    return _in_suites(selection, tool, options, tree) or selection.doubted(*_suite_options(tool, options))
+    return _in_suites(selection, tool, options, tree) or selection.doubted(*options.only(tool.suites).as_typed())
 
 
 def is_classed(flag: str, tool: Tool) -> bool:
-    """Whether the tool's tables say what the flag does. To turn off a harmless one is harmless."""
-    harmless = tool.harmless.all if tool.harmless else ""
-    return is_listed(flag, "", tool.classed) or any(
-        is_listed(each, "", harmless) for each in (flag, re.sub(r"^(--?)no-", r"\1", flag))
-    )
+    """Whether the tables say what the flag does. To turn off a harmless one is harmless."""
+    common = _spelled_for(tool, f"{ALWAYS_HARMLESS} {ALWAYS_HARMLESS_VALUES}")
+    positive = re.sub(r"^(--?)no-", r"\1", flag)
+    harmless = f"{common} {tool.harmless} {tool.optional}"
+    return is_listed(flag, "", f"{common} {tool.classed}") or is_listed(positive, "", harmless)
 
 
 def _skipping(tool: Tool, options: Options) -> list[str]:
     by_marker = options.only(tool.markers).unless(lambda value: not value or re.fullmatch(_ONLY_LEAVES_OUT, value))
-    others = options.only(f"{tool.skips} {tool.partial}").without(_harmless_values(tool))
-    return [*by_marker.as_typed(), *others.as_typed()]
+    return [*by_marker.as_typed(), *options.only(f"{tool.skips} {tool.partial}").as_typed()]
 
 
-def _harmless_values(tool: Tool) -> str:
-    """As `--config=jest.config.js` is, where any other configuration may hold another suite."""
-    return " ".join(flag for flag in tool.harmless.switches.split() if "=" in flag) if tool.harmless else ""
-
-
-def _unclassed(tool: Tool, options: Options, folder: str, tree: Tree) -> list[str]:
-    if not tool.harmless:
-        return []
-    flags = dict.fromkeys(flag for flag, _ in options.flags if is_known(flag))
-    unclassed = (flag for flag in flags if not is_classed(flag, tool))
-    return [flag for flag in unclassed if not _is_the_projects_own(flag, tool, folder, tree)]
-
-
-def _is_the_projects_own(flag: str, tool: Tool, folder: str, tree: Tree) -> bool:
-    """An option that the project's tests define, such as `--slow`, is taken for a marker."""
-    if not tool.defines_options:
-        return False
-    suffix, function = tool.defines_options
-    definition = rf"""{function}\([^)]*["']-*{re.escape(flag.lstrip("-"))}["']"""
-    files = (path for path in tree.files(tree.root or folder) if path.endswith(suffix))
-    return any(re.search(definition, tree.text(path)) for path in files)
+def _list_doubts(tool: Tool, options: Options) -> list[str]:
+    """`--config=jest.config.js` is harmless, where any other configuration may hold another suite."""
+    options = options.without(f"{tool.harmless} {tool.adds} {tool.strict}")
+    unknown = tuple((flag, value) for flag, value in options.flags if is_known(flag) and not is_classed(flag, tool))
+    leaving_out = options.only(tool.markers).unless(lambda value: not re.fullmatch(_ONLY_LEAVES_OUT, value))
+    doubts = (*unknown, *leaving_out.flags, *options.only(tool.redefines).flags)
+    return options._replace(flags=doubts).as_typed()
 
 
 def _git_base(tool: Tool, options: Options) -> str:
@@ -83,10 +103,6 @@ def _git_base(tool: Tool, options: Options) -> str:
             named = options.last(flags)
             return named if named not in ("", "true") else base
     return ""
-
-
-def _suite_options(tool: Tool, options: Options) -> list[str]:
-    return options.only(f"{tool.suites} {tool.redefines}").without(_harmless_values(tool)).as_typed()
 
 
 def _in_suites(selection: Selection, tool: Tool, options: Options, tree: Tree) -> Selection | None:

@@ -15,7 +15,7 @@ from checks.commands.script import Command, Script, Shell
 from checks.options import parse as parse_options
 from checks.paths import resolve
 from checks.shell import statuses
-from checks.shell.prefixes import program_of, unwrap
+from checks.shell.prefixes import ContainerCommand, program_of, unwrap
 from checks.shell.routes import HIDDEN_BY_RUNNER, PIPE, Outlet, Redirect, Streams, redirected, through
 from checks.shell.syntax import PastLimit, Stage, Statement, Unreadable, parse, statements, text_of
 from checks.shell.words import CAPTURED, PROJECT_FOLDER, STATUS, UNKNOWN, Words, is_known, status_of
@@ -36,14 +36,23 @@ class Context(NamedTuple):
     tasks: tuple[Task, ...] = ()  # those under way, outermost first
     depth: int = 0
     environment: Mapping[str, str] = MappingProxyType({})  # of the command that is being walked into
+    container: ContainerCommand | None = None
 
 
 def walk(
-    line: str, folder: str, tree: Tree, wrappers: Sequence[Sequence[str]] = (), runs_git_hooks: bool = True
+    line: str,
+    folder: str,
+    tree: Tree,
+    wrappers: Sequence[Sequence[str]] = (),
+    runs_git_hooks: bool = True,
+    *,
+    zsh: bool = False,
 ) -> Script:
     """Raises `Unreadable` for what is not shell, or is past a limit."""
     walker = Walker(tree, wrappers, runs_git_hooks)
-    status = walker.line(line, walker.new_shell(folder), Context())
+    shell = walker.new_shell(folder)
+    shell.is_zsh = zsh
+    status = walker.line(line, shell, Context())
     return Script(tuple(walker.commands), walker.circuit, status)
 
 
@@ -102,10 +111,7 @@ class Walker:
             own = shell if len(stages) == 1 else shell.subshell()
             status = self.stage(stage, own, context._replace(streams=streams))
             results.append(status if len(stages) == 1 else self.circuit.join(statuses.SUBSHELL, status))
-        for place, status in enumerate(results):
-            shell.variables[f"PIPESTATUS[{place}]"] = shell.variables[f"pipestatus[{place + 1}]"] = status_of(status)
-        shell.variables["PIPESTATUS"] = "".join(map(status_of, results[:1]))
-        shell.variables["PIPESTATUS[@]"] = shell.variables["PIPESTATUS[*]"] = " ".join(map(status_of, results))
+        shell.set_pipe_statuses([status_of(status) for status in results])
         status = self.circuit.chain(statuses.PIPEFAIL if "pipefail" in shell.options else statuses.THEN, results)
         return self.circuit.join(statuses.NOT, status) if is_negated else status
 
@@ -224,11 +230,12 @@ class Walker:
             status = self.block([body], shell, context)
             shell.arguments, shell.functions[words[0]] = outer, body
             return status
-        argv, folder, may_be_killed = unwrap(words, shell.folder, self.wrappers)
+        argv, folder, may_be_killed, container = unwrap(words, shell.folder, self.wrappers)
         argv = argv or (":",)
         prefixes = tuple(words[: -len(argv)])
         variables = environment.of_program(argv, prefixes, context.environment)
         context = context._replace(may_be_killed=context.may_be_killed or may_be_killed, environment=variables)
+        context = context._replace(container=container or context.container)
         outer_commands, self.commands = self.commands, []
         expanded = self.expand(argv, folder, shell, context)
         inner, self.commands = None if expanded is None else tuple(self.commands), outer_commands
@@ -244,6 +251,7 @@ class Walker:
                 inner=inner,
                 prefixes=prefixes,
                 environment=variables,
+                container=context.container,
             )
         )
         shell.apply(argv, bool(context.tasks))
@@ -272,6 +280,7 @@ class Walker:
             script = self.heredocs.get(context.streams.stdin, "")
             if options.has("-c") or (script and not options.words):
                 inner = self.new_shell(folder, options.rest)
+                inner.is_zsh = program_of(argv[0]) == "zsh"
                 inner.set_options(argv[1 : len(argv) - len(options.rest) - len(options.words)])
                 inner.variables = {**shell.variables, **inner.variables}
                 return self.line("".join(options.words).replace(UNKNOWN, "$_") or script, inner, context)
@@ -305,7 +314,17 @@ class Walker:
         status = self.circuit.chain(statuses.AND, needs + own)
         inner, self.commands = tuple(self.commands), outer
         self.commands.append(
-            Command((), task.name, task.folder, status, streams, context.may_be_killed, task=task, inner=inner)
+            Command(
+                (),
+                task.name,
+                task.folder,
+                status,
+                streams,
+                context.may_be_killed,
+                task=task,
+                inner=inner,
+                container=context.container,
+            )
         )
         return status
 

@@ -4,7 +4,7 @@ import re
 
 from checks.ecosystems.base import ANY_LANGUAGE, Candidate, Description, Ecosystem, affecting, find_in
 from checks.ecosystems.cpp import COMPILER
-from checks.ecosystems.tool import Check, Harmless, Operands, Reader, Tool
+from checks.ecosystems.tool import Check, Operands, Reader, Tool
 from checks.model import BUILD, TEST, Selection
 from checks.options import Options, is_listed
 from checks.paths import resolve
@@ -57,7 +57,7 @@ def _by_variables(selection: Selection, options: Options) -> Selection:
         if name in ("TESTS", "TEST_LOGS") and value.split():  # a test is a program or a script, named after its file
             selection = selection._replace(matching=tuple(test.removesuffix(".log") for test in value.split()))
         elif is_listed(name, "", _DECIDE_WHAT_RUNS) or (name in _DRIVER_FLAGS and not re.fullmatch(_HARMLESS, value)):
-            selection = selection.doubted(word)
+            selection = selection.skipping(word)
     return selection
 
 
@@ -77,13 +77,14 @@ _MAKE = Tool(
     "make, gmake",
     BUILD,
     COMPILER,
-    operands=Operands.OTHER,
+    operands=Operands.GOALS,
     chdir="-C --directory",
     redefines="-f --file --makefile",
     partial=f"{TAKE_AS_MADE} -e --environment-overrides",
     no_check=FLAGS.runs_nothing,
     exit_zero="-i --ignore-errors",
-    harmless=Harmless(switches=FLAGS.switches, values=FLAGS.values),
+    harmless=FLAGS.switches,
+    values=FLAGS.values,
     variables={**FLAGS.variables, **{name: name for name in _DRIVER_FLAGS}},
     respell=lambda arg: re.sub(r"(?s)^(-[jlO]).+", r"\1", arg),
     refine=_goals,

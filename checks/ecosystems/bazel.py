@@ -13,7 +13,6 @@ from checks.ecosystems.base import (
     find_in,
     mentioning,
 )
-from checks.ecosystems.harmless import others as harmless
 from checks.ecosystems.tool import Check, Operands, Reader, Tool, formatter, others, servers
 from checks.model import BUILD, TEST
 from checks.options import Options
@@ -80,7 +79,8 @@ _BUILD = Tool(
     BUILD,
     BUILT,
     operands=Operands.OTHER,
-    values="-c --compilation_mode --config -j --jobs --test_output --test_env --define --platforms",
+    values="-c --compilation_mode --config -j --jobs --test_output --test_env",
+    tightens="--config",
     no_check="--no-build",
     respell=lambda arg: re.sub(r"^--no", "--no-", arg),
     refine=_targets,
@@ -105,7 +105,7 @@ ECOSYSTEM = Ecosystem(
             markers="--test_tag_filters --build_tag_filters --test_lang_filters --test_size_filters"
             " --test_timeout_filters",
             partial="--compile_one_dependency",
-            harmless=harmless.BAZEL,
+            harmless="-k --keep_going --*cache_test_results --test_summary --test_timeout --verbose_failures",
         ),
         _BUILD,
         others("bazel query, bazel cquery, bazel info, bazel version, bazel clean, bazel shutdown"),

@@ -3,7 +3,6 @@ import re
 import shlex
 
 from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_in
-from checks.ecosystems.harmless import cpp as harmless
 from checks.ecosystems.tool import Check, Marks, Operands, Reader, Tool, formatter, located
 from checks.model import BUILD, LINT, TEST
 from checks.options import Options
@@ -91,7 +90,7 @@ _BUILD = Tool(
     "cmake",
     BUILD,
     COMPILER,
-    operands=Operands.OTHER,
+    operands=Operands.GOALS,
     values="--build --target -t -j --parallel --config --preset -B -S -G -D -C --test-dir --timeout",
     needs="--build",
     stands_in=True,
@@ -106,11 +105,13 @@ TOOLS = (
         step=TEST,
         reader=CTEST,
         names="-R --tests-regex",
-        values="--test-dir",
+        redefines="-LE --label-exclude",
+        values="--test-dir -C --build-config --preset",
         skips="-E --exclude-regex -L --label-regex -I --tests-information --tests-from-file"
         " --exclude-from-file --stop-time --gtest-filter --gtest-shards",
         partial="--rerun-failed -F -U --union -S -SP --script* --build-[!c]* --build-config-sample --test-command",
-        harmless=harmless.CTEST,
+        harmless="-Q -V -VV --output-on-failure --stop-on-failure --schedule-random --no-tests",
+        optional="-j --parallel",
         variables=_GOOGLETEST_VARIABLES,
         junit="--output-junit",
         no_check="-N --show-only --print-labels --list-presets --collect-* --help-* -H -help -usage -version",
@@ -125,12 +126,14 @@ TOOLS = (
         skips="--suite --exclude --slice --test-args --gtest-filter --gtest-shards",
         partial="--benchmark",
         no_check="--list",
-        harmless=harmless.MESON,
+        harmless="--print-errorlogs",
         variables=_GOOGLETEST_VARIABLES,
     ),
     _BUILD,
     _ALWAYS._replace(spellings="meson compile, ninja", no_check="-n"),
-    Tool("clang-tidy", "clang-tidy, run-clang-tidy, cppcheck", LINT, values="-p --config-file", fix="--fix"),
+    Tool(
+        "clang-tidy", "clang-tidy, run-clang-tidy, cppcheck", LINT, values="-p", redefines="--config-file", fix="--fix"
+    ),
     formatter("clang-format", fix="-i"),
 )
 

@@ -1,5 +1,4 @@
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above
-from checks.ecosystems.harmless import others as harmless
 from checks.ecosystems.tool import Tool, formatter, servers
 from checks.model import LINT, STEPS, TEST
 from checks.tree import Tree
@@ -28,10 +27,11 @@ ECOSYSTEM = Ecosystem(
             TEST,
             skips="-t --tag --tags --total-shards --shard-index",
             redefines="-P --preset --configuration --precompiled",
-            harmless=harmless.DART,
+            values="-j -r --test-randomize-ordering-seed",
+            harmless="--pub",
             names="-n --name -N --plain-name",
         ),
-        Tool("dart analyze", "dart analyze, flutter analyze", LINT),
+        Tool("dart analyze", "dart analyze, flutter analyze", LINT, adds="--fatal-infos"),
         formatter("dart format"),
         servers("flutter run"),
     ),

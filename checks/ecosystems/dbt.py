@@ -1,7 +1,6 @@
 """dbt. SQL is no language of ours, since most projects hold some, so models count as the project's data."""
 
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting
-from checks.ecosystems.harmless import others as harmless
 from checks.ecosystems.python.project import command_for
 from checks.ecosystems.tool import Operands, Reader, Tool, others, servers
 from checks.model import BUILD, TEST
@@ -34,7 +33,8 @@ _BUILD = Tool(
     skips="-s --select -m --model --models --selector --exclude --resource-type --resource-types"
     " --exclude-resource-type --exclude-resource-types",
     no_check="-v -V",
-    harmless=harmless.DBT,
+    harmless="-x --use-colors --partial-parse",
+    strict="--warn-error",
     variables={
         "DBT_EXCLUDE_RESOURCE_TYPES": "--exclude-resource-types",
         "DBT_PROJECT_DIR": "--project-dir",

@@ -4,7 +4,6 @@ import shlex
 
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, find_in
-from checks.ecosystems.harmless import dotnet as harmless
 from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, servers
 from checks.model import BUILD, LINT, STEPS, TEST
 from checks.options import Options
@@ -40,7 +39,7 @@ def _projects(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     if terms and len(classes) == len(terms):
         selection = selection._replace(matching=tuple(classes)).without(*filters.as_typed())
     elif terms and all(re.fullmatch(_LEAVES_OUT_CATEGORIES, term) for term in terms):
-        selection = selection._replace(names=()).without(*filters.as_typed())
+        selection = selection._replace(names=()).without(*filters.as_typed()).doubted(*filters.as_typed())
     return (check._replace(selection=selection, proves=() if options.has("--no-build") else check.proves),)
 
 
@@ -122,8 +121,12 @@ _BUILD = Tool(
         failures=(_ERROR,),
     ),
     operands=Operands.OTHER,
-    values="-c --configuration -f --framework -r --runtime -o --output -v --verbosity -l --logger --collect -p"
-    " --results-directory -s --settings --project --solution --severity --include --exclude --source",
+    values="-c --configuration -o --output -v -verbosity -l --logger --collect -p -property"
+    " --results-directory --project --solution",
+    redefines="-f --framework -r --runtime -s --settings --severity --include --exclude",
+    harmless="--no-restore --no-build --nologo -nologo --no-logo --no-incremental --tl -tl -clp -bl -m --blame*"
+    " --report-*",
+    strict="-warnaserror --warnaserror",
     stands_in=True,
     respell=_respell,
     refine=_projects,
@@ -135,13 +138,11 @@ TOOLS = (
         step=TEST,
         reader=DOTNET_TEST,
         proves=(BUILD,),
-        values="--project --solution",
         names="--filter --filter-method --filter-class",
         skips="--filter-namespace --filter-trait --filter-query --filter-uid --treenode-filter --test-modules"
         " --filter-not-class --filter-not-method --filter-not-namespace",
         partial="-p=VSTestTestCaseFilter=*",
         exit_zero="--ignore-exit-code=*2*",
-        harmless=harmless.DOTNET_TEST,
         lists="--filter-class --filter-method",
         variables={"VSTestTestCaseFilter": "--filter", "TESTINGPLATFORM_EXITCODE_IGNORE": "--ignore-exit-code"},
         passes_on=True,

@@ -1,5 +1,4 @@
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above
-from checks.ecosystems.harmless import others as harmless
 from checks.ecosystems.tool import Operands, Tool, formatter, servers
 from checks.model import BUILD, LINT, TEST, TYPECHECK
 from checks.tree import Tree
@@ -31,10 +30,19 @@ ECOSYSTEM = Ecosystem(
             partial="--failed --no-compile",
             no_check="--dry-run",
             watch="--listen-on-stdin",
-            harmless=harmless.MIX,
+            values="--max-cases --max-failures --slowest",
+            harmless="--trace --cover",
+            strict="--warnings-as-errors",
         ),
-        Tool("mix compile", step=BUILD, operands=Operands.OTHER, stands_in=True),
-        Tool("mix credo", step=LINT),
+        Tool(
+            "mix compile",
+            step=BUILD,
+            operands=Operands.OTHER,
+            harmless="--force",
+            strict="--warnings-as-errors",
+            stands_in=True,
+        ),
+        Tool("mix credo", step=LINT, adds="--strict"),
         Tool("mix dialyzer", step=TYPECHECK, operands=Operands.OTHER),
         formatter("mix format", no_check="--check-formatted"),
         servers("mix phx.server"),

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above
-from checks.ecosystems.harmless import go as harmless
 from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, formatter, located, others
 from checks.model import BUILD, LINT, TEST
 from checks.options import Options
@@ -131,7 +130,9 @@ _BUILD = Tool(
     BUILD,
     COMPILER,
     operands=Operands.OTHER,
-    values="-o -p -tags -ldflags -gcflags -mod -modfile -buildmode -vettool",
+    values="-o -p -tags -ldflags -gcflags -mod",
+    harmless="-a -x -trimpath -buildvcs",
+    tightens="-tags -race -asan -msan",
     chdir="-C",
     no_check="-n",
     single_dash=True,
@@ -145,13 +146,13 @@ _TEST = _BUILD._replace(
     step=TEST,
     reader=GO_TEST,
     proves=(BUILD,),
-    values="",
+    values="-o -p -tags -ldflags -gcflags -mod -count -parallel -cpu -shuffle -bench -benchtime -coverprofile"
+    " -covermode -coverpkg -cpuprofile -memprofile",
     partial="-count=0 -exec=*true",
-    harmless=harmless.GO_TEST,
+    harmless="-args -benchmem -buildvcs -c -cover -failfast -fullpath -trimpath",
     variables={"GOFLAGS": ""},
     passes_on=True,
     respell=lambda arg: re.sub(r"^--?test\.", "-", arg),
-    defines_options=("_test.go", r"flag\.\w+"),
     names="-run -testify.m -ginkgo.focus -check.f",
     skips="-skip -ginkgo.skip",
     markers="-ginkgo.label-filter",
@@ -163,8 +164,8 @@ TOOLS = (
     _TEST._replace(
         name="gotestsum",
         reader=GOTESTSUM,
-        values="-packages",
-        harmless=harmless.GO_TEST.plus(harmless.GOTESTSUM),
+        values=f"{_TEST.values} -packages -f -jsonfile -format-icons -hide-summary",
+        harmless=f"{_TEST.harmless} -format-*",
         partial=f"{_TEST.partial} -raw-command",
         variables={"GOFLAGS": "", "TEST_DIRECTORY": "-packages"},
         junit="-junitfile",
@@ -175,15 +176,18 @@ TOOLS = (
     _LINT._replace(
         name="staticcheck",
         reader=Reader(broken=(_TROUBLE, "-: "), failures=(_FINDING,), marks=Marks((_SAMPLE,))),
-        values="-checks -f -tags -go",
+        values="-f -tags",
     ),
     _LINT._replace(
         name="golangci-lint",
         spellings="golangci-lint run",
         reader=GOLANGCI,
         proves=(BUILD,),
-        values="-c -config -timeout -E -enable -D -disable -build-tags -j"
-        " -out-format -max-issues-per-linter -max-same-issues -color -issues-exit-code",
+        values="-E -enable -build-tags -j -out-format -max-issues-per-linter -max-same-issues -color -issues-exit-code",
+        redefines="-c -config",
+        harmless="-c=*.golangci.* -config=*.golangci.* -output.* -allow-*-runners",
+        adds="-E -enable",
+        tightens="-build-tags",
         skips="-enable-only",
         since={"-new-from-rev -new-from-merge-base": "HEAD"},
         optional="-new-from-rev -new-from-merge-base",

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, find_in, mentioning
-from checks.ecosystems.harmless import java as harmless
 from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, located
 from checks.model import BUILD, LINT, STEPS, TEST, Selection
 from checks.options import Options
@@ -52,7 +51,7 @@ def _as_step(check: Check, steps: tuple[str, ...], selection: Selection, classes
     check = check._replace(step=steps[0], proves=steps[1:], selection=selection)
     if steps[0] != TEST:
         return check._replace(
-            selection=selection.without(*selection.narrowed_by, *selection.in_doubt),
+            selection=selection.without(*selection.narrowed_by),
             reader=_ANY_GOAL[check.tool],
             reports=(),
         )
@@ -206,20 +205,21 @@ GRADLE = _ANY_GOAL["gradle"]._replace(
     ),
     failures=(r"(?P<name>[\w.$]+ > .+) FAILED$",),
 )
-_TOOL = Tool("", step=TEST, operands=Operands.OTHER, stands_in=True)
+_TOOL = Tool("", step=TEST, operands=Operands.GOALS, stands_in=True)
 TOOLS = (
     _TOOL._replace(
         name="maven",
         spellings="mvn, mvnw, mvnd",
         reader=MAVEN,
-        values="-f --file -pl --projects --define",
+        values="-f --file -pl --projects -D -P --activate-profiles -T --threads -s --settings -l --log-file",
         skips="-rf --resume-from",
         partial="-D=groups=* -D=includeJUnit5Engines=* -D=surefire.includes* -D=surefire.excludes*"
         " -D=excludeJUnit5Engines=* -D=surefire.suiteXmlFiles=* -D=cucumber.filter.* -D=cucumber.features=*"
         " -D=maven.main.skip -D=maven.main.skip=true -D=junit.platform.execution.dryRun.enabled=true",
-        refined="-N --non-recursive",
         no_check="-v -emp -ep --encrypt-master-password --encrypt-password",
-        harmless=harmless.MAVEN,
+        harmless="-N --non-recursive -am -amd --also-make* -B --batch-mode -e --errors -X -o -U -V --show-version"
+        " -ntp --no-transfer-progress -fae --fail-at-end -ff",
+        tightens="-P --activate-profiles",
         variables={"MAVEN_ARGS": ""},
         implied_arguments=_implied_by_maven,
         respell=lambda arg: re.sub("^--define=?", "-D", arg),
@@ -231,8 +231,8 @@ TOOLS = (
         name="gradle",
         spellings="gradle, gradlew",
         reader=GRADLE,
-        values="-x --exclude-task --tests",
-        harmless=harmless.GRADLE,
+        values="-x --exclude-task --tests -D -P --console --warning-mode --max-workers",
+        harmless="-d -i -s -S -w --info --warn --daemon --continue --scan --rerun* --*-cache --refresh-dependencies",
         chdir="-p --project-dir",
         partial="-a --no-rebuild",
         no_check="-m --dry-run --test-dry-run -v --status --stop --task-graph --foreground",

@@ -1,7 +1,6 @@
 """Languages that have no module: only a Makefile or the policy can say how they are checked."""
 
 from checks.ecosystems.base import Description, Ecosystem
-from checks.ecosystems.harmless import others as harmless
 from checks.ecosystems.tool import Marks, Reader, Tool, formatter, located
 from checks.model import LINT, TEST
 
@@ -32,15 +31,16 @@ ECOSYSTEM = Ecosystem(
             skips="--negative-filter --filter-status",
             markers="--filter-tags",
             no_check="-c --count -v",
-            harmless=harmless.BATS,
+            harmless="-p -t -T --tap --timing --print-output-on-failure",
+            adds="-r --recursive",
         ),
-        Tool("shellcheck", step=LINT, reader=SHELLCHECK, values="-e -s -S -f -P", minor=True),
+        Tool("shellcheck", step=LINT, reader=SHELLCHECK, values="-s -f -P", harmless="-x", minor=True),
         Tool(
             "markdownlint",
             "markdownlint, markdownlint-cli2",
             LINT,
             MARKDOWNLINT,
-            values="-c --config",
+            redefines="-c --config",
             fix="--fix",
             minor=True,
         ),

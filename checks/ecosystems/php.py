@@ -2,7 +2,6 @@ import re
 
 from checks.ecosystems import pao
 from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_in
-from checks.ecosystems.harmless import php as harmless
 from checks.ecosystems.tool import Check, Marks, Progress, Reader, Tool, formatter, servers
 from checks.model import LINT, TEST, TYPECHECK
 from checks.options import Options
@@ -83,7 +82,10 @@ _PHPUNIT = Tool(
     "phpunit, paratest, simple-phpunit",
     TEST,
     PHPUNIT,
-    harmless=harmless.PHPUNIT,
+    harmless="-p --testdox --compact --stop-on-* --display-* --interaction -c=*phpunit.xml*"
+    " --configuration=*phpunit.xml*",
+    values="-d --processes --coverage-html --coverage-clover --order-by",
+    tightens="--fail-on-*",
     names="--filter",
     skips="--group --covers --uses --requires-php-extension --exclude-filter --shard --run-test-id --impacted-by"
     " --impacted-by-file --test-files-file --test-id-filter-file --assignee --issue --pr --pull-request --ticket",
@@ -115,7 +117,9 @@ TOOLS = (
             decode=pao.decode,
             heading=r" +Line +(?P<path>\S+\.php)",
         ),
-        values="-c --configuration -l --level --memory-limit --error-format",
+        values="--memory-limit --error-format",
+        redefines="-c --configuration -l --level",
+        harmless="--interaction -c=*phpstan.neon* --configuration=*phpstan.neon*",
         no_check="-b --generate-baseline",
         captured=False,
     ),

@@ -1,5 +1,4 @@
 from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, find_in
-from checks.ecosystems.harmless import ruby as harmless
 from checks.ecosystems.tool import Check, Marks, Progress, Reader, Tool, located, servers
 from checks.model import LINT, TEST
 from checks.options import Options
@@ -69,12 +68,12 @@ _MINITEST = Tool(
     "rails test, rails t",
     TEST,
     MINITEST,
-    values="-e",
+    values="-e -I -r -s",
     names="-n --name -i --include",
     selects="--files",
     skips="-x --exclude",
     partial="--bisect -e=/* -e=test_*",  # to Rails, `-e` names the environment
-    harmless=harmless.MINITEST,
+    harmless="-b -f -p -w --backtrace --trace",
     variables={"DEFAULT_TEST": "--files", "DEFAULT_TEST_EXCLUDE": "--exclude"},
 )
 _RSPEC = Tool(
@@ -90,7 +89,8 @@ _RSPEC = Tool(
     partial="--only-failures -n --next-failure --bisect",
     no_check="--dry-run --init -v",
     exit_zero="--failure-exit-code=0",
-    harmless=harmless.RSPEC,
+    values="-f -I -r --require --order",
+    harmless="-b -p --backtrace --profile --trace",
     variables={"SPEC_OPTS": ""},
 )
 _RUBOCOP = Tool(
@@ -98,7 +98,9 @@ _RUBOCOP = Tool(
     "rubocop, rake rubocop",
     LINT,
     RUBOCOP,
-    values="-c --config -f --format -r --require --fail-level",
+    values="-f",
+    redefines="-c --config",
+    harmless="-P -D -E -S --display-* --force-exclusion -c=*.rubocop.yml --config=*.rubocop.yml",
     skips="--only --except",
     no_check="--show-cops --auto-gen-config -L -V",
     fix="-a -A --autocorrect --autocorrect-all --auto-correct --fix",
@@ -110,7 +112,6 @@ TOOLS = (
         chdir="-C --directory",
         no_check=f"{_RSPEC.no_check} {_RAKE_RUNS_NOTHING}",
         variables={"SPEC_OPTS": "", "SPEC": "--pattern"},
-        harmless=harmless.RSPEC.plus(harmless.RAKE),
     ),
     _MINITEST,
     _MINITEST._replace(
@@ -118,7 +119,7 @@ TOOLS = (
         chdir="-C --directory",
         redefines="--rakefile -E --execute-continue",
         no_check=_RAKE_RUNS_NOTHING,
-        harmless=harmless.MINITEST.plus(harmless.RAKE),
+        optional="-j",
         variables={
             "TEST": "--files",
             **dict.fromkeys(("N", "I"), "--name"),

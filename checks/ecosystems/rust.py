@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, mentioning
-from checks.ecosystems.harmless import rust as harmless
 from checks.ecosystems.tool import Check, Extent, Marks, Operands, Progress, Reader, Tool, formatter, others, servers
 from checks.model import BUILD, LINT, STEPS, TEST, Selection
 from checks.options import Options, parse
@@ -68,7 +67,7 @@ def _crates_and_targets(check: Check, options: Options, tree: Tree) -> tuple[Che
         check = check._replace(step=BUILD, reader=COMPILER)
     elif check.step == TEST:
         selection = _narrowed(selection, options, tree)
-    return (check._replace(selection=selection, strict=check.strict or "warnings" in " ".join(options.rest)),)
+    return (check._replace(selection=selection),)
 
 
 def _narrowed(selection: Selection, options: Options, tree: Tree) -> Selection:
@@ -213,8 +212,10 @@ _BUILD = Tool(
     BUILD,
     COMPILER,
     operands=Operands.OTHER,
-    values="-p --package --manifest-path --exclude -F --features --target --target-dir --profile -j --jobs --bin"
-    " --test --example --bench --color --message-format --config",
+    values="-p --package --manifest-path --exclude -F --features --target --target-dir --profile -j --bin"
+    " --test --example --bench --color --message-format",
+    harmless="-r --release --workspace --all --lib --bins --keep-going --timings",
+    tightens="-F --features --all-features --all-targets --tests --examples --benches --target",
     stands_in=True,
     refine=_crates_and_targets,
 )
@@ -225,17 +226,27 @@ _TEST = _BUILD._replace(
     partial="--doc --ignored --exclude-should-panic --run-ignored=*only",
     no_check="--list --unit-graph -V",
     exit_zero="--ignore-run-fail",
-    harmless=harmless.CARGO_TEST,
-    refined=f"{_SOME_TARGETS} --no-run",
+    values=f"{_BUILD.values} --test-threads --status-level --output-path",
+    harmless=f"{_BUILD.harmless} {_SOME_TARGETS} --no-run --nocapture --no-capture --show-output --exact --lcov --html",
+    adds="--include-ignored --run-ignored=all",
     passes_on=True,
 )
 TOOLS = (
     _TEST._replace(name="cargo test", spellings="cargo test, cargo t, cross test, cargo llvm-cov", reader=CARGO_TEST),
-    _TEST._replace(
-        name="cargo nextest", spellings="cargo nextest run, cargo nextest r", reader=NEXTEST, harmless=harmless.NEXTEST
-    ),
+    _TEST._replace(name="cargo nextest", spellings="cargo nextest run, cargo nextest r", reader=NEXTEST),
     _BUILD,
-    _BUILD._replace(name="cargo clippy", spellings="", step=LINT, proves=(BUILD,), fix="--fix --allow-dirty"),
+    _BUILD._replace(
+        name="cargo clippy",
+        spellings="",
+        step=LINT,
+        proves=(BUILD,),
+        values=f"{_BUILD.values} -D --deny -W --warn",
+        harmless=f"{_BUILD.harmless} --no-deps --allow-dirty --allow-staged",
+        adds="-D --deny",
+        strict="-D=warnings --deny=warnings",
+        fix="--fix",
+        passes_on=True,
+    ),
     formatter("cargo fmt", "cargo fmt, rustfmt", no_check="--check"),
     others("cargo nextest, cargo tree, cargo metadata, cargo doc, cargo clean"),
     others("cargo llvm-cov report, cargo llvm-cov clean, cargo llvm-cov show-env"),

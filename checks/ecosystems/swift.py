@@ -1,5 +1,4 @@
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above
-from checks.ecosystems.harmless import others as harmless
 from checks.ecosystems.tool import Operands, Tool, formatter, others
 from checks.model import BUILD, LINT, TEST
 from checks.tree import Tree
@@ -16,6 +15,7 @@ def describe(root: str, tree: Tree) -> Description:
     return Description(candidates, "swiftpm", "swiftpm")
 
 
+_XCODE_VALUES = "-project -workspace -scheme -destination -configuration -sdk -derivedDataPath -resultBundlePath"
 _BUILD = Tool("swift build", step=BUILD, operands=Operands.OTHER, chdir="--package-path", stands_in=True)
 
 ECOSYSTEM = Ecosystem(
@@ -34,7 +34,9 @@ ECOSYSTEM = Ecosystem(
             skips="--skip -s --specifier --test-product",
             partial="--skip-build --disable-xctest --disable-swift-testing",
             no_check="-l --list-tests --show-codecov-path --show-code-coverage-path --show-coverage-path",
-            harmless=harmless.SWIFT,
+            values="-c --configuration -j",
+            redefines="-Xswiftc -Xcc -Xlinker",
+            harmless="--enable-code-coverage",
             variables={"_SWIFTPM_SKIP_TESTS_LIST": "--skip"},
         ),
         _BUILD,
@@ -47,13 +49,13 @@ ECOSYSTEM = Ecosystem(
             no_check="-dry-run -list -enumerate-tests -test-enumeration-* -show[sdT]* -showBuildSettings* -find-*"
             " -usage -license -*FirstLaunch* -download* -export* -import* -localizationPath -defaultLanguage"
             " -resolvePackageDependencies -create-xcframework",
-            harmless=harmless.XCODEBUILD,
+            values=_XCODE_VALUES,
             single_dash=True,
             respell=lambda arg: arg.replace("-testing:", "-testing="),
         ),
-        _BUILD._replace(name="xcodebuild build"),
+        _BUILD._replace(name="xcodebuild build", values=_XCODE_VALUES, single_dash=True),
         others("swift test list, swift test last"),
-        Tool("swiftlint", "swiftlint, swiftlint lint", LINT, values="--config", fix="--fix"),
+        Tool("swiftlint", "swiftlint, swiftlint lint", LINT, redefines="--config", strict="--strict", fix="--fix"),
         formatter("swiftformat", "swiftformat, swift format", no_check="--lint"),
     ),
     compiled=True,

@@ -3,7 +3,6 @@
 import re
 
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, find_in
-from checks.ecosystems.harmless import others as harmless
 from checks.ecosystems.tool import Check, Operands, Reader, Tool, formatter, others
 from checks.model import BUILD, LINT, TEST
 from checks.options import Options
@@ -95,7 +94,7 @@ ECOSYSTEM = Ecosystem(
             skips="-filter",
             redefines="-test-directory",
             junit="-junit-xml",
-            harmless=harmless.TERRAFORM,
+            harmless="-test-directory=tests -parallelism",
             variables={"TF_CLI_ARGS": "", "TF_CLI_ARGS_test": ""},
         ),
         Tool("tflint", step=LINT, operands=Operands.OTHER, chdir="--chdir", no_check="--init", fix="--fix"),

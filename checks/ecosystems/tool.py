@@ -14,6 +14,16 @@ from checks.options import Options
 from checks.paths import resolve
 from checks.tree import Tree
 
+# These only report or speed up, whichever tool has them. The second kind take a value.
+ALWAYS_HARMLESS = (
+    "-q -v -vv -vvv --quiet --silent --verbose --debug --color* --colour* --ansi --pretty --progress --json"
+    " --stacktrace --cache --offline --locked --frozen --parallel --bail --fail-fast --coverage --coverage[.-]* --ci"
+)
+ALWAYS_HARMLESS_VALUES = (
+    "--reporter --format --output-format --log-level --verbosity --jobs --workers --concurrency --timeout --seed"
+    " --cache-dir"
+)
+
 
 class Marks(NamedTuple):
     """How a tool marks every failure, so that the lack of a mark can show a pass."""
@@ -100,6 +110,7 @@ class Check(NamedTuple):
     strict: bool = False
     fixes: bool = False
     has_other_rules: bool = False  # a linter that was given rules besides the project's
+    may_pick_files: bool = False  # it was given a suite or another configuration, so its output says which ran
     has_markers: bool = False  # it was given markers, so its output may count tests as left out
     stands_in: bool = False
     bundles: bool = False
@@ -121,27 +132,15 @@ class Operands(Enum):
     PATHS = auto()  # files, folders and globs; `file::test` and `file:12` pick one test
     FILTERS = auto()  # parts of a test file's path
     SOURCES = auto()  # source files, for the tests that import them
+    GOALS = auto()  # what to do, as in `mvn clean test`; `refine` reads them
     OTHER = auto()  # nothing, or something that `refine` reads
 
 
-class Harmless(NamedTuple):
-    """A test runner's options that leave no test out, by the values that they take."""
-
-    switches: str = ""  # none, or one after `=`
-    values: str = ""
-    optional: str = ""
-    lists: str = ""
-
-    @property
-    def all(self) -> str:
-        return " ".join(self)
-
-    def plus(self, other: "Harmless") -> "Harmless":
-        return Harmless(*(f"{own} {more}" for own, more in zip(self, other, strict=True)))
-
-
 class Tool(NamedTuple):
-    """A program, or one subcommand of it. Flags listed from `values` to `junit` take a value."""
+    """A program, or one subcommand of it. Flags listed from `values` to `junit` take a value.
+
+    A flag that is listed nowhere is unknown: a run that differs in it from a step's own command counts only in part.
+    """
 
     name: str
     spellings: str = ""  # separated by commas, where not just the name; the longest that fits a command wins
@@ -150,21 +149,23 @@ class Tool(NamedTuple):
     proves: tuple[str, ...] = ()
     operands: Operands = Operands.PATHS
 
-    values: str = ""  # take a value that is of no interest, or that only `refine` reads
+    values: str = ""  # harmless, unless they are listed again below or `refine` reads them
     chdir: str = ""  # name the folder to work in
     selects: str = ""  # select as an operand does
     names: str = ""  # pick tests by name
     skips: str = ""  # leave tests out by name, or pick a share of them
     excludes: str = ""  # leave files out
-    markers: str = ""  # pick tests by marker; an expression that only leaves some out narrows nothing
+    markers: str = ""  # pick tests by marker; an expression that only leaves some out counts as unknown
     suites: str = ""  # pick sets of whole files by name; see `find_suite`
-    redefines: str = ""  # may change which files are tests, as another configuration does
+    redefines: str = ""  # may change the tests or the rules, as another configuration does; they count as unknown
     junit: str = ""  # name a JUnit file
 
     needs: str = ""  # without one of these it is no check
     runs_anything: bool = False  # and without one it runs a program that we know nothing about
     partial: str = ""  # check only some things, such as the tests that failed last time
-    refined: str = ""  # take no value, and only `refine` reads them
+    harmless: str = ""  # only report or speed up, or `refine` reads them; `ALWAYS_HARMLESS` need no mention
+    adds: str = ""  # add tests or rules, so a run that drops one is too narrow
+    tightens: str = ""  # check the same things harder or in another set-up, so a run that drops one counts in part
     related: str = ""  # make the operands `SOURCES`
     since: Mapping[str, str] = MappingProxyType({})  # flags that select by a git base, with the base unless given one
     runs_all_for: str = ""  # a pattern for the files whose change makes such a flag select everything
@@ -174,16 +175,14 @@ class Tool(NamedTuple):
     strict: str = ""  # fail on warnings
     fix: str = ""  # rewrite source; for a formatter, empty means that it does so unless `no_check` is given
 
-    harmless: Harmless | None = None  # where it is given, a flag that is not classed may leave tests out
-    lists: str = ""  # those of the flags above that take every word up to the next flag
-    optional: str = ""  # and those that take the next word, unless it is a flag
+    lists: str = ""  # take every word up to the next flag
+    optional: str = ""  # take the next word, unless it is a flag
     variables: Mapping[str, str] = MappingProxyType({})  # the flag that each sets; empty where it holds arguments
     # For the arguments that `variables` cannot give. It is handed its folder and the variables that the line sets.
     implied_arguments: Callable[[str, Mapping[str, str], Tree], list[str]] | None = None
     passes_on: bool = False  # what follows `--` is options too
     respell: Callable[[str], str] = str  # gives a flag the spelling that the tables use
     find_suite: Callable[[str, str, Tree], list[str]] | None = None  # its paths, given its name and the folder
-    defines_options: tuple[str, str] | None = None  # how files that add options end, and a pattern for the function
 
     reports: tuple[str, ...] = ()  # globs of JUnit files that it writes unasked, from its folder
     single_dash: bool = False
@@ -208,7 +207,8 @@ class Tool(NamedTuple):
     def classed(self) -> str:
         """Every flag that has a meaning here."""
         modes = (self.needs, self.no_check, self.watch, self.exit_zero, self.strict, self.fix)
-        return " ".join((self.valued, self.partial, self.refined, self.related, *self.since, *modes))
+        switches = (self.harmless, self.adds, self.tightens, self.partial, self.related, *self.since)
+        return " ".join((self.valued, self.optional, self.lists, *switches, *modes))
 
 
 def located(suffixes: str = r"\w+") -> str:

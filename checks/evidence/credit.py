@@ -25,7 +25,7 @@ def counts_for(run: Run, step: Step) -> bool:
     if run.tool == step.command and run.step == step.name:
         return run.selection.touches(step.project) or run.selection.touches(step.folder)
     if step.name not in STEPS:
-        return run.tool in step.tools and run.selection in step.selections
+        return run.tool in step.tools and any(run.selection.paths == own.paths for own in step.selections)
     if not run.selection.touches(step.project) or run.type not in (step.type, ""):
         return False
     if run.step != step.name:

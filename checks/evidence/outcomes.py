@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from checks.commands.scan import Found
+from checks.commands.scan import Found, Scan, with_code_seen
 from checks.commands.script import Command
 from checks.evidence import coverage, progress, runners
 from checks.evidence.facts import facts_of, has_last_word
@@ -17,12 +17,12 @@ from checks.shell.routes import CUT_BY_HOST, NOT_SHOWN
 from checks.shell.statuses import FAILED, NOT_RUN, OK, RAN, SKIPPED, SUCCEEDED, Fact, States
 
 
-def runs_of(observer: Observer, steps: Sequence[Step], unknown: Sequence[Command]) -> list[Run]:
-    """`unknown` are the call's programs that we know nothing about."""
+def runs_of(observer: Observer, steps: Sequence[Step], scan: Scan) -> list[Run]:
     facts = list(facts_of(observer))
     solved = observer.script.circuit.solve(facts)
-    runs = list(_of_checks(observer, steps, facts, solved))
-    return [*(run for _, run in runs), *_of_failed_tasks(runs, unknown, solved, observer)]
+    checked = _of_checks(observer, steps, facts, solved)
+    runs = [(found, with_code_seen(run, found.command, scan)) for found, run in checked]
+    return [*(run for _, run in runs), *_of_failed_tasks(runs, scan.unknown, solved, observer)]
 
 
 def _of_failed_tasks(

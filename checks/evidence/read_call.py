@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from checks.commands.containers import builds_image
 from checks.commands.scan import Scan, Wrappers
 from checks.commands.walk import walk
 from checks.evidence.credit import own_run
@@ -20,7 +21,7 @@ MAX_CHECKS = 2_000
 def read_call(call: Call, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()) -> ParsedCall:
     line = as_posix(call.command) if call.powershell else call.command
     try:
-        script = walk(line, call.folder, tree, wrappers, call.runs_git_hooks)
+        script = walk(line, call.folder, tree, wrappers, call.runs_git_hooks, zsh=call.zsh)
     except PastLimit as limit:
         return _unread(call, steps, Basis.PAST_LIMIT, str(limit))
     except Unreadable:
@@ -31,8 +32,9 @@ def read_call(call: Call, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrap
     programs = [Program(each.argv, each.folder, before) for each, before in scanned.programs]
     runs = unknown_tools_runs(call, scanned, tree)
     if scanned.found:
-        runs += runs_of(Observer(call, scanned.script, scanned.found, tree), steps, scanned.unknown)
-    return ParsedCall(tuple(runs), tuple(scanned.writers), tuple(programs))
+        runs += runs_of(Observer(call, scanned.script, scanned.found, tree), steps, scanned)
+    builds = any(builds_image(program) for program, _ in scanned.programs)
+    return ParsedCall(tuple(runs), tuple(scanned.writers), tuple(programs), builds)
 
 
 def _unread(call: Call, steps: Sequence[Step], basis: Basis, evidence: str = "") -> ParsedCall:

@@ -1,6 +1,7 @@
 """What the output says ran, which comes before what the arguments suggest."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from checks.commands.scan import Found
@@ -9,13 +10,15 @@ from checks.evidence import progress
 from checks.evidence.files import written_by
 from checks.evidence.observations import Observed, Observer
 from checks.evidence.output import lines_matching, matches
-from checks.model import Selection, Step
+from checks.model import STRICT, TEST, Selection, Step
 from checks.paths import folders_up, resolve
 from checks.shell.words import is_known
 
 
 def shown_selection(found: Found, seen: Observed, observer: Observer, steps: Sequence[Step]) -> Selection:
     selection, extent = found.check.selection, seen.reader.extent
+    if found.check.step != TEST and STRICT not in selection.widened_by and _shows_no_warning(seen):
+        selection = selection._replace(widened_by=(*selection.widened_by, STRICT))
     if any(step.command == found.typed for step in steps) or not seen.report.shows_a_run() or seen.has_twin:
         return selection  # a step's own command is always wide enough, so it is always a way out
     if _picked_every_test(found, seen, observer):
@@ -28,6 +31,12 @@ def shown_selection(found: Found, seen: Observed, observer: Observer, steps: Seq
     if _leaves_files_open(found, seen, steps) and (files := _files_that_ran(found, seen, observer)):
         return Selection(files)
     return selection
+
+
+def _shows_no_warning(seen: Observed) -> bool:
+    """Then the run would have ended no worse had it been told to fail on warnings."""
+    is_shown = all(view and view.keeps_lines_together() for view in (seen.stdout, seen.stderr))
+    return is_shown and not re.search(r"(?i)(?<!\b0 )(?<!no eslint )\bwarning", seen.text)
 
 
 def _had_none(rerun: LastFailures, found: Found, seen: Observed, observer: Observer) -> bool:
@@ -66,7 +75,12 @@ def _leaves_files_open(found: Found, seen: Observed, steps: Sequence[Step]) -> b
         return False
     if not all(map(is_known, found.command.argv)):
         return True
-    is_open = selection.partial or selection.since or selection.related_to is not None
+    is_open = (
+        selection.partial
+        or (found.check.may_pick_files and selection.in_doubt)
+        or selection.since
+        or selection.related_to is not None
+    )
     return bool(is_open) and not any(selection in step.selections for step in steps)
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from checks.options import parse
+from checks.options import Options, parse
 from checks.paths import resolve
 from checks.shell.words import UNKNOWN
 
@@ -19,10 +19,14 @@ class Prefix(NamedTuple):
     needs_dashes: bool = False  # the command starts after `--`
     may_kill: bool = False
     adds_arguments: bool = False
+    is_container: bool = False  # its operand is an image, a container or a service
 
 
 _UV = "--with -w --python -p --group --extra --package --project --env-file --from --only-group --no-group"
-_CONTAINER = "-e --env -u --user -w --workdir -v --volume -f --file -p --name --network --entrypoint --profile"
+CONTAINER_FLAGS = (
+    "-e --env --env-file -u --user -w --workdir -v --volume --mount --volumes-from -f --file -p --publish"
+    " --project-name --name --network --entrypoint --profile --platform --add-host -l --label -m --memory --cpus"
+)
 PREFIXES = (
     Prefix("env", "-u --unset", "-C --chdir"),
     Prefix("timeout, gtimeout", "-k --kill-after -s --signal", operands=1, may_kill=True),
@@ -42,8 +46,8 @@ PREFIXES = (
     Prefix("direnv exec, rustup run", operands=1),
     Prefix("wsl", "-d --distribution -u --user", "--cd"),
     Prefix("rtk, rtk test, rtk err, rtk proxy, rtk summary, rtk lint", may_kill=True),  # it rewrites the output
-    Prefix("docker exec, podman exec, docker run, podman run", _CONTAINER, operands=1),
-    Prefix("docker-compose exec, docker-compose run", _CONTAINER, operands=1),
+    Prefix("docker exec, podman exec, docker run, podman run", CONTAINER_FLAGS, operands=1, is_container=True),
+    Prefix("docker-compose exec, docker-compose run", CONTAINER_FLAGS, operands=1, is_container=True),
 )
 _BY_SPELLING = {tuple(s.split()): prefix for prefix in PREFIXES for s in prefix.spellings.split(",")}
 _FIRST_WORDS = frozenset(spelling[0] for spelling in _BY_SPELLING)
@@ -52,10 +56,21 @@ _INTERPRETERS = {"python": "-X -W", "node": "-r --require --import", "php": "-d 
 _BINS = r"(^|/)(node_modules|vendor/bin|bin|Scripts)/|(^|/)(manage\.py|artisan)$"
 
 
+class ContainerCommand(NamedTuple):
+    """The `docker run`, `docker exec` or their like that a command runs in."""
+
+    name: str  # of the image, container or service
+    options: Options
+    folder: str
+    is_compose: bool
+    is_new: bool  # `run` makes a container, and `exec` enters one
+
+
 class Unwrapped(NamedTuple):
     argv: tuple[str, ...]
     folder: str
     may_be_killed: bool = False
+    container: ContainerCommand | None = None  # a policy's wrapper is none
 
 
 @functools.lru_cache(maxsize=1_000)
@@ -83,8 +98,11 @@ def _inner(command: Unwrapped, wrappers: Sequence[Sequence[str]]) -> Unwrapped |
     if program in _INTERPRETERS:
         return _interpreted(command, program)
     if program in ("docker", "podman") and argv[1:2] == ("compose",):
-        options = parse(argv[2:], _CONTAINER, words=1)
-        return command._replace(argv=("docker-compose", *options.words, *options.rest))
+        return command._replace(argv=("docker-compose", *argv[2:]))
+    if program == "docker-compose" and argv[1:2] and argv[1].startswith("-"):
+        options = parse(argv[1:], CONTAINER_FLAGS, words=1)
+        files = (f"--file={file}" for file in options.values("-f --file"))
+        return command._replace(argv=(program, *options.words, *files, *options.rest)) if options.words else None
     if program not in _FIRST_WORDS or argv[:2] in (("command", "-v"), ("command", "-V")):
         return None
     spellings = ((program, *argv[1:length]) for length in (3, 2, 1))
@@ -101,7 +119,11 @@ def _behind(prefix: Prefix, args: tuple[str, ...], command: Unwrapped) -> Unwrap
         return None
     argv = (*argv, UNKNOWN) if prefix.adds_arguments else argv
     folder = resolve(command.folder, options.last(prefix.chdir, "."))
-    return Unwrapped(argv, folder, command.may_be_killed or prefix.may_kill)
+    container = command.container
+    if prefix.is_container:
+        is_compose = program_of(command.argv[0]) == "docker-compose"
+        container = ContainerCommand(options.words[0], options, folder, is_compose, is_new=command.argv[1] == "run")
+    return Unwrapped(argv, folder, command.may_be_killed or prefix.may_kill, container)
 
 
 def _interpreted(command: Unwrapped, program: str) -> Unwrapped | None:

@@ -36,6 +36,6 @@ class Flags(NamedTuple):
 
     def doubting(self, tasks: Iterable[Task], options: Options) -> tuple[Task, ...]:
         """The tasks, each with those of the options that may leave a part of it out."""
-        unclassed = (flag for flag, _ in options.flags if is_known(flag) and not self.classes(flag))
-        in_doubt = (*options.only(self.narrows).as_typed(), *unclassed)
-        return tuple(task._replace(in_doubt=in_doubt) if in_doubt else task for task in tasks)
+        narrowed_by = tuple(options.only(self.narrows).as_typed())
+        in_doubt = tuple(flag for flag, _ in options.flags if is_known(flag) and not self.classes(flag))
+        return tuple(task._replace(narrowed_by=narrowed_by, in_doubt=in_doubt) for task in tasks)

@@ -13,7 +13,8 @@ class Task(NamedTuple):
     is_script: bool = False
     title: str = ""  # starts the line on which the runner reports it, as in `ruff.....Passed`
     hides_output: bool = False  # the runner may hold back or reorder what it prints
-    in_doubt: tuple[str, ...] = ()  # the runner's options that may leave a part of it out, as typed
+    narrowed_by: tuple[str, ...] = ()  # the runner's options that leave a part of it out, as typed
+    in_doubt: tuple[str, ...] = ()  # and those that we do not know
 
 
 class Listed(NamedTuple):

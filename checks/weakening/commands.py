@@ -74,8 +74,7 @@ def _covers(runs: Sequence[Run], earlier: Run, step: Step) -> bool:
 def _filters_more(new: Selection, old: Selection) -> bool:
     if new.since and not old.since:
         return True
-    was_partial, is_partial = (each.without(*each.in_doubt).partial for each in (old, new))
-    if (is_partial and not was_partial) or set(new.excluded) - set(old.excluded):
+    if (new.partial and not old.partial) or set(new.excluded) - set(old.excluded):
         return True
     return bool(new.matching) and not (old.matching and set(old.matching) <= set(new.matching))
 

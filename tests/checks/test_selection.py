@@ -1,19 +1,13 @@
 """What a command's options and variables select."""
 
 import json
-import os
-import shlex
-import shutil
-import subprocess
 
 import pytest
 
-from checks.commands.recognise import TOOLS
 from checks.commands.scan import scan
-from checks.commands.selection import is_classed
 from checks.paths import relative
 from checks.tree import Tree
-from tests.helpers import ROOT, flags_in, write_files
+from tests.helpers import write_files
 
 FILES = {
     "package.json": json.dumps({"workspaces": ["packages/*"], "scripts": {"py": "pytest"}}),
@@ -25,8 +19,6 @@ FILES = {
     "phpunit.xml": '<testsuite name="Unit"><directory suffix="Test.php">./tests/Unit</directory></testsuite>',
     "Cargo.toml": "[package]\nname = 'shop'\n",
     "Makefile": "test:\n\tpytest\n",
-    "tests/conftest.py": 'def pytest_addoption(parser):\n    parser.addoption(\n        "--with-db")\n',
-    "a_test.go": 'var live = flag.Bool("live", false, "")\n',
 }
 
 
@@ -46,8 +38,7 @@ def selection(command, tree):
     [
         "pytest -xvs -n auto --dist loadscope --cov shop --cov-report term-missing --timeout=60 -p no:cacheprovider",
         "pytest --cov -q --reuse-db --ds shop.settings --tb short -W error -o addopts= -c pyproject.toml -rfE",
-        "pytest --ff --picked=first --benchmark-disable --no-header",
-        "pytest --with-db",
+        "pytest --ff --benchmark-disable --no-header",
         "PYTEST_ADDOPTS='-x -q' CI=1 pytest",
         "PYTEST_ADDOPTS='-k x'; pytest",
         "export PYTEST_ADDOPTS='-k x'; unset PYTEST_ADDOPTS; pytest",
@@ -64,7 +55,6 @@ def selection(command, tree):
         "bun test --bail --coverage --timeout 9000",
         "deno test -A --allow-net=localhost --unstable-kv --parallel",
         "GOFLAGS='-mod=mod -count=1' go test -race -tags integration -timeout 5m -test.v -coverprofile c.out ./...",
-        "go test ./... -live -update",
         "gotestsum --format dots -- -race ./...",
         "cargo test --all-features --locked -- --nocapture --test-threads 1 --include-ignored",
         "cargo nextest run --no-fail-fast -P ci --status-level fail",
@@ -99,18 +89,16 @@ def selection(command, tree):
         "swift test --build-system native --disable-keychain",
     ],
 )
-def test_harmless_options_leave_a_run_whole(command, tree):
+def test_options_that_pick_no_test_leave_a_run_wide(command, tree):
     assert selection(command, tree).is_whole(tree.root)
 
 
 @pytest.mark.parametrize(
     "command",
     [
-        "pytest --an-option-of-next-year",
         "pytest --cov -k x",
         "pytest --splits 2 --group 1",
         "pytest -o python_files=test_a.py",
-        "pytest -c smoke.ini",
         "pytest --picked",
         "PYTEST_ADDOPTS='-k x' pytest",
         "PYTEST_ADDOPTS=tests/a.py pytest",
@@ -123,15 +111,11 @@ def test_harmless_options_leave_a_run_whole(command, tree):
         "make test PYTEST_ADDOPTS='-k x'",
         "docker compose exec -e PYTEST_ADDOPTS=--lf web pytest",
         "vitest --project b",
-        "vitest --project dom",
         "vitest related b.js",
-        "vitest run -c vitest.e2e.config.ts",
         "jest --findRelatedTests b.js",
         "jest --test-name-pattern x",
         "jest --selectProjects b",
-        "jest --config test/jest-e2e.json",
         "NODE_OPTIONS=--test-only node --test",
-        "node --test --test-tag-filter=x",
         "bun test --shard=1/2",
         "GOFLAGS=-run=TestA go test ./...",
         "go test ./... -args -test.run TestA",
@@ -151,7 +135,6 @@ def test_harmless_options_leave_a_run_whole(command, tree):
         "pest --dirty",
         "pest --testsuite Unit",
         "pest --shard=1/2",
-        "phpunit --exclude-testsuite Unit",
         "SPEC_OPTS='-e adds' rspec",
         "rake test TEST=test/a_test.rb",
         "TESTOPTS=--name=test_a rake test",
@@ -161,10 +144,8 @@ def test_harmless_options_leave_a_run_whole(command, tree):
         "swift test --skip Slow",
         "xcodebuild test -only-testing:ShopTests/A",
         "bazel test //... --test_size_filters=small",
-        "bazel test //... --test_an_option_of_next_year",
         "dbt build --resource-type model",
         "DBT_EXCLUDE_RESOURCE_TYPES=unit_test dbt build",
-        "terraform test -test-directory=smoke",
         "MOCHA_OPTIONS='-g adds' mocha",
         "vitest --lastFailed",
         "MAVEN_OPTS='-Xmx2g -Dtest=ATest' mvn test",
@@ -176,15 +157,12 @@ def test_harmless_options_leave_a_run_whole(command, tree):
         "cypress run --component",
         "cypress run --config specPattern=a.cy.ts",
         "cypress run --env grep=cart",
-        "cypress run --an-option-of-next-year",
         "CYPRESS_SPEC_PATTERN=a.cy.ts cypress run",
         "wdio run wdio.conf.js --mochaOpts.grep cart",
         "wdio run wdio.conf.js --spec a.js",
         "detox test -t cart",
-        "ava --config smoke.js",
         "tap -O",
         "TAP_GREP=cart tap",
-        "JASMINE_CONFIG_PATH=smoke.json jasmine",
         "uvu -i cart",
         "cargo llvm-cov --exclude-from-test a",
         "TEST_DIRECTORY=./packages/... gotestsum",
@@ -197,8 +175,34 @@ def test_harmless_options_leave_a_run_whole(command, tree):
         "pest --tia --filtered",
     ],
 )
-def test_other_options_do_not(command, tree):
+def test_options_that_pick_tests_narrow_it(command, tree):
     assert not selection(command, tree).is_whole(tree.root)
+
+
+@pytest.mark.parametrize(
+    ("command", "doubts"),
+    [
+        ("pytest -xvs -n auto --cov shop --cov-report term-missing --timeout=60 -p no:cacheprovider --tb short", ""),
+        ("jest --ci --run-in-band --no-coverage --reporters default summary --config ./jest.config.ts", ""),
+        ("go test -race -count 1 -timeout 5m -test.v -coverprofile c.out ./...", ""),
+        ("cargo test --locked --no-fail-fast -- --nocapture --test-threads 1", ""),
+        ("mvn -B -ntp -T 1C -Dspring.profiles.active=test test", ""),
+        ("./gradlew test --no-daemon --console plain --no-build-cache", ""),
+        ("golangci-lint run --timeout 5m -c .golangci.yml", ""),
+        ("pytest --next-year", "--next-year"),
+        ("pytest --html report.html", "--html report.html"),
+        ("jest --next-year 3", "--nextYear 3"),
+        ("mvn --next-year test", "--next-year"),
+        ("pytest -m 'not slow'", "-m not slow"),
+        ("go test -short ./...", "-short"),
+        ("pytest -c smoke.ini", "-c smoke.ini"),
+        ("vitest --project dom", "--project dom"),
+        ("mypy --ignore-missing-imports .", "--ignore-missing-imports"),
+    ],
+)
+def test_an_option_that_is_not_known_to_be_harmless_is_in_doubt(command, doubts, tree):
+    found = selection(command, tree)
+    assert (found.is_whole(tree.root), " ".join(found.in_doubt)) == (True, doubts)
 
 
 @pytest.mark.parametrize(
@@ -254,7 +258,6 @@ def test_maven_takes_arguments_from_its_files(file, text, steps, tmp_path):
         ("TESTSUITEFLAGS='-k cart' make check", False),
         ("make check RUNTESTFLAGS=cart.exp", False),
         ("make recheck", False),
-        ("make check --an-option-of-next-year", False),
     ],
 )
 def test_automakes_variables(command, is_whole, tmp_path):
@@ -273,6 +276,7 @@ def test_automakes_variables(command, is_whole, tmp_path):
         ("vitest --project unit", "unit/a.test.ts", "packages/a/a.test.ts"),
         ("vitest --project dom src/a.test.ts", "src/a.test.ts", "src/b.test.ts"),
         ("phpunit --testsuite Unit", "tests/Unit/ATest.php", "tests/Feature/ATest.php"),
+        ("pytest --next-year tests/a.py", "tests/a.py", "tests/b.py"),
         ("pytest -c other.ini tests/a.py", "tests/a.py", "tests/b.py"),
         ("cargo test --examples", "examples/a.rs", "src/lib.rs"),
         ("dotnet test -- --filter-class Shop.CartTests", "tests/CartTests.cs", "tests/TaxTests.cs"),
@@ -314,34 +318,3 @@ def test_the_git_base(command, base, tree):
 
 def test_source_files_that_tests_are_related_to(tree):
     assert [relative(path, tree.root) for path in selection("vitest related b.js --run", tree).related_to] == ["b.js"]
-
-
-EXTRAS = shlex.quote(str(ROOT / ".tools/python-extras/bin"))
-HELP = {
-    "pytest": f"{EXTRAS}/pytest --help",  # with pytest-cov and pytest-xdist
-    "django test": f"{EXTRAS}/django-admin test --help --settings django.conf.global_settings",
-    "unittest": "python -m unittest discover --help",
-    "vitest": "vitest --help",
-    "jest": "jest --help",
-    "mocha": "mocha --help",
-    "node --test": "node --help",
-    "go test": "go help build; go help test; go help testflag",
-    "cargo test": "cargo test --help; rustc --test /dev/null -o harness && ./harness --help",
-    "maven": "mvn --help",
-    "ctest": "ctest --help",
-    "automake check": "make --help",
-}
-BINS = (".venv/bin", ".tools/go/bin", *(f".tools/{name}/node_modules/.bin" for name in ("node", "jest", "runners")))
-PATH = os.pathsep.join([*(str(ROOT / folder) for folder in BINS), os.environ["PATH"]])
-
-
-@pytest.mark.parametrize("name", HELP)
-def test_every_option_of_the_real_tool_is_classed(name, tmp_path):
-    if not shutil.which(program := shlex.split(HELP[name])[0], path=PATH):
-        pytest.skip(f"{program} is not installed")
-    environment = os.environ | {"PATH": PATH, "NO_COLOR": "1"}
-    shown = subprocess.run(["sh", "-c", HELP[name]], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    tool = next(tool for _, tool in TOOLS if tool.name == name)
-    flags = flags_in(shown.stdout)
-    assert len(flags) > 10
-    assert sorted(flag for flag in flags if not is_classed(flag, tool)) == []

@@ -238,7 +238,7 @@ def test_options_and_variables_decide_what_a_task_runs(command, programs, tasks)
 def test_an_option_that_is_not_followed_leaves_no_check_whole(command, tasks):
     checks = scan(command, tasks.root, tasks).checks
     assert checks
-    assert all(check.selection.in_doubt and not check.selection.is_whole(tasks.root) for check in checks)
+    assert all(check.selection.in_doubt or not check.selection.is_whole(tasks.root) for check in checks)
 
 
 @pytest.mark.parametrize(("command", "tools"), [("git commit -m x", ["jest"]), ("HUSKY=0 git commit -m x", [])])

@@ -41,7 +41,6 @@ def package(name, **fields):
     [
         ("make test", {}),
         ("pytest --home-made -m unit tests/test_pricing.py", {}),
-        ("pytest --another tests/test_pricing.py", {".": "too narrow"}),
         ("pytest --home-made -m other", {".": "too narrow"}),
     ],
 )
@@ -66,13 +65,6 @@ def test_related_tests_pay_for_the_files_that_were_named(tmp_path, source, scope
     story.edit(*sample("node")["edits"]["bug"])
     story.run(f"npx vitest related --run {source}")
     assert missing_tests(story, scope) == missing
-
-
-def test_the_block_names_an_option_that_is_in_doubt(tmp_path):
-    story = Story(tmp_path, "python")
-    story.edit(*sample("python")["edits"]["bug"])
-    story.run("pytest --home-made")
-    assert "(too narrow: --home-made may have left out tests/test_pricing.py)" in reason(verdict_of(story))
 
 
 def submodule(**changes):

@@ -1,5 +1,6 @@
 """What a run reached, seen from one step: its selection can say more, or less, than it seems to."""
 
+from checks.evidence.comparison import compare_with_step
 from checks.model import TEST, Basis, Run, Selection, Step
 from checks.paths import is_within, relative
 from checks.projects.own_worktree import Link, link_to
@@ -10,7 +11,10 @@ def as_seen_from(step: Step, run: Run, link: Link | None, owed: Owed) -> Run | N
     """None where it ran nothing for this step."""
     if folder := _imported_elsewhere(step, run, link, owed):
         return run.as_unknown(relative(folder, owed.root_of(owed.steps[step][0])), basis=Basis.OTHER_WORKTREE)
-    selection = _beside_own_command(run.selection, step)
+    run = compare_with_step(run, step)
+    selection = run.selection._replace(imported_elsewhere=())
+    if selection.since and any(own.since == selection.since for own in step.selections):
+        selection = selection._replace(related_to=None)
     if selection.related_to is not None:
         selection = _related_files(selection, step, owed)
     return run._replace(selection=selection) if selection.paths else None
@@ -43,16 +47,6 @@ def _imported_elsewhere(step: Step, run: Run, link: Link | None, owed: Owed) -> 
         if any(is_within(path, folder) for path in owed.steps[step]):
             return folder
     return link.folder if link else ""
-
-
-def _beside_own_command(selection: Selection, step: Step) -> Selection:
-    """What the step's own command leaves out too is not held against a run."""
-    selection = selection._replace(imported_elsewhere=())
-    if selection.since and any(own.since == selection.since for own in step.selections):
-        selection = selection._replace(related_to=None)
-    if selection in step.selections:
-        return selection
-    return selection.without(*(option for own in step.selections for option in own.narrowed_by + own.in_doubt))
 
 
 def _related_files(selection: Selection, step: Step, owed: Owed) -> Selection:

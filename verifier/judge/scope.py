@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from checks.ecosystems import file_kinds
 from checks.edits.cases import PlacedCase, altered_cases
 from checks.edits.picking import picks, picks_file
-from checks.model import BUILD, STEPS, TEST, Edit, Run, Step
+from checks.evidence.comparison import is_whole
+from checks.model import BUILD, TEST, Edit, Run, Step
 from checks.projects.near_tests import NearTests
 from checks.projects.step_tests import is_in_reach
 from verifier.judge.owed import Owed
@@ -13,10 +14,7 @@ from verifier.judge.owed import Owed
 
 def is_wide(runs: Sequence[Run], step: Step) -> bool:
     """The step's own command, or a run that is not narrowed."""
-    selections = [run.selection for run in runs]
-    if step.name not in STEPS or any(selection.is_whole(step.project) for selection in selections):
-        return bool(runs)
-    return bool(step.selections) and all(selection in selections for selection in step.selections)
+    return is_whole(runs, step)
 
 
 def uncovered(path: str, step: Step, runs: Sequence[Run], owed: Owed) -> list[str]:

@@ -1,6 +1,5 @@
 import re
 
-from checks.ecosystems.harmless import nodejs as harmless
 from checks.ecosystems.nodejs.suites import find_suite
 from checks.ecosystems.tool import Check, Extent, Operands, Progress, Reader, Tool, others
 from checks.model import TEST
@@ -145,8 +144,12 @@ _JEST = Tool(
     no_check="--listTests --collectTests --showConfig --clearCache --init",
     watch="--watch --watchAll",
     exit_zero="--testFailureExitCode=0",
-    harmless=harmless.JEST,
-    lists="--testPathPattern --testPathPatterns --testPathIgnorePatterns --selectProjects --ignoreProjects --projects",
+    harmless="-b -i --runInBand --forceExit --detectOpenHandles --passWithNoTests --runTestsByPath"
+    " --noStackTrace --logHeapUsage --watchman --collectCoverage -c=*jest.config.*"
+    " --config=*jest.config.*",
+    values="-w --maxWorkers --testTimeout --outputFile --collectCoverageFrom --coverageDirectory",
+    lists="--testPathPattern --testPathPatterns --testPathIgnorePatterns --selectProjects --ignoreProjects --projects"
+    " --reporters --coverageReporters",
     optional="--changedSince",
     respell=in_camel_case,
     find_suite=find_suite,
@@ -157,7 +160,7 @@ _VITEST = Tool(
     TEST,
     VITEST,
     operands=Operands.FILTERS,
-    values="--dir",
+    values="--dir --bail --pool --maxWorkers --testTimeout --coverage.reporter --coverage.include",
     chdir="-r --root",
     names="-t --testNamePattern",
     skips="--shard",
@@ -171,7 +174,9 @@ _VITEST = Tool(
     runs_all_for=r"/(?:package\.json|vite(?:st)?\.config\.\w+)$",
     no_check="--clearCache --listTags --mergeReports -v",
     watch="--watch -w --ui --standalone",
-    harmless=harmless.VITEST,
+    harmless="--run --passWithNoTests --fileParallelism --hideSkippedTests --logHeapUsage --poolOptions.*"
+    " -c=*vite.config.* -c=*vitest.config.* --config=*vite.config.* --config=*vitest.config.*",
+    adds="--typecheck --typecheck.enabled",
     optional="--changed",
     respell=in_camel_case,
     find_suite=find_suite,
@@ -184,15 +189,15 @@ _CYPRESS = Tool(
     operands=Operands.OTHER,
     chdir="-P --project",
     values="--spec",
-    redefines="-C --config-file",
+    redefines="-C --config-file -c --config -e --env --expose",
     partial="--component --parallel -c=*pecPattern=* --config=*pecPattern=* -e=*grep* --env=*grep* --expose=*grep*",
-    harmless=harmless.CYPRESS,
+    harmless="--e2e --headed --headless",
     variables={"CYPRESS_SPEC_PATTERN": "--spec", "CYPRESS_specPattern": "--spec"},
     respell=lambda arg: "--spec" if arg == "-s" else arg,
     end_to_end=True,
     refine=_named_specs,
 )
-_AVA = Tool("ava", step=TEST, names="-m --match", redefines="--config", watch="--watch -w", harmless=harmless.AVA)
+_AVA = Tool("ava", step=TEST, names="-m --match", redefines="--config", watch="--watch -w")
 TOOLS = (
     _VITEST,
     _VITEST._replace(spellings="vitest related", operands=Operands.SOURCES),
@@ -205,7 +210,10 @@ TOOLS = (
         redefines="--config",
         partial="-i --invert",
         exit_zero="--pass-on-failing-test-suite",
-        harmless=harmless.MOCHA,
+        harmless="-b -c -C --exit --diff --full-trace --config=*.mocharc.*",
+        values="-R -t -j -r --require",
+        adds="--recursive",
+        tightens="--check-leaks --forbid-* --fail-zero",
         variables={"MOCHA_OPTIONS": ""},
         names="-g --grep -f --fgrep",
         excludes="--ignore --exclude",
@@ -219,7 +227,8 @@ TOOLS = (
         TEST,
         NODE,
         needs="--test",
-        harmless=harmless.NODE,
+        harmless="--experimental-* --enable-source-maps --warnings --max-old-space-size --test-force-exit",
+        values="-r --require --import --loader --env-file --test-reporter --test-concurrency --test-timeout",
         variables={"NODE_OPTIONS": ""},
         names="--test-name-pattern",
         skips="--test-skip-pattern --test-shard --test-rerun-failures",
@@ -237,7 +246,8 @@ TOOLS = (
         excludes="--path-ignore-patterns",
         partial="--only --test-worker",
         since={"--changed": "HEAD"},
-        harmless=harmless.BUN,
+        harmless="--dots --only-failures --concurrent",
+        values="-r --preload --env-file",
         variables={"BUN_OPTIONS": ""},
         chdir="--cwd",
         names="-t --test-name-pattern --grep",
@@ -248,7 +258,9 @@ TOOLS = (
         "deno test",
         step=TEST,
         reader=DENO,
-        harmless=harmless.DENO,
+        harmless="-A --allow-* --unstable*",
+        redefines="-c --config",
+        adds="--doc",
         names="--filter",
         excludes="--ignore",
         junit="--junit-path",
@@ -264,7 +276,9 @@ TOOLS = (
         suites="--project",
         partial="--last-failed",
         since={"--only-changed": "HEAD"},
-        harmless=harmless.PLAYWRIGHT,
+        harmless="-x --headed",
+        values="-j --max-failures --trace",
+        redefines="-c --config",
         optional="--only-changed",
         names="-g --grep",
         skips="-G --grep-invert --shard --test-list --test-list-invert",
@@ -281,7 +295,6 @@ TOOLS = (
         redefines="",
         partial="--mochaOpts --mochaOpts.*grep --jasmineOpts* --cucumberOpts*",
         watch="--watch",
-        harmless=harmless.WDIO,
         variables={},
         respell=str,
     ),
@@ -290,7 +303,6 @@ TOOLS = (
         spellings="detox test",
         reader=Reader(),
         redefines="-C --config-path",
-        harmless=harmless.JEST.plus(harmless.DETOX),
         respell=str,
         end_to_end=True,
     ),
@@ -304,7 +316,6 @@ TOOLS = (
         redefines="--include",
         partial="-O --only -i --invert",
         no_check="-v -V --versions",
-        harmless=harmless.TAP,
         variables={"TAP_GREP": "--grep", "TAP_INCLUDE": "--include", "TAP_EXCLUDE": "--exclude", "TAP_ONLY": "--only"},
     ),
     _AVA._replace(
@@ -312,10 +323,9 @@ TOOLS = (
         names="--filter",
         skips="--filter-path",
         no_check="-v",
-        harmless=harmless.JASMINE,
         variables={"JASMINE_CONFIG_PATH": "--config"},
     ),
-    _AVA._replace(spellings="uvu", chdir="-C --cwd", skips="-i --ignore", no_check="-v", harmless=harmless.UVU),
+    _AVA._replace(spellings="uvu", chdir="-C --cwd", skips="-i --ignore", no_check="-v"),
     others("vitest list, vitest bench, vitest init, playwright, ava reset-cache, jasmine enumerate, jasmine init"),
     others("tap report, tap replay, tap list, tap config, tap dump-config, tap plugin, tap build, tap versions"),
 )

@@ -1,7 +1,7 @@
 import itertools
 import re
 
-from checks.ecosystems.harmless import python as harmless
+from checks.ecosystems.python import settings
 from checks.ecosystems.tool import (
     Check,
     Extent,
@@ -128,7 +128,13 @@ def _dotted_names(check: Check, options: Options, tree: Tree) -> tuple[Check, ..
 
 def _mypy_modules(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     modules = tuple(name.replace(".", "/") for name in options.values("-p --package -m --module"))
+    if not (modules or options.words):
+        check = settings.confine(check, settings.MYPY_FILES, tree)
     return (check._replace(selection=check.selection._replace(matching=modules)),)
+
+
+def _in_testpaths(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+    return (check if options.words else settings.confine(check, settings.TESTPATHS, tree),)
 
 
 _PYTEST = Tool(
@@ -140,24 +146,32 @@ _PYTEST = Tool(
     skips="--deselect --splits --group --shard-id --num-shards",
     excludes="--ignore --ignore-glob",
     markers="-m",
-    redefines="-c --config-file",
+    redefines="-c --config-file -o --override-ini",
     junit="--junitxml --junit-xml",
     partial="--lf --last-failed --sw --stepwise --sw-skip --stepwise-skip --sw-reset --stepwise-reset --picked"
     " --benchmark-only -o=testpaths=* -o=python_* --override-ini=testpaths=* --override-ini=python_*",
     no_check="--collect-only --co --collectonly --fixtures --funcargs --fixtures-per-test --markers --cache-show"
     " --setup-plan --setupplan --setup-only --setuponly -V",
     watch="--looponfail -f",
-    harmless=harmless.PYTEST,
+    harmless="-l -s -x --exitfirst --ff --failed-first --nf --new-first --header --summary --showlocals"
+    " --full-trace --disable-warnings --cache-clear --cov-* --reuse-db --create-db --benchmark-disable"
+    " -c=*pyproject.toml -c=*pytest.ini -c=*setup.cfg -c=*tox.ini -o=cache_dir=* -o=log_* -o=junit_*",
+    values="-n -p -r -W --numprocesses --dist --tb --durations --maxfail --capture --color --basetemp"
+    " --rootdir --cov-report --cov-config --cov-context --cov-fail-under --log-cli-level --show-capture"
+    " --import-mode --doctest-glob",
+    optional="--cov",
+    adds="--doctest-modules --doctest-glob --xdoctest --mypy --ruff --nbmake --nbval*",
+    tightens="-W=error* --strict* --cov-fail-under --runxfail",
     variables={"PYTEST_ADDOPTS": ""},
-    defines_options=("conftest.py", "addoption"),
+    refine=_in_testpaths,
 )
 _UNITTEST = Tool(
     "unittest",
     step=TEST,
     reader=UNITTEST,
     operands=Operands.OTHER,
-    values="-s --start-directory -p --pattern",
-    harmless=harmless.UNITTEST,
+    values="-s --start-directory -p --pattern -t --top-level-directory --durations",
+    harmless="-b -c -f --buffer --catch --failfast --locals",
     names="-k",
     refine=_dotted_names,
 )
@@ -166,13 +180,17 @@ TOOLS = (
     _PYTEST._replace(
         spellings="hatch test",
         no_check=f"{_PYTEST.no_check} -s --show",
-        harmless=harmless.PYTEST.plus(harmless.HATCH),
+        redefines="",
+        harmless=f"{_PYTEST.harmless} -c --cover*",
     ),
     _UNITTEST,
     _UNITTEST._replace(
         name="django test",
         spellings="manage.py test, django-admin test, django test",
-        harmless=harmless.DJANGO,
+        harmless="-b --buffer --failfast --keepdb --noinput --no-input --timing",
+        values="-v -p --pattern -t --top-level-directory --durations",
+        optional="--parallel",
+        redefines="--settings",
         skips="--tag",
     ),
     Tool(
@@ -195,7 +213,11 @@ TOOLS = (
             heading=r"(?P<path>\S+\.pyi?):$",
             marks=Marks(("F401 `os` imported but unused", "E501 Line too long")),
         ),
-        values="--config --output-format --target-version --line-length --extend-select --cache-dir -o",
+        values="--extend-select -o",
+        redefines="--config",
+        harmless="--config=*pyproject.toml --config=*ruff.toml --statistics --show-* --force-exclude",
+        adds="--extend-select",
+        tightens="--select",
         skips="--select --ignore",
         excludes="--exclude --extend-exclude",
         no_check="--show-files --show-settings --add-noqa --diff --fix-only",
@@ -210,7 +232,11 @@ TOOLS = (
             failures=(rf"{_AT} (?P<name>[A-Z]+\d+ .*)",),
             marks=Marks(("./a.py:1:1: F401 'os' imported but unused", "./b.py:2:80: E501 line too long")),
         ),
-        values="--config --max-line-length --max-complexity --format -j --jobs --extend-ignore --ignore",
+        values="-j --extend-select",
+        redefines="--config",
+        harmless="--config=*.flake8 --config=*setup.cfg --config=*tox.ini --count --statistics --show-source",
+        adds="--extend-select",
+        tightens="--select",
         skips="--select",
         excludes="--exclude --extend-exclude",
         exit_zero="--exit-zero",
@@ -228,7 +254,10 @@ TOOLS = (
                 blank_lines=1,
             ),
         ),
-        values="--rcfile -j --jobs -d --disable -e --enable -f --output-format --fail-under --recursive",
+        values="-j -e --enable -f --recursive --score",
+        redefines="--rcfile",
+        harmless="--rcfile=*pylintrc --rcfile=*pyproject.toml",
+        adds="-e --enable",
         excludes="--ignore",
         no_check="--list-msgs --generate-rcfile",
         exit_zero="--exit-zero",
@@ -246,8 +275,11 @@ TOOLS = (
             stopped=(r".*\(errors prevented further checking\)",),
             marks=Marks(("a.py:1: error: Incompatible types", "b.py:2: error: Invalid syntax")),
         ),
-        values="--config-file --python-version --cache-dir --exclude --follow-imports -p --package -m --module"
-        " --platform --disable-error-code --enable-error-code --python-executable",
+        values="-p --package -m --module --enable-error-code",
+        redefines="--config-file --exclude",
+        harmless="--config-file=*pyproject.toml --config-file=*mypy.ini --config-file=*setup.cfg --show-* --hide-*"
+        " --error-summary --incremental --install-types --non-interactive",
+        adds="--strict* --disallow-* --warn-* --check-untyped-defs --extra-checks --enable-error-code",
         no_check="-V",
         refine=_mypy_modules,
     ),
@@ -262,7 +294,9 @@ TOOLS = (
             empty=(r"No source files found",),
             failures=(rf" *{_AT} - error: (?P<name>.*)",),
         ),
-        values="-p --project --pythonpath --pythonversion --level --venvpath",
+        values="--pythonpath --venvpath",
+        redefines="-p --project",
+        harmless="--outputjson --stats -p=. --project=.",
         watch="--watch -w",
         strict="--warnings",
     ),
@@ -278,7 +312,9 @@ TOOLS = (
                 rf"{_AT} (?:error|warning)(?P<name>\[.*)",
             ),
         ),
-        values="--python --project --output-format --python-version --ignore --warn --error",
+        values="--python --error",
+        redefines="--project",
+        adds="--error --error-on-warning",
         excludes="--exclude",
         watch="--watch -W",
         exit_zero="--exit-zero",
@@ -292,7 +328,8 @@ TOOLS = (
             failed=(r" INFO (?P<summary>(?P<count>[1-9]\d*) errors?)",),
             failures=(r"ERROR (?P<name>.*)\n +--> (?P<path>.+?):\d+:\d+$",),
         ),
-        values="-c --config --output-format --python-version --python-interpreter-path --search-path",
+        values="--python-interpreter-path",
+        redefines="-c --config",
         excludes="--project-excludes",
         watch="--watch",
     ),
