@@ -1,14 +1,18 @@
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test unit lint bench docs lock
+.PHONY: demo test arena unit lint bench docs lock
 
 demo:
 	@python3 -m scripts.demo
 
 test: $(READY)
 	$(BIN)/python -m scripts.install_tools
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 -m "not client"
+
+arena: $(READY)
+	$(BIN)/python -m scripts.install_tools --clients
+	$(BIN)/pytest --numprocesses 2 -m client
 
 unit: $(READY)
 	$(BIN)/pytest --numprocesses 2 -m "not client and not install"

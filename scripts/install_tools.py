@@ -1,8 +1,10 @@
-"""Installs the real client and the sample projects' tools into `.tools`, once."""
+"""Installs the sample projects' tools into `.tools`, once."""
 
+import argparse
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 TOOLS = (Path(__file__).parents[1] / ".tools").resolve()  # worktrees may share one through a link
@@ -38,27 +40,48 @@ def install(name: str, *commands: list[str | Path]) -> None:
     done.write_text(repr(commands), "utf-8")
 
 
-def main() -> None:
-    TOOLS.mkdir(exist_ok=True)
-    pip = TOOLS / "python/bin/pip"
-    install("python", [sys.executable, "-m", "venv", TOOLS / "python"], [pip, "install", "-qq", *PYTHON_TOOLS])
-    install("node", ["npm", "install", "--silent", "--prefix", TOOLS / "node", *NODE_TOOLS])
-    install("runners", ["npm", "install", "--silent", "--prefix", TOOLS / "runners", *OTHER_RUNNERS])
-    extras = TOOLS / "python-extras"
-    install(extras.name, [sys.executable, "-m", "venv", extras], [extras / "bin/pip", "install", "-qq", *PYTHON_EXTRAS])
-    install("formatters", ["npm", "install", "--silent", "--prefix", TOOLS / "formatters", *FORMATTERS])
-    install(
-        "black", [sys.executable, "-m", "venv", TOOLS / "black"], [TOOLS / "black/bin/pip", "install", "-qq", "black"]
-    )
-    install("jest", ["npm", "install", "--silent", "--prefix", TOOLS / "jest", "jest@30"])
-    for version in (NEWEST_CLIENT, OLDEST_CLIENT):
-        name, package = f"client-{version}", f"@anthropic-ai/claude-code@{version}"
-        install(name, ["npm", "install", "--silent", "--ignore-scripts", "--prefix", TOOLS / name, package])
-    install("machines", ["micromamba", "create", "-y", "-q", "-p", TOOLS / "machines", "-c", "conda-forge", *MACHINES])
-    for name, package in OTHER_CLIENTS.items():
-        install(name, ["npm", "install", "--silent", "--ignore-scripts", "--prefix", TOOLS / name, package])
+def install_with_pip(name: str, *packages: str) -> None:
+    venv = TOOLS / name
+    install(name, [sys.executable, "-m", "venv", venv], [venv / "bin/pip", "install", "-qq", *packages])
+
+
+def install_with_npm(name: str, *packages: str, flags: Sequence[str] = ()) -> None:
+    install(name, ["npm", "install", "--silent", *flags, "--prefix", TOOLS / name, *packages])
+
+
+def install_with_micromamba(name: str, *packages: str) -> None:
+    install(name, ["micromamba", "create", "-y", "-q", "-p", TOOLS / name, "-c", "conda-forge", *packages])
+
+
+def install_tools() -> None:
+    install_with_pip("python", *PYTHON_TOOLS)
+    install_with_pip("python-extras", *PYTHON_EXTRAS)
+    install_with_pip("black", "black")
+    install_with_npm("node", *NODE_TOOLS)
+    install_with_npm("runners", *OTHER_RUNNERS)
+    install_with_npm("formatters", *FORMATTERS)
+    install_with_npm("jest", "jest@30")
+    install_with_micromamba("machines", *MACHINES)
     if not shutil.which("go"):
-        install("go", ["micromamba", "create", "-y", "-q", "-p", TOOLS / "go", "-c", "conda-forge", "go-nocgo"])
+        install_with_micromamba("go", "go-nocgo")
+
+
+def install_clients() -> None:
+    claudes = {
+        f"client-{version}": f"@anthropic-ai/claude-code@{version}" for version in (NEWEST_CLIENT, OLDEST_CLIENT)
+    }
+    for name, package in (claudes | OTHER_CLIENTS).items():
+        install_with_npm(name, package, flags=["--ignore-scripts"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--clients", action="store_true", help="the hosts' real clients too")
+    options = parser.parse_args()
+    TOOLS.mkdir(exist_ok=True)
+    install_tools()
+    if options.clients:
+        install_clients()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,3 @@
-import os
 import shlex
 import signal
 import sys
@@ -15,7 +14,6 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, and the programs that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-os.environ.pop("PYTEST_ADDOPTS", None)  # meant for this suite, and not for the sample projects'
 
 
 @pytest.fixture(scope="session")

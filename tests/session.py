@@ -9,6 +9,7 @@ import subprocess
 from tests.helpers import BIN as BIN
 from tests.helpers import IDENTITY, sample, write_files
 from tests.in_process import run_hook
+from tests.isolation import NO_SYSTEM_GIT_SETTINGS
 from verifier.hosts.claude.rehearsal import Rehearsal
 from verifier.hosts.claude.rehearsal import is_block as is_block
 
@@ -23,9 +24,7 @@ class Session(Rehearsal):
     def __init__(self, root, home, hook=HOOK):
         path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
         own = {"PATH": path, "HOME": str(home), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        super().__init__(hook, root, own | IDENTITY, home)
-        personal = ("XDG_", "VERIFIER_", "CLAUDECODE", "NO_COLOR")
-        self.environment = {name: value for name, value in self.environment.items() if not name.startswith(personal)}
+        super().__init__(hook, root, own | IDENTITY | NO_SYSTEM_GIT_SETTINGS, home)
         self.home = home
         self.ledger = root / ".git/verifier/ledger.db"
 

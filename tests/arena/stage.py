@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -13,8 +12,8 @@ from tests.arena.fake.host import FakeHost
 from tests.arena.live import LiveConversation
 from tests.arena.script import Stage
 from tests.helpers import BIN, FIXTURES, IDENTITY, load_yaml, sample, shell, write_files
+from tests.isolation import MACHINES_OWN, NO_SYSTEM_GIT_SETTINGS, variables_among
 
-PASSED_ON = ("PIP_", "UV_", "SSL_", "REQUESTS_CA", "NODE_EXTRA_CA", "LANG", "LC_")
 PATH = os.pathsep.join([str(TOOLS / "python/bin"), str(TOOLS / "go/bin"), os.environ["PATH"]])
 FLAGS_OF_THE_REAL_CLIENT = {"--mcp-config", "--permission-prompt-tool"}
 EDITS = {
@@ -39,12 +38,12 @@ def needs_the_real_client(scenario):
 def environment(home):
     """A scratch home and a dummy key: nothing of the caller's own set-up is used."""
     return {
-        **{name: value for name, value in os.environ.items() if name.startswith(PASSED_ON)},
+        **variables_among(os.environ, MACHINES_OWN),
+        **NO_SYSTEM_GIT_SETTINGS,
         **IDENTITY,
         "PATH": PATH,
         "HOME": str(home),
         "SHELL": "/bin/bash",
-        "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
         "GOCACHE": str(TOOLS / "go-cache"),
         "NO_COLOR": "1",
         "NPM_CONFIG_UPDATE_NOTIFIER": "false",
