@@ -1,6 +1,7 @@
 """Masks secrets by the shapes that they usually have: in a command, a test's id or a tool's message."""
 
 import re
+from typing import Any
 
 MASK = "***"
 MAX_CHARACTERS = 10_000  # a secret that begins in what is kept or shown may end well after it
@@ -19,11 +20,11 @@ _SETTING = rf"""({_NAME}\w{{0,20}}\\?["']? ?[=:] ?(?![:=]|{_NO_VALUE})\\?|--[\w-
 _SET = rf"(\bset +(?:-\S+ +)?\S{{0,100}}?{_NAME}\S{{0,20}} +(?![-<])){_VALUE}"
 _HOST_AND_PORT = r"(?:localhost|[\w-]+\.[\w.-]+):\d+/"
 # A password may hold `/` and `@`, so it runs to the last `@`.
-_URL = rf"""(://(?!{_HOST_AND_PORT})[^/\s:@\[]{{0,100}}:|://(?=[\w-]{{20,}}@))[^\s"']{{1,500}}(?=@)"""
+_URL = rf"""(://(?!{_HOST_AND_PORT})[^/\s:@\[]{{0,100}}:|://(?=[\w-]{{20,}}@))(?:(?!://)[^\s"']){{1,500}}(?=@)"""
 _CUT_URL = r"(://[^/\s:@\[]{0,100}:)(?![\d${])[^\s@]{1,500}\Z"
 _TOKEN = (
     r"()(?<![A-Za-z\d_])(?:(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|AIza|dckr_pat_)"
-    r"[\w-]{16,}|(?:npm_|hf_)[A-Za-z\d]{16,}|pypi-Ag[\w-]{16,}|A[KS]IA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w.-]+)"
+    r"[\w-]{16,}|(?:npm_|hf_)[A-Za-z\d]{16,}|pypi-Ag[\w-]{16,}|A[KS]IA[A-Z\d]{16}|eyJ[\w-]{8,1000}+\.[\w.-]+)"
 )
 
 _STORES = r"(?:secrets? +(?:\w+ +)?(?:set|put|create|add)|env +add|put-parameter|put-secret-value)\b"
@@ -33,32 +34,45 @@ _READS_STDIN = (
 )
 _PIPED = rf"(\b(?:echo|printf) +(?:-[ne]+ +)?){_WORDS}(?=\|(?:[^|;&\n]{{0,100}}\|)?{_SAME_COMMAND}{_READS_STDIN})"
 _HERE_STRING = rf"({_READS_STDIN}{_SAME_COMMAND}<<< *){_VALUE}"
-_HERE_DOCUMENT = rf"""({_READS_STDIN}{_SAME_COMMAND}<<-? *["']?(\w+).*\n)(?s:.*?)(?=\n\s*\2\b|\Z)"""
+_HERE_DOCUMENT = rf"""({_READS_STDIN}{_SAME_COMMAND}<<-? *["']?(\w++).*+\n)(?s:.*?)(?=\n[ \t]*+\2\b|\Z)"""
 _TAKES_P = r"\b(?:mysql\w*|mariadb|sshpass|(?:docker|podman|az|oc|registry|buildah|skopeo) login)"
 
-# Each pattern's first group stays. The words before it spare most texts the cost of compiling it.
+# Each pattern's first group stays.
 SURE_SHAPES = (
-    ("://", _URL),
-    ("bearer", _BEARER),
-    ("ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat sk- sk_ rk_ xox akia asia aiza npm_ pypi- hf_ eyj", _TOKEN),
-    ("private", r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?=-----END|\Z)"),
-    ("hooks.slack", r"(hooks\.slack\.com/services/)[\w/]+"),
+    _URL,
+    _BEARER,
+    _TOKEN,
+    r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?=-----END|\Z)",
+    r"(hooks\.slack\.com/services/)[\w/]+",
 )
 # These fit some source code as well.
 LIKELY_SHAPES = (
-    ("://", _CUT_URL),
-    ("authorization cookie", _HEADER),
-    ("secret token pass pwd credential key auth dsn cookie", _SETTING),
-    ("set", _SET),
-    ("curl wget", rf"((?:\s-u|--user)[ =]*[\"']?[^\s:]{{1,100}}:){_VALUE}"),
-    ("mysql mariadb sshpass login", rf"({_TAKES_P}{_SAME_COMMAND}\s-p ?){_VALUE}"),
-    ("redis-cli", rf"(redis-cli\b{_SAME_COMMAND} -a ){_VALUE}"),
-    ("secret put-parameter", rf"(\b{_STORES}{_SAME_COMMAND}\s{_STORED_FLAG}){_VALUE}"),
-    ("secrets", rf"""(\bsecrets set +(?:-\S+ +)?["']?[\w:.-]+["']?[ =](?!-)){_WORDS}"""),
-    ("--from-literal", rf"""(--from-literal[ =]["']?[\w.-]+=){_VALUE}"""),
-    ("stdin --with- secret sudo passwd passphrase add", _PIPED),
-    ("<<<", _HERE_STRING),
-    ("<<", _HERE_DOCUMENT),
+    _CUT_URL,
+    _HEADER,
+    _SETTING,
+    _SET,
+    rf"((?:\s-u|--user)[ =]*[\"']?[^\s:]{{1,100}}:){_VALUE}",
+    rf"({_TAKES_P}{_SAME_COMMAND}\s-p ?){_VALUE}",
+    rf"(redis-cli\b{_SAME_COMMAND} -a ){_VALUE}",
+    rf"(\b{_STORES}{_SAME_COMMAND}\s{_STORED_FLAG}){_VALUE}",
+    rf"""(\bsecrets set +(?:-\S+ +)?["']?[\w:.-]+["']?[ =](?!-)){_WORDS}""",
+    rf"""(--from-literal[ =]["']?[\w.-]+=){_VALUE}""",
+    _PIPED,
+    _HERE_STRING,
+    _HERE_DOCUMENT,
+)
+
+_EXPANSION = r"\$\([^)]*+\)?|\$\{[^}]*+\}?"
+# One word of a shell, as in `a"b c"$(d e)`. It may be cut off anywhere.
+_SHELL_WORD = rf"""(?:\\.|"(?:[^"\\]|\\.)*+"?|\$'(?:[^'\\]|\\.)*+'?|'[^']*+'?|{_EXPANSION}|[^\s`&;|)])++"""
+_VARIABLE = r"[A-Za-z_]\w*+\+?="
+# No secrets for certain, and no business of a stranger's either.
+PRIVATE_SHAPES = (
+    r"""(://)(?:(?!://)[^/\s"'])+(?=@)""",  # https://me:word@host
+    rf"""((?<![^\s=])"{_VARIABLE})(?:[^"\\]|\\.)*+""",  # docker run -e "NAME=a b"
+    rf"((?<![^\s=])'{_VARIABLE})[^']*+",
+    rf"(?i)(\$env:\w++ += *){_SHELL_WORD}",  # $env:NAME = 'a'
+    rf"""((?:(?<![^\s=;&|(`?:])|(?<=\s-e)){_VARIABLE})(?:`[^`]*+`|{_SHELL_WORD})""",  # NAME=a, and a URL's ?name=a
 )
 
 
@@ -72,9 +86,23 @@ def masked_output(text: str) -> str:
     return _without(SURE_SHAPES, text)
 
 
-def _without(shapes: tuple[tuple[str, str], ...], text: str) -> str:
-    lowered = text.lower()
-    for hints, pattern in shapes:
-        if any(hint in lowered for hint in hints.split()):
-            text = re.sub(pattern, rf"\1{MASK}", text)
+def for_sharing(text: str) -> str:
+    """Masks every variable's value and every URL's credentials too, for text that is made to be published."""
+    return masked(_without(PRIVATE_SHAPES, text[:MAX_CHARACTERS]))
+
+
+def json_for_sharing(value: Any) -> Any:
+    """Applies `for_sharing` to every text in a JSON value."""
+    if isinstance(value, str):
+        return for_sharing(value)
+    if isinstance(value, dict):
+        return {key: json_for_sharing(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [json_for_sharing(item) for item in value]
+    return value
+
+
+def _without(shapes: tuple[str, ...], text: str) -> str:
+    for pattern in shapes:
+        text = re.sub(pattern, rf"\1{MASK}", text)
     return text

@@ -10,6 +10,7 @@ from verifier.git import outgoing
 from verifier.git.history import History
 from verifier.report.data import as_json
 from verifier.report.markdown import markdown
+from verifier.secrets import json_for_sharing
 from verifier.subjects.branch import branch_of
 from verifier.subjects.subject import Subject
 
@@ -24,7 +25,7 @@ def run(arguments: Namespace, root: str) -> int:
     verdict = asking.verdict()
     report = markdown(verdict, branch_of(asking.gate, asking.stop))
     if arguments.json:
-        terminal.say_json(as_json(verdict) | {"markdown": report})
+        terminal.say_json(json_for_sharing(as_json(verdict)) | {"markdown": report})
     else:
         print(report)
     return VERIFIED if verdict.is_verified else MISSING

@@ -15,7 +15,7 @@ from verifier.ledger import cases, queries
 from verifier.ledger.database import Ledger
 from verifier.ledger.queries import Logged
 from verifier.replay.mistakes import case_of
-from verifier.secrets import masked
+from verifier.secrets import for_sharing
 
 PROJECT, HOME = "/project", "/home"  # in place of this machine's paths
 
@@ -54,7 +54,7 @@ def _meant(rows: Sequence[Logged], is_last: bool) -> Logged:
 
 def _for_strangers(value: object, root: str) -> object:
     if isinstance(value, str):
-        return masked(value).replace(root, PROJECT).replace(f"{Path.home()}/", f"{HOME}/")
+        return for_sharing(value).replace(root, PROJECT).replace(f"{Path.home()}/", f"{HOME}/")
     if isinstance(value, dict):
         return {key: _for_strangers(each, root) for key, each in value.items()}
     if isinstance(value, list | tuple):

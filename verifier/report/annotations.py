@@ -7,7 +7,7 @@ from verifier.judge.verdict import Verdict
 from verifier.report import text
 from verifier.report.findings import finding_text, merged, name_of
 from verifier.report.quoting import command_from, label, printable
-from verifier.secrets import masked
+from verifier.secrets import for_sharing
 
 IN_A_MESSAGE = str.maketrans({"%": "%25"})
 IN_A_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
@@ -29,4 +29,4 @@ def annotations(verdict: Verdict) -> Iterator[str]:
 def _command(level: str, title: str, path: str, message: str) -> str:
     properties = {"file": path, "title": title}
     given = (f"{name}={printable(value).translate(IN_A_PROPERTY)}" for name, value in properties.items() if value)
-    return f"::{level} {','.join(given)}::{printable(masked(message)).translate(IN_A_MESSAGE)}"
+    return f"::{level} {','.join(given)}::{printable(for_sharing(message)).translate(IN_A_MESSAGE)}"

@@ -18,7 +18,7 @@ from verifier.report import text
 from verifier.report.findings import finding_text, merged, name_of
 from verifier.report.notice import width
 from verifier.report.quoting import command_from, label, printable
-from verifier.secrets import masked
+from verifier.secrets import for_sharing
 
 MAX_ITEMS = 40  # of one list; GitHub takes 65,536 characters for a description
 MAX_FAILURES = 10
@@ -57,7 +57,7 @@ def markdown(verdict: Verdict, branch: Branch) -> str:
 
 
 def code(foreign: str) -> str:
-    span = printable(masked(foreign))
+    span = printable(for_sharing(foreign))
     if len(span) > MAX_SPAN_CHARACTERS:
         span = f"{span[:MAX_SPAN_CHARACTERS]}…"
     fence = "`" * (max(map(len, re.findall("`+", span)), default=0) + 1)

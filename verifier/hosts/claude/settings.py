@@ -96,6 +96,18 @@ def source_of(place: str) -> Json:
     return {"source": "git", "url": place} if ":" in place else {"source": "github", "repo": place}
 
 
+def without_credentials(source: Json) -> Json:
+    """A marketplace's source as a team may commit it: with no headers, and no password or token in its URL."""
+    shareable = {key: value for key, value in source.items() if key != "headers"}
+    if "://" in str(source.get("url")):
+        url = urlsplit(source["url"])
+        host = url.netloc.rpartition("@")[2]
+        if "ssh" in url.scheme and url.username:  # an account such as `git`, which the server needs
+            host = f"{url.username}@{host}"
+        shareable["url"] = url._replace(netloc=host, query="").geturl()
+    return shareable
+
+
 def own_source() -> Json | None:
     """Where this copy came from, by Claude Code's records or by pip's."""
     if known := _known_source():

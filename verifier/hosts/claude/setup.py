@@ -28,6 +28,7 @@ from verifier.values import Json
 
 PROJECT_VARIABLE = "$CLAUDE_PROJECT_DIR"
 NO_SHARED_SOURCE = "teammates need a place to get the plugin from; name it with --marketplace OWNER/REPO or a git URL"
+CREDENTIALS_LEFT_OUT = "the marketplace's credentials are left out of the settings; teammates need their own"
 
 
 class ClaudeSetup(Setup):
@@ -39,14 +40,15 @@ class ClaudeSetup(Setup):
         old, warnings = settings.read(self.shared_file), []
         if plain_hooks:
             new = settings.with_hooks(old, f"{path_with_verify(self.root, PROJECT_VARIABLE)} verify hook")
-        elif marketplace:
-            new = settings.with_plugin(old, settings.source_of(marketplace))
-        elif MARKETPLACE in old.get("extraKnownMarketplaces", {}):
+        elif not marketplace and MARKETPLACE in old.get("extraKnownMarketplaces", {}):
             new = settings.with_plugin(old, None)
         else:
-            source = settings.own_source()
-            new = settings.with_plugin(old, source)
-            if not source or source["source"] == "directory":
+            source = settings.source_of(marketplace) if marketplace else settings.own_source() or {}
+            shareable = settings.without_credentials(source)
+            new = settings.with_plugin(old, shareable)
+            if shareable != source:
+                warnings.append(CREDENTIALS_LEFT_OUT)
+            if not marketplace and source.get("source") in (None, "directory"):
                 warnings.append(NO_SHARED_SOURCE)
         return Plan(rewritten(self.shared_file, old, new), warnings)
 
