@@ -107,3 +107,25 @@ def test_doctor_remarks_on_a_tool_that_a_recipe_lacks(person):
     person.verify("init", "--hooks")
     done = person.verify("doctor")
     assert (done.returncode, "lint needs bin/flake8" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("command", ["verify hook", "tee -a ~/events | verify hook", "my-verify hook"])
+def test_undo_leaves_a_hook_that_the_person_wrote(command, person):
+    theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}
+    write_files(person.root, {SETTINGS: json.dumps(theirs)})
+    person.verify("init", "--hooks")
+    person.verify("init", "--undo")
+    assert json.loads((person.root / SETTINGS).read_text()) == theirs
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_linked_settings_file_stays_linked(link, person):
+    write_files(person.home, {"team.json": "{}\n"})
+    (person.root / ".claude").mkdir()
+    link(person.home / "team.json", person.root / SETTINGS)
+    person.verify("init", "--hooks")
+    assert "verify hook" in (person.home / "team.json").read_text()
+
+    person.verify("init", "--undo")
+    assert (person.root / SETTINGS).samefile(person.home / "team.json")
+    assert (person.home / "team.json").read_text() == "{}\n"

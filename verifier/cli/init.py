@@ -10,7 +10,7 @@ from checks.paths import shown
 from checks.tree import Tree, lookup
 from verifier import hosts
 from verifier.cli import detect, terminal
-from verifier.hosts.setup import text_of
+from verifier.hosts.setup import is_linked, text_of
 from verifier.policy import texts
 
 POLICY = """\
@@ -68,7 +68,11 @@ def _policy_file(path: Path, arguments: Namespace) -> Files:
     """A policy that someone has edited is theirs."""
     is_ours = text_of(path).replace("\r\n", "\n") in (POLICY.format(mode=mode) for mode in ("block", "warn", "audit"))
     if arguments.undo:
-        return {path: None} if is_ours and not _is_left_for_a_host(str(path.parent), arguments.host) else {}
+        return (
+            {path: None}
+            if is_ours and not is_linked(path) and not _is_left_for_a_host(str(path.parent), arguments.host)
+            else {}
+        )
     in_pyproject = lookup(Tree(str(path.parent)).toml(str(path.parent / texts.PYPROJECT)), "tool", "verifier")
     if (path.exists() or in_pyproject is not None) and not (is_ours and arguments.mode):
         if arguments.mode:
@@ -110,10 +114,14 @@ def _carry_out(files: Files, root: str) -> None:
 
 def _write(path: Path, text: str) -> None:
     path = path.resolve()  # a link stays a link
+    content = text.encode(errors="backslashreplace")
+    if path.exists() and path.stat().st_nlink > 1:  # and so does a hard link
+        path.write_bytes(content)
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_bytes(text.encode(errors="backslashreplace"))
+        draft.write_bytes(content)
         if path.exists():
             shutil.copymode(path, draft)
         draft.replace(path)

@@ -62,6 +62,11 @@ def text_of(path: Path) -> str:
     return path.read_bytes().decode(errors="replace") if path.is_file() else ""
 
 
+def is_linked(path: Path) -> bool:
+    """Whether the file has another name, or is in a linked folder. The person made that link."""
+    return path.is_symlink() or path.parent.is_symlink() or path.stat().st_nlink > 1
+
+
 def read_settings(path: Path) -> Json:
     try:
         text = path.read_text("utf-8-sig") if path.exists() else ""
@@ -74,10 +79,10 @@ def read_settings(path: Path) -> Json:
 
 
 def rewritten(path: Path, old: Json, new: Json) -> dict[Path, str | None]:
-    """The file keeps its indentation and line ends, and goes when nothing is left in it."""
+    """The file keeps its indentation and line ends, and goes when nothing is left in it, unless it is linked."""
     if new == old:
         return {}
-    if not new:
+    if not new and not is_linked(path):
         return {path: None}
     old_text = text_of(path)
     indent = re.search(r'(?m)^([ \t]+)"', old_text)

@@ -9,7 +9,9 @@ from checks.tree import lookup
 from verifier.values import Json
 
 START_TIMEOUT_S, CALL_TIMEOUT_S, STOP_TIMEOUT_S = 120, 30, 600
-_OURS = r"\bverify hook(?: --host \w+(?: \|\| (?:true|exit 1))?)?$"
+_CALLS_US = r"\bverify hook(?: --host \w+(?: \|\| (?:true|exit 1))?)?$"
+# What `verify init` writes. The person's own hook may call us too, in any other form.
+_WRITTEN_BY_US = rf"""(?:\[ ! -e "[^"]*/verifier/[^"]*" \] \|\| )?PATH="\$PATH:(?:[^"\\]|\\.)*" {_CALLS_US}"""
 
 
 class Wire(NamedTuple):
@@ -34,7 +36,7 @@ def our_entries(settings: Json, event: str) -> Iterator[Entry]:
     groups = lookup(settings, "hooks", event)
     for number, group in enumerate(groups if isinstance(groups, list) else []):
         for place, hook in enumerate(_hooks_of(group)):
-            if _is_ours(hook):
+            if re.search(_CALLS_US, str(lookup(hook, "command"))):
                 yield Entry(number, place, hook["command"])
 
 
@@ -59,4 +61,4 @@ def _hooks_of(group: object) -> list[Json]:
 
 
 def _is_ours(hook: object) -> bool:
-    return bool(re.search(_OURS, str(lookup(hook, "command"))))
+    return bool(re.match(_WRITTEN_BY_US, str(lookup(hook, "command"))))
