@@ -14,7 +14,7 @@ def run_hook(payload, folder, environment, arguments=()):
     forget_cached_results()
     with (
         mock.patch.dict(os.environ, environment, clear=True),
-        mock.patch.object(sys, "argv", ["verify", "hook", *arguments]),
+        mock.patch.object(sys, "argv", [f"{sys.prefix}/bin/verify", "hook", *arguments]),
         mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(payload.encode(errors="surrogateescape")))),
         contextlib.chdir(folder),
         contextlib.redirect_stdout(io.StringIO()) as output,

@@ -1,29 +1,15 @@
 """Runs a command so that nothing it started outlives it, or us."""
 
-import shutil
 import subprocess
 import threading
+import time
 from collections.abc import Callable
 from typing import IO
 
-# It waits for its input to close, which happens even if we are killed outright.
-# A test may give its server or browser a process group of its own, so those of all descendants are ended too.
-WATCHDOG = """
-read -r _
-kill -s 0 -- "-$0" || exit
-others=$(ps -A -o pid= -o ppid= -o pgid= | awk -v ours="$0" '
-    { parent[$1] = $2; group[$1] = $3 }
-    END {
-        for (pid in parent)
-            for (up = pid; up > 1 && up in parent; up = parent[up])
-                if (group[up] == ours) print -group[pid]
-    }
-' | sort -u)
-kill -s TERM -- "-$0" $others
-sleep 0.2
-kill -s KILL -- "-$0" $others
-"""
+from verifier.system import TEARDOWN_S, ProcessTree, Streams
+
 TICK_S = 0.25
+POLL_S = 0.05
 
 
 def run(
@@ -34,28 +20,36 @@ def run(
     keep_waiting: Callable[[], bool],
     *,
     errors: IO[bytes] | None = None,
+    teardown_s: float = TEARDOWN_S,
 ) -> int | None:
-    """The exit status, or None where `keep_waiting` said no."""
-    shell = shutil.which("bash") or "sh"
-    with subprocess.Popen(
-        [shell, "-c", command],
-        cwd=folder,
-        stdin=stdin or subprocess.DEVNULL,
-        stdout=output,
-        stderr=errors or output,
-        start_new_session=True,
-    ) as process:
-        watchdog = [shell, "-c", WATCHDOG, str(process.pid)]
+    """Returns the exit status, or None where `keep_waiting` said no.
+
+    A command that is cut short is interrupted as by Ctrl-C, and has `teardown_s` to clean up before it is killed.
+    """
+    tree = ProcessTree(command, folder, Streams(stdin or subprocess.DEVNULL, output, errors or output))
+    try:
+        return _wait_for_status(tree, keep_waiting)
+    finally:
         try:
-            with subprocess.Popen(
-                watchdog, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL, start_new_session=True
-            ):
-                waiter = threading.Thread(target=process.wait)  # `wait` with a timeout polls, and is up to 50 ms late
-                waiter.start()
-                while keep_waiting():
-                    waiter.join(TICK_S)
-                    if not waiter.is_alive():
-                        return process.returncode
-                return None
+            if tree.shell.returncode is None:
+                _interrupt_and_wait(tree, teardown_s)
         finally:
-            process.kill()
+            tree.kill()
+
+
+def _wait_for_status(tree: ProcessTree, keep_waiting: Callable[[], bool]) -> int | None:
+    waiter = threading.Thread(target=tree.shell.wait)  # `wait` with a timeout polls, and is up to 50 ms late
+    waiter.start()
+    while keep_waiting():
+        waiter.join(TICK_S)
+        if not waiter.is_alive():
+            return tree.shell.returncode
+    return None
+
+
+def _interrupt_and_wait(tree: ProcessTree, seconds: float) -> None:
+    """Waits for the whole tree, since a wrapper such as npm may end before the tests that it started."""
+    end = time.monotonic() + seconds
+    tree.interrupt()
+    while tree.is_running() and time.monotonic() < end:
+        time.sleep(POLL_S)

@@ -1,7 +1,9 @@
 """The entry point of `verify`, and its one boundary for errors."""
 
+import contextlib
 import importlib
 import os
+import signal
 import sys
 
 from verifier.cli.arguments import parse
@@ -26,7 +28,16 @@ def _answer_a_hook(*host: str) -> int:
     return dispatch.main(sys.stdin.buffer.read(), *host)
 
 
+def _interrupt_once(*_: object) -> None:
+    """The steps may take a while to clean up. A second Ctrl-C ends us at once, and so them."""
+    signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))
+    with contextlib.suppress(OSError):  # in a pipeline, Ctrl-C has ended the reader too
+        os.write(2, b"\nverify: interrupted. Ctrl-C again kills any step that is still cleaning up.\n")
+    raise KeyboardInterrupt
+
+
 def _run_a_command() -> int:
+    signal.signal(signal.SIGINT, _interrupt_once)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         root = worktrees.root_of(".")
@@ -35,7 +46,6 @@ def _run_a_command() -> int:
         sys.stdout.flush()
         return int(status)
     except KeyboardInterrupt:
-        print("\nverify: interrupted", file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,6 +1,7 @@
 """A session's start: the project's facts as variables for the agent's shell, and its steps as context."""
 
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,15 +10,24 @@ from checks.model import STEPS, Project
 from checks.projects.conventions import has_ci
 from checks.projects.discovery import Projects
 from verifier.attribute.workspace import Workspace
+from verifier.errors import VerifierError
 from verifier.git import worktrees
+from verifier.git.command import git
 from verifier.handlers.deadline import deadline
 from verifier.hosts.base import Answer, Host, SessionStarted
 from verifier.policy import sources
 from verifier.record.recorder import Recorder
 from verifier.report.briefing import briefing
 from verifier.report.quoting import command_from
+from verifier.system import path_for_sh
 
 MAX_LISTED_PROJECTS = 3
+# Where tasks are defined: near the top, or in files of these kinds. Prose may well tell the agent of our variables.
+TASK_FILES = (
+    *(":(glob)*", ":(glob)*/*", ":(glob)*/*/*"),
+    *("*akefile*", "*.mk", "*ustfile", "*askfile*", "*package.json", "*.toml", "*.ini", "*.sh"),
+    *(":!*.md", ":!*.mdc", ":!*.rst", ":!*.jsonl"),
+)
 
 
 def on_session_start(event: SessionStarted, host: Host, recorder: Recorder) -> Answer:
@@ -29,8 +39,10 @@ def on_session_start(event: SessionStarted, host: Host, recorder: Recorder) -> A
         projects = Workspace(recorder.ledger, root, policy).projects(root)
         nearest = projects.around(folder)
         with_steps = [project for project in nearest if project.steps] or projects.first(MAX_LISTED_PROJECTS)
-        command_folder = os.environ.get("VERIFIER_BIN") or _link_self(recorder.ledger.folder)
-        host.export(_variables([*with_steps, *nearest], projects, folder), command_folder, os.environ)
+        if host.can_export:
+            variables = _without_the_projects_own(_variables([*with_steps, *nearest], projects, folder), root)
+            command_folder = os.environ.get("VERIFIER_BIN") or _write_own_command(recorder.ledger.folder)
+            host.export(variables, command_folder, os.environ)
     if policy.mode in ("audit", "off") or not with_steps:
         return Answer()
     return Answer(context=briefing(with_steps, root, folder))
@@ -50,12 +62,27 @@ def _variables(found: Sequence[Project], projects: Projects, folder: str) -> dic
     return {name: value for name, value in variables.items() if value}
 
 
-def _link_self(state_folder: str) -> str:
-    """Called as plain `verify hook`, whose own folder holds other programs too."""
-    program, link = Path(sys.argv[0]).absolute(), Path(state_folder, "bin", "verify")
-    if program.name != "verify" or program == link:
+def _without_the_projects_own(variables: dict[str, str], root: str) -> dict[str, str]:
+    """Drops each that the project's files name: with `TEST_COMMAND ?= pytest`, `make test` would call itself."""
+    search = ["grep", "--no-index", "--exclude-standard", "-Iwhoz", "--no-line-number", "--no-column", "--no-color"]
+    try:
+        found = git(root, *search, "-F", *(f"-e{name}" for name in variables), "--", *TASK_FILES, statuses=(0, 1))
+    except VerifierError:
+        return {}
+    taken = "".join(found).split()
+    return {name: value for name, value in variables.items() if name not in taken}
+
+
+def _write_own_command(state_folder: str) -> str:
+    """Returns a folder that holds only `verify`. It is for plain `verify hook`, whose own holds other programs too."""
+    program = Path(sys.argv[0]).absolute()
+    if program.stem != "verify" or program.parent.parent == Path(state_folder):
         return ""
-    link.parent.mkdir(exist_ok=True)
-    link.unlink(missing_ok=True)
-    link.symlink_to(program)
-    return str(link.parent)
+    if ":" in path_for_sh(state_folder):  # PATH cannot hold it
+        state_folder = worktrees.user_state_folder()
+    script = Path(state_folder, "bin", "verify")
+    script.parent.mkdir(parents=True, exist_ok=True)
+    script.unlink(missing_ok=True)  # it may be a link to the program itself
+    script.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(program.as_posix())} "$@"\n'))
+    script.chmod(0o755)
+    return str(script.parent)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from verifier import process
 
 MAX_ANSWER_BYTES = 5_000_000
+TEARDOWN_S = 1  # a hook is waiting
 
 
 class Reply(NamedTuple):
@@ -20,7 +21,9 @@ def exchange(command: str, given: bytes, folder: str, seconds: float) -> Reply:
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         stdin.write(given)
         stdin.seek(0)
-        status = process.run(command, folder, stdin, output, lambda: time.monotonic() < end, errors=errors)
+        status = process.run(
+            command, folder, stdin, output, lambda: time.monotonic() < end, errors=errors, teardown_s=TEARDOWN_S
+        )
         output.seek(0)
         errors.seek(0)
         return Reply(status, output.read(MAX_ANSWER_BYTES), errors.read(MAX_ANSWER_BYTES).decode(errors="replace"))

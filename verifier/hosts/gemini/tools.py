@@ -18,6 +18,7 @@ from verifier.hosts.base import (
     UnrecordedCall,
 )
 from verifier.hosts.payloads import may_edit, path_from, shell_call, status_in, text_at
+from verifier.system import is_process_running
 from verifier.values import Json
 
 POLL = "read_background_output"
@@ -73,7 +74,7 @@ def result_of(call: Call, response: str) -> Result:
 def tasks_ended(tool: str, arguments: Json, response: str) -> list[TaskEnded]:
     """It never says that a command in the background has ended, nor how. Its process and its output do."""
     process = status_in(text_at(arguments, "pid"))
-    if tool != POLL or not process or _is_running(process):
+    if tool != POLL or not process or is_process_running(process):
         return []
     log = _unwrapped(response)
     output = log.removeprefix(WHOLE_LOG) if log.startswith(WHOLE_LOG) else CUT_MARK + log.partition("\n")[2]
@@ -88,13 +89,3 @@ def persons_words(prompt: str) -> str:
 def _unwrapped(response: str) -> str:
     _, opening, rest = response.partition("<untrusted_context>\n")
     return rest.rpartition("\n</untrusted_context>")[0] if opening else response
-
-
-def _is_running(process: int) -> bool:
-    if os.name == "nt":  # where the probe would end it
-        return True
-    try:
-        os.kill(process, 0)
-    except (OSError, OverflowError):
-        return False
-    return True

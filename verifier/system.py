@@ -1,0 +1,209 @@
+"""All that differs between Linux, macOS and Windows."""
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, NamedTuple
+
+IS_WINDOWS = sys.platform == "win32"
+TEARDOWN_S = 10  # what an interrupted command is given to clean up
+
+
+class Streams(NamedTuple):
+    stdin: IO[bytes] | int
+    stdout: IO[bytes]
+    stderr: IO[bytes]
+
+
+def native_path(path: str) -> str:
+    """On Windows, spells `/c/Users/x` and `c:\\Users\\x` as `C:/Users/x`."""
+    if not IS_WINDOWS:
+        return path
+    drive = r"(?i)^(?:/([a-z])|([a-z]):)(?:/|$)"
+    return re.sub(drive, lambda match: f"{(match[1] or match[2]).upper()}:/", path.replace("\\", "/"))
+
+
+def path_for_sh(path: str) -> str:
+    """On Windows, spells `C:/x` as Git Bash does, since a colon would end an entry of its PATH."""
+    if not IS_WINDOWS:
+        return path
+    return re.sub(r"^([A-Z]):", lambda match: f"/{match[1].lower()}", native_path(path))
+
+
+def change_time(status: os.stat_result) -> float:
+    """When a file was last changed. Windows keeps the time of creation in `st_ctime`."""
+    return max(status.st_ctime, status.st_mtime) if IS_WINDOWS else status.st_ctime
+
+
+def ignores_case(folder: str) -> bool:
+    """Whether names in this folder match in any case, as they do by default on macOS and Windows."""
+    for name in os.listdir(folder):
+        if name != name.swapcase():
+            with contextlib.suppress(FileNotFoundError):
+                return os.path.samestat(os.lstat(Path(folder, name)), os.lstat(Path(folder, name.swapcase())))
+            return False
+    return False
+
+
+def default_dialect(environ: Mapping[str, str]) -> str:
+    """The syntax of the person's own shell."""
+    if IS_WINDOWS:
+        return "powershell"
+    return "zsh" if environ.get("SHELL", "").endswith("zsh") else "posix"
+
+
+def find_bash() -> str | None:
+    """On Windows it is Git's own. The `bash` on PATH there may be WSL's, which has other programs and paths."""
+    if not IS_WINDOWS:
+        return shutil.which("bash") or "sh"
+    candidates = [Path(os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""))]
+    if git := shutil.which("git"):
+        candidates += [folder / "bin/bash.exe" for folder in Path(git).parents[1:3]]
+    return next((str(path) for path in candidates if path.is_file()), None)
+
+
+if sys.platform == "win32":
+    import ctypes
+    from ctypes import wintypes
+
+    _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+    _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
+
+    _BASIC_ACCOUNTING, _EXTENDED_LIMITS = 1, 9  # classes of a job's information
+    _KILL_ON_JOB_CLOSE = 0x2000
+    _SET_QUOTA_AND_TERMINATE = 0x0101
+    # Ctrl-C can only be sent to the console that the sender is attached to.
+    _SEND_CTRL_C = """
+import ctypes, sys
+kernel = ctypes.WinDLL("kernel32")
+kernel.FreeConsole()
+if kernel.AttachConsole(int(sys.argv[1])):
+    kernel.SetConsoleCtrlHandler(None, True)
+    kernel.GenerateConsoleCtrlEvent(0, 0)
+"""
+
+    class _Limits(ctypes.Structure):
+        """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, as 64-bit Windows lays it out."""
+
+        _fields_ = (("times", ctypes.c_int64 * 2), ("flags", wintypes.DWORD), ("others", wintypes.DWORD * 31))
+
+    class _Accounts(ctypes.Structure):
+        """JOBOBJECT_BASIC_ACCOUNTING_INFORMATION."""
+
+        _fields_ = (("before", wintypes.DWORD * 10), ("active_processes", wintypes.DWORD), ("after", wintypes.DWORD))
+
+    class ProcessTree:
+        """A shell command and all that it starts. They are in a job, which Windows ends even if we are killed."""
+
+        def __init__(self, command: str, folder: str, streams: Streams) -> None:
+            self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
+            limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
+            _kernel.SetInformationJobObject(self._job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits))
+            bash = find_bash()
+            self.shell = subprocess.Popen(
+                [bash, "-c", command] if bash else _for_cmd(command),
+                shell=not bash,
+                cwd=folder,
+                creationflags=subprocess.CREATE_NO_WINDOW,  # a console of its own, for Ctrl-C
+                **streams._asdict(),
+            )
+            handle = wintypes.HANDLE(_kernel.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, self.shell.pid))
+            _kernel.AssignProcessToJobObject(self._job, handle)
+            _kernel.CloseHandle(handle)
+
+        def interrupt(self) -> None:
+            subprocess.run([sys.executable, "-I", "-S", "-c", _SEND_CTRL_C, str(self.shell.pid)])
+
+        def is_running(self) -> bool:
+            accounts = _Accounts()
+            size = ctypes.sizeof(accounts)
+            _kernel.QueryInformationJobObject(self._job, _BASIC_ACCOUNTING, ctypes.byref(accounts), size, None)
+            return bool(accounts.active_processes)
+
+        def kill(self) -> None:
+            _kernel.CloseHandle(self._job)
+            self.shell.kill()
+            self.shell.wait()
+
+    def _for_cmd(command: str) -> str:
+        """cmd.exe takes a slash in a program's path for the start of an option."""
+        return re.sub(r"(?:^|&& *)[\w./-]+", lambda match: match[0].replace("/", "\\"), command)
+
+    def is_process_running(pid: int) -> bool:
+        """Always true: on Windows, the signal that probes a process would end it."""
+        return True
+
+    def has_input(stream: IO[str], seconds: float) -> bool:
+        """Always true: Windows can wait only for sockets."""
+        return True
+
+else:
+    import select
+
+    # Its input closes even if we are killed outright, and it then interrupts the command and waits in our place.
+    # A test may give its server or browser a process group of its own, so those of all descendants are ended too.
+    _WATCHDOG = """
+        read -r order
+        kill -s 0 -- "-$0" || exit
+        others=$(ps -A -o pid= -o ppid= -o pgid= | awk -v ours="$0" '
+            { parent[$1] = $2; group[$1] = $3 }
+            END {
+                for (pid in parent)
+                    for (up = pid; up > 1 && up in parent; up = parent[up])
+                        if (group[up] == ours) print -group[pid]
+            }
+        ' | sort -u)
+        case $order in
+            interrupt) kill -s INT -- "-$0"; read -r _ ;;
+            "") kill -s INT -- "-$0"; for _ in $(seq "$1"); do kill -s 0 -- "-$0" && sleep 1; done ;;
+        esac
+        kill -s TERM -- "-$0" $others
+        sleep 0.2
+        kill -s KILL -- "-$0" $others
+    """
+
+    class ProcessTree:
+        """A shell command and all that it starts. A watchdog ends them even if we are killed."""
+
+        def __init__(self, command: str, folder: str, streams: Streams) -> None:
+            bash = str(find_bash())
+            self.shell = subprocess.Popen(
+                [bash, "-c", command], cwd=folder, start_new_session=True, **streams._asdict()
+            )
+            self._watchdog = subprocess.Popen(
+                [bash, "-c", _WATCHDOG, str(self.shell.pid), str(TEARDOWN_S)],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+
+        def interrupt(self) -> None:
+            assert self._watchdog.stdin
+            self._watchdog.stdin.write(b"interrupt\n")
+
+        def is_running(self) -> bool:
+            self.shell.poll()  # until it is reaped, it counts as running
+            return is_process_running(-self.shell.pid)
+
+        def kill(self) -> None:
+            self._watchdog.communicate(b"kill\n")
+            self.shell.kill()
+            self.shell.wait()
+
+    def is_process_running(pid: int) -> bool:
+        try:
+            os.kill(pid, 0)
+        except (OSError, OverflowError):
+            return False
+        return True
+
+    def has_input(stream: IO[str], seconds: float) -> bool:
+        """Waits that long for something to read."""
+        return bool(select.select([stream], [], [], seconds)[0])
