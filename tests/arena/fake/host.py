@@ -43,6 +43,7 @@ class FakeHost:
         self.keeps_transcripts = "--no-session-persistence" not in flags
         self.background = []  # the commands and subagents whose end the agent has not heard of
         self.commands = []  # all that were started
+        self.answers = []  # of the hook, where it said anything
 
         self.config_folder = Path(environment["HOME"], ".claude")
         path = self.config_folder / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(folder)) / f"{self.session_id}.jsonl"
@@ -79,6 +80,8 @@ class FakeHost:
         answer = json.loads(run_hook(json.dumps(payload), folder, environment) or "{}")
         with (self.scratch / "events.jsonl").open("a", encoding="utf-8") as log:
             print(json.dumps({"event": payload, "answer": answer}), file=log)
+        if answer:
+            self.answers.append(answer)
         if "Verifier error" in answer.get("systemMessage", ""):
             raise Mismatch("crashed", f"{event}: {answer['systemMessage']}")
         return answer
