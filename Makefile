@@ -24,8 +24,7 @@ lint: $(READY)
 	$(BIN)/lint-imports --no-logo
 
 bench: $(READY)
-	$(BIN)/python -m scripts.bench $(TRANSCRIPTS)
-	$(BIN)/python -m scripts.bench_sizes
+	$(BIN)/python -m scripts.bench $(INPUTS)
 	$(BIN)/python -m scripts.bench_proof $(PROVE)
 
 docs: $(READY)

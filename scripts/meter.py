@@ -1,4 +1,4 @@
-"""Runs a shell command, and adds a line with its seconds, CPU seconds and peak kilobytes to a log.
+"""Runs a shell command, and adds a line with its CPU seconds and peak kilobytes to a log.
 
 Usage: python -IS meter.py LOG COMMAND
 A process starts with its parent's peak memory, so the parent must be this small.
@@ -6,12 +6,10 @@ A process starts with its parent's peak memory, so the parent must be this small
 
 import os
 import sys
-import time
 
 if __name__ == "__main__":
     log, command = sys.argv[1:]
-    start = time.perf_counter()
     _, status, usage = os.wait4(os.posix_spawnp("sh", ["sh", "-c", command], os.environ), 0)
     with open(log, "a") as file:
-        print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=file)
+        print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=file)
     sys.exit(os.waitstatus_to_exitcode(status))

@@ -6,9 +6,9 @@ import re
 import shlex
 import subprocess
 
+from scripts.in_process import run_hook
 from tests.helpers import BIN as BIN
 from tests.helpers import IDENTITY, sample, write_files
-from tests.in_process import run_hook
 from tests.isolation import NO_SYSTEM_GIT_SETTINGS
 from verifier.hosts.claude.rehearsal import Rehearsal
 from verifier.hosts.claude.rehearsal import is_block as is_block

@@ -1,8 +1,8 @@
-"""Large changes get the verdicts that small ones do. What they cost is for `scripts/bench_sizes.py` to say."""
+"""Large changes get the verdicts that small ones do. What they cost is for `scripts.bench_inputs.py` to say."""
 
 import pytest
 
-from scripts.bench_sizes import npm_workspace
+from scripts.bench_inputs import npm_workspace
 from tests.helpers import write_files
 from tests.session import InProcessSession, is_block
 from tests.story import Story

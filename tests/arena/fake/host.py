@@ -6,9 +6,9 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
+from scripts.in_process import run_hook
 from tests.arena.script import Mismatch
 from tests.helpers import ROOT
-from tests.in_process import run_hook
 
 VERSION = "2.1.358"
 HOOKS = json.loads((ROOT / "hooks/hooks.json").read_text("utf-8"))["hooks"]
