@@ -23,8 +23,7 @@ class Candidate(NamedTuple):
     """A tool, as this project's developers would call it where they have no task for it.
 
     `source` is the file which shows that the project uses the tool: its configuration, or the manifest for
-    a compile. Without one, the step is required only if there are test files (for `test`), or if a task,
-    a git hook or a CI job runs `tool`.
+    a compile. Without one, only `test` is a step, and only where there are tests.
     """
 
     step: str
@@ -38,10 +37,7 @@ class Description(NamedTuple):
     candidates: tuple[Candidate, ...] = ()  # for each step, the likeliest first
     package_manager: str = ""
     build_system: str = ""
-    launcher: str = ""  # what runs a tool from the project's environment, such as `uv run `
     uses_typescript: bool = False
-    # At a workspace's root: a candidate's command for the members that CI's words pick, or "" if they pick none.
-    pick_members: Callable[[str, Sequence[str]], str] | None = None
 
 
 class Cases(NamedTuple):

@@ -54,7 +54,6 @@ def describe(root: str, tree: Tree) -> Description | None:
     candidates = (
         Candidate(TEST, "dotnet test", f"dotnet test{target}"),
         Candidate(BUILD, "dotnet build", f"dotnet build{target}", manifest),
-        Candidate(LINT, "dotnet format", f"dotnet format{target} --verify-no-changes"),
     )
     return Description(candidates, "nuget", "dotnet")
 

@@ -22,7 +22,7 @@ def describe(root: str, tree: Tree) -> Description:
         Candidate(LINT, "phpcs", "vendor/bin/phpcs", find_in(root, ("phpcs.xml*", ".phpcs.xml*"), tree)),
         Candidate(TYPECHECK, "phpstan", "vendor/bin/phpstan analyse", find_in(root, ("phpstan*.neon*",), tree)),
     )
-    return Description(candidates, "composer", launcher="vendor/bin/")
+    return Description(candidates, "composer")
 
 
 def _whole_class(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:

@@ -20,7 +20,7 @@ def describe(root: str, tree: Tree) -> Description:
         Candidate(LINT, "standardrb", f"{launcher}standardrb", find_above(root, (".standard.yml",), tree)),
         Candidate(LINT, "rubocop", f"{launcher}rubocop", find_above(root, (".rubocop.yml",), tree)),
     )
-    return Description(candidates, "bundler", launcher=launcher)
+    return Description(candidates, "bundler")
 
 
 def _a_test_file(check: Check, options: Options, tree: Tree) -> tuple[Check, ...] | None:

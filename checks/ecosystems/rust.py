@@ -1,14 +1,14 @@
 import itertools
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, mentioning
 from checks.ecosystems.tool import Check, Extent, Marks, Operands, Progress, Reader, Tool, formatter, others, servers
 from checks.model import BUILD, LINT, STEPS, TEST, Selection
-from checks.options import Options, parse
+from checks.options import Options
 from checks.paths import folders_up, resolve
 from checks.shell.words import is_known
 from checks.tasks.definitions import strings
@@ -126,16 +126,7 @@ def describe(root: str, tree: Tree) -> Description:
         Candidate(BUILD, "cargo build", f"cargo build{workspace}", manifest),
         Candidate(LINT, "cargo clippy", f"cargo clippy{workspace} --all-targets", clippy),
     )
-    pick_members = _pick_members if "workspace" in _manifest(root, tree) else None
-    return Description(candidates, package_manager="cargo", build_system="cargo", pick_members=pick_members)
-
-
-def _pick_members(command: str, words_in_ci: Sequence[str]) -> str:
-    options = parse(words_in_ci, "--exclude")
-    if not options.has("--workspace --all"):
-        return ""
-    excluded = [f"--exclude {name}" for name in options.values("--exclude") if re.fullmatch(r"[\w-]+", name)]
-    return " ".join([command.replace(" --workspace", ""), "--workspace", *excluded])
+    return Description(candidates, package_manager="cargo", build_system="cargo")
 
 
 def _has_later_targets(text: str, check: Check, tree: Tree) -> bool:

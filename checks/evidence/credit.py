@@ -24,10 +24,12 @@ def counts_for(run: Run, step: Step) -> bool:
         return (run.tool, run.type, run.selection.paths) == (step.command, step.type, (step.project,))
     if run.tool == step.command and run.step == step.name:
         return run.selection.touches(step.project) or run.selection.touches(step.folder)
-    if step.name not in STEPS:
+    if step.kind not in STEPS:
         return run.tool in step.tools and any(run.selection.paths == own.paths for own in step.selections)
     if not run.selection.touches(step.project) or run.type not in (step.type, ""):
         return False
+    if step.name != step.kind:  # nothing stands in for a second linter, or for a variant of the tests
+        return run.step == step.kind and run.tool in step.tools
     if run.step != step.name:
         return step.name in run.proves and _may_be_proved(step, run)
     if run.tool in step.tools:

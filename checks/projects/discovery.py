@@ -4,16 +4,18 @@ import functools
 import itertools
 import posixpath
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
 
 from checks.commands.scan import Wrappers, scan
 from checks.ecosystems import BY_TYPE, ECOSYSTEMS, file_kinds
 from checks.ecosystems.base import Description, Ecosystem, find_in
 from checks.ecosystems.file_kinds import TEST_FOLDERS
-from checks.model import PROOF_COMMAND, PROVE, TEST, Project, Step
+from checks.model import PROOF_COMMAND, TEST, Project, Step
 from checks.paths import folders_up, relative, resolve
-from checks.projects.installed import with_installed_launcher
+from checks.projects.chosen import Choices, proof_step, with_choices
+from checks.projects.enforced import Enforced
+from checks.projects.inspection import Inspection
+from checks.projects.installed import from_main_checkout
+from checks.projects.outline import Outline
 from checks.projects.own_worktree import with_own_imports
 from checks.projects.steps import StepFinder
 from checks.tree import Tree
@@ -21,19 +23,14 @@ from checks.tree import Tree
 MAX_SURVEYED = 30
 MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
 MANIFESTS = (*MAKEFILES, *(glob for ecosystem in ECOSYSTEMS for glob in ecosystem.manifests))
+# What shows a real test, where a module may only be named like one, or a template may have left an empty one.
+REAL_TEST = {
+    "python": r"def test|\bassert|>>> |\bscenarios\(",
+    **dict.fromkeys(
+        ("java", "dotnet"), r"(?i)assert|should|expect|(?:test|fact|theory)\b[^{}]*\{\s*[a-z_][^{}]*[;)]\s*\}"
+    ),
+}
 SUITE_NAME = r"(?i)(?:^|[._-])(?:e2e|integration|acceptance|functional|smoke|unit|specs?)$|tests?$"
-
-
-class Choice(NamedTuple):
-    """What a policy says of one step."""
-
-    command: str  # empty where the step is dropped
-    paths: tuple[str, ...] = ()
-    source: str = ""
-
-
-# By a project's folder from the root. Under the empty name are those for every project.
-Choices = Mapping[str, Mapping[str, Choice]]
 
 
 class Projects:
@@ -42,7 +39,8 @@ class Projects:
         self._descriptions: dict[tuple[str, str], Description | None] = {}
         self._projects: dict[tuple[str, str], Project] = {}
         self._test_files: dict[tuple[str, str], list[str]] = {}
-        self._scan = functools.cache(lambda line, folder: scan(line, folder, tree, wrappers))
+        self.inspect = functools.cache(self._inspect)
+        self._has_type = functools.cache(self._find_type)
         self._has_loose_tests = functools.cache(self._find_loose_tests)
 
     def all(self) -> list[Project]:
@@ -62,7 +60,10 @@ class Projects:
         if not types and (self._has_only_a_makefile(folder) or folder == self.tree.root):
             types = [type for type in [self._main_language(folder)] if self._root_for(folder, type) == folder]
         found = [self._project(folder, type) for type in types]
-        return sorted(found, key=lambda project: not any(step.name == TEST for step in project.steps))
+        if not found and folder == self.tree.root and (self._enforced.duties or self._enforced.left):
+            home = self._project(folder, "unknown")  # for the checks of the whole repository
+            return [home] if home.steps or home.left_to_ci else []
+        return sorted(found, key=lambda project: not any(step.kind == TEST for step in project.steps))
 
     def around(self, folder: str) -> list[Project]:
         return next(filter(None, map(self.at, folders_up(folder, self.tree.root))), [])
@@ -78,12 +79,12 @@ class Projects:
         return self._project(root, type) if root else None
 
     def proof_step(self, project: str, type: str) -> Step:
-        return Step(PROVE, project, type, PROOF_COMMAND, folder=self.tree.root, source="", kind=PROVE)
+        return proof_step(project, type, self.tree.root)
 
     def usual_command(self, step: Step) -> str:
         """What the step would be if no task or policy named it. Empty where there is none."""
         description = self._describe(step.project, step.type) or Description()
-        return next((each.command for each in description.candidates if each.step == step.name), "")
+        return next((each.command for each in description.candidates if each.step == step.kind), "")
 
     def test_files(self, project: str, type: str) -> list[str]:
         if (project, type) not in self._test_files:
@@ -160,38 +161,57 @@ class Projects:
         if (root, type) not in self._projects:
             system = None if self._has_manifest(root, type) else self._build_system(root, type)
             description = self._describe(root, system.type if system else type) or Description()
-            has_tests = functools.partial(self._has_tests, root, type)
-            finder = StepFinder(root, BY_TYPE[type], description, self.tree, has_tests=has_tests, scan=self._scan)
+            has_tests = functools.cache(functools.partial(self._has_tests, root, type))
+            outline = Outline(root, BY_TYPE[type], description, self.tree, self.inspect, has_tests)
+            finder = StepFinder(outline, self._enforced, lambda at: self._home_of(at) == (root, type), self._has_type)
+            steps = with_choices(finder.steps, self.choices, outline)
             self._projects[root, type] = Project(
                 root=root,
                 type=type,
-                steps=self._with_choices(finder),
+                steps=tuple(with_own_imports(from_main_checkout(step, self.tree), self.tree) for step in steps),
                 package_manager=description.package_manager,
                 build_system=description.build_system,
                 uses_typescript=description.uses_typescript,
+                left_to_ci=finder.left_to_ci(),
             )
         return self._projects[root, type]
 
-    def _with_choices(self, finder: StepFinder) -> tuple[Step, ...]:
-        steps = {step.name: step for step in finder.steps()}
-        for key in ("", relative(finder.root, self.tree.root)):
-            for name, choice in self.choices.get(key, {}).items():
-                if (name, choice.command) == (PROVE, PROOF_COMMAND):
-                    steps[name] = self.proof_step(finder.root, finder.ecosystem.type)._replace(source=choice.source)
-                elif choice.command:
-                    step = finder.chosen(name, choice.command, resolve(self.tree.root, key), choice.source)
-                    steps[name] = step._replace(paths=choice.paths)
-                else:
-                    steps.pop(name, None)
-        if TEST not in steps:  # and so nothing to prove with
-            steps = {name: step for name, step in steps.items() if not step.is_proof}
-        return tuple(with_own_imports(with_installed_launcher(step, self.tree), self.tree) for step in steps.values())
+    @functools.cached_property
+    def _enforced(self) -> Enforced:
+        return Enforced(self.tree, self.inspect)
+
+    def _inspect(self, command: str, folder: str) -> Inspection | None:
+        scanned = scan(command, folder, self.tree, self.wrappers)
+        return Inspection(scanned, self.tree) if scanned else None
+
+    def _home_of(self, folder: str) -> tuple[str, str]:
+        """The root and the type of the main project around the folder."""
+        for above in folders_up(folder, self.tree.root):
+            if types := self._types_at(above):
+                return above, types[0]
+        return self.tree.root, self._type_of_bare_root
+
+    @functools.cached_property
+    def _type_of_bare_root(self) -> str:
+        language = self._main_language(self.tree.root)
+        return language if self._root_for(self.tree.root, language) == self.tree.root else "unknown"
+
+    def _find_type(self, type: str) -> bool:
+        """Whether some project has this type."""
+        root = self.tree.root
+        if self._has_manifest(root, type) or self._home_of(root) == (root, type):
+            return True
+        return any(self._has_manifest(folder, type) for folder in self._folders())
 
     def _has_tests(self, root: str, type: str) -> bool:
         likely = (f"{root}/{folder}/{name}" for folder in TEST_FOLDERS for name in self.tree.names(f"{root}/{folder}"))
-        return any(self._is_test_of(path, root, type) for path in likely) or any(
-            self._is_test_of(path, root, type) for path in self.tree.files(root)
+        return any(self._holds_a_test(path, root, type) for path in likely) or any(
+            self._holds_a_test(path, root, type) for path in self.tree.files(root)
         )
+
+    def _holds_a_test(self, path: str, root: str, type: str) -> bool:
+        is_named_so = self._is_test_of(path, root, type)
+        return is_named_so and (type not in REAL_TEST or bool(re.search(REAL_TEST[type], self.tree.text(path))))
 
     def _is_test_of(self, path: str, root: str, type: str) -> bool:
         if not file_kinds.is_own_test(path[len(root) + 1 :], type):

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from checks import ci
 from checks.ecosystems.base import find_above, find_in
 from checks.file_table import is_lock_file
 from checks.paths import folders_up, relative
-from checks.projects import ci
 from checks.tasks.definitions import entries, string, table
 from checks.tree import Tree, lookup
 

@@ -1,50 +1,96 @@
-"""A step's command where its program is not on PATH, but the project has installed something that will do."""
+"""Where this machine has a command's programs: on PATH, or in the project's own environment."""
 
 import re
+import shutil
 
 from checks.checkouts import other_worktrees
+from checks.commands.script import Command
+from checks.commands.writers import HARMLESS
 from checks.ecosystems.base import find_above
 from checks.model import TEST, Step
-from checks.paths import relative
+from checks.paths import folders_up, relative, resolve
 from checks.projects.own_worktree import from_one_of, main_environments
+from checks.tasks.package_json import nearest_package, scripts
 from checks.tree import Tree
 
-_PYTHON_LAUNCHER = r"(?:uv|poetry|pdm|pipenv|hatch) run (?:--(?:group|extra) \S+ )?(?P<program>[\w.-]+)"
-# Each launcher of a Node manager, and npm's. Bun is left alone, since scripts may need it as their runtime.
-_AS_NPM = {r"(?:pnpm|yarn) (?=run |test$)": "npm ", r"(?:pnpm exec|yarn) ": "npx "}
+PYTHON_ENVIRONMENTS = (".venv/bin", "venv/bin")
+NODE_PROGRAMS = "node_modules/.bin"
+# These bring along what they run.
+PROVIDERS = ("uv", "uvx", "pipx", "poetry", "pdm", "hatch", "tox", "nox", "pre-commit", "prek", "bundle", "go", "mise")
+CARGO_COMMANDS = ("build", "check", "doc", "run", "test", "xtask")  # any other is a program of its own
+_PYTHON_MANAGER = r"(?:uv|poetry|pdm|pipenv|hatch) run (?:--(?:(?:only-)?group|extra) \S+ |--\S+ )*(?P<program>[\w.-]+)"
 
 
-def with_installed_launcher(step: Step, tree: Tree) -> Step:
-    """The manager stays where nothing else is sure to work: it is then the thing to install."""
-    command = _from_environment(step, tree) or _through_npm(step, tree) or _from_main_checkout(step, tree)
-    if not command or step.is_chosen or _is_on_path(step.command.partition(" ")[0]):
-        return step
-    return step._replace(command=command)
+def as_installed(command: str, folder: str, tree: Tree) -> str:
+    """The command, with its program taken from where it is. A manager stays where nothing else is sure to work."""
+    program, space, arguments = command.partition(" ")
+    if not re.fullmatch(r"[\w.-]+", program):
+        return command
+    if path := _find_in_project(program, PYTHON_ENVIRONMENTS, folder, tree):
+        return relative(path, folder) + space + arguments
+    if program not in ("npm", "pnpm", "yarn", "node") and _find_in_project(program, (NODE_PROGRAMS,), folder, tree):
+        return f"npx {command}"
+    if shutil.which(program):
+        return command
+    if program == "python":
+        return f"python3 {arguments}"
+    return _without_python_manager(command, folder, tree) or _through_npm(command, folder, tree) or command
 
 
-def _is_on_path(program: str) -> bool:
-    import shutil
-
-    return bool(shutil.which(program))
-
-
-def _from_environment(step: Step, tree: Tree) -> str:
-    launched = re.match(_PYTHON_LAUNCHER, step.command)
-    environment = find_above(step.folder, (".venv", "venv"), tree) if launched else ""
-    if not launched or not environment or not tree.exists(program := f"{environment}/bin/{launched['program']}"):
-        return ""
-    return relative(program, step.folder) + step.command[launched.end() :]
-
-
-def _from_main_checkout(step: Step, tree: Tree) -> str:
+def from_main_checkout(step: Step, tree: Tree) -> Step:
     """A linked worktree seldom has an environment of its own."""
-    if step.type != "python" or step.name == TEST or not other_worktrees(tree):
+    if step.type != "python" or step.kind == TEST or step.is_chosen or not other_worktrees(tree):
+        return step
+    if shutil.which(step.command.partition(" ")[0]):
+        return step
+    return step._replace(command=from_one_of(main_environments(step.project, tree), step, tree))
+
+
+def is_installed(program: str, folder: str, tree: Tree) -> bool:
+    if "/" in program:
+        return tree.exists(resolve(folder, program))
+    if program in HARMLESS or shutil.which(program):
+        return True
+    return bool(_find_in_project(program, (*PYTHON_ENVIRONMENTS, NODE_PROGRAMS), folder, tree))
+
+
+def missing_program(command: Command, tree: Tree, is_in_a_task: bool = False) -> str:
+    """A program that the command needs and this machine lacks, or an empty string."""
+    if command.argv and not (is_in_a_task and "/" in command.launch[0]):  # a task may make or pick that file
+        launcher = next(word for word in command.launch if "=" not in word)
+        if not is_installed(launcher, command.folder, tree):
+            return launcher
+        if launcher.rpartition("/")[2] in PROVIDERS or "-m" in command.prefixes:
+            return ""
+        if not is_installed(program := _real_program(command), command.folder, tree):
+            return program
+    return next(filter(None, (missing_program(inner, tree, True) for inner in command.inner or ())), "")
+
+
+def _real_program(command: Command) -> str:
+    subcommand = "".join(command.argv[1:2])
+    is_plugin = command.argv[0] == "cargo" and subcommand.isalpha() and subcommand not in CARGO_COMMANDS
+    return f"cargo-{subcommand}" if is_plugin else command.argv[0]
+
+
+def _find_in_project(program: str, places: tuple[str, ...], folder: str, tree: Tree) -> str:
+    paths = (f"{above}/{place}/{program}" for above in folders_up(folder, tree.root) for place in places)
+    return next(filter(tree.exists, paths), "")
+
+
+def _without_python_manager(command: str, folder: str, tree: Tree) -> str:
+    launched = re.match(_PYTHON_MANAGER, command)
+    path = launched and _find_in_project(launched["program"], PYTHON_ENVIRONMENTS, folder, tree)
+    return relative(path, folder) + command[launched.end() :] if launched and path else ""
+
+
+def _through_npm(command: str, folder: str, tree: Tree) -> str:
+    """Bun is left alone, since scripts may need it as their runtime."""
+    request = re.fullmatch(r"(?:pnpm|yarn) (?:run |exec )?(?P<name>\w\S*)(?P<arguments>.*)", command)
+    if not request or not find_above(folder, ("node_modules",), tree):
         return ""
-    return from_one_of(main_environments(step.project, tree), step, tree)
-
-
-def _through_npm(step: Step, tree: Tree) -> str:
-    for launcher, npms in _AS_NPM.items():
-        if (launched := re.match(launcher, step.command)) and find_above(step.folder, ("node_modules",), tree):
-            return npms + step.command[launched.end() :]
-    return ""
+    name, arguments = request.groups()
+    if name in scripts(nearest_package(folder, tree), tree):
+        task = "npm test" if name == "test" else f"npm run {name}"
+        return f"{task} --{arguments}" if arguments else task
+    return f"npx {name}{arguments}" if _find_in_project(name, (NODE_PROGRAMS,), folder, tree) else ""

@@ -138,4 +138,5 @@ def _holds_data(project: Project, folder: str, tree: Tree) -> bool:
 
 def _needed(project: Project, is_the_bundlers: bool = False) -> list[Step]:
     """A build that bundles is owed only for its own configuration, or where there is nothing else."""
-    return [step for step in project.steps if is_the_bundlers or not step.bundles] or list(project.steps)
+    steps = [step for step in project.steps if step.gate == "stop"]
+    return [step for step in steps if is_the_bundlers or not step.bundles] or steps

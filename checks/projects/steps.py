@@ -1,280 +1,198 @@
-"""Which steps a project has, and the own command of each."""
+"""A project's steps, in order of precedence: what its CI enforces, or else convention, and then what its hooks add."""
 
+import itertools
 import posixpath
 import re
-import shlex
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable
 
-from checks.commands.recognise import TOOLS
-from checks.commands.scan import Found, Scan
-from checks.ecosystems.base import Candidate, Description, Ecosystem, find_in
-from checks.ecosystems.tool import Check
-from checks.model import BUILD, LINT, STEPS, TEST, TYPECHECK, Effect, Step
-from checks.paths import folders_up, is_within
-from checks.projects import ci, conventions
-from checks.projects.ci import Line
-from checks.tasks import Listed, tasks_in
-from checks.tasks.names import is_unsafe, step_of_task
-from checks.tree import Tree
+from checks.ci import filters
+from checks.ci.model import Line, Origin
+from checks.ecosystems import BY_TYPE
+from checks.ecosystems.base import find_in
+from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
+from checks.paths import folders_up, is_within, relative
+from checks.projects.conventional import conventional_step
+from checks.projects.duties import Duty
+from checks.projects.enforced import Enforced, Left
+from checks.projects.further_checks import CHECK, REQUIRED
+from checks.projects.inspection import Part
+from checks.projects.installed import as_installed, is_installed
+from checks.projects.outline import Outline
+from checks.shell.prefixes import program_of
+from checks.tasks import tasks_in
 
-GENERAL_TASKS = ("check", "checks", "verify", "validate", "unit", "vet", "style", "analyse", "analyze")
-PLAIN_NAMES = ("test", "tests", "lint", "build", "typecheck", "type-check")
 TYPE_COMPILERS = (("tsc",), ("vue-tsc",))  # a build that runs only one of these checks the types already
-IDLE = ("echo", "printf", "exit", "true", "false", ":", "cd", "set")  # all that a placeholder runs
-# The one type of project whose scripts these files hold.
-TYPE_OF_FILE = {
-    "package.json": "nodejs",
-    "deno.json": "nodejs",
-    "composer.json": "php",
-    "pyproject.toml": "python",
-}
-
-
-class Rank(NamedTuple):
-    """What speaks for a command, the weightiest first."""
-
-    is_local: bool  # it is the project's own, and not its workspace's
-    is_for_this_step: bool  # and not a general task, such as `check`
-    is_in_notes: bool
-    is_task: bool = False
-    has_plain_name: bool = False  # `test`, and not `test:ci`
-    is_in_ci: bool = False
-
-
-class Option(NamedTuple):
-    """A command that would do for a step."""
-
-    command: str
-    folder: str
-    source: str
-    rank: Rank
 
 
 class StepFinder:
     def __init__(
-        self,
-        root: str,
-        ecosystem: Ecosystem,
-        description: Description,
-        tree: Tree,
-        *,
-        has_tests: Callable[[], bool],
-        scan: Callable[[str, str], Scan | None],
+        self, project: Outline, enforced: Enforced, is_home: Callable[[str], bool], has_type: Callable[[str], bool]
     ) -> None:
-        """`scan` takes a line and its folder. A workspace's members share it, as they share the root's tasks."""
-        self.root, self.ecosystem, self.description = root, ecosystem, description
-        self.tree, self.has_tests, self.scan = tree, has_tests, scan
-        self.tasks = [(folder, task) for folder in folders_up(root, tree.root) for task in self._tasks(folder)]
+        """A command that no known tool ties to a project belongs to the one that `is_home` to its folder."""
+        self.project, self.enforced, self.is_home, self.has_type = project, enforced, is_home, has_type
+        self.steps: list[Step] = []
+        self.left = [left for left in enforced.left if self._is_about_this_project(left)]
+        from_ci = [duty for duty in enforced.duties if duty.line.origin is Origin.CI]
+        self._add_known_checks(from_ci)
+        self._add_conventional_steps(from_ci)
+        self._add_known_checks([duty for duty in enforced.duties if duty.line.origin is not Origin.CI])
+        for duty in enforced.duties:
+            if not self._is_placed_by_its_tools(duty) and is_home(duty.line.folder):
+                self._add_own_command(duty)
 
-    def steps(self) -> tuple[Step, ...]:
-        found: dict[str, Step] = {}
-        for name in STEPS:
-            options = self._from_nearest_tasks(name)
-            is_in_the_build = name == TYPECHECK and BUILD in found and found[BUILD].tools in TYPE_COMPILERS
-            if not is_in_the_build and self._may_prefer_a_candidate(name, options):
-                options += self._from_candidates(name)
-            if options:
-                best = max(options, key=lambda option: option.rank)
-                found[name] = self.step(name, best.command, best.folder, best.source)
+    def left_to_ci(self) -> tuple[LeftToCi, ...]:
+        commands = {step.command for step in self.steps}
+        found: dict[str, LeftToCi] = {}
+        for line, reason, parts in self.left:
+            kinds = [part.kind for part in parts if part.kind] or [CHECK if "action" in reason else ""]
+            kind = END_TO_END if END_TO_END in kinds else kinds[0]
+            inputs = self._inputs(line, parts)
+            if line.command not in commands:
+                found.setdefault(line.command, LeftToCi(line.command, line.source, line.number, reason, kind, inputs))
         return tuple(found.values())
 
-    def step(self, name: str, command: str, folder: str, source: str) -> Step:
-        scanned = self.scan(command, folder)
-        checks = [found.check for found in self._own(scanned, name)] if scanned else []
-        bundles = name == BUILD and not self.ecosystem.compiled and not _only_compiles(checks, scanned)
-        checks = [check for check in checks if check.type and check.bundles == bundles]
-        checks = [check for check in checks if not check.minor] or checks
-        return Step(
-            name=name,
-            project=self.root,
-            type=self.ecosystem.type,
-            command=command,
-            folder=folder,
-            source=source,
-            kind=name,
-            tools=tuple(dict.fromkeys(check.tool for check in checks)),
-            selections=tuple(check.selection for check in checks),
-            bundles=bundles,
-        )
-
-    def chosen(self, name: str, command: str, folder: str, source: str) -> Step:
-        """A step that the policy names. One that is none of the usual four is whatever its command runs."""
-        step = self.step(name, command, folder, source)._replace(is_chosen=True, bundles=False)
-        scanned = self.scan(command, folder)
-        if name in STEPS or not scanned or scanned.unknown:
-            return step
-        checks = [check for check in scanned.checks if check.type]
-        return step._replace(tools=tuple(c.tool for c in checks), selections=tuple(c.selection for c in checks))
-
-    def _tasks(self, folder: str) -> list[Listed]:
-        type = self.ecosystem.type
-        tasks = tasks_in(folder, self.tree)
-        return [task for task in tasks if TYPE_OF_FILE.get(posixpath.basename(task.source), type) == type]
-
-    def _own(self, scanned: Scan, name: str) -> list[Found]:
-        """The checks that are this step, for this project."""
-        found = [each for each in scanned.found if each.check.selection.touches(self.root)]
-        found = [each for each in found if not each.check.end_to_end and each.check.type in (self.ecosystem.type, "")]
-        found = [each for each in found if not self._is_kept_from(each.check)]
-        is_step = [each for each in found if each.check.step == name]
-        return is_step or [each for each in found if name == TYPECHECK and name in each.check.proves]
-
-    def _is_kept_from(self, check: Check) -> bool:
-        """A type checker that runs above this project may have settings there that leave all of it out."""
-        leaves_out = self.ecosystem.leaves_out
-        is_from_above = check.selection.paths == (check.folder,) and not is_within(check.folder, self.root)
-        if not leaves_out or check.step != TYPECHECK or not is_from_above:
-            return False
-        files = (path for path in self.tree.files(self.root) if path.endswith(self.ecosystem.suffixes))
-        return all(leaves_out(check.tool, path, check.folder, self.tree) for path in files)
-
-    def _step_of(self, task: Listed) -> str | None:
-        """In C and its kin, `make check` runs the tests."""
-        return TEST if task.command == "make check" and self.ecosystem.type == "cpp" else step_of_task(task.name)
-
-    def _from_nearest_tasks(self, name: str) -> list[Option]:
-        """A task of the project's own outranks any above it, which may be long to follow."""
-        own = [(folder, task) for folder, task in self.tasks if folder == self.root]
-        return list(self._from_tasks(name, own)) or list(self._from_tasks(name, self.tasks[len(own) :]))
-
-    def _from_tasks(self, name: str, tasks: list[tuple[str, Listed]]) -> Iterator[Option]:
-        for folder, task in tasks:
-            is_named = self._step_of(task) == name
-            if not (is_named or (task.name in GENERAL_TASKS and name != BUILD)) or is_unsafe(task.name):
+    def _add_known_checks(self, duties: list[Duty]) -> None:
+        for duty in sorted(duties, key=lambda duty: not is_within(duty.line.folder, self.project.root)):
+            found = [item for item in self.project.own_checks(duty.found, duty.kind) if not duty.is_variant]
+            is_for_a_nested_project = is_within(duty.line.folder, self.project.root) and not self._is_nearest(duty.line)
+            if not found or is_for_a_nested_project or self._is_beyond_the_tests(duty):
                 continue
-            scanned = self.scan(task.command, folder)
-            if scanned and _is_safe(scanned) and self._suits(scanned, name, folder, is_named):
-                rank = Rank(
-                    is_local=folder == self.root,
-                    is_for_this_step=is_named,
-                    is_in_notes=conventions.is_in_notes(task.command, folder, self.tree),
-                    is_task=True,
-                    has_plain_name=task.name in PLAIN_NAMES,
-                    is_in_ci=conventions.is_in_ci(task.command, self.tree),
-                )
-                yield Option(task.command, folder, task.source, rank)
+            step = self.project.step(duty.kind, self._as_members_task(duty), found)._replace(inputs=duty.line.inputs)
+            of_kind = [other for other in self.steps if other.kind == step.kind]
+            has_its_tools = set(step.tools) <= {tool for other in of_kind for tool in other.tools}
+            is_an_aside = step.kind == BUILD and duty.line.is_piece and not self.project.ecosystem.compiled
+            if of_kind and has_its_tools and duty.line.origin is not Origin.CI:
+                continue
+            if step.bundles or is_an_aside or (of_kind and (has_its_tools or step.kind == TEST)):
+                step = step._replace(gate=Gate.PUSH)
+            if self._can_run(duty, step):
+                self._add(step, _label(duty))
 
-    def _suits(self, scanned: Scan, name: str, folder: str, is_named: bool) -> bool:
-        own = [found.check for found in self._own(scanned, name)]
-        if name == TYPECHECK:  # a bundler pays for a typecheck, but does not ask for one
-            own = [check for check in own if not check.bundles]
-        known = [check for check in own if check.type]
-        if folder != self.root:
-            return self._reaches_down(known, name, folder)
-        if name == BUILD and self.ecosystem.type not in ("nodejs", "cpp", "unknown"):
-            return bool(known) and self.ecosystem.compiled
-        if known or not is_named:
-            return bool(known)
-        if any(check.step == name and check.type not in ("", "unknown") for check in scanned.checks):
-            return False  # it is for a project of another type
-        return bool(own) or (name == TEST and _tests_in_its_own_way(scanned))
+    def _is_beyond_the_tests(self, duty: Duty) -> bool:
+        """A run from above has no tests for a project that has none, such as a sample."""
+        is_from_above = not any(is_within(found.check.folder, self.project.root) for found in duty.found)
+        return duty.kind == TEST and is_from_above and not (self.project.ecosystem.compiled or self.project.has_tests())
 
-    def _reaches_down(self, checks: list[Check], name: str, folder: str) -> bool:
-        """A workspace's root may check its members itself, as `eslint .` does, or a Makefile above know the tests."""
-        if not find_in(folder, self.ecosystem.manifests, self.tree):
-            return name == TEST and any(check.folder == self.root for check in checks) and not self.has_tests()
-        is_from_the_root = not self.ecosystem.compiled and any(check.folder == folder for check in checks)
-        return is_from_the_root and (name != TEST or self.has_tests())
+    def _is_nearest(self, line: Line) -> bool:
+        between = folders_up(line.folder, self.project.root)[:-1]
+        return not any(find_in(folder, self.project.ecosystem.manifests, self.project.tree) for folder in between)
 
-    def _may_prefer_a_candidate(self, name: str, tasks: list[Option]) -> bool:
-        """Over a task of the project's own, only where the notes name it. This spares the search for its use."""
-        if self.description.pick_members or not any(task.rank.is_local for task in tasks):
+    def _as_members_task(self, duty: Duty) -> Line:
+        """Of `pnpm -r test`, a member needs only its own `pnpm test`."""
+        root, tree = self.project.root, self.project.tree
+        commands = duty.inspection.scanned.script.every_command() if duty.inspection else []
+        own = {found.command.node for found in self.project.own_checks(duty.found, duty.kind)}
+        for command in commands if duty.line.folder != root else ():
+            task = command.task
+            if task and task.folder == root and not task.arguments and own <= {c.node for c in command.and_inner()}:
+                for listed in tasks_in(root, tree):
+                    if (listed.name, listed.source) == (task.name, task.source):
+                        return duty.line._replace(command=as_installed(listed.command, root, tree), folder=root)
+        return duty.line
+
+    def _can_run(self, duty: Duty, step: Step) -> bool:
+        """What is owed at a stop stays a step without its program, unless convention needs no such program."""
+        if not duty.missing_program or (step.gate is Gate.STOP and not self._has_a_stand_in(duty, step)):
             return True
-        commands = (each.command for each in self.description.candidates if each.step == name)
-        return any(conventions.is_in_notes(command, self.root, self.tree) for command in commands)
+        self.left.append(Left(duty.line, f"{duty.missing_program} is not installed", duty.parts))
+        return False
 
-    def _from_candidates(self, name: str) -> list[Option]:
-        candidates = (self._in_use(each) for each in self.description.candidates if each.step == name)
-        if not (candidate := next(filter(None, candidates), None)):
-            return []
-        if name == LINT and not is_within(candidate.source, self.root) and self._is_left_out_of(name):
-            return []
-        own_line = Line(candidate.command, candidate.folder, candidate.source)
-        if name == TYPECHECK and candidate.folder and not self._runs_of(candidate, own_line):
-            return []  # it runs above this project, and is kept from it
-        command = self._with_members_of_ci(candidate)
-        is_in_notes = name in (TEST, BUILD) and conventions.is_in_notes(command, self.root, self.tree)
-        has_root_task = not self.ecosystem.compiled and any(
-            folder != self.root and step_of_task(task.name) == name for folder, task in self.tasks
+    def _has_a_stand_in(self, duty: Duty, step: Step) -> bool:
+        """As plain `pytest` is for CI's `tox -e py`."""
+        is_for_its_launcher = duty.missing_program in step.command.split() and step.kind in STEPS
+        usual = conventional_step(step.kind, self.project) if is_for_its_launcher else None
+        if not usual or (step.kind != TEST and usual.tools != step.tools):
+            return False
+        return is_installed(usual.command.partition(" ")[0], usual.folder, self.project.tree)
+
+    def _add_conventional_steps(self, from_ci: list[Duty]) -> None:
+        """Where CI checks the project, only for a kind that it runs and a laptop cannot, and always for tests."""
+        for duty in from_ci:
+            if duty.kind in STEPS and not duty.found and self.is_home(duty.line.folder):
+                self._add_own_command(duty)
+        enforced = {step.kind for step in self.steps}
+        left = {part.kind for item in self.left if item.line.origin is Origin.CI for part in item.parts} & set(STEPS)
+        wanted = {TEST, *left} if enforced or left else set(STEPS)
+        if self.project.ecosystem.compiled and TEST not in enforced:
+            wanted.add(BUILD)
+        for kind in STEPS:
+            compiles_types = any(step.kind == BUILD and step.tools in TYPE_COMPILERS for step in self.steps)
+            is_needed = kind in wanted - enforced and not (kind == TYPECHECK and compiles_types)
+            if is_needed and (step := conventional_step(kind, self.project)):
+                self._add(step)
+
+    def _add_own_command(self, duty: Duty) -> None:
+        """A step that is known by its command, since we read the output of none of its tools."""
+        line = duty.line
+        alike = [step for step in self.steps if (step.command, step.folder) == (line.command, line.folder)]
+        if any(
+            step.kind == duty.kind or (duty.kind == REQUIRED and not step.tools and step.gate is Gate.STOP)
+            for step in alike
+        ):
+            return
+        is_first = duty.kind in STEPS and not duty.found and all(step.kind != duty.kind for step in self.steps)
+        gate = Gate.STOP if is_first or duty.kind == REQUIRED else Gate.PUSH
+        step = self.project.step(duty.kind, line, [])
+        step = step._replace(
+            gate=gate, bundles=False, inputs=self._inputs(line, duty.parts), is_runnable=duty.is_runnable
         )
-        rank = Rank(is_local=not has_root_task, is_for_this_step=is_in_notes, is_in_notes=is_in_notes)
-        return [Option(command, candidate.folder or self.root, candidate.source, rank)]
+        if self._can_run(duty, step):
+            self._add(step, _label(duty), is_secondary=duty.kind in STEPS and not is_first)
 
-    def _is_left_out_of(self, name: str) -> bool:
-        """The workspace's task runs this step in other members, and not in this one."""
-        above = (self.scan(task.command, folder) for folder, task in self.tasks if task.name == name)
-        checks = [check for scanned in above if scanned for check in scanned.checks if check.step == name]
-        is_own_type = any(check.type == self.ecosystem.type for check in checks)
-        return is_own_type and not any(check.selection.touches(self.root) for check in checks)
+    def _add(self, step: Step, label: str = "", is_secondary: bool = False) -> None:
+        """The first step of a kind is named after it, and the others after their task or their tool."""
+        words = re.findall(r"[a-z0-9]+", label.lower())
+        if step.kind in (CHECK, REQUIRED) and words:
+            names = ["-".join(words)]
+        else:
+            others = [word for word in words if word != step.kind]
+            names = [step.kind, "-".join([step.kind, *others])]
+        taken = {other.name for other in self.steps} | {kind for kind in STEPS if kind != step.kind or is_secondary}
+        numbered = (f"{names[-1]}-{number}" for number in itertools.count(2))
+        name = next(name for name in itertools.chain(names, numbered) if name not in taken)
+        self.steps.append(step._replace(name=name))
 
-    def _with_members_of_ci(self, candidate: Candidate) -> str:
-        """At a workspace's root, the command picks the members that CI's does."""
-        if pick_members := self.description.pick_members:
-            for line in ci.lines_that_mention(candidate.tool.split()[-1], self.tree):
-                for found in self._runs_of(candidate, line):
-                    if found.check.folder == self.root and (
-                        picked := pick_members(candidate.command, found.command.argv)
-                    ):
-                        return picked
-        return candidate.command
+    def _is_placed_by_its_tools(self, duty: Duty) -> bool:
+        return not duty.is_variant and any(self.has_type(found.check.type) for found in duty.found)
 
-    def _in_use(self, candidate: Candidate) -> Candidate | None:
-        """With the file that shows it, and with the arguments of a task that also fixes."""
-        if candidate.step == TEST and not candidate.source:
-            manifest = find_in(self.root, self.ecosystem.manifests, self.tree)
-            return candidate._replace(source=manifest or self.root) if self.has_tests() else None
-        if candidate.source and self.tree.exists(candidate.source):
-            return candidate
-        if candidate.step == BUILD:
-            return None
-        for line in self._lines_that_mention(candidate.tool.split()[-1]):
-            for found in self._runs_of(candidate, line):
-                if found.check.trusts_status and not self._is_for_a_nested_project(found.check):
-                    return candidate._replace(command=self._as_used(found, candidate), source=line.source)
-        return None
+    def _is_about_this_project(self, left: Left) -> bool:
+        checks = [found.check for part in left.parts for found in part.found if self.has_type(found.check.type)]
+        if not checks:
+            return self.is_home(left.line.folder)
+        return any(
+            check.type == self.project.ecosystem.type and check.selection.touches(self.project.root) for check in checks
+        )
 
-    def _runs_of(self, candidate: Candidate, line: Line) -> list[Found]:
-        scanned = self.scan(line.command, line.folder)
-        if not scanned or (candidate.step == TYPECHECK and any(check.bundles for check in scanned.checks)):
-            return []  # `tsc -b && vite build` pays for a typecheck, but does not ask for one
-        return [each for each in self._own(scanned, candidate.step) if each.check.tool == candidate.tool]
+    def _inputs(self, line: Line, parts: tuple[Part, ...]) -> str:
+        """The files that the line's filters let through, and that one of its programs reads."""
+        read = [filters.all_of(self._beneath(part.command.folder), _files_read_by(part)) for part in parts if part.kind]
+        return filters.all_of(line.inputs, filters.any_of(*read) or self._beneath(line.folder))
 
-    def _is_for_a_nested_project(self, check: Check) -> bool:
-        below = folders_up(check.folder, self.root)[:-1]
-        return any(find_in(folder, self.ecosystem.manifests, self.tree) for folder in below)
-
-    def _lines_that_mention(self, program: str) -> Iterator[Line]:
-        for folder, task in self.tasks:
-            if program in self.tree.text(task.source):
-                yield Line(task.command, folder, task.source)
-        yield from conventions.lines_that_mention(program, self.root, self.tree)
-
-    def _as_used(self, found: Found, candidate: Candidate) -> str:
-        fixing = next(tool.fix for _, tool in TOOLS if tool.name == found.check.tool).split()
-        words = [word for word in found.command.argv if word not in fixing]
-        is_plain = all(re.fullmatch(r"[\w@%+=:,./*{}-]+", word) for word in words) and words[1:]
-        if found.check.fixes and is_plain and found.check.folder == self.root and self.description.launcher:
-            return self.description.launcher + shlex.join([posixpath.basename(words[0]), *words[1:]])
-        return candidate.command
+    def _beneath(self, folder: str) -> str:
+        root = self.project.tree.root
+        return re.escape(relative(folder, root) + "/") if folder != root and is_within(folder, root) else "."
 
 
-def _is_safe(scanned: Scan) -> bool:
-    """An own command never watches, serves, deploys, runs end-to-end suites or rewrites files."""
-    if scanned.endless or scanned.deploys or any(writer.effect is Effect.FORMAT for writer in scanned.writers):
-        return False
-    if any(check.fixes or check.end_to_end for check in scanned.checks):
-        return False
-    tasks = [command.task.name for command in scanned.script.every_command() if command.task]
-    return not any(is_unsafe(task) for task in tasks if not task.startswith(("pre", "post")))
+def _files_read_by(part: Part) -> str:
+    if part.further:
+        return part.further.inputs
+    ecosystems = [BY_TYPE[found.check.type] for found in part.found if part.kind not in (TEST, END_TO_END)]
+    globs = [f"*{suffix}" for ecosystem in ecosystems for suffix in ecosystem.suffixes]
+    globs += [glob for ecosystem in ecosystems for glob in ecosystem.configuration]
+    return filters.from_globs(f"**/{glob}" for glob in dict.fromkeys(globs))
 
 
-def _tests_in_its_own_way(scanned: Scan) -> bool:
-    """It compares some output, say, and is no other name for a linter or a build."""
-    if scanned.checks and all(check.step != TEST and check.type for check in scanned.checks):
-        return False
-    return any(command.argv[0] not in IDLE for command, _ in scanned.programs)
-
-
-def _only_compiles(checks: list[Check], scanned: Scan | None) -> bool:
-    return bool(checks and scanned and not scanned.unknown) and not any(c.bundles or not c.type for c in checks)
+def _label(duty: Duty) -> str:
+    """The name of its task or script, or else of its tool."""
+    if not duty.inspection:
+        return ""
+    part = (duty.parts or duty.inspection.parts)[0]
+    tasks = [command.task.name for command in duty.inspection.scanned.script.every_command() if command.task]
+    if tasks and (part.is_unknown or duty.is_variant or duty.kind == REQUIRED):
+        return tasks[0]
+    if part.script:
+        return posixpath.splitext(posixpath.basename(part.script))[0]
+    if duty.is_variant:
+        return ""
+    program, *arguments = part.command.argv or ("",)
+    return " ".join([program_of(program), *arguments[:1]]) if program == "cargo" else program_of(program)

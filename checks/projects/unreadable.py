@@ -4,9 +4,8 @@ import posixpath
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from checks import documents
+from checks import ci, documents
 from checks.paths import folders_up, relative
-from checks.projects import ci
 from checks.projects.discovery import MAKEFILES, Projects
 from checks.tasks import makefile
 

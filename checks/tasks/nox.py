@@ -1,6 +1,7 @@
 """nox: the `session.run` calls whose words are written out."""
 
 import ast
+import functools
 import posixpath
 import re
 import shlex
@@ -42,9 +43,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
         return ()
     named = options.last("-f --noxfile")
     path = resolve(folder, named) if named else nearest_file(folder, ["noxfile.py"], tree)
-    body = (parse_python(tree.text(path)) or ast.Module([], [])).body
-    functions = (node for node in body if isinstance(node, ast.FunctionDef))
-    sessions = {each.name: each for each in functions if "session" in "".join(map(ast.unparse, each.decorator_list))}
+    body, sessions = _parse(tree.text(path))
     wanted = _named(options)
     if options.has("-k --keywords -t --tags"):
         wanted = [name for name in wanted or sessions if _is_picked(name, sessions.get(name), options)]
@@ -57,6 +56,14 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
         else:
             tasks.append(unreadable(name, folder, options.rest))
     return FLAGS.doubting(tasks, options)
+
+
+@functools.lru_cache(maxsize=4)  # CI may call nox twenty times, at 8 ms each
+def _parse(text: str) -> tuple[list[ast.stmt], dict[str, ast.FunctionDef]]:
+    """A noxfile's statements, and its sessions by name."""
+    body = (parse_python(text) or ast.Module([], [])).body
+    functions = (node for node in body if isinstance(node, ast.FunctionDef))
+    return body, {node.name: node for node in functions if "session" in "".join(map(ast.unparse, node.decorator_list))}
 
 
 def _named(options: Options) -> list[str]:
@@ -86,10 +93,21 @@ def _defaults(body: list[ast.stmt]) -> list[str]:
 def _lines(session: ast.FunctionDef | None, arguments: Sequence[str]) -> tuple[str, ...]:
     calls = [node for node in ast.walk(session) if isinstance(node, ast.Call)] if session else []
     runs = [call for call in calls if isinstance(call.func, ast.Attribute) and call.func.attr == "run"]
-    return tuple(" ".join(_word(node, arguments) for node in call.args) for call in runs)
+    lists = _lists_in(session) if session else {}
+    return tuple(" ".join(_word(node, arguments, lists) for node in call.args) for call in runs)
 
 
-def _word(node: ast.expr, arguments: Sequence[str]) -> str:
+def _lists_in(session: ast.FunctionDef) -> dict[str, list[ast.expr]]:
+    """By how a call unpacks each: `*coverage` for `coverage = ["python", "-m", "coverage"]`."""
+    assignments = (node for node in session.body if isinstance(node, ast.Assign))
+    return {
+        f"*{ast.unparse(node.targets[0])}": node.value.elts for node in assignments if isinstance(node.value, ast.List)
+    }
+
+
+def _word(node: ast.expr, arguments: Sequence[str], lists: Mapping[str, list[ast.expr]]) -> str:
+    if isinstance(node, ast.Starred) and (items := lists.get(ast.unparse(node))):
+        return " ".join(_word(item, arguments, {}) for item in items)
     if isinstance(node, ast.Constant):
         return shlex.quote(str(node.value))
     return shlex.join(arguments) if "posargs" in ast.unparse(node) else "$_"

@@ -138,7 +138,7 @@ def test_a_check_of_the_packaging_is_no_typecheck(tmp_path, script, is_a_step):
     assert ("typecheck" in commands(tmp_path, {"package.json": manifest})) == is_a_step
 
 
-UV = {"pyproject.toml": "", "uv.lock": "", "tests/test_a.py": ""}
+UV = {"pyproject.toml": "", "uv.lock": "", "tests/test_a.py": "assert"}
 PNPM = {"package.json": json.dumps({"scripts": {"test": "jest"}}), "pnpm-lock.yaml": ""}
 YARN = {"package.json": json.dumps({"devDependencies": {"jest": "*"}}), "yarn.lock": "", "a.test.js": ""}
 

@@ -101,7 +101,11 @@ def pom(name, *dependencies):
     return f"<project><parent><artifactId>top</artifactId></parent><artifactId>{name}</artifactId>{listed}</project>"
 
 
-JAVA = {"core/src/main/java/A.java": "", "app/src/test/java/AppTest.java": "", "other/src/test/java/OtherTest.java": ""}
+JAVA = {
+    "core/src/main/java/A.java": "",
+    "app/src/test/java/AppTest.java": "assert",
+    "other/src/test/java/OtherTest.java": "assert",
+}
 NODE = {
     "package.json": json.dumps({"workspaces": ["core", "mid", "app", "other"]}),
     "core/package.json": package("@shop/core"),
@@ -120,10 +124,10 @@ PYTHON = {
     "core/pyproject.toml": "[project]\nname = 'shop-core'\n",
     "core/src/shop_core/a.py": "",
     "app/app.py": "from shop_core.a import A\n",
-    "app/tests/test_app.py": "import app\n",
-    "app/tests/test_apart.py": "",
+    "app/tests/test_app.py": "import app\n\nassert app\n",
+    "app/tests/test_apart.py": "assert",
     "other/pyproject.toml": "[project]\nname = 'other'\ndependencies = ['published']\n",
-    "other/tests/test_other.py": "import shop_core\n",
+    "other/tests/test_other.py": "import shop_core\n\nassert shop_core\n",
 }
 RUST = {
     "core/Cargo.toml": '[package]\nname = "shop-core"\n',
@@ -146,7 +150,7 @@ WORKSPACES = {
         PYTHON
         | {
             "pyproject.toml": "[tool.uv.sources]\nShop_Core = { workspace = true }\n",
-            "other/tests/test_other.py": "",
+            "other/tests/test_other.py": "assert",
             "app/pyproject.toml": "[project]\nname = 'app'\ndynamic = ['dependencies']\n",
         },
         "core/src/shop_core/a.py",
@@ -209,7 +213,7 @@ WORKSPACES = {
             "core/core.csproj": "",
             "core/A.cs": "",
             "app/app.csproj": r'<ProjectReference Include="..\core\core.csproj" />',
-            "app/AppTests.cs": "",
+            "app/AppTests.cs": "assert",
         },
         "core/A.cs",
         "app/AppTests.cs",

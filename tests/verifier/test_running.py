@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from checks.projects.discovery import Choice, Projects
+from checks.projects.chosen import Choice
+from checks.projects.discovery import Projects
 from checks.projects.lanes import lanes_of
 from checks.tree import Tree
 from tests.helpers import write_files

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from checks.commands.scan import split_wrappers
 from checks.model import Edit, Step
 from checks.paths import is_within
-from checks.projects.discovery import Choice, Projects
+from checks.projects.chosen import Choice
+from checks.projects.discovery import Projects
 from checks.tree import Tree
 from verifier.git import worktrees
 from verifier.git.contents import digest_of_file

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from checks.ci import has_ci
 from checks.model import STEPS, Project
-from checks.projects.conventions import has_ci
 from checks.projects.discovery import Projects
 from verifier.attribute.workspace import Workspace
 from verifier.errors import VerifierError

@@ -1,7 +1,6 @@
 from checks import documents
 from checks.ecosystems.base import Candidate, Description, find_above, find_in
-from checks.ecosystems.nodejs.analysers import only_references
-from checks.model import LINT, TEST, TYPECHECK
+from checks.model import LINT, TEST
 from checks.paths import folders_up
 from checks.tasks.workspaces import DEPENDENCY_KINDS, manifest, package_manager
 from checks.tree import Tree, lookup
@@ -22,7 +21,6 @@ def describe(root: str, tree: Tree) -> Description | None:
         return None
     manager = package_manager(root, tree)
     launcher = LAUNCHERS[manager]
-    flag = "-b" if only_references(f"{root}/tsconfig.json", tree) else "--noEmit"
     has_types = tree.exists(f"{root}/tsconfig.json")
     candidates = (
         *_testers(root, manager, tree),
@@ -30,10 +28,9 @@ def describe(root: str, tree: Tree) -> Description | None:
             Candidate(LINT, tool, launcher + command, _linter_configuration(tool, files, root, tree))
             for tool, (command, files) in LINTERS.items()
         ),
-        *(Candidate(TYPECHECK, tool, f"{launcher}{tool} {flag}") for tool in ("vue-tsc", "tsc") if has_types),
     )
     uses_typescript = has_types or _depends_on("typescript", root, tree)
-    return Description(candidates, manager, launcher=launcher, uses_typescript=uses_typescript)
+    return Description(candidates, manager, uses_typescript=uses_typescript)
 
 
 def _deno(configuration: str, tree: Tree) -> Description:
@@ -41,7 +38,6 @@ def _deno(configuration: str, tree: Tree) -> Description:
     candidates = (
         Candidate(TEST, "deno test", "deno test"),
         Candidate(LINT, "deno lint", "deno lint", lints),
-        Candidate(TYPECHECK, "deno check", "deno check"),
     )
     return Description(candidates, "deno", uses_typescript=True)
 

@@ -54,7 +54,7 @@ def describe(root: str, tree: Tree) -> Description | None:
         candidate(TYPECHECK, "ty", "check"),
         candidate(TYPECHECK, "pyrefly", "check"),
     )
-    return Description(candidates, manager or "pip", launcher=_launcher("python", manager, root, tree))
+    return Description(candidates, manager or "pip")
 
 
 def command_for(program: str, root: str, tree: Tree) -> str:

@@ -1,0 +1,205 @@
+"""GitHub Actions: the commands of the jobs that gate a pull request or a push."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from checks.ci import actions, filters, matrix
+from checks.ci.expressions import UNKNOWN, as_text, evaluate
+from checks.ci.model import NEEDS_SECRET, NEEDS_SERVICE, Line, line_number
+from checks.ci.scripts import split_script
+from checks.paths import relative, resolve
+from checks.tasks.definitions import entries, file_in, string, strings, table
+from checks.tree import Tree, lookup
+
+FOLDER = ".github/workflows"
+MAX_DEPTH = 4  # of workflows and actions that call others
+# Each event that gates, with what its jobs can see of it.
+EVENTS: dict[str, dict[str, object]] = {
+    "pull_request": {"ref": "refs/pull/1/merge", "event.pull_request.draft": False, "event.pull_request.merged": False},
+    "push": {"ref": "refs/heads/main", "event.pull_request": None},
+    "merge_group": {"event.pull_request": None},
+}
+_EXPRESSION = r"(?s)\$\{\{(.*?)\}\}"
+_MENTIONS_AN_EVENT = rf"(?m)^(?:\W*on\W*:.*|[\s-]*)\b(?:{'|'.join(EVENTS)})\b"
+# A job has these for its reports and its caches, and its tests do without them.
+_OPTIONAL_SECRET = r"GITHUB_TOKEN|CODECOV|COVERALLS|TURBO|NX_CLOUD|DEVELOCITY|GRADLE|SONAR"
+
+
+class Scope(NamedTuple):
+    """What a workflow, a job or an action hands down to its steps."""
+
+    line: Line
+    event: str
+    contexts: Mapping[str, Mapping[str, Any]]  # `matrix` and `inputs`
+    depth: int = 0
+
+    def lookup(self, name: str) -> object:
+        context, _, key = name.partition(".")
+        if context in ("matrix", "inputs"):
+            return lookup(self.contexts, context, *key.split("."))
+        if context == "env":
+            return self.line.variables.get(key, UNKNOWN)
+        if ".labels." in name or name.startswith("github.event.inputs."):
+            return None
+        if context == "github":
+            facts = {"event_name": self.event, "ref_type": "branch", "workspace": "$GITHUB_WORKSPACE"}
+            return (facts | EVENTS[self.event]).get(key, UNKNOWN)
+        return "Linux" if name == "runner.os" else UNKNOWN
+
+    def value(self, setting: object) -> object:
+        """A setting that is one expression keeps the type of its value."""
+        if isinstance(setting, str) and setting.count("${{") == 1 and re.fullmatch(_EXPRESSION, setting.strip()):
+            return evaluate(setting.strip()[3:-2], self.lookup)
+        return self.text(setting) if isinstance(setting, str) else setting
+
+    def text(self, setting: object) -> str:
+        """What only CI knows becomes a variable that is not set, such as `$SECRETS_API_KEY`."""
+
+        def fill(expression: re.Match[str]) -> str:
+            value = evaluate(expression[1], self.lookup)
+            return "$" + re.sub(r"\W+", "_", expression[1]).strip("_").upper() if value is UNKNOWN else as_text(value)
+
+        return re.sub(_EXPRESSION, fill, as_text(setting))
+
+    def gates(self, keys: dict[str, Any]) -> bool:
+        """Whether a job or a step runs, and must pass. In doubt it does."""
+        condition = re.sub(r"\$\{\{|\}\}", "", as_text(keys.get("if", True)))
+        return bool(evaluate(condition, self.lookup)) and self.value(keys.get("continue-on-error")) is not True
+
+    def within(self, keys: dict[str, Any]) -> "Scope":
+        """With the variables and the folder of a workflow, a job or a step."""
+        variables = {name: self.text(value) for name, value in table(keys.get("env")).items()}
+        scope = self.with_line(variables={**self.line.variables, **variables})
+        folder = keys.get("working-directory") or lookup(keys, "defaults", "run", "working-directory")
+        return scope.moved_to(folder) if folder else scope
+
+    def moved_to(self, folder: object) -> "Scope":
+        root = self.contexts["checkout"]["root"]
+        return self.with_line(folder=resolve(root, self.text(folder).replace("$GITHUB_WORKSPACE", root)))
+
+    def with_line(self, **fields: Any) -> "Scope":
+        return self._replace(line=self.line._replace(**fields))
+
+    def calling(self, path: str, declared: object, keys: dict[str, Any]) -> "Scope":
+        """The scope inside a reusable workflow or a composite action."""
+        inputs = {name: lookup(settings, "default") for name, settings in table(declared).items()}
+        inputs |= table(keys.get("with"))
+        contexts = {**self.contexts, "inputs": {name: self.value(value) for name, value in inputs.items()}}
+        return self.with_line(source=path, number=1).moved_to(".")._replace(contexts=contexts, depth=self.depth + 1)
+
+
+def read_lines(tree: Tree) -> Iterator[Line]:
+    for name in tree.names(f"{tree.root}/{FOLDER}"):
+        path = f"{tree.root}/{FOLDER}/{name}"
+        if name.endswith((".yml", ".yaml")) and re.search(_MENTIONS_AN_EVENT, tree.text(path)):
+            yield from _workflow_lines(path, tree)
+
+
+def _workflow_lines(path: str, tree: Tree) -> Iterator[Line]:
+    workflow = tree.yaml(path)
+    triggers = _triggers(workflow)
+    events = [event for event in EVENTS if event in triggers and _gates(triggers[event])]
+    for name, job in table(workflow.get("jobs")).items():
+        for event in events:
+            line = Line("", tree.root, path, inputs=_path_filter(triggers[event]))
+            scope = Scope(line, event, {"checkout": {"root": tree.root}}).within(workflow)
+            if lines := list(_job_lines(name, table(job), scope, tree)):
+                yield from lines
+                break
+
+
+def _triggers(workflow: dict[Any, Any]) -> dict[str, dict[str, Any]]:
+    listed = workflow.get("on", workflow.get(True))  # to YAML 1.1, a bare `on` is true
+    if isinstance(listed, dict):
+        return {event: table(settings) for event, settings in listed.items()}
+    return {event: {} for event in strings(listed)}
+
+
+def _gates(trigger: dict[str, Any]) -> bool:
+    """Not one for tags alone, nor for a pull request that is only labelled or closed."""
+    filtered = {key.removesuffix("-ignore") for key in trigger}
+    if "tags" in filtered and "branches" not in filtered:
+        return False
+    return "types" not in trigger or bool({"opened", "synchronize", "checks_requested"} & {*strings(trigger["types"])})
+
+
+def _path_filter(trigger: dict[str, Any]) -> str:
+    ignored = [f"!{glob}" for glob in strings(trigger.get("paths-ignore"))]
+    return filters.from_globs(strings(trigger.get("paths")) + ignored, filters.GITHUB)
+
+
+def _job_lines(name: str, job: dict[str, Any], outer: Scope, tree: Tree) -> Iterator[Line]:
+    if "environment" in job or outer.depth > MAX_DEPTH:  # a deployment
+        return
+    axes = table(outer.value(lookup(job, "strategy", "matrix")))
+    every = matrix.expand({axis: outer.value(values) for axis, values in axes.items()})
+    gating = [entry for entry in every if _with_matrix(outer, entry).gates(job)]
+    start = line_number(tree.text(outer.line.source), f" {name}:")
+    for place, entry in enumerate(matrix.ordinary_entries(gating) if gating else []):
+        scope = _with_matrix(outer, entry).within(job).with_line(job=f"{outer.line.job}/{name} {place}", number=start)
+        if called := string(job.get("uses")):
+            yield from _called_workflow_lines(called, job, scope, tree)
+            continue
+        service = NEEDS_SERVICE if job.get("services") else ""
+        scope = scope.with_line(obstacle=_other_system(scope.text(job.get("runs-on"))), obstacle_to_tests=service)
+        yield from _steps_lines(job.get("steps"), scope, tree)
+
+
+def _with_matrix(scope: Scope, entry: matrix.Entry) -> Scope:
+    return scope._replace(contexts={**scope.contexts, "matrix": entry})
+
+
+def _other_system(runner: str) -> str:
+    if "windows" in runner.lower() and sys.platform != "win32":
+        return "it runs on Windows"
+    return "it runs on macOS" if "macos" in runner.lower() and sys.platform != "darwin" else ""
+
+
+def _called_workflow_lines(called: str, job: dict[str, Any], scope: Scope, tree: Tree) -> Iterator[Line]:
+    if not called.startswith("./"):
+        yield scope.line._replace(command=called.partition("@")[0], obstacle="it is another repository's workflow")
+        return
+    path = resolve(tree.root, called)
+    workflow = tree.yaml(path)
+    inner = scope.calling(path, lookup(_triggers(workflow), "workflow_call", "inputs"), job)
+    inner = inner.with_line(variables={}).within(workflow)
+    for name, inner_job in table(workflow.get("jobs")).items():
+        yield from _job_lines(name, table(inner_job), inner, tree)
+
+
+def _steps_lines(steps: object, outer: Scope, tree: Tree) -> Iterator[Line]:
+    text = tree.text(outer.line.source)
+    for step in map(table, entries(steps)):
+        number = line_number(text, as_text(step.get("run") or step.get("uses")), outer.line.number)
+        outer = outer.with_line(number=number)
+        if outer.gates(step):
+            scope = outer.within(step)
+            yield from _action_lines(step, scope, tree) if "uses" in step else _script_lines(step, scope, tree)
+
+
+def _script_lines(step: dict[str, Any], scope: Scope, tree: Tree) -> list[Line]:
+    script = scope.line._replace(command=scope.text(step.get("run")))
+    secrets = [value for value in script.variables.values() if "$SECRETS_" in value]
+    if any(not re.search(_OPTIONAL_SECRET, secret) for secret in secrets):
+        script = script._replace(obstacle_to_tests=NEEDS_SECRET)
+    if not re.match(r"(?:ba|z)?sh\b|$", scope.text(step.get("shell"))):
+        return []
+    workspace = {"GITHUB_WORKSPACE": relative(tree.root, script.folder)}
+    return split_script(script._replace(variables={**script.variables, **workspace}), tree.text(script.source))
+
+
+def _action_lines(step: dict[str, Any], scope: Scope, tree: Tree) -> Iterator[Line]:
+    action = string(step["uses"]).partition("@")[0]
+    inputs = {name: scope.text(value) for name, value in table(step.get("with")).items()}
+    if action.startswith("./") and scope.depth <= MAX_DEPTH:
+        path = file_in(resolve(tree.root, action), ("action.yml", "action.yaml"), tree)
+        definition = tree.yaml(path)
+        inner = scope.calling(path, definition.get("inputs"), step)
+        yield from _steps_lines(lookup(definition, "runs", "steps"), inner, tree)
+    elif command := actions.command_of(action, inputs):
+        folder = next((inputs[name] for name in actions.FOLDER_INPUTS if name in inputs), ".")
+        yield from _script_lines({"run": command}, scope.moved_to(folder), tree)
+    elif actions.seems_to_check(action):
+        yield scope.line._replace(command=action, obstacle="it is an action that only CI can run")

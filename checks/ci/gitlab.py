@@ -1,0 +1,136 @@
+"""GitLab CI: the commands of the jobs that gate a merge request or a push."""
+
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+from checks.ci import filters, matrix
+from checks.ci.expressions import as_text, evaluate
+from checks.ci.model import NEEDS_SECRET, NEEDS_SERVICE, Line, line_number
+from checks.ci.scripts import split_script
+from checks.paths import relative, resolve
+from checks.tasks.definitions import entries, string, strings, table
+from checks.tree import Tree, lookup
+
+FILE = ".gitlab-ci.yml"
+MAX_DEPTH = 11  # GitLab's own limit for `extends`
+KEYWORDS = ("default", "include", "spec", "stages", "variables", "workflow")
+INHERITED = ("before_script", "services")
+# Each pipeline that gates: the words by which `only` and `except` name it, and its variables.
+PIPELINES = {
+    "merge_requests": {
+        "CI_PIPELINE_SOURCE": "merge_request_event",
+        "CI_MERGE_REQUEST_ID": "1",
+        "CI_MERGE_REQUEST_IID": "1",
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+        "CI_DEFAULT_BRANCH": "main",
+    },
+    "branches pushes main master": {
+        "CI_PIPELINE_SOURCE": "push",
+        "CI_COMMIT_BRANCH": "main",
+        "CI_COMMIT_REF_NAME": "main",
+        "CI_DEFAULT_BRANCH": "main",
+    },
+}
+
+Table = dict[str, Any]
+
+
+def read_lines(tree: Tree) -> Iterator[Line]:
+    pipeline: Table = {}
+    sources: dict[str, str] = {}
+    for path in _included_files(f"{tree.root}/{FILE}", tree):
+        pipeline = _merged(pipeline, _document(path, tree))
+        sources |= dict.fromkeys(_document(path, tree), path)
+    defaults = {key: lookup(pipeline, "default", key) or pipeline.get(key) for key in INHERITED}
+    defaults["variables"] = table(pipeline.get("variables"))
+    for name, source in sources.items():
+        if name not in KEYWORDS and not name.startswith("."):
+            job = _merged(defaults, _extended(table(pipeline[name]), pipeline))
+            start = Line("", tree.root, source, line_number(tree.text(source), f"{name}:"), job=name)
+            yield from _job_lines(job, start, pipeline, tree)
+
+
+def _document(path: str, tree: Tree) -> Table:
+    """A file with a `spec` header has its jobs in its second document."""
+    document: dict[Any, Any] = tree.yaml(path)
+    return table(document.get(1, document))
+
+
+def _included_files(path: str, tree: Tree) -> list[str]:
+    """The file and the local ones that it includes, each before the file that overrides it."""
+    found = [path]
+    for including in found:
+        for included in entries(_document(including, tree).get("include")):
+            name = (string(included) or string(lookup(included, "local"))).lstrip("/")
+            glob = resolve(tree.root, name)
+            paths = [file for file in tree.files(tree.root) if fnmatchcase(file, glob)] if "*" in name else [glob]
+            found += [path for path in paths if tree.text(path) and path not in found]
+    return found[::-1]
+
+
+def _merged(base: Table, own: Table) -> Table:
+    """Tables are merged, and lists replaced."""
+    both = [key for key in own if isinstance(own[key], dict) and isinstance(base.get(key), dict)]
+    return base | own | {key: base[key] | own[key] for key in both}
+
+
+def _extended(job: Table, pipeline: Table, depth: int = 0) -> Table:
+    inherited: Table = {}
+    for name in strings(job.get("extends")) if depth < MAX_DEPTH else ():
+        inherited = _merged(inherited, _extended(table(pipeline.get(name)), pipeline, depth + 1))
+    return _merged(inherited, job)
+
+
+def _flattened(value: object, pipeline: Table, depth: int = 0) -> list[Any]:
+    """Lists may be nested, and `!reference [job, key]` reads as a list that starts with a job's name."""
+    if not isinstance(value, list) or depth > MAX_DEPTH:
+        return entries(value)
+    if len(value) > 1 and value == strings(value) and (referenced := lookup(pipeline, *value)):
+        return _flattened(referenced, pipeline, depth + 1)
+    if depth and len(value) == 2 and value[1] in ("script", "before_script", "rules"):  # in a file that we lack
+        return []
+    return [item for inner in value for item in _flattened(inner, pipeline, depth + 1)]
+
+
+def _job_lines(job: Table, line: Line, pipeline: Table, tree: Tree) -> Iterator[Line]:
+    variables = {name: as_text(lookup(value, "value") or value) for name, value in table(job["variables"]).items()}
+    rule = _gating_rule(job, variables, pipeline)
+    if rule is None or "environment" in job or not job.get("script"):
+        return
+    changes = rule.get("changes")
+    script = _flattened(job["before_script"], pipeline) + _flattened(job["script"], pipeline)
+    line = line._replace(
+        command="\n".join(map(as_text, script)),
+        inputs=filters.from_globs(strings(lookup(changes, "paths") or changes)),
+        obstacle_to_tests=NEEDS_SERVICE if job["services"] else NEEDS_SECRET if job.get("secrets") else "",
+    )
+    every = [entry for axes in entries(lookup(job, "parallel", "matrix")) for entry in matrix.expand(table(axes))]
+    for entry in matrix.ordinary_entries(every or [{}]):
+        own = {name: as_text(value) for name, value in entry.items()}
+        own["CI_PROJECT_DIR"] = relative(tree.root, line.folder)
+        yield from split_script(line._replace(variables=variables | own), tree.text(line.source))
+
+
+def _gating_rule(job: Table, variables: Mapping[str, str], pipeline: Table) -> Table | None:
+    """The settings with which the job runs and must pass in some pipeline, or None."""
+    for refs, predefined in PIPELINES.items():
+        rule = _rule_for(job, refs.split(), {**variables, **predefined}, pipeline)
+        settings = job | (rule or {})
+        is_automatic = settings.get("when") not in ("never", "manual", "on_failure")
+        if rule is not None and is_automatic and settings.get("allow_failure") is not True:
+            return rule
+    return None
+
+
+def _rule_for(job: Table, refs: list[str], variables: Mapping[str, str], pipeline: Table) -> Table | None:
+    """The first rule that matches. `only` and `except` are read as one rule."""
+    if "rules" in job:
+        for rule in map(table, _flattened(job["rules"], pipeline)):
+            if evaluate(string(rule.get("if")) or "true", lambda name: variables.get(name.removeprefix("$"))):
+                return rule
+        return None
+    only, excepted = (strings(lookup(job.get(key), "refs") or job.get(key)) for key in ("only", "except"))
+    if set(only or ["branches"]).isdisjoint(refs) or not set(excepted).isdisjoint(refs):
+        return None
+    return table(job.get("only"))

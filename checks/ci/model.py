@@ -1,0 +1,40 @@
+from collections.abc import Mapping
+from enum import Enum, auto
+from types import MappingProxyType
+from typing import NamedTuple
+
+NEEDS_SERVICE, NEEDS_SECRET = "it needs a service", "it needs a secret"
+
+
+class Origin(Enum):
+    CI = auto()  # it displaces what is only conventional
+    ADDITION = auto()  # a git hook, or a service whose conditions we do not read
+    INSTRUCTIONS = auto()
+
+
+class Line(NamedTuple):
+    """One command that the project enforces."""
+
+    command: str
+    folder: str
+    source: str
+    number: int = 0  # of its line in `source`
+    origin: Origin = Origin.CI
+    job: str = ""  # the lines of one job run in turn, on one machine
+    variables: Mapping[str, str] = MappingProxyType({})
+    inputs: str = ""  # if any, it runs only for the paths, from the repository's root, that match this pattern
+    obstacle: str = ""  # why no laptop can run it
+    obstacle_to_tests: str = ""  # likewise, but only if it executes the project's code
+    fails_on_rewrite: bool = False  # so a formatter is a check here
+    hook: str = ""  # its id, if pre-commit runs it
+    is_piece: bool = False  # it was taken out of a command that may not run as a whole
+
+
+def line_number(text: str, wanted: str, start: int = 1) -> int:
+    """The first line from `start` on that holds the first line of `wanted`, or else `start`."""
+    first = wanted.strip().partition("\n")[0]
+    lines = text.split("\n")[start - 1 :]
+    for number, line in enumerate(lines, start):
+        if first in line and not line.lstrip().startswith(("#", "name:", "- name:")):
+            return number
+    return start

@@ -1,0 +1,60 @@
+"""The hooks of pre-commit and prek, each as the command that it would run on all files."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from checks.ci import filters
+from checks.ci.model import Line, Origin, line_number
+from checks.tasks.definitions import entries, string, strings, table
+from checks.tasks.pre_commit import ENTRIES
+from checks.tree import Tree
+
+FILE = ".pre-commit-config.yaml"
+COMMIT_STAGES = {"commit", "pre-commit"}
+PUSH_STAGES = {"push", "pre-push"}
+
+
+def read_lines(tree: Tree) -> Iterator[Line]:
+    path = f"{tree.root}/{FILE}"
+    settings, number = tree.yaml(path), 1
+    for repository in map(table, entries(settings.get("repos"))):
+        for hook in map(table, entries(repository.get("hooks"))):
+            name = string(hook.get("id"))
+            number = line_number(tree.text(path), f"id: {name}", number)
+            stages = set(strings(hook.get("stages") or settings.get("default_stages")) or COMMIT_STAGES)
+            if name and stages & (COMMIT_STAGES | PUSH_STAGES):
+                yield Line(
+                    _command(name, hook),
+                    tree.root,
+                    path,
+                    number,
+                    Origin.ADDITION,
+                    inputs=filters.all_of(*_file_filters(settings), *_file_filters(hook)),
+                    fails_on_rewrite=True,
+                    hook=name if stages & COMMIT_STAGES else "",
+                )
+
+
+def _command(name: str, hook: dict[str, Any]) -> str:
+    if hook.get("language") in ("fail", "pygrep"):  # its entry is a message or a pattern
+        return "pygrep"
+    entry = string(hook.get("entry")).strip() or ENTRIES.get(name, shlex.quote(name))
+    takes_files = hook.get("pass_filenames", True) and not re.match(r"go |cargo |golangci", entry)
+    return " ".join([entry, *map(shlex.quote, strings(hook.get("args"))), *(["."] if takes_files else [])])
+
+
+def _file_filters(keys: dict[str, Any]) -> Iterator[str]:
+    if files := string(keys.get("files")):
+        yield _searching(files)
+    if excluded := string(keys.get("exclude")):
+        yield f"(?!{_searching(excluded)})"
+
+
+def _searching(pattern: str) -> str:
+    """Python takes `(?x)` only at the very start, so the flags are given to a group."""
+    if flags := re.match(r"\s*\(\?([aimsx]+)\)", pattern):
+        ending = "\n" if "x" in flags[1] else ""
+        return f".*?(?{flags[1]}:{pattern[flags.end() :]}{ending})"
+    return f".*?(?:{pattern})"

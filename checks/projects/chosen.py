@@ -1,0 +1,53 @@
+"""What the policy says of a project's steps."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from checks.ci.model import Line, line_number
+from checks.model import PROOF_COMMAND, PROVE, STEPS, TEST, Step
+from checks.paths import relative, resolve
+from checks.projects.outline import Outline
+
+
+class Choice(NamedTuple):
+    """What a policy says of one step."""
+
+    command: str  # empty where the step is dropped
+    paths: tuple[str, ...] = ()
+    source: str = ""
+
+
+# By a project's folder from the root. Under the empty name are those for every project.
+Choices = Mapping[str, Mapping[str, Choice]]
+
+
+def with_choices(detected: list[Step], choices: Choices, project: Outline) -> list[Step]:
+    """A choice takes the place of the step of its name. For a kind, such as `lint`, that is every step of the kind."""
+    steps, root = detected, project.tree.root
+    for key in ("", relative(project.root, root)):
+        for name, choice in choices.get(key, {}).items():
+            place = next((place for place, step in enumerate(steps) if step.name == name), len(steps))
+            steps = [step for step in steps if name not in (step.name, step.kind)]
+            if choice.command:
+                steps.insert(place, _chosen_step(name, choice, resolve(root, key), project))
+    has_tests = any(step.kind == TEST for step in steps)
+    return [step for step in steps if has_tests or not step.is_proof]
+
+
+def proof_step(project: str, type: str, root: str) -> Step:
+    return Step(PROVE, project, type, PROOF_COMMAND, folder=root, source="", kind=PROVE)
+
+
+def _chosen_step(name: str, choice: Choice, folder: str, project: Outline) -> Step:
+    """One that is none of the usual four is whatever its command runs."""
+    if (name, choice.command) == (PROVE, PROOF_COMMAND):
+        return proof_step(project.root, project.ecosystem.type, project.tree.root)._replace(source=choice.source)
+    line = Line(choice.command, folder, choice.source, line_number(project.tree.text(choice.source), choice.command))
+    step = project.step(name, line)._replace(is_chosen=True, bundles=False, paths=choice.paths)
+    inspection = project.inspect(choice.command, folder)
+    if name in STEPS or not inspection or inspection.scanned.unknown:
+        return step
+    checks = [check for check in inspection.scanned.checks if check.type]
+    return step._replace(
+        tools=tuple(check.tool for check in checks), selections=tuple(check.selection for check in checks)
+    )

@@ -1,0 +1,121 @@
+"""The steps that convention gives a project: its tasks with the usual names, or else its configured tools."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from checks.ci.model import Line
+from checks.ecosystems.base import Candidate, find_in
+from checks.model import BUILD, LINT, TEST, TYPECHECK, Step
+from checks.paths import folders_up, is_within
+from checks.projects.inspection import Inspection
+from checks.projects.installed import as_installed
+from checks.projects.outline import Outline
+from checks.projects.pieces import checks_within
+from checks.tasks import Listed, tasks_in
+from checks.tasks.names import is_unsafe, step_of_task
+
+GENERAL_TASKS = ("check", "checks", "verify", "validate", "unit", "vet", "style", "analyse", "analyze")
+PLAIN_NAMES = ("test", "tests", "lint", "build", "typecheck", "type-check")
+# The one type of project whose scripts these files hold.
+TYPE_OF_FILE = {"package.json": "nodejs", "deno.json": "nodejs", "composer.json": "php", "pyproject.toml": "python"}
+
+
+def conventional_step(kind: str, project: Outline) -> Step | None:
+    line = next(_task_lines(kind, project), None) or next(_tool_lines(kind, project), None)
+    if not line:
+        return None
+    return project.step(kind, line._replace(command=as_installed(line.command, line.folder, project.tree)))
+
+
+def _task_lines(kind: str, project: Outline) -> Iterator[Line]:
+    """The project's own first, and then those of the folders above it."""
+    for folder in folders_up(project.root, project.tree.root):
+        for task in _tasks_for(kind, folder, project):
+            line = Line(task.command, folder, task.source, _line_of(task.name, project.tree.text(task.source)))
+            if not (inspection := project.inspect(line.command, folder)):
+                continue
+            is_named = _kind_of(task, project) == kind
+            pieces = checks_within(line, inspection) if inspection.harm else [line]
+            yield from (piece for piece in pieces if _suits(piece, kind, project, is_named and piece is line))
+
+
+def _tasks_for(kind: str, folder: str, project: Outline) -> list[Listed]:
+    """The plainest name first."""
+    type = project.ecosystem.type
+    tasks = [task for task in tasks_in(folder, project.tree) if not is_unsafe(task.name)]
+    tasks = [task for task in tasks if TYPE_OF_FILE.get(posixpath.basename(task.source), type) == type]
+    named = [task for task in tasks if _kind_of(task, project) == kind]
+    general = [task for task in tasks if task.name in GENERAL_TASKS and kind != BUILD]
+    return sorted(named, key=lambda task: task.name not in PLAIN_NAMES) + general
+
+
+def _kind_of(task: Listed, project: Outline) -> str | None:
+    """In C and its kin, `make check` runs the tests."""
+    return TEST if task.command == "make check" and project.ecosystem.type == "cpp" else step_of_task(task.name)
+
+
+def _suits(line: Line, kind: str, project: Outline, is_named: bool) -> bool:
+    inspection = project.inspect(line.command, line.folder)
+    if not inspection or inspection.harm:
+        return False
+    checks = [found.check for found in project.own_checks(inspection.scanned.found, kind)]
+    if kind == TYPECHECK:  # a bundler pays for a typecheck, but does not ask for one
+        checks = [check for check in checks if not check.bundles]
+    if not is_within(line.folder, project.root):
+        return _reaches_down([check.folder for check in checks], kind, line.folder, project)
+    if kind == BUILD and project.ecosystem.type not in ("nodejs", "cpp", "unknown"):
+        return bool(checks) and project.ecosystem.compiled
+    return bool(checks) or (is_named and _checks_in_its_own_way(inspection, kind, line))
+
+
+def _reaches_down(check_folders: list[str], kind: str, folder: str, project: Outline) -> bool:
+    """A workspace's root may check its members itself, as `eslint .` does, or a Makefile above know the tests."""
+    if not find_in(folder, project.ecosystem.manifests, project.tree):
+        return kind == TEST and project.root in check_folders and not project.has_tests()
+    is_from_the_root = not project.ecosystem.compiled and folder in check_folders
+    return is_from_the_root and (kind != TEST or project.has_tests())
+
+
+def _checks_in_its_own_way(inspection: Inspection, kind: str, line: Line) -> bool:
+    """It runs something for this step that we do not know, and is not for a project of another type."""
+    checks = [check for check in inspection.scanned.checks if check.step == kind]
+    if any(check.type not in ("", "unknown") for check in checks):
+        return False
+    if kind == TEST:
+        return any(part.kind == TEST or line.command == "make check" for part in inspection.parts)
+    return bool(checks)
+
+
+def _tool_lines(kind: str, project: Outline) -> Iterator[Line]:
+    for candidate in project.description.candidates:
+        if candidate.step == kind and (source := _evidence_of_use(candidate, project)):
+            number = _line_of(candidate.tool.split()[-1], project.tree.text(source))
+            yield Line(candidate.command, candidate.folder or project.root, source, number)
+
+
+def _evidence_of_use(candidate: Candidate, project: Outline) -> str:
+    """The file that shows that the project uses the tool, or an empty string."""
+    tree = project.tree
+    if candidate.step == TEST and not candidate.source:
+        manifest = find_in(project.root, project.ecosystem.manifests, tree)
+        return (manifest or project.root) if project.has_tests() else ""
+    if candidate.step == LINT and not is_within(candidate.source, project.root) and _is_left_out_of_lint(project):
+        return ""
+    return candidate.source if tree.exists(candidate.source) else ""
+
+
+def _is_left_out_of_lint(project: Outline) -> bool:
+    """The workspace's task lints other members, and not this one."""
+    for folder in folders_up(project.root, project.tree.root)[1:]:
+        for task in tasks_in(folder, project.tree):
+            if task.name == LINT and (inspection := project.inspect(task.command, folder)):
+                is_for_this_type = any(check.type == project.ecosystem.type for check in inspection.scanned.checks)
+                return is_for_this_type and not project.own_checks(inspection.scanned.found, LINT)
+    return False
+
+
+def _line_of(name: str, text: str) -> int:
+    """Where a task or a tool's section starts, or else the first line."""
+    definition = re.search(rf"""(?m)^[ \t]*(?:["'@]|\[(?:\w+[.:])*)?{re.escape(name)}(?:["']? *[:=]|[.\]])""", text)
+    return text.count("\n", 0, definition.start() if definition else 0) + 1

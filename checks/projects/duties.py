@@ -1,0 +1,96 @@
+"""A duty is one kind of check that an enforced command makes. It becomes a step in each project that it looks at."""
+
+import re
+from typing import NamedTuple
+
+from checks.ci import filters
+from checks.ci.model import Line, Origin
+from checks.commands.scan import Found
+from checks.model import STEPS, TEST
+from checks.projects.further_checks import CHECK, COVERAGE
+from checks.projects.inspection import Inspection, Part
+from checks.shell.prefixes import program_of
+
+# Two commands that differ only in such words make the same check.
+_ONLY_REPORTS = (
+    r"-[vqx]+$|--?(?:verbose|quiet|locked|frozen|(?:no-)?colou?r|cov|report|junit|durations|output-format)|\.$"
+)
+
+
+class Duty(NamedTuple):
+    line: Line
+    kind: str
+    inspection: Inspection | None = None
+    parts: tuple[Part, ...] = ()
+    is_variant: bool = False  # another duty runs its tools on the same files, with other options
+    is_runnable: bool = True
+    missing_program: str = ""
+
+    @property
+    def found(self) -> list[Found]:
+        """The checks of tools whose output we read."""
+        if self.kind not in STEPS:
+            return []
+        return [found for part in self.parts for found in part.found if found.check.step == self.kind]
+
+
+def duties_of(line: Line, inspection: Inspection, checks: list[Part]) -> list[Duty]:
+    by_kind: dict[str, list[Part]] = {}
+    known_kinds = {part.kind for part in checks if part.found}
+    for part in checks:
+        kinds = {found.check.step for found in part.found} or {part.kind}
+        if part.is_unknown and part.kind in known_kinds:  # a run of the known tool alone would leave it out
+            kinds = {CHECK} if part.kind != TEST else set()
+        if part.kind == TEST and inspection.has_threshold(part.command):
+            kinds.add(COVERAGE)
+        for kind in sorted(kinds):
+            by_kind.setdefault(kind, []).append(part)
+    return [Duty(line, kind, inspection, tuple(parts)) for kind, parts in by_kind.items()]
+
+
+def without_repeats(duties: list[Duty]) -> list[Duty]:
+    """Of those that run one tool on the same files, the widest and plainest leads. It comes first."""
+    kept: dict[object, Duty] = {}
+    for duty in sorted(duties, key=_precedence):
+        key = _signature(duty)
+        if same := kept.get(key):
+            inputs = filters.any_of(same.line.inputs, duty.line.inputs)
+            kept[key] = same._replace(line=same.line._replace(inputs=inputs))
+            continue
+        is_variant = _is_covered(duty, list(kept.values()))
+        if duty.line.origin is Origin.CI or not is_variant:
+            kept[key] = duty._replace(is_variant=is_variant and bool(duty.found))
+    return list(kept.values())
+
+
+def _precedence(duty: Duty) -> tuple[float, ...]:
+    selections = [found.check.selection for found in duty.found]
+    paths = [path for selection in selections for path in selection.paths]
+    is_narrowed = not selections or any(selection.partial or selection.matching for selection in selections)
+    depth = min((path.count("/") for path in paths), default=0)
+    words = min((len(part.command.argv) + len(part.command.environment) for part in duty.parts), default=0)
+    line = duty.line
+    return line.origin.value, bool(duty.missing_program), is_narrowed, depth, line.is_piece, -len(set(paths)), words
+
+
+def _signature(duty: Duty) -> object:
+    programs = set()
+    for part in duty.parts:
+        command = part.command
+        program, *arguments = command.argv or (command.typed,)
+        words = frozenset(word for word in arguments if not re.match(_ONLY_REPORTS, word))
+        programs.add((program_of(program), words, command.folder, frozenset(command.environment.items())))
+    return duty.kind, frozenset(programs) or duty.line.command
+
+
+def _is_covered(duty: Duty, others: list[Duty]) -> bool:
+    leading = [other for other in others if other.kind == duty.kind and not other.is_variant]
+    if not duty.found:
+        tools = {part.further for other in leading for part in other.parts if part.further}
+        return bool(duty.parts) and all(part.further in tools for part in duty.parts)
+    checks = [found.check for other in leading for found in other.found]
+    return all(
+        any(check.tool == own.tool and check.selection.includes(path, own.folder) for check in checks)
+        for own in (found.check for found in duty.found)
+        for path in own.selection.paths
+    )

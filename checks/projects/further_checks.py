@@ -1,0 +1,135 @@
+"""Tools that check something besides tests, lint, types and compiling, or whose output we cannot read."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from checks.ci import filters
+from checks.options import Options, parse
+from checks.shell.prefixes import program_of
+
+FORMAT, SPELLING, DOCS, COVERAGE = "format", "spelling", "docs", "coverage"
+GENERATED, MIGRATIONS, LOCK = "generated", "migrations", "lock"
+HOOKS, REQUIRED, CHECK = "hooks", "required", "check"  # pre-commit's, the instructions', and any other
+READ_COMMENTS_AND_PROSE = (FORMAT, SPELLING, DOCS, HOOKS)
+
+_PYTHON, _GO, _RUST = "*.py *.pyi *.ipynb *.toml *.cfg", "*.go go.mod go.sum", "*.rs *.toml Cargo.lock"
+_SCRIPT = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue *.svelte *.json *.jsonc"
+_WEB = f"{_SCRIPT} *.css *.scss *.less *.html *.md *.mdx *.yml *.yaml"
+_WORKFLOWS = ".github/**"
+_REWRITING = "--fix --write --write-changes --in-place --apply --update --autofix"
+
+
+class FurtherCheck(NamedTuple):
+    kind: str
+    spellings: str  # separated by commas
+    reads: str = ""  # globs for the names of the files that it reads; empty for all
+    needs: str = ""  # without one of these flags it rewrites files. The first is the one that we add
+    rewrites: str = ""  # and so it does with one of these, or with one of `_REWRITING`
+    follows: str = ""  # the kind of step that writes what it reads
+    only_lists: bool = False  # it prints what it finds, and exits with zero
+
+    def would_rewrite(self, argv: Sequence[str]) -> bool:
+        options = _options(argv)
+        return options.has(self.rewriting_flags) or (bool(self.needs) and not options.has(self.needs))
+
+    @property
+    def inputs(self) -> str:
+        return filters.from_globs(f"**/{glob}" for glob in self.reads.split())
+
+    @property
+    def rewriting_flags(self) -> str:
+        return f"{self.rewrites} {_REWRITING}"
+
+
+FURTHER_CHECKS = (
+    FurtherCheck(FORMAT, "ruff format, black", _PYTHON, "--check --diff"),
+    FurtherCheck(FORMAT, "isort", _PYTHON, "--check-only --check -c"),
+    FurtherCheck(FORMAT, "yapf, autopep8", _PYTHON, "--diff -d", "-i"),
+    FurtherCheck(FORMAT, "pyproject-fmt", "pyproject.toml", "--check"),
+    FurtherCheck(FORMAT, "mdformat", "*.md", "--check"),
+    FurtherCheck(FORMAT, "prettier, oxfmt", _WEB, "--check -c -l --list-different", "-w"),
+    FurtherCheck(FORMAT, "biome format", _WEB),
+    FurtherCheck(FORMAT, "deno fmt", _WEB, "--check"),
+    FurtherCheck(FORMAT, "dprint check, editorconfig-checker, eclint check"),
+    FurtherCheck(FORMAT, "cargo fmt, rustfmt", _RUST, "--check"),
+    FurtherCheck(FORMAT, "cargo sort, cargo-sort, taplo fmt, taplo format", "*.toml", "--check -c"),
+    FurtherCheck(FORMAT, "gofmt, gofumpt, goimports", _GO, "-l -d", "-w", only_lists=True),
+    FurtherCheck(FORMAT, "golangci-lint fmt", _GO, "--diff -d"),
+    FurtherCheck(FORMAT, "php-cs-fixer fix", "*.php", "--dry-run"),
+    FurtherCheck(FORMAT, "php-cs-fixer check, ecs check", "*.php"),
+    FurtherCheck(FORMAT, "pint", "*.php", "--test"),
+    FurtherCheck(FORMAT, "composer normalize", "composer.json", "--dry-run"),
+    FurtherCheck(FORMAT, "mix format", "*.ex *.exs *.heex", "--check-formatted"),
+    FurtherCheck(FORMAT, "dart format", "*.dart", "--output=none -o=none"),
+    FurtherCheck(FORMAT, "swiftformat", "*.swift", "--lint"),
+    FurtherCheck(FORMAT, "swift format lint, swift-format lint", "*.swift"),
+    FurtherCheck(FORMAT, "clang-format", "*.c *.cc *.cpp *.h *.hpp", "--dry-run -n", "-i"),
+    FurtherCheck(FORMAT, "csharpier check, dotnet csharpier check", "*.cs"),
+    FurtherCheck(FORMAT, "terraform fmt, tofu fmt", "*.tf *.tfvars", "-check"),
+    FurtherCheck(FORMAT, "shfmt", "*.sh *.bash", "-d", "-w"),
+    FurtherCheck(FORMAT, "stylua", "*.lua", "--check -c"),
+    FurtherCheck(FORMAT, "zig fmt", "*.zig", "--check"),
+    FurtherCheck(FORMAT, "yamlfmt", "*.yml *.yaml", "-lint"),
+    FurtherCheck(SPELLING, "codespell, typos, cspell, misspell, vale", rewrites="-w"),
+    FurtherCheck(DOCS, "mkdocs build, zensical build, sphinx-build, sphinx", f"{_PYTHON} *.md *.rst *.yml"),
+    FurtherCheck(DOCS, "markdownlint, markdownlint-cli2, pymarkdown scan, remark", "*.md", "", "-o"),
+    FurtherCheck(DOCS, "doc8, sphinx-lint, rstcheck, rst-lint", "*.rst"),
+    FurtherCheck(DOCS, "cargo doc, mdbook build, mdbook test", f"{_RUST} *.md"),
+    FurtherCheck(DOCS, "typedoc, vitepress build, deno doc", f"{_SCRIPT} *.md"),
+    FurtherCheck(DOCS, "mix docs", "*.ex *.md"),
+    FurtherCheck(COVERAGE, "coverage report", _PYTHON, follows="test"),
+    FurtherCheck(COVERAGE, "nyc check-coverage, c8 check-coverage", _SCRIPT, follows="test"),
+    FurtherCheck(MIGRATIONS, "manage.py makemigrations, django-admin makemigrations", "*.py", "--check"),
+    FurtherCheck(LOCK, "uv lock", "pyproject.toml uv.lock", "--check --locked"),
+    FurtherCheck(LOCK, "poetry check", "pyproject.toml poetry.lock"),
+    FurtherCheck(LOCK, "poetry lock, pdm lock", "pyproject.toml *.lock", "--check"),
+    FurtherCheck(LOCK, "pipenv verify", "Pipfile Pipfile.lock"),
+    FurtherCheck(LOCK, "pnpm dedupe, yarn dedupe", "package.json *lock*", "--check"),
+    FurtherCheck(LOCK, "go mod tidy", _GO, "-diff"),
+    FurtherCheck(LOCK, "go mod verify", "go.mod go.sum"),
+    FurtherCheck(LOCK, "composer validate", "composer.json composer.lock"),
+    FurtherCheck(LOCK, "mix deps.unlock", "mix.exs mix.lock", "--check-unused"),
+    FurtherCheck(CHECK, "manage.py check, bandit, vulture, deptry, lint-imports, tach check, slotscheck", _PYTHON),
+    FurtherCheck(CHECK, "pyflakes, pycodestyle, pydocstyle, pydoclint, interrogate, mypy.stubtest, stubtest", _PYTHON),
+    FurtherCheck(CHECK, "check-manifest, validate-pyproject, check-sdist", "*.toml *.cfg *.in setup.py"),
+    FurtherCheck(CHECK, "twine check, check-wheel-contents", "*.toml *.cfg setup.py README*", follows="build"),
+    FurtherCheck(CHECK, "build", "*.toml *.cfg *.in setup.py"),
+    FurtherCheck(CHECK, "knip, depcheck, madge, depcruise, tsd, tstyche, standard, flow check, sherif", _SCRIPT),
+    FurtherCheck(CHECK, "publint, attw, size-limit, bundlewatch, api-extractor run", _SCRIPT, follows="build"),
+    FurtherCheck(CHECK, "syncpack lint, syncpack list-mismatches, manypkg check, lockfile-lint", "package*.json"),
+    FurtherCheck(CHECK, "cargo machete, cargo shear, cargo deny, cargo semver-checks, cargo udeps", _RUST),
+    FurtherCheck(
+        CHECK, "cargo hack check, cargo hack clippy, cargo hack test, cargo hack build", _RUST, "", "--*dev-deps"
+    ),
+    FurtherCheck(CHECK, "revive, gosec, errcheck, ineffassign, deadcode", _GO),
+    FurtherCheck(CHECK, "psalm, phpmd, parallel-lint, deptrac, composer-require-checker", "*.php", "", "--alter"),
+    FurtherCheck(CHECK, "rector", "*.php", "--dry-run -n"),
+    FurtherCheck(CHECK, "brakeman, srb tc, steep check, erb_lint, erblint, haml-lint", "*.rb *.erb *.haml", "", "-a"),
+    FurtherCheck(CHECK, "luacheck, selene", "*.lua"),
+    FurtherCheck(CHECK, "shellcheck", "*.sh *.bash"),
+    FurtherCheck(CHECK, "buf lint", "*.proto"),
+    FurtherCheck(CHECK, "sqlfluff lint", "*.sql"),
+    FurtherCheck(CHECK, "helm lint, yamllint, ansible-lint, check-yaml", "*.yml *.yaml"),
+    FurtherCheck(CHECK, "hadolint", "*Dockerfile*"),
+    FurtherCheck(CHECK, "actionlint, zizmor, check-github-workflows", _WORKFLOWS),
+    FurtherCheck(CHECK, "reuse lint, gitleaks, check-jsonschema"),
+)
+# Published hooks of pre-commit that never write. Their programs exist only in its environments.
+READING_HOOKS = re.compile(
+    r"(?:check|detect(?!-secrets)|forbid|validate|python-(?:check|no|use)|rst)-|debug-statements|pygrep"
+)
+
+_BY_SPELLING = [(spelling.split(), check) for check in FURTHER_CHECKS for spelling in check.spellings.split(",")]
+
+
+def find_further_check(argv: Sequence[str]) -> FurtherCheck | None:
+    program = re.sub(r"-\d+$", "", program_of(argv[0]))  # as in clang-format-18
+    words = [program, *(word for word in argv[1:] if not word.startswith(("-", "+")))]
+    return next((check for spelling, check in _BY_SPELLING if words[: len(spelling)] == spelling), None)
+
+
+def _options(argv: Sequence[str]) -> Options:
+    """What follows `--` counts too, as in `cargo fmt -- --check`."""
+    args = [arg for arg in argv[1:] if arg != "--"]
+    return parse(args, "-o --output", switches="-check -diff -lint")

@@ -1,0 +1,195 @@
+"""What a command checks, and the evidence that it does nothing else, which `verify` needs to execute it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from checks.commands.recognise import recognise
+from checks.commands.scan import Found, Scan
+from checks.commands.script import Command
+from checks.commands.writers import HARMLESS, WRITE_THEIR_LAST, WRITE_THEIR_OPERANDS
+from checks.model import BUILD, END_TO_END, TEST, Effect
+from checks.paths import is_within, resolve
+from checks.projects import harm
+from checks.projects.further_checks import CHECK, COVERAGE, GENERATED, FurtherCheck, find_further_check
+from checks.shell.prefixes import program_of
+from checks.shell.statuses import DID_FAIL, SUCCEEDED, Fact
+from checks.tasks.names import step_of_task
+from checks.tree import Tree
+
+IS_END_TO_END, UNPROVEN = "it is an end-to-end suite", "nothing shows that it only checks"
+PLUMBING = (
+    HARMLESS - {".", "source"} | WRITE_THEIR_OPERANDS | WRITE_THEIR_LAST | {"git", "find", "sed", "awk", "rimraf"}
+)
+# These run the project's tasks from files that we do not read.
+UNREAD_RUNNERS = ("rake", "invoke", "inv", "mage", "gulp", "grunt", "sbt", "gradle", "gradlew", "mvn", "mvnw", "mix")
+
+_NAMED_FOR_CHECKING = r"(?:run|unit|self|doc|py)?tests?|\w*lint(?:s|er|ing)?|(?:type|spell)?checks?|typing"
+_NAMED_FOR_MORE = r"fix|write|update|install|setup|clean|reset|seed|migrate|db|watch|serve|dev|ui|bench|fuzz"
+_NAMED_END_TO_END = r"e2e|smoke|live|acceptance|playwright|cypress"
+_MEASURES_COVERAGE = r"--cov|coverage report|\b(?:nyc|c8) "
+_COVERAGE_SETTINGS = r"pyproject|setup\.cfg|tox\.ini|package\.json|\.(?:coverage|nyc|c8)rc|(?:vite|vitest|jest)\.config"
+_THRESHOLD = r"fail[-_]under|check-coverage|thresholds|coverageThreshold|--100\b"
+
+
+class Part(NamedTuple):
+    """One program that a command would run."""
+
+    command: Command
+    kind: str = ""  # empty where it checks nothing
+    harm: str = ""
+    found: tuple[Found, ...] = ()  # where it is a tool whose output we read
+    further: FurtherCheck | None = None
+    is_unknown: bool = False  # its kind, if any, is from the name of the project's task or script
+    script: str = ""  # the project's file that it runs
+    is_in_a_task: bool = False
+
+    @property
+    def only_lists(self) -> bool:
+        """What it prints decides, as in `test -z "$(gofmt -l .)"`."""
+        return bool(self.further and self.further.only_lists)
+
+
+class Inspection:
+    def __init__(self, scanned: Scan, tree: Tree) -> None:
+        self.scanned, self.tree = scanned, tree
+        self._has_scratch_folder = any(command.argv[0] == "mktemp" for command, _ in scanned.programs)
+        self.parts = [part for command in scanned.script.commands for part in self.parts_of(command)]
+
+    @property
+    def harm(self) -> str:
+        return next((part.harm for part in self.parts if part.harm), "")
+
+    @property
+    def objection(self) -> str:
+        """Why `verify` may not run it, or an empty string."""
+        return objection_to(self.parts)
+
+    def must_pass(self) -> list[Part]:
+        """The checks, but for those that may fail, as before `|| true` or with `--exit-zero`."""
+        checks = [part for part in self.parts if part.kind]
+        checks = [part for part in checks if all(found.check.trusts_status for found in part.found)]
+        script = self.scanned.script
+        if len(self.parts) == 1 and not script.commands[0].inner:
+            return checks
+        states = script.circuit.solve([Fact(script.node, SUCCEEDED)])
+        return [part for part in checks if states[part.command.node].isdisjoint(DID_FAIL) or part.only_lists]
+
+    def parts_of(self, command: Command, named_kind: str = "") -> Iterator[Part]:
+        """`named_kind` is what the tasks around the command say, by their names, that it is."""
+        if command.task:
+            named_kind = _kind_of_task(command.task.name, command.task.arguments) or named_kind
+            if harm.is_named_to_publish(command.task.name):
+                yield Part(command, harm=harm.PUBLISHES)
+                return
+            if command.task.lines is None and not command.inner:
+                yield _unknown_part(command, named_kind)
+        elif harmful := harm.harm_of(command, self.tree, has_scratch_folder=self._has_scratch_folder):
+            found = self._found_in(command)
+            yield Part(command, found[0].check.step if found else "", harmful, found)
+            return
+        elif command.inner is None:
+            yield self._program(command, named_kind)
+        for inner in command.inner or ():
+            for part in self.parts_of(inner, named_kind):
+                if named_kind == END_TO_END and part.kind == TEST:
+                    part = part._replace(kind=END_TO_END, harm=IS_END_TO_END)
+                yield part._replace(is_in_a_task=True) if command.task else part
+
+    def has_threshold(self, command: Command) -> bool:
+        """Whether the command measures coverage, and fails for want of it."""
+        words = " ".join((*command.prefixes, *command.argv))
+        if not re.search(_MEASURES_COVERAGE, words):
+            return False
+        names = [name for name in self.tree.names(command.folder) if re.match(_COVERAGE_SETTINGS, name)]
+        settings = [self.tree.text(f"{command.folder}/{name}") for name in names]
+        return any(re.search(_THRESHOLD, text) for text in (words, *settings))
+
+    def _found_in(self, command: Command) -> tuple[Found, ...]:
+        return tuple(found for found in self.scanned.found if found.command is command and found.check.type)
+
+    def _program(self, command: Command, named_kind: str) -> Part:
+        further = find_further_check(command.argv)
+        if further and (further.kind != COVERAGE or self.has_threshold(command)):
+            return Part(
+                command, further.kind, harm.REWRITES if further.would_rewrite(command.argv) else "", (), further
+            )
+        if found := self._found_in(command):
+            return self._known_check(command, found)
+        known = recognise(command.argv, command.folder, self.tree, command.environment)
+        if known and known.endless:
+            return Part(command, harm=harm.NEVER_ENDS)
+        if known and known.writer and known.writer.effect is Effect.FORMAT:
+            return Part(command, harm=harm.REWRITES)
+        if named_kind == TEST and command.argv[0] in ("diff", "cmp", "grep"):
+            return _unknown_part(command, named_kind)
+        if program_of(command.argv[0]) in PLUMBING or _only_reports(command):
+            return Part(command)
+        return self._unknown_program(command, named_kind)
+
+    def _known_check(self, command: Command, found: tuple[Found, ...]) -> Part:
+        check = found[0].check
+        if check.end_to_end:
+            return Part(command, END_TO_END, IS_END_TO_END, found)
+        rewrites_a_bundle = check.bundles and harm.holds_source(f"{check.folder}/dist", self.tree)
+        return Part(command, check.step, harm.REWRITES if check.fixes or rewrites_a_bundle else "", found)
+
+    def _unknown_program(self, command: Command, named_kind: str) -> Part:
+        arguments = command.argv[1:]
+        if "--fix" in arguments or "--write" in arguments:
+            return Part(command, named_kind, harm.REWRITES, is_unknown=True)
+        if script := self._script_of(command):
+            name = posixpath.splitext(posixpath.basename(script))[0]
+            if harm.is_named_to_publish(name) or harm.has_harmful_text(script, self.tree):
+                return Part(command, named_kind, "it does more than check", is_unknown=True)
+            kind = GENERATED if "--check" in arguments else named_kind or _kind_of_task(name, arguments)
+            return _unknown_part(command, kind)._replace(script=script)
+        if program_of(command.argv[0]) in UNREAD_RUNNERS or arguments[:1] == ("xtask",):
+            kinds = [_kind_of_task(word, ()) for word in arguments if not word.startswith(("-", "xtask"))]
+            named_kind = kinds[0] if kinds and all(kinds) else named_kind
+        return _unknown_part(command, named_kind)
+
+    def _script_of(self, command: Command) -> str:
+        """The project's own file or package that the command runs, as in `python a.py`, `go run ./a` or `-m a.b`."""
+        program, *arguments = command.argv
+        if "-m" in command.prefixes:
+            names = [program.replace(".", "/") + ending for ending in (".py", "")]
+        elif re.fullmatch(r"python|node|tsx|ts-node|jiti|zx|bun|deno|ruby|php|perl|go", program_of(program)):
+            names = [word for word in arguments if word != "run" and not word.startswith("-")][:1]
+        else:
+            names = [program] if "/" in program and not re.search(r"node_modules/|vendor/|venv/", program) else []
+        paths = [resolve(command.folder, name) for name in names]
+        return next((path for path in paths if is_within(path, self.tree.root) and self.tree.exists(path)), "")
+
+
+def objection_to(parts: list[Part]) -> str:
+    if harmful := next((part.harm for part in parts if part.harm), ""):
+        return harmful
+    return UNPROVEN if any(part.is_unknown and not part.kind for part in parts) else ""
+
+
+def _unknown_part(command: Command, kind: str) -> Part:
+    return Part(command, kind, IS_END_TO_END if kind == END_TO_END else "", is_unknown=True)
+
+
+def _kind_of_task(name: str, arguments: tuple[str, ...]) -> str:
+    """What a task or a script of the project's is, by its name or by `--check`. Empty where that is no evidence."""
+    words = re.findall(r"e2e|[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    if any(re.fullmatch(_NAMED_END_TO_END, word) for word in words):
+        return END_TO_END
+    if "--check" in arguments:
+        return GENERATED
+    if any(re.fullmatch(_NAMED_FOR_MORE, word) for word in words):
+        return ""
+    if name in ("runtests", "selftest"):
+        return TEST
+    is_named = any(re.fullmatch(_NAMED_FOR_CHECKING, word) for word in words)
+    kind = step_of_task(name)
+    if kind and kind != BUILD:
+        return kind
+    return CHECK if is_named else ""
+
+
+def _only_reports(command: Command) -> bool:
+    return "--version" in command.argv or program_of(command.argv[0]) == COVERAGE or command.argv[1:2] == ("version",)

@@ -1,0 +1,49 @@
+"""An install that CI locks fails on a stale lock file. Its manager has a form that only checks that."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from checks.ci import filters
+from checks.ci.model import Line
+from checks.ecosystems.base import find_above
+from checks.paths import relative
+from checks.projects.duties import Duty
+from checks.projects.further_checks import LOCK
+from checks.projects.installed import is_installed
+from checks.tree import Tree
+
+
+class LockedInstall(NamedTuple):
+    pattern: str
+    manifest: str
+    lock_file: str
+    check: str
+
+
+LOCKED_INSTALLS = (
+    LockedInstall(r"npm (?:ci|clean-install)\b", "package.json", "package-lock.json", "npm ls --package-lock-only"),
+    LockedInstall(
+        r"pnpm (?:i|install)\b(?!.*-(?:no-frozen|g\b|global))",  # in CI it is frozen unasked
+        "package.json",
+        "pnpm-lock.yaml",
+        "pnpm install --frozen-lockfile --lockfile-only --ignore-scripts",
+    ),
+    LockedInstall(
+        r"bun (?:ci|install .*--frozen-lockfile)", "package.json", "bun.lock", "bun install --frozen-lockfile --dry-run"
+    ),
+    LockedInstall(r"uv (?:sync|run) .*--locked", "pyproject.toml", "uv.lock", "uv lock --check"),
+    LockedInstall(r"poetry (?:install|sync)\b", "pyproject.toml", "poetry.lock", "poetry check --lock"),
+    LockedInstall(r"pdm install .*--check", "pyproject.toml", "pdm.lock", "pdm lock --check"),
+    LockedInstall(r"pipenv install .*--deploy", "Pipfile", "Pipfile.lock", "pipenv verify"),
+)
+
+
+def lock_duty(line: Line, tree: Tree) -> Duty | None:
+    for install in LOCKED_INSTALLS:
+        if re.match(install.pattern, line.command) and (path := find_above(line.folder, (install.lock_file,), tree)):
+            folder, manager = posixpath.dirname(path), install.check.partition(" ")[0]
+            read = filters.from_globs([f"**/{install.manifest}", relative(path, tree.root)])
+            check = line._replace(command=install.check, folder=folder, inputs=filters.all_of(line.inputs, read))
+            return Duty(check, LOCK, missing_program="" if is_installed(manager, folder, tree) else manager)
+    return None

@@ -1,0 +1,53 @@
+"""A project before its steps are known, and how a command becomes one of them."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from checks.ci.model import Line
+from checks.commands.scan import Found
+from checks.ecosystems.base import Description, Ecosystem
+from checks.model import BUILD, TYPECHECK, Step
+from checks.projects.enforced import Inspect
+from checks.tree import Tree
+
+
+class Outline(NamedTuple):
+    root: str
+    ecosystem: Ecosystem
+    description: Description
+    tree: Tree
+    inspect: Inspect
+    has_tests: Callable[[], bool]
+
+    def own_checks(self, found: Iterable[Found], kind: str) -> list[Found]:
+        """Those of this kind that look at this project."""
+        own = [item for item in found if item.check.type == self.ecosystem.type and not item.check.end_to_end]
+        own = [item for item in own if item.check.selection.touches(self.root)]
+        of_kind = [item for item in own if item.check.step == kind]
+        return of_kind or [item for item in own if kind == TYPECHECK and kind in item.check.proves]
+
+    def step(self, kind: str, line: Line, found: list[Found] | None = None) -> Step:
+        """`found` are the line's checks for this step, where the caller knows them."""
+        inspection = self.inspect(line.command, line.folder)
+        if found is None:
+            found = self.own_checks(inspection.scanned.found, kind) if inspection else []
+        checks = [item.check for item in found]
+        does_more = not checks or not inspection or any(part.is_unknown for part in inspection.parts)
+        bundles = (
+            kind == BUILD and not self.ecosystem.compiled and (does_more or any(check.bundles for check in checks))
+        )
+        checks = [check for check in checks if check.bundles == bundles]
+        checks = [check for check in checks if not check.minor] or checks
+        return Step(
+            name=kind,
+            project=self.root,
+            type=self.ecosystem.type,
+            command=line.command,
+            folder=line.folder,
+            source=line.source,
+            kind=kind,
+            tools=tuple(dict.fromkeys(check.tool for check in checks)),
+            selections=tuple(check.selection for check in checks),
+            bundles=bundles,
+            line=line.number,
+        )

@@ -1,0 +1,62 @@
+"""The checks inside a command that may not run as a whole, each as a command of its own."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from checks.ci.model import Line
+from checks.commands.script import Command
+from checks.model import TEST
+from checks.projects import harm
+from checks.projects.inspection import Inspection, Part, objection_to
+from checks.projects.rewording import checking_form, failing_form
+from checks.shell.words import UNKNOWN, is_known
+from checks.tree import Tree
+
+_RAKE_DEFAULT = r"(?m)^task[ (]+(?:default:|:default +=>) *(?P<tasks>[^#\n]*)$"  # `task default: %i[spec rubocop]`
+
+
+def default_tasks(line: Line, inspection: Inspection, tree: Tree) -> list[Line]:
+    """For a bare `tox` or `rake`, a line for each task that it runs. Of tox's many Pythons, one will do."""
+    last = inspection.scanned.script.commands[-1]
+    if re.search(r"\btox(?: run| r)?$", line.command):
+        names = ["py" if task.typed == TEST else task.typed for task in last.inner or ()]
+        return [line._replace(command=f"{line.command} -e {shlex.quote(name)}") for name in dict.fromkeys(names)]
+    default = re.search(_RAKE_DEFAULT, tree.text(f"{line.folder}/Rakefile")) if last.argv == ("rake",) else None
+    names = re.findall(r"[a-z][\w:]+", default["tasks"]) if default else []
+    return [line._replace(command=f"{line.command} {name}") for name in names]
+
+
+def checks_within(line: Line, inspection: Inspection) -> Iterator[Line]:
+    """`make lint` may install its linter and then run it. A fixer is given its form that only checks."""
+    must_pass = {part.command.node for part in inspection.must_pass()}
+    pending = list(inspection.scanned.script.commands)
+    while pending:
+        command = pending.pop(0)
+        parts = list(inspection.parts_of(command))
+        if must_pass.isdisjoint(part.command.node for part in parts):
+            continue
+        if text := _as_a_check(command, parts, line):
+            variables = {**line.variables, **command.environment}
+            yield line._replace(command=text, folder=command.folder, variables=variables, is_piece=True)
+        elif command.inner and parts[0].command is not command:
+            pending[:0] = command.inner
+
+
+def _as_a_check(command: Command, parts: list[Part], line: Line) -> str:
+    words = [word for word in (*command.prefixes, *command.argv) if word.partition("=")[0] not in command.environment]
+    if "lint-staged" in line.command and words[-1:] == [UNKNOWN]:  # for the staged files
+        words[-1] = "."
+    if not command.argv or not all(map(is_known, words)) or any(part.only_lists for part in parts[1:]):
+        return ""
+    if command.inner is not None:
+        return "" if objection_to(parts) or parts[0].only_lists else shlex.join(words)
+    part = parts[0]
+    if part.harm == harm.REWRITES and (line.fails_on_rewrite or not part.further):
+        text = checking_form(part, words)
+    elif objection_to(parts):
+        return ""
+    else:
+        is_as_typed = not set("$=") & set(command.typed)  # which keeps the globs that a shell expands
+        text = command.typed if is_as_typed else shlex.join(words)
+    return failing_form(text) if text and part.only_lists else text

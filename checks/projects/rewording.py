@@ -1,0 +1,64 @@
+"""From a command of CI's or of a hook's to the one that makes the same check on a laptop."""
+
+import re
+import shlex
+from collections.abc import Mapping
+
+from checks.commands.recognise import TOOLS
+from checks.projects.inspection import Part
+
+# What only suits CI's machine. `uv run --python` would replace the project's environment.
+_REPLACEMENTS = (
+    (r"^((?:uvx|uv run)(?: -\S+(?: [^-]\S*)?)*?) (?:--python|-p)[ =]\S+", r"\1"),
+    (r"(?<=\btox )(.*-e ?)['\"]?(?:py)?3\.?\d+\b['\"]?", r"\1py"),
+    (r"(?<=\bnox )(.*?) --(?:force-)?python[ =]\S+", r"\1"),
+    (r"(?<=\bcargo) \+stable", ""),
+    (r" --shard[ =]\S+", ""),
+    (r"^(\S*mvnw? (?:.* )?)install\b(?!:)", r"\1verify"),  # the phase before the one that installs
+)
+# Variables that set up CI's machine, its interpreter or its log, and do not bear on the result.
+_OF_THE_MACHINE = re.compile(
+    r"COLOR|TERM|VERSION|CACHE|_HOME$|_DIR$|PATH$(?<!PYTHONPATH)|_FORMAT$|BACKTRACE|INCREMENTAL|TOKEN|TELEMETRY|NOLOGO"
+    r"|^(?:PIP|UV|POETRY|NOX|TOX_?ENV|GITHUB|GIT|GH|CI_|DEBIAN|DOCKER|TURBO|NX|HUSKY|CARGO_(?:NET|PROFILE)|RUSTUP|RUSTC)"
+    r"|PYTHONUNBUFFERED|^[a-z]"
+)
+
+
+def for_this_machine(command: str, variables: Mapping[str, str]) -> str:
+    environments = variables.get("TOXENV") or variables.get("TOX_ENV")
+    if environments and re.search(r"\btox(?: run| r)?$", command):
+        command += f" -e {environments}"
+    for pattern, replacement in _REPLACEMENTS:
+        command = re.sub(pattern, replacement, command)
+    return command
+
+
+def with_variables(command: str, variables: Mapping[str, str], source_text: str) -> str:
+    """A variable that its file uses by name is that file's own, and means nothing to the tool."""
+    settings = []
+    for name, value in variables.items():
+        is_plain = re.fullmatch(r"\w+", name) and value and re.search(r"[$\n\0]", value) is None
+        is_the_files_own = re.search(rf"(?:env\.|\$\{{?){re.escape(name)}\b", source_text)
+        if is_plain and not is_the_files_own and not _OF_THE_MACHINE.search(name):
+            settings.append(f"{name}={shlex.quote(value)}")
+    return " ".join([*settings, command])
+
+
+def checking_form(part: Part, words: list[str]) -> str:
+    """The words of a fixer or a formatter, made to leave files alone. Empty where it has no such form."""
+    if part.further:
+        words = [word for word in words if word not in part.further.rewriting_flags.split()]
+        if part.further.would_rewrite(words):
+            place = len(words) - 1 if words[-1] == "." else len(words)
+            words.insert(place, part.further.needs.partition(" ")[0])
+    elif part.found and part.found[0].check.fixes:
+        fixing = next(tool.fix for _, tool in TOOLS if tool.name == part.found[0].check.tool)
+        words = [word for word in words if word not in (*fixing.split(), "--show-fixes")]
+    else:
+        return ""
+    return shlex.join(words)
+
+
+def failing_form(command: str) -> str:
+    """For a tool that only lists what it finds."""
+    return f'test -z "$({command})"'
