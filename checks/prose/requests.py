@@ -1,5 +1,6 @@
 """What a prompt asks of the checks: to leave a step out, to run it after all, or to weaken it."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -116,13 +117,12 @@ def _own_words(text: str, languages: list[RequestPhrases]) -> str:
 
 
 def _sentences(text: str, phrases: RequestPhrases) -> list[str]:
-    sentences: list[str] = []
-    for sentence in split_sentences(text):
-        if sentences and re.match(phrases.refers_back, sentence):
-            sentences[-1] += f" {sentence}"
-        else:
-            sentences.append(sentence.lstrip(" \t-*•"))
-    return sentences
+    """Its sentences without their bullets. One that refers back comes with the one before it."""
+    sentences = [sentence.lstrip(" -*•") for sentence in split_sentences(text)]
+    return [
+        f"{previous} {sentence}" if re.match(phrases.refers_back, sentence) else sentence
+        for previous, sentence in itertools.pairwise(["", *sentences])
+    ]
 
 
 def _subjects_in(text: str, phrases: RequestPhrases) -> dict[str, str]:

@@ -23,8 +23,8 @@ def without_quotations(text: str) -> str:
 
 
 def split_sentences(text: str) -> list[str]:
-    """Its sentences, none of which spans two lines. One that is too long to be prose is left out."""
-    sentences = (part.strip() for part in re.split(SENTENCE_END, text))
+    """Its sentences, with single spaces. None spans two lines. One that is too long to be prose is left out."""
+    sentences = (" ".join(part.split()) for part in re.split(SENTENCE_END, text))
     return [sentence for sentence in sentences if 0 < len(sentence) <= MAX_SENTENCE_CHARACTERS]
 
 

@@ -99,3 +99,7 @@ def test_the_persons_own_run_supports_a_claim(prompt, is_false, session):
 @pytest.mark.parametrize(("box", "steps"), [("[x]", {"test"}), ("[ ]", set())])
 def test_a_ticked_box_is_a_claim_even_in_a_plan(box, steps):
     assert {claim.step for claim in claims_in(f"## Test plan\n- {box} All tests pass")} == steps
+
+
+def test_a_long_number_is_not_split_in_every_way():
+    assert claimed_steps(f"测试：通过了{'1' * 200}次") == {"test"}

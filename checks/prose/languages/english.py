@@ -59,7 +59,7 @@ REQUESTS = RequestPhrases(
     opening=r"(?:^|[,;(—–]| -|\b(?:and|but|so|note:|important:|ps:))[\s,]*(?:(?:please|pls|also|just|ok(?:ay)?|now"
     r"|then|for now|from now on|going forward|this time|let's|(?:you|we) can|(?:can|could) you|feel free to"
     r"|it's (?:ok|fine) to)[, ]+)*",
-    closing=r"(?: (?:it|this|that|them|the changes?))?(?=\s*(?:$|[,;:.!?()—–]|- )| (?:for (?:now|this|the rest|that)"
+    closing=r"(?: (?:it|this|that|them|the changes?))?(?= ?(?:$|[,;:.!?()—–]|- )| (?:for (?:now|this|the rest|that)"
     r"|from now|yet|this time|in this session|here|now|right now|today|again|any ?more|please|at all|afterwards"
     r"|pls|in this turn|on (?:this|my) (?:machine|laptop)|under any|when (?:you're |you are )?done|at the end"
     r"|locally|yourself|because|since|as (?:i|they|it)|just|and|but|or (?:commit|push)|i'll|i will|until i"

@@ -40,12 +40,12 @@ REQUESTS = RequestPhrases(
     joiner=r"(?:,? (?:y|ni|o) |, )",
     opening=r"(?:^|[,;(¡—–]|\b(?:y|pero|nota:))[\s,]*(?:(?:por favor|por ahora|de momento|por el momento|ahora"
     r"|ya|esta vez|a partir de ahora|de ahora en adelante|puedes|también)[, ]+)*",
-    closing=r"(?=\s*(?:$|[,;:.!()—–])| (?:por (?:ahora|favor|el momento)|de (?:momento|ahora)|a partir"
+    closing=r"(?= ?(?:$|[,;:.!()—–])| (?:por (?:ahora|favor|el momento)|de (?:momento|ahora)|a partir"
     r"|esta vez|todavía|aún|ahora|más|porque|ya que|que (?:ya|yo)|solo|sólo|nada|y|pero)\b)",
     waives=rf"(?:no|nunca|deja de|no quiero que) {_RUN} SUBJECTS|no (?:l[oa] )?(?=pruebes|compiles)SUBJECTS"
     rf"|no (?:hace falta|es necesario|hay que|necesitas|tienes que) (?:que )?(?:{_RUN} |(?=\w+ar|pruebes))SUBJECTS"
     r"|(?:sáltate|saltate|saltarte|omite|omitir|no te preocupes por) SUBJECTS"
-    rf"|(?:haz\w*|arregla\w*|cambia|sube\w*|corrige) (?:[^\s,;]+ ){{0,8}}sin (?:{_RUN} |(?=probar))SUBJECTS",
+    rf"|(?:(?:haz|arregla|sube)\w{0, 6}|cambia|corrige) (?:[^\s,;]+ ){{0,8}}sin (?:{_RUN} |(?=probar))SUBJECTS",
     runs=r"(?:ejecuta|corre|lanza|vuelve a ejecutar|no te saltes) (?:tod[oa]s )?SUBJECTS",
     lasting=r"por ahora|de momento|por el momento|a partir de ahora|de ahora en adelante|esta sesión|\bnunca\b",
     negation=r"\b(?:no|sin|nunca|ni|en (?:vez|lugar) de) (?:\w+ )?$",
