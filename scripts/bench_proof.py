@@ -48,7 +48,7 @@ def plain_command(green: Green) -> str:
 def plain_commands(root: str, base: str) -> list[str]:
     """It proves the change once, which also fills the tools' caches."""
     asking, commands = Asking(root, base), []
-    files = ChangedFiles(asking.gate, asking.stop)
+    files = ChangedFiles(asking.evaluation, asking.stop)
     for step in files.proof_steps():
         with scratch_folder() as folder:
             prover = Prover(*files.project_of(step), files.read(root), folder, keep_waiting=lambda stage: True)

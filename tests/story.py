@@ -9,17 +9,22 @@ from checks.projects.discovery import Projects
 from checks.tree import Tree
 from tests.helpers import sample, write_files
 from verifier.entries import Cause, Change, Prompt, RunEntry
-from verifier.judge.verdict import Stop, judge
+from verifier.judge.owed import Owed
+from verifier.judge.ruling import follow_session, judge
+from verifier.judge.verdict import Stop
+from verifier.judge.work import Work
 from verifier.policy.values import Policy
-from verifier.values import ABSENT, MAIN
+from verifier.replay.past_head import PastHead
+from verifier.values import ABSENT, MAIN, PLAIN, blob_of
 
 
 class Story:
-    """A content is its own digest, after a mark that tells it from `ABSENT`."""
+    """A file's id holds its text. Runs have no content, so their order tells what they saw."""
 
     def __init__(self, folder, project=None, files=None):
         write_files(folder, (sample(project)["files"] if project else {}) | (files or {}))
         self.root, self.entries = str(folder), [Prompt(0)]
+        self.policy, self.suite_seconds = Policy(), {}
 
     def write(self, name, text, cause=Cause.EDIT_TOOL):
         """None deletes the file."""
@@ -29,7 +34,7 @@ class Story:
             Path(path).unlink()
         else:
             write_files(self.root, {name: text})
-        self.entries.append(Change(len(self.entries), MAIN, self.root, path, before, self.present(path), cause))
+        self.entries.append(Change(len(self.entries), MAIN, self.root, name, before, self.present(path), cause))
 
     def edit(self, name, old, new, cause=Cause.EDIT_TOOL):
         text = self.text(self.present(f"{self.root}/{name}"))
@@ -39,10 +44,14 @@ class Story:
     def run(self, command, output="", status=0):
         runs = read_call(Call(command, self.root, output, status), Tree(self.root)).runs
         assert runs
-        self.entries += [RunEntry(len(self.entries), MAIN, run) for run in runs]
+        self.entries += [RunEntry(len(self.entries), MAIN, run, root=self.root) for run in runs]
+
+    def judge(self, policy=None, **fields):
+        stop, policy = Stop(self.root, self.root, **fields), policy or Policy()
+        return judge([Owed(Work(follow_session(self.entries, stop), StoryHead(self)), policy)], stop, policy)
 
     def stop(self):
-        verdict = judge(self.entries, Stop(self.root, self.root), Policy(), self)
+        verdict = self.judge()
         self.entries.append(verdict.as_entry(len(self.entries)))
         return verdict
 
@@ -60,17 +69,19 @@ class Story:
             self._projects, self._seen_at = Projects(Tree(root)), len(self.entries)
         return self._projects
 
-    def text(self, digest):
-        return None if digest == ABSENT else digest[1:]
+    def text(self, file_id):
+        return None if file_id == ABSENT else blob_of(file_id)[1:]
 
     def present(self, path):
-        return "=" + Path(path).read_bytes().decode(errors="surrogateescape") if Path(path).exists() else ABSENT
+        if not Path(path).exists():
+            return ABSENT
+        return f"{PLAIN} =" + Path(path).read_bytes().decode(errors="surrogateescape")
 
-    def is_protected(self, path, root):
-        return False
 
-    def changes_policy(self, path, root, edits):
-        return False
+class StoryHead(PastHead):
+    def __init__(self, story):
+        super().__init__(story, story.root)
+        self.repository, self.story = "", story
 
-    def has_worktree(self, root):
-        return True
+    def find_ids(self, paths):
+        return {path: self.story.present(path) for path in paths}

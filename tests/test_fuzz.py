@@ -22,7 +22,7 @@ from checks.projects.discovery import Projects
 from checks.prose.claims import claimed_steps
 from checks.tree import AbsentTree
 from tests.helpers import FIXTURES
-from verifier.handlers.deadline import deadline
+from verifier.deadline import deadline
 from verifier.hosts.claude.host import HOST
 from verifier.policy.validate import Layer
 from verifier.policy.values import Policy

@@ -1,23 +1,22 @@
-"""The lines of the ledger's history, which is all that the judge knows of a session."""
+"""The lines of the ledger's history, which is all that the judge knows of a session.
+
+Their order is the ledger's. Their times are for people to read, since a clock can be set back.
+"""
 
 from enum import StrEnum
 from typing import NamedTuple
 
-from checks.commands.write_order import WriteOrder
 from checks.model import Run
 from verifier.values import MAIN
 
 
 class Cause(StrEnum):
-    """What changed a file. Only the first two are the agent's own work."""
+    """What changed a file in one of the agent's calls. Only the first two are the agent's own work."""
 
     EDIT_TOOL = "edit tool"
     SHELL = "shell"
     TOOL = "tool"  # a formatter, or a check's own writes
-    MERGE = "merge"  # git added content
-    RESTORE = "restore"  # git replaced content
-    STASH = "stash"
-    UNSTASH = "unstash"
+    GIT = "git"
 
     @property
     def is_own(self) -> bool:
@@ -26,6 +25,7 @@ class Cause(StrEnum):
 
 class Ruling(StrEnum):
     VERIFIED = "verified"
+    IN_PART = "verified in part"
     BLOCKED = "blocked"
     RELEASED = "released"
     WARNED = "warned"
@@ -51,21 +51,26 @@ class Prompt(NamedTuple):
 class Change(NamedTuple):
     time: float
     agent: str
-    root: str
-    path: str
-    before: str  # digests
+    root: str  # the worktree
+    path: str  # from there
+    before: str  # ids
     after: str
     cause: Cause = Cause.EDIT_TOOL
+    repository: str = ""  # empty for the ledger's own
+    is_ignored: bool = False  # by git, so that it is no part of any content
 
 
 class RunEntry(NamedTuple):
     time: float
     agent: str
-    run: Run
+    run: Run  # with paths from `root`
     call: str = ""
-    write_order: WriteOrder = WriteOrder.AFTER
     root: str = ""  # the worktree that it ran in
-    fingerprint: str = ""  # of what that worktree held; empty where no hook saw it
+    content: str = ""  # the ledger's name for what it saw; empty where no hook looked
+    repository: str = ""
+    seconds: float = 0.0  # that its call took
+    lacks_edits: bool = False  # it saw some content without the agent's edits, as under a stash or in an old image
+    left_behind: tuple[str, ...] = ()  # the untracked files that the checks of its call wrote
 
 
 class StopEntry(NamedTuple):
@@ -87,7 +92,8 @@ class PushEntry(NamedTuple):
     agent: str
     ruling: Ruling
     gate: str
-    contents: tuple[tuple[str, str], ...] = ()  # each of the agent's files, with its digest in the commit
+    base: str = ""  # the ledger's names for what the remote had, and for what was to leave
+    content: str = ""
 
 
 Entry = Prompt | Change | RunEntry | StopEntry | PushEntry

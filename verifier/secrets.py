@@ -17,6 +17,10 @@ _HEADER = rf"""(?i)(\b(?:authorization|cookie):(?: *{_SCHEME})? +)[^"'\n]{{1,200
 _BEARER = r"(?i)(\bbearer +)(?=[\w.~+/=-]*\d|\S{16})[\w.~+/=-]+"  # not "a bearer token"
 _NO_VALUE = r"(?:str|string|int|number|bool|boolean|None|null|undefined|true|false)\b"
 _SETTING = rf"""({_NAME}\w{{0,20}}\\?["']? ?[=:] ?(?![:=]|{_NO_VALUE})\\?|--[\w-]{{0,40}}{_NAME} +(?![-<])){_VALUE}"""
+_PRINTED_VARIABLE = (
+    r"(?m)^((?:export |declare -x )?(?=[A-Z\d_]{0,60}(?:SECRET|TOKEN|PASSW|_KEY|CREDENTIAL))\w{1,80}=).+"
+)
+_PLAIN_TEXT = r"""[^\s"'\\`$(){};&|<>]+"""
 _SET = rf"(\bset +(?:-\S+ +)?\S{{0,100}}?{_NAME}\S{{0,20}} +(?![-<])){_VALUE}"
 _HOST_AND_PORT = r"(?:localhost|[\w-]+\.[\w.-]+):\d+/"
 # A password may hold `/` and `@`, so it runs to the last `@`.
@@ -86,6 +90,18 @@ def masked_output(text: str) -> str:
     return _without(SURE_SHAPES, text)
 
 
+def masked_in_place(command: str) -> str:
+    """For a command that is yet to be read: what the shell goes by stays, so that it parses as before."""
+    for pattern in SURE_SHAPES + LIKELY_SHAPES:
+        command = re.sub(pattern, _mask_words, command)
+    return command
+
+
+def masked_for_storage(output: str) -> str:
+    """For an output that is yet to be read. The other shapes also fit a runner's `PASS: name`."""
+    return _without((*SURE_SHAPES, _PRINTED_VARIABLE, _HEADER), output)
+
+
 def for_sharing(text: str) -> str:
     """Masks every variable's value and every URL's credentials too, for text that is made to be published."""
     return masked(_without(PRIVATE_SHAPES, text[:MAX_CHARACTERS]))
@@ -100,6 +116,10 @@ def json_for_sharing(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [json_for_sharing(item) for item in value]
     return value
+
+
+def _mask_words(secret: re.Match[str]) -> str:
+    return secret[1] + re.sub(_PLAIN_TEXT, MASK, secret[0].removeprefix(secret[1]))
 
 
 def _without(shapes: tuple[str, ...], text: str) -> str:

@@ -13,8 +13,8 @@ import pytest
 
 from tests.helpers import write_files
 from tests.session import CHECKS, HOOK, PRICING, Session, is_block, is_fault, is_verified
+from verifier.deadline import deadline
 from verifier.errors import VerifierError
-from verifier.handlers.deadline import deadline
 
 BY_SHELL = f"echo 'EXTRA = 1' >>{PRICING}"
 MEMORY_CAP = f"ulimit -v {600 * 1024}; {HOOK}"

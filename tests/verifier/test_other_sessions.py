@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.session import InProcessSession, is_block
-from verifier.attribute import rivals
+from verifier.attribute import concurrent as rivals
 from verifier.hosts.claude.rehearsal import call_of
 from verifier.ledger import queries
 from verifier.ledger.database import Ledger

@@ -128,7 +128,7 @@ def test_a_stop_reads_what_a_dead_reader_left(tmp_path):
     session = InProcessSession.in_sample(tmp_path)
     session.prompt()
     with Ledger.open(str(session.ledger.parent)) as ledger:
-        assert ledger.memos(PERSON).claim_reading(lapses_after_s=60)
+        assert ledger.state(PERSON).claim_reading(lapses_after_s=60)
         for _ in range(calls.READ_EVERY + 1):
             session.change()
         assert ledger.calls.count_unread(session.session) > calls.READ_EVERY

@@ -1,105 +1,80 @@
 """The files that differ between a call's start and its end, whoever changed them."""
 
-import functools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from checks.model import CLOCK_SLACK_S, Effect, ParsedCall
-from checks.paths import is_within
+from checks.paths import is_within, relative
 from verifier.attribute.authorship import Diff
-from verifier.attribute.rivals import runs_git
+from verifier.attribute.project_files import ProjectFiles
 from verifier.errors import VerifierError
-from verifier.git import snapshots, worktrees
-from verifier.git.comparison import Comparison
-from verifier.git.contents import changed_at, digest_of, digest_of_file
-from verifier.git.listing import GitTree
-from verifier.git.snapshots import Snapshot
+from verifier.git.contents import changed_at
 from verifier.ledger.calls import CallRecord
+from verifier.values import ABSENT, Content, make_up_id
 
 
 class CallDiffs:
-    """`latest` holds the last recorded content of each file that the ledger has a change to."""
+    """`latest` holds the last recorded id of each file that the ledger has a change to."""
 
-    def __init__(self, latest: Mapping[str, str], kept: dict[str, bytes]) -> None:
-        self.latest, self.kept = latest, kept
-        self._comparison = Comparison(kept)
-        self._now = functools.cache(lambda root: snapshots.take(root, kept))
+    def __init__(self, latest: Mapping[str, str], files: ProjectFiles) -> None:
+        self.latest = latest
+        self.files = files
 
-    def of(self, call: CallRecord, parsed: ParsedCall, root: str, *, is_beside_git: bool = False) -> list[Diff]:
-        """`is_beside_git` says that another call had git bring content in meanwhile."""
-        if not parsed.writers:
-            return []
+    def find(self, call: CallRecord, parsed: ParsedCall, own_root: str) -> list[Diff]:
         if not call.policy:
-            return list(self._by_file_times(call, parsed, root)) if worktrees.repository_of(root) else []
-        diffs: list[Diff] = []
-        for worktree in call.after:
+            return list(self._find_by_file_times(call, parsed, own_root))
+        diffs = []
+        for root in call.after:
+            if call.before[root] == call.after[root]:
+                continue
             try:
-                diffs += self._by_snapshots(call, parsed, worktree, ran_git=is_beside_git or runs_git(parsed))
-            except VerifierError:
-                if self._has_commits(call.before[worktree]) and self._has_commits(call.after[worktree]):
-                    raise
-                diffs += self._without_commits(call, parsed, worktree)
+                diffs += self._find_by_snapshots(call, root)
+            except VerifierError:  # a snapshot was pruned, or git has collected its commit
+                diffs += self._find_by_file_times(call, parsed, root, with_clean_files=True)
         return diffs
 
-    def _by_snapshots(self, call: CallRecord, parsed: ParsedCall, root: str, *, ran_git: bool) -> list[Diff]:
-        before, after = call.before[root], call.after[root]
-        committed = self._comparison.committed(before, after)
-        if ran_git:  # what it brought in matters only where it replaced the agent's work
-            committed = [path for path in committed if path in self.latest or _is_named(path, parsed)]
-        differences = self._comparison.differences_in({*after.files, *committed}, before, after)
-        at_head = self._comparison.at_heads(after.heads, differences) if ran_git else {}
-        return [
-            _timed(Diff(root, path, old, new, is_committed=at_head.get(path) == new), call)
-            for path, (old, new) in differences.items()
-        ]
+    def _find_by_snapshots(self, call: CallRecord, root: str) -> list[Diff]:
+        before = self.files.ledger.find_content(call.before[root])
+        after = self.files.ledger.find_content(call.after[root])
+        if not before or not after:
+            raise VerifierError("a snapshot is gone")
+        diffs = []
+        for path, (old, new) in self.files.find_objects(root).compare(before, after).items():
+            diff = Diff(root, f"{root}/{path}", old, new, is_committed=path not in after.overlay)
+            diffs.append(_with_time(diff, call))
+        return diffs
 
-    def _has_commits(self, snapshot: Snapshot) -> bool:
-        heads = {root: head for root, head in snapshot.heads.items() if head and os.path.isdir(root)}
-        return all(self._comparison.history(root).commit_of(head) for root, head in heads.items())
-
-    def _without_commits(self, call: CallRecord, parsed: ParsedCall, root: str) -> list[Diff]:
-        """Git has since collected a commit that the call stood on. Its dirty files are still on record."""
-        if worktrees.repository_of(root) != root:  # it is no worktree any more
-            return []
-        before, after = call.before[root], call.after[root]
-        diffs = {}
-        if before.heads != after.heads:
-            diffs = {diff.path: diff for diff in self._by_file_times(call, parsed, root, GitTree(root).files(root))}
-        for path, held in self._comparison.at_heads(self._now(root).heads, after.files).items():
-            new = after.files[path]
-            old = before.files.get(path) or self._earlier(call, path, held, new)
-            diffs[path] = _timed(Diff(root, path, old, new, is_committed=held == new), call)
-        return [diff for diff in diffs.values() if diff.before != diff.after]
-
-    def _by_file_times(
-        self, call: CallRecord, parsed: ParsedCall, root: str, clean: Iterable[str] = ()
+    def _find_by_file_times(
+        self, call: CallRecord, parsed: ParsedCall, root: str, *, with_clean_files: bool = False
     ) -> Iterator[Diff]:
-        """For a call that the hooks did not see: the dirty, named and `clean` files that last changed during it."""
-        now = self._now(root)
-        named = {path for writer in parsed.writers if writer.effect is Effect.EDIT for path in writer.paths or ()}
-        committed = [path for path in named if is_within(path, root) and os.path.isfile(path)]
-        in_time = {path for path in {*now.files, *committed, *clean} if _is_in_time(call, changed_at(path))}
-        for path, held in self._comparison.at_heads(now.heads, in_time | (named & now.files.keys())).items():
-            new = digest_of_file(path, self.kept) if path in in_time else digest_of(f"after {call.id}".encode())
-            old = self._earlier(call, path, held, new)
-            if old != new:
-                yield Diff(root, path, old, new, time=changed_at(path), is_committed=held == new)
+        """For a call that the hooks did not see: the dirty and the named files that last changed during it."""
+        if not parsed.writers or not self.files.is_in_git(root):
+            return
+        worktree = self.files.worktree(root)
+        now = worktree.present
+        written = [path for writer in parsed.writers if writer.effect is Effect.EDIT for path in writer.paths or ()]
+        named = {relative(path, root) for path in written if is_within(path, root)}
+        candidates = {*now.overlay, *(path for path in named if os.path.isfile(f"{root}/{path}"))}
+        if with_clean_files:
+            candidates.update(relative(path, root) for path in self.files.projects(root).tree.files(root))
+        in_time = {path for path in candidates if _is_in_time(call, changed_at(f"{root}/{path}"))}
+        paths = in_time | (named & now.overlay.keys())
+        present = worktree.find_ids(now, paths)
+        for path, committed in worktree.find_ids(Content(now.tree), paths).items():
+            new = present[path] if path in in_time else make_up_id(f"after {call.id}")
+            old = self.latest.get(f"{root}/{path}", committed if committed != new else make_up_id(f"before {call.id}"))
+            if old != new and (path in now.overlay or committed != ABSENT):  # else git ignores it
+                yield Diff(
+                    root, f"{root}/{path}", old, new, changed_at(f"{root}/{path}"), is_committed=committed == new
+                )
 
-    def _earlier(self, call: CallRecord, path: str, held: str, new: str) -> str:
-        """What a file held before the call, at best. `held` is what the present commit holds."""
-        return self.latest.get(path, held if held != new else digest_of(f"before {call.id}".encode()))
 
-
-def _timed(diff: Diff, call: CallRecord) -> Diff:
+def _with_time(diff: Diff, call: CallRecord) -> Diff:
     """A file that the call also committed has no time on record, and may have been touched again since."""
     if (time := call.times.get(diff.path)) is not None:
         return diff._replace(time=time, is_in_time=_is_in_time(call, time))
     time = changed_at(diff.path)
     return diff._replace(time=time, is_in_time=time >= call.started - CLOCK_SLACK_S)
-
-
-def _is_named(path: str, parsed: ParsedCall) -> bool:
-    return any(writer.names(path) for writer in parsed.writers)
 
 
 def _is_in_time(call: CallRecord, time: float) -> bool:

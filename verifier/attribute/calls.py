@@ -1,158 +1,208 @@
 """Reads the recorder's calls into changes and runs. A call's output is dropped once it has been read."""
 
+import os
 import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from checks.commands.write_order import WriteOrder
 from checks.evidence.read_call import read_call
-from checks.file_table import is_inert
-from checks.model import CLOCK_SLACK_S, Call, Effect, ParsedCall, Run, Writer
-from checks.tasks.git_hooks import PUT_ASIDE
-from verifier.attribute import own_command, rivals
-from verifier.attribute.authorship import INSTANT, Diff, entries_of
+from checks.file_table import SOURCE, kind_of
+from checks.model import CLOCK_SLACK_S, CUT_MARK, Call, Effect, ParsedCall, Run, Step, Writer
+from checks.paths import is_within, relative
+from verifier.attribute import concurrent, own_command
+from verifier.attribute.authorship import INSTANT, Diff, find_changes
 from verifier.attribute.call_diff import CallDiffs
-from verifier.attribute.git_bases import with_picked_files
-from verifier.attribute.rivals import Rival, Write
-from verifier.attribute.workspace import Workspace
-from verifier.entries import Change, Entry, RunEntry
-from verifier.errors import VerifierError, fault_notice
+from verifier.attribute.concurrent import ConcurrentCall, Write
+from verifier.attribute.project_files import ProjectFiles
+from verifier.attribute.runs import order_runs, with_relative_paths
+from verifier.attribute.seen import SeenContents
+from verifier.attribute.suite_times import find_suite_times
+from verifier.deadline import time_limit
+from verifier.entries import Cause, Change, RunEntry
+from verifier.errors import fault_notice
 from verifier.git import listing, worktrees
 from verifier.ledger import queries
 from verifier.ledger.calls import RAN, READ, WROTE, CallRecord
-from verifier.ledger.database import Kept
 from verifier.record.records import as_logged
+from verifier.values import ABSENT, PERSON, make_up_id
 
 BATCH = 50  # calls in one transaction, so that a hook that runs out of time keeps what it has done
 RECENT_PATHS = 100  # a command may be the step of any project that these lie in
+MAX_READING_S = 2.5  # for one call
 
 
 class Reading(NamedTuple):
-    entries: list[Entry]
+    entries: Sequence[Change | RunEntry]
     left: CallRecord  # what the ledger keeps of the call
 
 
 class CallReader:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.ledger = workspace, workspace.ledger
-        self.kept = Kept(self.ledger)
-        self.latest: dict[str, str] = {}
-        self.diffs = CallDiffs(self.latest, self.kept)
+    def __init__(self, files: ProjectFiles) -> None:
+        self.files = files
+        self.ledger = files.ledger
+        self.latest: dict[str, str] = {}  # the id of each file that an agent has worked on
+        self.diffs = CallDiffs(self.latest, files)
         self._meanwhile: list[tuple[str, CallRecord]] = []  # the calls that went on during a batch, with their states
-        self._rivals: dict[str, Rival] = {}
+        self._concurrent: dict[str, ConcurrentCall] = {}
 
     def read_all(self) -> None:
-        """Those of every session, in the order of their ends."""
-        calls = sorted([*self.ledger.calls.unread(WROTE), *self.ledger.calls.unread(RAN)], key=lambda call: call.ended)
-        self.latest |= {change.path: change.after for change in queries.recent_changes(self.ledger)}
+        """Read those of every session, in the order of their ends."""
+        calls = [*self.ledger.calls.unread(WROTE), *self.ledger.calls.unread(RAN)]
+        calls.sort(key=lambda call: call.ended + call.clock_offset)
+        if calls:
+            self._note_latest(queries.load_recent_changes(self.ledger))
         for start in range(0, len(calls), BATCH):
             self._read_batch(calls[start : start + BATCH])
 
     def parse(self, call: CallRecord, output: str = "") -> ParsedCall:
-        folders = [call.folder, *(posixpath.dirname(path) for path in list(self.latest)[-RECENT_PATHS:])]
-        tree = self.workspace.projects(self._root(call)).tree
-        steps = self.workspace.steps_at(folders)
-        try:
-            parsed = read_call(line_of(call, output), tree, steps, self.workspace.wrappers)
-        except VerifierError:
-            raise
-        except Exception as error:  # it would come again at every stop, of every session
-            self.ledger.memos(call.session).set_fault(fault_notice(error, self.ledger.folder))
-            return ParsedCall(writers=(Writer(Effect.UNKNOWN),))
-        return parsed._replace(
-            runs=tuple(map(_as_stored, parsed.runs)), writers=tuple(map(_with_links, parsed.writers))
-        )
+        """A call that cannot be read, or not in time, is told of once. It must not hold up those after it."""
+        tree = self.files.projects(self._find_root(call)).tree
+        steps = self._find_steps(call)
+        line = line_of(call, output)
+        for attempt in (line, line._replace(output=CUT_MARK, status=None)):
+            try:
+                with time_limit(MAX_READING_S, "a command's result could not be read"):
+                    return _with_real_paths(read_call(attempt, tree, steps, self.files.wrappers))
+            except ImportError:  # the parser is still being installed
+                raise
+            except Exception as error:
+                self.ledger.state(call.session).set_fault(fault_notice(error, self.ledger.folder))
+        return ParsedCall(writers=(Writer(Effect.UNKNOWN),))
 
     def _read_batch(self, calls: Sequence[CallRecord]) -> None:
-        ignored = listing.ignored({call.path for call in calls if call.path})
-        start, end = min(call.started for call in calls), calls[-1].ended + CLOCK_SLACK_S
-        self._meanwhile = self.ledger.calls.during(start, end)
-        readings = [Reading([], as_logged(call)) if call.path in ignored else self._read(call) for call in calls]
+        edited = {call.path for call in calls if call.path and self._can_ask_git(call)}
+        ignored = listing.ignored(edited)
+        start = min(call.started for call in calls)
+        self._meanwhile = self.ledger.calls.during(start, max(call.ended for call in calls) + CLOCK_SLACK_S)
+        readings = []
+        for call in calls:
+            readings.append(self._read_edit(call, call.path in ignored) if call.path else self._read_command(call))
+            self._note_latest(readings[-1].entries)
         with self.ledger.transaction():
-            self.ledger.keep(self.kept)
             for call, reading in zip(calls, readings, strict=True):
                 if self.ledger.calls.mark_as_read(call, reading.left):
-                    queries.add(self.ledger, call.session, reading.entries)
-        self.kept.clear()
+                    entries = [self._with_repository(entry, call) for entry in reading.entries]
+                    queries.add(self.ledger, call.session, entries, call.clock_offset)
 
-    def _read(self, call: CallRecord) -> Reading:
-        reading = self._of_edit(call) if call.path else self._of_command(call)
-        self.latest |= {entry.path: entry.after for entry in reading.entries if isinstance(entry, Change)}
-        return reading
+    def _can_ask_git(self, edit: CallRecord) -> bool:
+        root = self.files.root_of(edit.path)
+        return self.files.is_in_git(root) and (root in edit.repositories or not edit.repositories)
 
-    def _of_edit(self, call: CallRecord) -> Reading:
-        root, left = self.workspace.root_of(call.path), as_logged(call)._replace(writes=rivals.writes_of_edit(call))
-        if not root or call.old_digest == call.new_digest:
+    def _with_repository(self, entry: Change | RunEntry, call: CallRecord) -> Change | RunEntry:
+        if entry.root in call.repositories:
+            return entry._replace(repository=call.repositories[entry.root])
+        return entry._replace(repository=self.files.name_repository(entry.root))
+
+    def _note_latest(self, entries: Sequence[Change | RunEntry]) -> None:
+        self.latest |= {f"{entry.root}/{entry.path}": entry.after for entry in entries if isinstance(entry, Change)}
+
+    def _read_edit(self, call: CallRecord, is_ignored: bool) -> Reading:
+        root = next(iter(call.repositories), "") or self.files.root_of(call.path)
+        left = as_logged(call)._replace(writes=concurrent.find_writes_of_edit(call))
+        if not root or call.old_id == call.new_id:
             return Reading([], left)
-        return Reading([Change(call.ended, call.agent, root, call.path, call.old_digest, call.new_digest)], left)
+        time = max(call.ended, self._find_earliest_time(call))
+        change = Change(time, call.agent, root, relative(call.path, root), call.old_id, call.new_id)
+        return Reading([change._replace(is_ignored=is_ignored)], left)
 
-    def _of_command(self, call: CallRecord) -> Reading:
-        output = self.ledger.calls.output_of(call.id)
+    def _read_command(self, call: CallRecord) -> Reading:
+        output = self.ledger.calls.output_of(call.id).decode(errors="replace")
         parsed = self.parse(call, output)
-        others = self._rivals_of(call) if parsed.writers and (call.before != call.after or not call.policy) else []
-        is_beside_git = rivals.is_beside_git(parsed, others)
-        diffs = self.diffs.of(call, parsed, self._root(call), is_beside_git=is_beside_git)
+        diffs = self.diffs.find(call, parsed, self._find_root(call))
+        others = self._find_concurrent(call) if diffs else []
         undecided = set(call.held) or {diff.path for diff in diffs}
-        parts = {diff.path: rivals.own_parts(diff, call, parsed, others) for diff in diffs if diff.path in undecided}
-        own = [part for each in parts.values() for part in each or ()]
-        entries = self._late_changes(call, parsed, own) if call.held else self._entries(call, parsed, own, output)
-        if held := [path for path, each in parts.items() if each is None]:
+        parts = {
+            diff.path: concurrent.find_own_parts(diff, call, parsed, others) for diff in diffs if diff.path in undecided
+        }
+        changes = self._find_changes(call, parsed, [part for found in parts.values() for part in found or ()])
+        entries: list[Change | RunEntry] = [*filter(self._matters, changes)]
+        if not call.held:
+            entries += self._find_ignored_writes(call, parsed)
+            entries += self._find_runs(call, parsed, diffs, changes, output)
+        if held := [path for path, found in parts.items() if found is None]:
             return Reading(entries, call._replace(held=held))
-        writes = rivals.writes_of_command(call, parsed, diffs)
-        return Reading(entries, as_logged(call)._replace(writes=writes, runs_git=rivals.runs_git(parsed)))
+        self._forget_others_texts(call, entries, others)
+        writes = concurrent.find_writes_of_command(call, parsed, diffs)
+        return Reading(entries, as_logged(call)._replace(writes=writes, runs_git=concurrent.runs_git(parsed)))
 
-    def _entries(self, call: CallRecord, parsed: ParsedCall, diffs: Sequence[Diff], output: str) -> list[Entry]:
-        root = self._root(call)
-        is_on_record = queries.has_own_runs(self.ledger, call.started, call.ended)
-        by_receipt = []
-        if not is_on_record:
-            by_receipt = list(own_command.runs_in(call, output, root, lambda folder: self.workspace.steps_at([folder])))
-        entries = entries_of(call, parsed, diffs, root, ran_verify=is_on_record or bool(by_receipt))
-        if parsed.runs and any(line in output for line in PUT_ASIDE):
-            from verifier.attribute.stashes import without_unstaged
+    def _find_runs(
+        self, call: CallRecord, parsed: ParsedCall, diffs: Sequence[Diff], changes: Sequence[Change], output: str
+    ) -> list[RunEntry]:
+        root = self._find_root(call)
+        if parsed.builds_image and call.status == 0 and root in call.after:
+            self.ledger.state(call.session).set_image_content(root, call.after[root])
+        seen = SeenContents(call, parsed, diffs, changes, self.files)
+        ordered = order_runs(call, parsed, changes, [root, *call.after])
+        runs = [seen.tie_to_content(run, output) for run in ordered]
+        is_exact = len(parsed.writers) == 1 and bool(call.ran_from) and not call.task_id
+        for step, seconds in find_suite_times(runs, self._find_steps(call), is_exact=is_exact):
+            self.ledger.state(PERSON).set_suite_seconds(self.files.name_suite(step), seconds)
+        if not queries.has_own_runs(self.ledger, call.started + call.clock_offset, call.ended + call.clock_offset):
+            receipts = own_command.read_receipts(call, output, root, lambda folder: self.files.steps_at([folder]))
+            runs += map(seen.tie_receipt, receipts)
+        return list(map(with_relative_paths, runs))
 
-            worked_on = [path for path in (*self.latest, *(diff.path for diff in diffs)) if not is_inert(path)]
-            entries = [without_unstaged(each, call, worked_on, self.workspace) for each in entries]
-        return [*(self._resolved(each, call, parsed) for each in entries if self._matters(each)), *by_receipt]
+    def _find_ignored_writes(self, call: CallRecord, parsed: ParsedCall) -> list[Change]:
+        """No snapshot shows a source file that git ignores, but a command may name it."""
+        written = {path for writer in parsed.writers if writer.effect is Effect.EDIT for path in writer.paths or ()}
+        sources = [path for path in written - call.times.keys() if kind_of(path) == SOURCE and os.path.isfile(path)]
+        changes = []
+        for path in listing.ignored([path for path in sources if self.files.root_of(path) in call.after]):
+            root = self.files.root_of(path)
+            change = Change(
+                call.ended, call.agent, root, relative(path, root), ABSENT, make_up_id(call.id), Cause.SHELL
+            )
+            changes.append(change._replace(is_ignored=True))
+        return changes
 
-    def _late_changes(self, call: CallRecord, parsed: ParsedCall, diffs: Sequence[Diff]) -> list[Entry]:
-        """A stop that was settled meanwhile knew nothing of them, so they come after it."""
-        settled_at = self.ledger.memos(call.session).settled_at()
-        late = [diff._replace(not_before=max(diff.not_before, settled_at + INSTANT)) for diff in diffs]
-        return entries_of(call, parsed._replace(runs=()), late, self._root(call))
+    def _find_changes(self, call: CallRecord, parsed: ParsedCall, diffs: Sequence[Diff]) -> list[Change]:
+        earliest = self._find_earliest_time(call)
+        return find_changes(call, parsed, [diff._replace(not_before=max(diff.not_before, earliest)) for diff in diffs])
 
-    def _rivals_of(self, call: CallRecord) -> list[Rival]:
-        beside = [(state, other) for state, other in self._meanwhile if rivals.overlap(call, other)]
+    def _find_earliest_time(self, call: CallRecord) -> float:
+        """A stop that was settled before a call was read knew nothing of its changes, so they come after it."""
+        return self.ledger.state(call.session).settled_at() - call.clock_offset + INSTANT
+
+    def _forget_others_texts(
+        self, call: CallRecord, entries: Sequence[Change | RunEntry], others: Sequence[ConcurrentCall]
+    ) -> None:
+        """The recorder kept the text of each file that changed during the call, not knowing whose change it was."""
+        worked_on = {*self.latest, *(path for other in others for path in other.writes)}
+        worked_on.update(f"{entry.root}/{entry.path}" for entry in entries if isinstance(entry, Change))
+        for root, name in call.after.items():
+            content = self.ledger.find_content(name) if call.times.keys() - worked_on else None
+            for path, file_id in content.overlay.items() if content else ():
+                if f"{root}/{path}" in call.times and f"{root}/{path}" not in worked_on:
+                    self.ledger.forget_texts([file_id])
+
+    def _find_concurrent(self, call: CallRecord) -> list[ConcurrentCall]:
+        beside = [(state, other) for state, other in self._meanwhile if concurrent.overlap(call, other)]
         for state, other in beside:
-            if other.id not in self._rivals:
-                self._rivals[other.id] = self._as_rival(other, state)
-        return [self._rivals[other.id] for _, other in beside if other.ended or not rivals.is_abandoned(other)]
+            if other.id not in self._concurrent:
+                self._concurrent[other.id] = self._describe(other, state)
+        return [self._concurrent[other.id] for _, other in beside if other.ended or not concurrent.is_abandoned(other)]
 
-    def _as_rival(self, call: CallRecord, state: str) -> Rival:
+    def _describe(self, call: CallRecord, state: str) -> ConcurrentCall:
         if state == READ:
-            return Rival(call, {path: Write(*write) for path, write in call.writes.items()}, call.runs_git)
+            return ConcurrentCall(call, {path: Write(*write) for path, write in call.writes.items()}, call.runs_git)
         if call.path:
-            return Rival(call, rivals.writes_of_edit(call) if call.ended else {})
+            return ConcurrentCall(call, concurrent.find_writes_of_edit(call) if call.ended else {})
         parsed = self.parse(call)
-        diffs = self.diffs.of(call, parsed, self._root(call)) if call.ended else []
-        return Rival(call, rivals.writes_of_command(call, parsed, diffs), rivals.runs_git(parsed), parsed)
+        diffs = self.diffs.find(call, parsed, self._find_root(call)) if call.ended else []
+        writes = concurrent.find_writes_of_command(call, parsed, diffs)
+        return ConcurrentCall(call, writes, concurrent.runs_git(parsed), parsed)
 
-    def _resolved(self, entry: Entry, call: CallRecord, parsed: ParsedCall) -> Entry:
-        if isinstance(entry, RunEntry) and entry.write_order is WriteOrder.STASHED and entry.root:
-            from verifier.attribute.stashes import with_stashed_content
-
-            entry = with_stashed_content(entry, call, parsed, self.workspace, self.kept)
-        if not (isinstance(entry, RunEntry) and entry.run.selection.since and entry.fingerprint):
-            return entry
-        tree = self.workspace.projects(entry.root).tree
-        return with_picked_files(entry, call, parsed, tree, self.ledger.snapshot(entry.fingerprint))
-
-    def _matters(self, entry: Entry) -> bool:
+    def _matters(self, change: Change) -> bool:
         """What git or a formatter wrote does only in a file that an agent has worked on."""
-        return not isinstance(entry, Change) or entry.cause.is_own or entry.path in self.latest
+        return change.cause.is_own or f"{change.root}/{change.path}" in self.latest
 
-    def _root(self, call: CallRecord) -> str:
-        return self.workspace.root_of(call.folder) or self.workspace.root
+    def _find_steps(self, call: CallRecord) -> list[Step]:
+        recent = map(posixpath.dirname, list(self.latest)[-RECENT_PATHS:])
+        return self.files.steps_at([call.folder, *recent])
+
+    def _find_root(self, call: CallRecord) -> str:
+        holders = [root for root in call.before if is_within(call.folder, root)]
+        return max(holders, key=len, default="") or self.files.root_of(call.folder) or self.files.root
 
 
 def line_of(call: CallRecord, output: str) -> Call:
@@ -165,11 +215,19 @@ def line_of(call: CallRecord, output: str) -> Call:
         ended=call.ended,
         runs_git_hooks=call.runs_git_hooks,
         powershell=call.dialect == "powershell",
+        zsh=call.dialect == "zsh",
         forgiven=tuple(call.forgiven),
     )
 
 
-def _as_stored(run: Run) -> Run:
+def _with_real_paths(parsed: ParsedCall) -> ParsedCall:
+    """A command may reach the project through a symbolic link, as `/tmp` is on macOS."""
+    return parsed._replace(
+        runs=tuple(map(_with_real_selection, parsed.runs)), writers=tuple(map(_with_links, parsed.writers))
+    )
+
+
+def _with_real_selection(run: Run) -> Run:
     return run._replace(selection=run.selection.with_paths(_real))
 
 
@@ -178,5 +236,4 @@ def _with_links(writer: Writer) -> Writer:
 
 
 def _real(path: str) -> str:
-    """A command may reach the project through a symbolic link, as `/tmp` is on macOS."""
     return path if "\0" in path else worktrees.real(path)

@@ -7,41 +7,30 @@ from checks.model import ParsedCall, Run, Selection
 from checks.shell.words import is_known
 from checks.tasks.affected import DEFAULT_BRANCH, is_affected
 from checks.tree import Tree
+from verifier.attribute.project_files import ProjectFiles
 from verifier.entries import RunEntry
 from verifier.errors import VerifierError
-from verifier.git import snapshots
-from verifier.git.comparison import Comparison
 from verifier.git.history import History
-from verifier.git.snapshots import Snapshot
-from verifier.ledger.calls import CallRecord
+from verifier.values import Content
 
 MOVES_REFS = frozenset("am checkout cherry-pick commit fetch merge pull push rebase reset revert switch".split())
 
 
-def with_picked_files(
-    entry: RunEntry, call: CallRecord, parsed: ParsedCall, tree: Tree, seen: Snapshot | None
-) -> RunEntry:
-    """Where no hook saw the worktree, or git does not know the base, the run keeps the benefit of the doubt."""
+def with_picked_files(entry: RunEntry, seen: Content, head: str, time: float, files: ProjectFiles) -> RunEntry:
+    """`head` is the commit that the run stood on. A base that git does not know narrows nothing."""
     run, root = entry.run, entry.root
-    if not is_known(run.selection.since) or not seen:
+    if not is_known(run.selection.since):
         return entry
-    if follows_git(run, parsed, tree):
-        head, time = call.after[root].heads[root], call.ended
-    else:
-        head, time = call.before[root].heads[root], call.started
-    comparison = Comparison({})
-    history = comparison.history(root)
+    history = History(root)
     base, is_range, end = re.sub(r"(?<!\.)\.\.(?!\.)", "...", run.selection.since).partition("...")
     try:
         tip = _commit_at(end or "HEAD", head, time, history)
         start = history.fork_point(_commit_at(base, head, time, history), tip)
     except VerifierError:
         return entry
-    if is_range:
-        changed = history.changed(start, tip)
-    else:
-        changed = list(comparison.differences(snapshots.of_commit(root, start), seen))
-    return entry._replace(run=run._replace(selection=_picking(changed, run, tree)))
+    differences = files.find_objects(root).compare(Content(start), Content(tip) if is_range else seen)
+    changed = [f"{root}/{path}" for path in differences]
+    return entry._replace(run=run._replace(selection=_picking(changed, run, files.projects(root).tree)))
 
 
 def follows_git(run: Run, parsed: ParsedCall, tree: Tree) -> bool:

@@ -7,6 +7,7 @@ It counts only in the output of a call that was running at that time, so an old 
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from urllib.parse import quote, unquote
 
 from checks.evidence.credit import own_run
 from checks.model import Basis, Outcome, Step
@@ -19,8 +20,6 @@ _RECEIPT = r"\[verify-receipt at=(\d{1,12}\.\d+)((?: (?:passed|failed|unknown)=[
 
 
 def receipt_of(outcomes: Mapping[Step, Outcome], root: str, started: float) -> str:
-    from urllib.parse import quote
-
     runs = []
     for step, outcome in outcomes.items():
         parts = (step.type, step.name, relative(step.project, root))
@@ -28,11 +27,11 @@ def receipt_of(outcomes: Mapping[Step, Outcome], root: str, started: float) -> s
     return f"{MARK}at={started:.3f} {' '.join(runs)}]"
 
 
-def runs_in(call: CallRecord, output: str, root: str, steps_at: Callable[[str], Sequence[Step]]) -> Iterator[RunEntry]:
+def read_receipts(
+    call: CallRecord, output: str, root: str, steps_at: Callable[[str], Sequence[Step]]
+) -> Iterator[RunEntry]:
     if MARK not in output:
         return
-    from urllib.parse import unquote
-
     for started, runs in re.findall(_RECEIPT, output):
         if not (call.ran_from or call.started) <= float(started) <= call.ended:
             continue
@@ -42,4 +41,4 @@ def runs_in(call: CallRecord, output: str, root: str, steps_at: Callable[[str], 
             for step in steps_at(project):
                 if (step.type, step.name, step.project) == (type, step_name, project):
                     run = own_run(step, Outcome(outcome), basis=Basis.OWN_COMMAND)
-                    yield RunEntry(float(started), call.agent, run, call.id)
+                    yield RunEntry(float(started), call.agent, run, call.id, root, seconds=call.ended - float(started))

@@ -1,17 +1,15 @@
 """What a command is asked about: the session that it runs in, a branch, or all that is uncommitted."""
 
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from verifier.entries import Entry
 from verifier.errors import VerifierError
 from verifier.git import worktrees
 from verifier.judge.verdict import Stop, Verdict
-from verifier.ledger import queries
 from verifier.ledger.calls import BACKGROUND
 from verifier.ledger.database import Ledger, LedgerError
-from verifier.subjects.gate import Gate
-from verifier.subjects.inquiry import Inquiry, inquire
+from verifier.run.steps import Result, keep_result
+from verifier.subjects.current_session import CurrentSession, find_current_session
+from verifier.subjects.evaluation import Evaluation
 from verifier.subjects.subject import Subject
 from verifier.values import PERSON
 
@@ -30,28 +28,25 @@ class Asking:
         if base and (session or transcript):
             raise VerifierError("--base judges everyone's changes, so it cannot go with --session or --transcript")
         self.ledger = Ledger.copy(worktrees.state_folder(root))
-        inquiry = inquire(self.ledger, root, session, transcript)
+        self.ledger.keep_time()
+        current = find_current_session(self.ledger, root, session, transcript)
         if commits:
-            subject, inquiry = commits, None
+            subject, current = commits, None
         elif base:
-            subject, inquiry = Subject.since(root, base), None
+            subject, current = Subject.since(root, base), None
         else:
-            subject = Subject.of_session(root, inquiry.session) if inquiry else Subject.uncommitted(root)
-        inquiry = inquiry or Inquiry(PERSON)
-        self.gate = Gate(self.ledger, subject)
-        self.stop = Stop(root, worktrees.real("."), inquiry.agent, final_message=inquiry.final_message)
+            subject = Subject.of_session(root, current.session) if current else Subject.uncommitted(root)
+        current = current or CurrentSession(PERSON)
+        self.evaluation = Evaluation(self.ledger, subject)
+        self.stop = Stop(root, worktrees.real("."), current.agent, final_message=current.final_message)
 
     def verdict(self) -> Verdict:
-        background = self.ledger.calls.unread(BACKGROUND, self.gate.subject.session)
-        return self.gate.verdict(self.stop, [call for call in background if "verify" not in call.command])
+        background = self.ledger.calls.unread(BACKGROUND, self.evaluation.subject.session)
+        return self.evaluation.verdict(self.stop, [call for call in background if "verify" not in call.command])
 
-    def keep(self, entries: Sequence[Entry], contents: Mapping[str, bytes]) -> None:
+    def keep(self, result: Result) -> None:
         """A sandbox may forbid the real ledger. The hook then reads our receipt."""
-        self._add(self.ledger, entries, contents)
+        keep_result(result, self.ledger, self.evaluation.subject.session)
         with suppress(OSError, LedgerError), Ledger.open(self.ledger.folder) as ledger:
-            self._add(ledger, entries, contents)
-
-    def _add(self, ledger: Ledger, entries: Sequence[Entry], contents: Mapping[str, bytes]) -> None:
-        with ledger.transaction():
-            ledger.keep(contents)
-            queries.add(ledger, self.gate.subject.session, entries)
+            ledger.keep_time()
+            keep_result(result, ledger, self.evaluation.subject.session)

@@ -5,6 +5,7 @@ import os
 import sys
 from argparse import Namespace
 
+from checks.model import Gate
 from verifier.cli import github, terminal
 from verifier.cli.asking import Asking
 from verifier.cli.running import run_all
@@ -24,19 +25,19 @@ from verifier.subjects.subject import Subject
 def run(arguments: Namespace, root: str) -> int:
     _leave_the_hooks_environment()
     is_action = github.is_running_us() and "PRE_COMMIT" not in os.environ and not arguments.json
-    asking = Asking(root, commits=_subject(root, arguments.base, is_action))
+    asking = Asking(root, commits=_subject(root, arguments.base, is_action)._replace(gate=Gate.PUSH))
     with github.output_as_text() if is_action else contextlib.nullcontext():
-        for problem in asking.gate.policy.problems:
+        for problem in asking.evaluation.policy.problems:
             terminal.warn(problem)
-        run_all([status.step for status in asking.verdict().missing], asking, arguments)
+        run_all(asking.verdict().steps_to_run, asking, arguments)
         verdict = asking.verdict()
         if arguments.json:
             terminal.say_json(as_json(verdict))
         else:
             _show(verdict)
     if is_action:
-        github.publish(verdict, asking.gate)
-    return VERIFIED if verdict.is_verified else MISSING
+        github.publish(verdict, asking.evaluation)
+    return VERIFIED if verdict.is_verified and not verdict.has_other_content else MISSING
 
 
 def _subject(root: str, base: str | None, is_action: bool) -> Subject:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from checks.model import Project
 from checks.paths import shown
 from checks.projects.unreadable import all_unreadable
-from verifier.attribute.workspace import projects_in
+from verifier.attribute.project_files import projects_in
 from verifier.cli import terminal
 from verifier.judge.findings import Finding, Kind
 from verifier.policy import sources, texts

@@ -81,7 +81,7 @@ def _git(root: str) -> Diagnosis:
     if not worktrees.repository_of(root):
         return Diagnosis("git", NOTE, "this is no repository, so only the edit tools' changes are seen", "git init")
     try:
-        snapshots.take(root, {})
+        snapshots.take_snapshot(root)
     except VerifierError as error:
         is_owners = "ownership" in str(error)
         fix = f"git config --global --add safe.directory {shlex.quote(root)}" if is_owners else "make `git status` work"

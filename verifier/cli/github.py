@@ -15,7 +15,7 @@ from verifier.judge.verdict import Verdict
 from verifier.report.annotations import annotations
 from verifier.report.markdown import markdown
 from verifier.subjects.branch import branch_of
-from verifier.subjects.gate import Gate
+from verifier.subjects.evaluation import Evaluation
 
 
 def is_running_us() -> bool:
@@ -48,9 +48,9 @@ def output_as_text() -> Iterator[None]:
         print(f"::{token}::", flush=True)
 
 
-def publish(verdict: Verdict, gate: Gate) -> None:
+def publish(verdict: Verdict, evaluation: Evaluation) -> None:
     for line in annotations(verdict):
         print(line)
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "a", encoding="utf-8") as summary:
-            print(markdown(verdict, branch_of(gate, verdict.stop)), file=summary)
+            print(markdown(verdict, branch_of(evaluation, verdict.stop)), file=summary)

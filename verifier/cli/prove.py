@@ -21,11 +21,11 @@ def is_asked_for(arguments: Namespace, asking: Asking) -> bool:
 
 
 def steps(asking: Asking) -> list[Step]:
-    return ChangedFiles(asking.gate, asking.stop).proof_steps()
+    return ChangedFiles(asking.evaluation, asking.stop).proof_steps()
 
 
 def run(arguments: Namespace, asking: Asking) -> int:
-    root, started, files = asking.stop.root, time.time(), ChangedFiles(asking.gate, asking.stop)
+    root, started, files = asking.stop.root, time.time(), ChangedFiles(asking.evaluation, asking.stop)
     results = run_all(files.proof_steps(), asking, arguments, files)
     outcomes = {step: result.deciding_for(step).outcome for step, result in results.items()}
     proofs = [result.proof for result in results.values() if result.proof]

@@ -20,12 +20,12 @@ def run(arguments: Namespace, root: str) -> int:
     if not base:
         raise VerifierError("there is no branch called main or master to compare with; name one with --base")
     asking = Asking(root, commits=Subject.of_commits(root, base))
-    for problem in asking.gate.policy.problems:
+    for problem in asking.evaluation.policy.problems:
         terminal.warn(problem)
     verdict = asking.verdict()
-    report = markdown(verdict, branch_of(asking.gate, asking.stop))
+    report = markdown(verdict, branch_of(asking.evaluation, asking.stop))
     if arguments.json:
         terminal.say_json(json_for_sharing(as_json(verdict)) | {"markdown": report})
     else:
         print(report)
-    return VERIFIED if verdict.is_verified else MISSING
+    return VERIFIED if verdict.is_whole_here else MISSING

@@ -31,7 +31,7 @@ def run_all(
 
     def on_end(first: Step, result: Result) -> None:
         by_command[key_of(first)] = result
-        asking.keep(result.entries, result.kept)
+        asking.keep(result)
         for step in steps:
             if key_of(step) == key_of(first) and not arguments.json:
                 _show_outcome(step, result, asking.stop, width)
@@ -40,7 +40,7 @@ def run_all(
         if not arguments.json:
             _show_progress(runner, width)
 
-    with step_runner(asking.gate, asking.stop, steps, files) as runner:
+    with step_runner(asking.evaluation, asking.stop, steps, files) as runner:
         runner.run_all(lambda step: arguments.timeout or runner.timeout_of(step), on_end, on_tick)
     results = {step: by_command[key_of(step)] for step in steps}
     if not arguments.json:

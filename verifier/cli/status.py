@@ -1,4 +1,4 @@
-"""`verify status`: a few words for a status line, which asks several times a second."""
+"""`verify status`: a few words for a status line."""
 
 import os
 import sys
@@ -6,13 +6,13 @@ from argparse import Namespace
 
 from verifier import hosts
 from verifier.cli import terminal
+from verifier.cli.asking import Asking
 from verifier.git import worktrees
-from verifier.handlers.stop import needs_the_judge
-from verifier.hosts.base import Stopping
 from verifier.hosts.status_line import session_in
 from verifier.ledger import database
-from verifier.ledger.database import Ledger
+from verifier.report.data import as_json
 from verifier.report.status import OFF, in_a_few_words
+from verifier.subjects.current_session import UnknownSessionError
 from verifier.values import Json
 
 
@@ -23,7 +23,7 @@ def run(arguments: Namespace, root: str) -> int:
         words = OFF
     else:
         session = arguments.session or session_in(sys.stdin) or hosts.current().current_session(os.environ)
-        words = in_a_few_words(_report_of_session(session, root, folder) if session else _judged(root))
+        words = in_a_few_words(_report_of_session(session, root) if session else as_json(Asking(root).verdict()))
     if arguments.json:
         terminal.say_json({"status": words})
     else:
@@ -31,18 +31,11 @@ def run(arguments: Namespace, root: str) -> int:
     return 0
 
 
-def _report_of_session(session: str, root: str, folder: str) -> Json:
+def _report_of_session(session: str, root: str) -> Json:
     """Where nothing is owed now, the last verdict stands."""
-    with Ledger.for_reading(folder) as ledger:
-        latest, is_settled = ledger.latest_report(session), not needs_the_judge(Stopping(session=session), ledger)
-    if is_settled:
-        return latest
-    report = _judged(root, session)
-    return report if report["steps"] or report["findings"] else latest
-
-
-def _judged(root: str, session: str | None = None) -> Json:
-    from verifier.cli.asking import Asking
-    from verifier.report.data import as_json
-
-    return as_json(Asking(root, session=session).verdict())
+    try:
+        asking = Asking(root, session=session)
+    except UnknownSessionError:  # no hook has seen it yet
+        return {}
+    report = as_json(asking.verdict())
+    return report if report["steps"] or report["findings"] else asking.ledger.latest_report(session)

@@ -26,7 +26,7 @@ def run(arguments: Namespace, root: str) -> int:
     elif switch.exists():
         switch.unlink()
         with Ledger.open(str(switch.parent)) as ledger:
-            ledger.memos(PERSON).set_switched_on_at(time.time())
+            ledger.state(PERSON).set_switched_on_at(time.time())
     if arguments.json:
         terminal.say_json({"on": not switch.exists()})
     elif switch.exists():

@@ -30,7 +30,7 @@ SHOWN_COMMAND_CHARACTERS = 80
 
 def run(arguments: Namespace, root: str) -> int:
     asking = Asking(root, arguments.base, arguments.session, arguments.transcript)
-    for problem in (*asking.gate.policy.problems, asking.ledger.memos(asking.gate.subject.session).fault()):
+    for problem in (*asking.evaluation.policy.problems, asking.ledger.state(asking.evaluation.subject.session).fault()):
         if problem:
             terminal.warn(problem)
     if prove.is_asked_for(arguments, asking):
@@ -50,7 +50,7 @@ def run(arguments: Namespace, root: str) -> int:
 
 def _run_and_tell(named: Sequence[Step], verdict: Verdict, asking: Asking, arguments: Namespace) -> Verdict:
     root, started = asking.stop.root, time.time()
-    results = run_all(named or [status.step for status in verdict.missing], asking, arguments)
+    results = run_all(named or verdict.steps_to_run, asking, arguments)
     runs = {step: result.deciding_for(step) for step, result in results.items()}
     verdict = _of_named_steps(asking.verdict(), named, runs)
     passed = {
@@ -85,7 +85,7 @@ def _of_named_steps(verdict: Verdict, named: Sequence[Step], runs: Mapping[Step,
 
 def _steps_named(name: str, verdict: Verdict, asking: Asking) -> list[Step]:
     """Those of the changed projects, or else of the project that we are in, or else of all."""
-    workspace = asking.gate.workspace
+    workspace = asking.evaluation.files
     for steps in ([status.step for status in verdict.statuses], workspace.steps_at([asking.stop.folder])):
         if found := [step for step in steps if step.name == name]:
             return found
@@ -107,7 +107,7 @@ def _show(verdict: Verdict) -> None:
     width = terminal.width_for([label(status.step, root) for status in verdict.statuses])
     for status in verdict.statuses:
         detail = command_from(verdict.stop.folder, status.to_run)
-        if status.run and not status.is_missing:
+        if status.run and not status.lacks_a_pass:
             detail = prose(status.run.command, SHOWN_COMMAND_CHARACTERS)
         if evidence := text.evidence(status, root):
             detail += f"  ({evidence})"

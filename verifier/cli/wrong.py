@@ -6,26 +6,28 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from verifier import __version__
 from verifier.cli import terminal
 from verifier.cli.log import show_verdict
 from verifier.entries import Prompt, PushEntry, Ruling, StopEntry
 from verifier.errors import VerifierError
 from verifier.git import worktrees
-from verifier.ledger import cases, queries
+from verifier.ledger import codec, queries
 from verifier.ledger.database import Ledger
 from verifier.ledger.queries import Logged
-from verifier.replay.mistakes import case_of
 from verifier.secrets import for_sharing
+from verifier.values import Json
 
+MAX_ENTRIES = 300
 PROJECT, HOME = "/project", "/home"  # in place of this machine's paths
 
 
 def run(arguments: Namespace, root: str) -> int:
     with Ledger.open(worktrees.state_folder(root)) as ledger:
         logged = _meant(queries.logged_since(ledger, 0), arguments.last)
-        case = case_of(logged, " ".join(arguments.why), ledger, root)
+        case = _describe(logged, " ".join(arguments.why), ledger)
         path = Path(ledger.folder, time.strftime("wrong-%Y%m%d-%H%M%S.json", time.localtime(logged.entry.time)))
-        path.write_text(json.dumps(_for_strangers(cases.as_json(case), root)), "utf-8")
+        path.write_text(json.dumps(_for_strangers(case, root)), "utf-8")
         queries.mark_wrong(ledger, logged)
     row = {"time": logged.entry.time, "session": logged.session, **logged.report}
     if arguments.json:
@@ -50,6 +52,15 @@ def _meant(rows: Sequence[Logged], is_last: bool) -> Logged:
         if row.session == last.session and row.report.get("ruling") == Ruling.BLOCKED:
             return row
     return last
+
+
+def _describe(logged: Logged, why: str, ledger: Ledger) -> Json:
+    """Return the verdict with the entries that led to it. They hold names, ids and outcomes, and no text."""
+    earlier = [entry for entry in queries.load_session(ledger, logged.session) if entry.time < logged.entry.time]
+    entries = [
+        {"kind": codec.KINDS[type(entry)], **codec.encoded(entry)} for entry in (*earlier[-MAX_ENTRIES:], logged.entry)
+    ]
+    return {"version": __version__, "why": why, "verdict": logged.report, "entries": entries}
 
 
 def _for_strangers(value: object, root: str) -> object:

@@ -1,57 +1,141 @@
-"""How two snapshots differ."""
+"""Compares contents. The stop, the push, the report and `verify` all come here."""
 
 import functools
 import os
-from collections.abc import Collection, Mapping
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Collection
 
-from verifier.git.history import History
-from verifier.git.snapshots import Snapshot
-from verifier.values import ABSENT
+from verifier.errors import VerifierError
+from verifier.git.command import git
+from verifier.git.history import parse_raw_diff
+from verifier.git.ids import read_file_id
+from verifier.git.snapshots import is_in_any, take_snapshot
+from verifier.values import ABSENT, SUBMODULE, Content, Difference, blob_of, mode_of
+
+MAX_NAMED_PATHS = 200  # beyond this, listing the whole tree is safer than a long command line
+MAX_LISTINGS = 3  # and beyond so many, it is cheaper than asking again
 
 
-class Comparison:
-    """The texts that it reads from commits are put in `kept`."""
+class Worktree:
+    """A checkout with its submodules. Each answer of git's is remembered."""
 
-    def __init__(self, kept: dict[str, bytes]) -> None:
-        self.kept = kept
-        self.history = functools.cache(History)
-        self._changed = functools.cache(lambda root, old, new: self.history(root).changed(old, new))
-        self._digests: dict[str, dict[str, str]] = {}  # by commit
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._tree_ids: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)  # by checkout and tree
+        self._listings: Counter[tuple[str, str]] = Counter()
+        self._whole_trees: set[tuple[str, str]] = set()
+        self._compare_trees = functools.cache(self._find_changed_paths)
+        self._checkout_of = functools.cache(self._find_checkout)
+        self._blob_on_disk = functools.cache(lambda path: blob_of(read_file_id(f"{root}/{path}")))
 
-    def differences(self, old: Snapshot, new: Snapshot) -> dict[str, tuple[str, str]]:
-        """Each file that differs, with its old and its new digest."""
-        return self.differences_in({*old.files, *new.files, *self.committed(old, new)}, old, new)
+    @functools.cached_property
+    def present(self) -> Content:
+        return take_snapshot(self.root)
 
-    def differences_in(self, paths: Collection[str], old: Snapshot, new: Snapshot) -> dict[str, tuple[str, str]]:
-        olds, news = self._held(paths, old, new), self._held(paths, new, old)
-        return {path: (olds[path], news[path]) for path in sorted(paths) if olds[path] != news[path]}
+    def compare(self, old: Content, new: Content) -> dict[str, Difference]:
+        """Return each file that differs. A submodule stands for itself only where its commits cannot be read."""
+        unwatched = {*old.unwatched, *new.unwatched}
+        paths = {path for path, _ in old.overlay.items() ^ new.overlay.items()}
+        if old.tree != new.tree:
+            paths.update(self._compare_trees("", old.tree, new.tree))
+        differences = {}
+        while paths:
+            olds, news = self.find_ids(old, paths), self.find_ids(new, paths)
+            paths = set()
+            for path in olds:
+                difference = Difference(olds[path], news[path])
+                if difference.before == difference.after or (ABSENT in difference and is_in_any(path, unwatched)):
+                    continue
+                if (inside := self._compare_submodule(path, difference)) is None:
+                    differences[path] = difference
+                else:
+                    paths.update(inside)
+        return self._without_conversions(dict(sorted(differences.items())), old, new)
 
-    def committed(self, old: Snapshot, new: Snapshot) -> list[str]:
-        """The files in which their commits differ."""
-        moved = [root for root in old.heads.keys() & new.heads.keys() if old.heads[root] != new.heads[root]]
-        return [
+    def find_ids(self, content: Content, paths: Collection[str]) -> dict[str, str]:
+        ids = {}
+        by_checkout = defaultdict(list)
+        for path in paths:
+            if path in content.overlay:
+                ids[path] = content.overlay[path]
+            else:
+                by_checkout[self._checkout_of(posixpath.dirname(path))].append(path)
+        for checkout, inside in by_checkout.items():
+            ids |= self._find_committed_ids(content, checkout, inside)
+        return ids
+
+    def find_untracked(self, content: Content, paths: Collection[str]) -> set[str]:
+        """Return those of the paths that the content's commits lack."""
+        submodules = {path: file_id for path, file_id in content.overlay.items() if mode_of(file_id) == SUBMODULE}
+        committed = self.find_ids(Content(content.tree, submodules), paths)
+        return {path for path in paths if committed[path] == ABSENT}
+
+    def _without_conversions(
+        self, differences: dict[str, Difference], old: Content, new: Content
+    ) -> dict[str, Difference]:
+        """Git may hold a file in another form than the disk, as for CRLF or LFS. A clean file shows both forms."""
+        suspects = [
             path
-            for root in filter(os.path.isdir, moved)
-            for path in self._changed(root, old.heads[root], new.heads[root])
+            for path, (before, after) in differences.items()
+            if (path in old.overlay) != (path in new.overlay) and mode_of(before) == mode_of(after)
+            if path not in self.present.overlay
         ]
+        for path, committed in self.find_ids(self.present, suspects).items() if suspects else ():
+            if set(map(blob_of, differences[path])) == {blob_of(committed), self._blob_on_disk(path)}:
+                del differences[path]
+        return differences
 
-    def at_heads(self, heads: Mapping[str, str], paths: Collection[str]) -> dict[str, str]:
-        """`heads` holds a commit for each checkout. A submodule has the last word on its files."""
-        digests = dict.fromkeys(paths, ABSENT)
-        for root in sorted(filter(os.path.isdir, heads), key=len):
-            known = self._digests.setdefault(heads[root], {})
-            inside = [path for path in paths if path.startswith(f"{root}/")]
-            if unknown := [path for path in inside if path not in known]:
-                known |= self.history(root).digests(heads[root], unknown, self.kept)
-            digests |= {path: known[path] for path in inside}
-        return digests
+    def _compare_submodule(self, path: str, difference: Difference) -> list[str] | None:
+        is_submodule = all(file_id == ABSENT or mode_of(file_id) == SUBMODULE for file_id in difference)
+        if not is_submodule or self._checkout_of(path) != path:
+            return None
+        try:
+            return self._compare_trees(path, blob_of(difference.before), blob_of(difference.after))
+        except VerifierError:
+            return None
 
-    def held(self, paths: Collection[str], snapshot: Snapshot) -> dict[str, str]:
-        """Each file's digest."""
-        digests = self._held(paths, snapshot, snapshot)
-        return {path: digests[path] for path in paths}
+    def _find_changed_paths(self, checkout: str, old: str, new: str) -> list[str]:
+        if not (old and new):
+            return list(self._list_tree(checkout, old or new, ()))
+        options = ("-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none")
+        paths = []
+        for name, difference in parse_raw_diff(git(f"{self.root}/{checkout}", "diff-tree", *options, old, new)).items():
+            paths.append(posixpath.join(checkout, name))
+            self._tree_ids[checkout, old][paths[-1]] = difference.before
+            self._tree_ids[checkout, new][paths[-1]] = difference.after
+        return paths
 
-    def _held(self, paths: Collection[str], snapshot: Snapshot, other: Snapshot) -> dict[str, str]:
-        """A submodule that was clean has no head in its snapshot, and is taken to have had the other's."""
-        clean = [path for path in paths if path not in snapshot.files]
-        return self.at_heads(other.heads | snapshot.heads, clean) | snapshot.files
+    def _find_committed_ids(self, content: Content, checkout: str, paths: list[str]) -> dict[str, str]:
+        tree = content.tree
+        if checkout:
+            link = self.find_ids(content, [checkout])[checkout]
+            if mode_of(link) != SUBMODULE:  # in this content it is a plain folder, or is not there
+                return self._find_committed_ids(content, self._checkout_of(posixpath.dirname(checkout)), paths)
+            tree = blob_of(link)
+        known = self._tree_ids[checkout, tree]
+        unknown = [path for path in paths if path not in known]
+        if unknown and (checkout, tree) not in self._whole_trees:
+            self._listings[checkout, tree] += 1
+            if len(unknown) > MAX_NAMED_PATHS or self._listings[checkout, tree] > MAX_LISTINGS:
+                self._whole_trees.add((checkout, tree))
+                unknown = []
+            known |= dict.fromkeys(unknown, ABSENT) | self._list_tree(checkout, tree, unknown)
+        return {path: known.get(path, ABSENT) for path in paths}
+
+    def _list_tree(self, checkout: str, tree: str, paths: Collection[str]) -> dict[str, str]:
+        if not tree:
+            return {}
+        names = [f":(literal){path.removeprefix(f'{checkout}/')}" for path in paths]
+        ids = {}
+        for record in git(f"{self.root}/{checkout}", "ls-tree", "-r", "-z", tree, "--", *names):
+            fields, _, name = record.partition("\t")
+            mode, _, blob = fields.split()
+            ids[posixpath.join(checkout, name)] = f"{mode} {blob}"
+        return ids
+
+    def _find_checkout(self, folder: str) -> str:
+        """Return the submodule that holds the folder, or the empty root."""
+        if not folder or os.path.exists(f"{self.root}/{folder}/.git"):
+            return folder
+        return self._checkout_of(posixpath.dirname(folder))

@@ -6,7 +6,9 @@ import os
 import posixpath
 from collections.abc import Collection
 
+from checks.file_table import SOURCE, SUFFIXES
 from checks.tree import Tree
+from verifier.errors import VerifierError
 from verifier.git import worktrees
 from verifier.git.command import git
 
@@ -46,3 +48,19 @@ def ignored(paths: Collection[str]) -> set[str]:
 def _files_in(folder: str) -> list[str]:
     names = git(folder, "ls-files", "-z", "-co", "--exclude-standard") if os.path.isdir(folder) else []
     return [f"{folder}/{name}" for name in sorted(set(names))]
+
+
+def is_readable(root: str) -> bool:
+    """False outside git, and where git refuses the folder, as it does one of another owner."""
+    try:
+        return bool(worktrees.repository_of(root) and git(root, "rev-parse", "--git-dir"))
+    except VerifierError:
+        return False
+
+
+def find_mentioned_names(root: str, names: Collection[str]) -> set[str]:
+    """Return those of the names that stand in some source file."""
+    sources = [f"*{suffix}" for suffix in SUFFIXES[SOURCE].split()]
+    options = ("--untracked", "--no-color", "--no-line-number", "--no-column", "-I", "-h", "-o", "-w", "-F", "-f", "-")
+    found = git(root, "grep", *options, "--", *sources, stdin=os.fsencode("\n".join(names)), statuses=(0, 1))
+    return set("".join(found).splitlines())

@@ -1,110 +1,100 @@
-"""What a worktree holds, told by its commit and by the files that differ from it."""
+"""Takes the content of a worktree: its commit's tree, and the id of each file that `git status` lists."""
 
-from __future__ import annotations
-
-import json
 import os
-import time
+import posixpath
+from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
-from checks.file_table import is_kept
-from verifier.errors import VerifierError
-from verifier.git import worktrees
+from checks.paths import is_within
 from verifier.git.command import git
-from verifier.git.contents import digest_of, digest_of_file
-from verifier.values import MAX_COMPARED_FILES, MAX_READ_BYTES, is_unread
+from verifier.git.ids import MAX_HASHED_BYTES, read_file_id
+from verifier.values import EXECUTABLE, PLAIN, SUBMODULE, Content
 
-MAX_DIRTY_FILES = 20_000
-MAX_READ_FILES = 500  # past these, only a file whose text can be compared with a committed one is read
-LARGE_INDEX_BYTES = 2_000_000  # about 20,000 files
-FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+MAX_UNTRACKED_FILES = 20_000  # past these, the most crowded folders are not watched
+MAX_HASHED_UNTRACKED_FILES = 500  # past these, their files go by size and times
+STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames")
+# By a record's first letter: how many fields come before its path, and which of them is the mode on the disk.
+LAYOUTS = {"1": (8, 5), "u": (10, 6)}
+SETTINGS_THAT_MATTER = r"^(filter\..*\.(clean|process)|core\.filemode)$"
 
 
 class Status(NamedTuple):
-    """What `git status` said. The fields are stored under these names."""
-
-    time: float
-    heads: dict[str, str]
-    dirty: list[str]
-    untracked: list[str]  # those of `dirty` that git does not know
+    commit: str
+    modes: dict[str, str]  # of each tracked file that differs from the commit
+    untracked: list[str]
+    trusts_modes: bool
 
 
-class Snapshot(NamedTuple):
-    heads: dict[str, str]  # the commit of the worktree and of each dirty submodule; empty before the first
-    files: dict[str, str]  # each dirty path's digest
-
-    def moved(self, old_root: str, new_root: str) -> Snapshot:
-        """The same content in another worktree."""
-        return Snapshot(
-            heads={new_root + path.removeprefix(old_root): head for path, head in self.heads.items()},
-            files={new_root + path.removeprefix(old_root): digest for path, digest in self.files.items()},
-        )
-
-
-def of_commit(root: str, commit: str) -> Snapshot:
-    return Snapshot(heads={root: commit}, files={})
-
-
-def is_large(root: str) -> bool:
-    index = f"{worktrees.git_folder(root)}/index"
-    return os.path.isfile(index) and os.path.getsize(index) > LARGE_INDEX_BYTES
-
-
-def take(root: str, kept: dict[str, bytes], earlier: Snapshot | None = None) -> Snapshot:
-    return of_status(status_of(root, earlier), kept, earlier)
+def take_snapshot(root: str) -> Content:
+    status = _read_status(root)
+    unwatched = _find_crowded_folders(status.untracked, MAX_UNTRACKED_FILES)
+    untracked = [path for path in status.untracked if not is_in_any(path, unwatched)]
+    unhashed = _find_crowded_folders(untracked, MAX_HASHED_UNTRACKED_FILES)
+    overlay = {}
+    for path in untracked:
+        max_bytes = 0 if is_in_any(path, unhashed) else MAX_HASHED_BYTES
+        overlay[path] = read_file_id(f"{root}/{path}", "" if status.trusts_modes else PLAIN, max_bytes)
+    for path, mode in status.modes.items():
+        if mode == SUBMODULE and os.path.exists(f"{root}/{path}/.git"):
+            inner = take_snapshot(f"{root}/{path}")
+            overlay[path] = f"{SUBMODULE} {inner.tree}"
+            overlay |= {f"{path}/{name}": file_id for name, file_id in inner.overlay.items()}
+            unwatched += [posixpath.join(path, folder) for folder in inner.unwatched]
+        elif mode != SUBMODULE:
+            overlay[path] = read_file_id(f"{root}/{path}", mode if mode in (PLAIN, EXECUTABLE) else "")
+    return Content(status.commit, overlay, tuple(unwatched))
 
 
-def status_of(root: str, earlier: Snapshot | None = None) -> Status:
-    heads: dict[str, str] = {}
-    now, submodules = time.time(), earlier.heads if earlier else {}
-    checkouts = [root, *(each for each in submodules if os.path.exists(f"{each}/.git"))]
-    untracked: list[str] = []
-    dirty = [path for checkout in checkouts for path in _dirty_paths(checkout, heads, untracked)]
-    if len(dirty) > MAX_DIRTY_FILES:
-        raise VerifierError(f"{root} has more than {MAX_DIRTY_FILES:,} changed or untracked files; ignore some in git")
-    return Status(time=now, heads=heads, dirty=dirty, untracked=untracked)
+def is_in_any(path: str, folders: Collection[str]) -> bool:
+    return any(not folder or is_within(path, folder) for folder in folders)
 
 
-def of_status(status: Status, kept: dict[str, bytes], earlier: Snapshot | None = None) -> Snapshot:
-    """What was dirty in `earlier` is looked at again in the same way, so that committing it is plainly no change."""
-    files: dict[str, str] = {}
-    before, untracked = earlier.files if earlier else {}, set(status.untracked)
-    for path in dict.fromkeys([*before, *status.dirty]):
-        if len(files) < MAX_READ_FILES:
-            is_read = True
-        elif path in before:
-            is_read = not is_unread(before[path])
-        else:
-            is_read = len(files) < MAX_COMPARED_FILES and path not in untracked and is_kept(path)
-        files[path] = digest_of_file(path, kept, MAX_READ_BYTES if is_read else 0)
-    return Snapshot(heads=status.heads, files=files)
-
-
-def fingerprint_of(snapshot: Snapshot, kept: dict[str, bytes]) -> str:
-    """A short name for the snapshot, under which it is put in `kept`. Empty where a large one was not all read."""
-    if len(snapshot.files) > MAX_READ_FILES and any(map(is_unread, snapshot.files.values())):
-        return ""
-    content = json.dumps(snapshot._asdict(), sort_keys=True).encode()
-    fingerprint = digest_of(content)
-    kept[fingerprint] = content
-    return fingerprint
-
-
-def _dirty_paths(root: str, heads: dict[str, str], untracked: list[str]) -> list[str]:
-    """Adds to `heads` and `untracked`."""
-    if root in heads:
-        return []
-    paths = []
-    for record in git(root, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames"):
+def _read_status(root: str) -> Status:
+    records = git(root, "config", "-z", "--show-scope", "--get-regexp", SETTINGS_THAT_MATTER, statuses=(0, 1))
+    settings = list(zip(records[::2], records[1::2], strict=True))
+    trusts_modes = all(setting != "core.filemode\nfalse" for _, setting in settings)
+    commit = ""
+    modes = {}
+    untracked = []
+    for record in git(root, *STATUS, "--ignore-submodules=none", settings=_switch_off_own_filters(settings)):
         if record.startswith("# branch.oid "):
-            heads[root] = record.split()[-1].replace("(initial)", "")
-        elif record[0] in FIELDS_BEFORE_PATH:
-            *fields, name = record.split(" ", FIELDS_BEFORE_PATH[record[0]])
-            is_submodule = len(fields) > 2 and fields[2].startswith("S")
-            if is_submodule and os.path.exists(f"{root}/{name}/.git"):
-                paths += _dirty_paths(f"{root}/{name}", heads, untracked)
-            elif not name.endswith("/"):  # a nested repository
-                paths.append(f"{root}/{name}")
-                if record[0] == "?":
-                    untracked.append(paths[-1])
-    return paths
+            commit = record.split()[-1].replace("(initial)", "")
+        elif record[0] in LAYOUTS:
+            field_count, mode_field = LAYOUTS[record[0]]
+            fields = record.split(" ", field_count)
+            modes[fields[-1]] = fields[mode_field]
+        elif record[0] == "?" and not record.endswith("/"):  # else it is a nested repository
+            untracked.append(record[2:])
+    return Status(commit, modes, untracked, trusts_modes)
+
+
+def _switch_off_own_filters(settings: Collection[tuple[str, str]]) -> list[str]:
+    """`git status` runs a file's filter where its times have changed. Only the person's global ones may run."""
+    overrides = []
+    for scope, setting in settings:
+        name = setting.partition("\n")[0]
+        if name.startswith("filter.") and scope in ("local", "worktree"):
+            overrides += [f"{name}=", f"{name.rpartition('.')[0]}.required=false"]
+    return overrides
+
+
+def _find_crowded_folders(paths: list[str], limit: int) -> list[str]:
+    """Return folders without which no more than `limit` paths are left. The root is the empty one."""
+    crowded = []
+    while len(paths) > limit:
+        crowded.append(_find_most_crowded_folder(paths))
+        paths = [path for path in paths if not is_in_any(path, crowded)]
+    return crowded
+
+
+def _find_most_crowded_folder(paths: list[str]) -> str:
+    """Return the deepest folder that holds most of the paths, or else the fullest one at the top."""
+    prefix = ""
+    while True:
+        inside = (path.removeprefix(prefix) for path in paths if path.startswith(prefix))
+        counts = Counter(name.partition("/")[0] if "/" in name else "" for name in inside)
+        ((child, count),) = counts.most_common(1)
+        if not child or (prefix and count <= len(paths) / 2):
+            return prefix.removesuffix("/")
+        prefix += f"{child}/"

@@ -72,6 +72,12 @@ def state_folder(root: str) -> str:
     return outside if os.path.isdir(outside) else f"{common}/verifier"
 
 
+def name_repository(root: str, ledger_folder: str) -> str:
+    """Return a name that all worktrees of a repository share. The ledger's own has the empty one, and so may move."""
+    folder = state_folder(root)
+    return "" if folder == ledger_folder else folder
+
+
 def folder_outside(common: str) -> str:
     """The ledger's place for a repository whose common folder cannot be written."""
     return _in_user_state(os.path.basename(common.removesuffix("/.git")), common)

@@ -1,6 +1,9 @@
 """The hooks around prompts and calls, which guard and record."""
 
-from verifier.errors import fault_notice
+import contextlib
+
+from verifier.deadline import deadline
+from verifier.errors import VerifierError, fault_notice
 from verifier.handlers.push_hint import is_worth_judging
 from verifier.hosts.base import (
     Answer,
@@ -21,7 +24,7 @@ from verifier.record.records import records_of
 
 MAX_REVIEWED_CHARACTERS = 50_000  # of a prompt
 HOOK_LAG_S = 1.5  # from a command's end to the start of its hook, on a busy machine
-READ_EVERY = 40  # calls; to start a reader costs as much as to read a hundred
+READ_EVERY = 40  # calls, so that they do not pile up for a stop
 
 
 def on_prompt(event: PromptSubmitted, host: Host, recorder: Recorder) -> None:
@@ -29,17 +32,19 @@ def on_prompt(event: PromptSubmitted, host: Host, recorder: Recorder) -> None:
         from verifier.record.catch_up import CatchUp
 
         CatchUp(recorder, host).with_transcript(event.transcript)
-    if recorder.memos.first_prompt_at() is None:
-        recorder.memos.set_first_prompt_at(event.time)
+    if recorder.ledger.calls.count_ended_unread():  # their turn had no stop, and their output must not outlast it
+        _read_calls(recorder)
+    if recorder.state.first_prompt_at() is None:
+        recorder.state.set_first_prompt_at(event.time)
     recorder.prompt(event.text, event.time)
-    sources.capture(recorder.memos, recorder.root)
+    sources.capture(recorder.state, recorder.root)
     if policy := _policy_if_ready(recorder):
         host.subscribe(recorder.session, _extras_of(policy))
         if policy.review and policy.mode != "off":
             from verifier.secrets import masked_output
 
             prompt = masked_output(event.text[:MAX_REVIEWED_CHARACTERS])
-            recorder.memos.set_unreviewed_prompts([*recorder.memos.unreviewed_prompts(), prompt])
+            recorder.state.set_unreviewed_prompts([*recorder.state.unreviewed_prompts(), prompt])
 
 
 def _extras_of(policy: Policy) -> Extras:
@@ -88,7 +93,7 @@ def _gated(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) 
 
 def _policy_if_ready(recorder: Recorder) -> Policy | None:
     try:
-        return sources.of_session(recorder.memos, recorder.root)
+        return sources.of_session(recorder.state, recorder.root)
     except ImportError:  # the dependencies are still being installed
         return None
 
@@ -108,6 +113,14 @@ def on_call_ended(event: CallEnded, recorder: Recorder) -> None:
         else:
             recorder.close(record._replace(ran_from=record.started - HOOK_LAG_S), event.result.output)
     if recorder.ledger.calls.count_ended_unread() >= READ_EVERY:
-        from verifier.handlers.reading import start_reading
+        _read_calls(recorder)
 
-        start_reading(recorder.ledger, recorder.session, recorder.root)
+
+def _read_calls(recorder: Recorder) -> None:
+    """Nothing depends on this: a stop reads whatever is left, and tells of any fault."""
+    with contextlib.suppress(ImportError, VerifierError), deadline():  # the dependencies may not be installed yet
+        from verifier.attribute.calls import CallReader
+        from verifier.attribute.project_files import ProjectFiles
+
+        policy = sources.of_session(recorder.state, recorder.root)
+        CallReader(ProjectFiles(recorder.ledger, recorder.root, policy)).read_all()

@@ -87,12 +87,13 @@ def _heal_and_handle(event: Event, host: Host, root: str, folder: str, hook: Hoo
 
 def _handle(event: Event, host: Host, root: str, folder: str, hook: Hook) -> Answer:
     with Ledger.open(folder) as ledger:
+        ledger.keep_time()
         if isinstance(event, Stopping | SessionStarted) and not _is_ours_to_answer(event, ledger, hook.origin):
             return Answer()
         answer = _answer(event, host, Recorder(ledger, event.session, root))
         answer = _with_command_in_reach(answer, host)
         if host.echoes_blocks and isinstance(event, Stopping) and event.agent == MAIN:
-            echoes.expect(answer, ledger.memos(event.session))
+            echoes.expect(answer, ledger.state(event.session))
         _keep_house(ledger, event, seconds=time.time() - hook.began)
         return answer
 
@@ -118,7 +119,7 @@ def _answer(event: Event, host: Host, recorder: Recorder) -> Answer:
             return calls.on_call_starting(event, host, recorder)
         case CallEnded():
             calls.on_call_ended(event, recorder)
-        case PromptSubmitted() if not (host.echoes_blocks and echoes.is_echo(event.text, recorder.memos)):
+        case PromptSubmitted() if not (host.echoes_blocks and echoes.is_echo(event.text, recorder.state)):
             calls.on_prompt(event, host, recorder)
         case TaskEnded():
             calls.on_task_ended(event, host, recorder)
@@ -153,4 +154,4 @@ def _is_ours_to_answer(event: Stopping | SessionStarted, ledger: Ledger, origin:
     what = event.final_message if isinstance(event, Stopping) else event.source
     mark = digest_of(json.dumps([event.agent, what]).encode())
     with ledger.transaction():
-        return ledger.memos(event.session).claim_answer(event.name, mark, origin)
+        return ledger.state(event.session).claim_answer(event.name, mark, origin)

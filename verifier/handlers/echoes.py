@@ -2,17 +2,17 @@
 
 from verifier.git.contents import digest_of
 from verifier.hosts.base import Answer
-from verifier.ledger.memos import Memos
+from verifier.ledger.state import SessionState
 
 
-def expect(answer: Answer, memos: Memos) -> None:
+def expect(answer: Answer, state: SessionState) -> None:
     opening = answer.reason.partition("\n")[0]
-    memos.set_expected_echo(_mark(opening) if answer.decision == "block" else "")
+    state.set_expected_echo(_mark(opening) if answer.decision == "block" else "")
 
 
-def is_echo(prompt: str, memos: Memos) -> bool:
+def is_echo(prompt: str, state: SessionState) -> bool:
     """The reasons of other hooks may come before ours."""
-    expected = memos.expected_echo()
+    expected = state.expected_echo()
     return bool(expected) and expected in map(_mark, prompt.split("\n"))
 
 

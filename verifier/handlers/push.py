@@ -1,43 +1,42 @@
 """Before a call that may commit, push or open a pull request."""
 
 from checks.commands.pushes import Kind, PushCommand, find_push_commands
-from checks.commands.refs import Tip
 from checks.commands.scan import Scan
 from checks.commands.walk import walk
 from checks.shell.powershell import as_posix
 from checks.shell.syntax import Unreadable
-from verifier.attribute.workspace import Workspace
+from verifier.attribute.project_files import ProjectFiles
+from verifier.deadline import deadline
 from verifier.git import worktrees
-from verifier.handlers.deadline import deadline
 from verifier.hosts.base import Answer, CallStarting, Host, ShellCall
 from verifier.judge.verdict import Stop
 from verifier.policy.values import Policy
 from verifier.record.catch_up import CatchUp
 from verifier.record.recorder import Recorder
-from verifier.subjects.commits import pass_judgement
-from verifier.subjects.gate import Gate
+from verifier.subjects.evaluation import Evaluation
+from verifier.subjects.outgoing import find_outgoing_contents
+from verifier.subjects.push import judge_outgoing
 from verifier.subjects.subject import Subject
 
 
 def judge_call(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) -> Answer:
     with deadline():
-        found = _departures(event, Workspace(recorder.ledger, recorder.root, policy))
-        gated = [each for each in found if ("commit" if each.kind is Kind.COMMIT else "push") in policy.gates]
+        found = _find_pushes(event, ProjectFiles(recorder.ledger, recorder.root, policy))
+        gated = [push for push in found if ("commit" if push.kind is Kind.COMMIT else "push") in policy.gates]
         return _judge_all(gated, event, host, recorder) if gated else Answer()
 
 
-def _departures(event: CallStarting, workspace: Workspace) -> list[PushCommand]:
+def _find_pushes(event: CallStarting, files: ProjectFiles) -> list[PushCommand]:
     if not isinstance(event.call, ShellCall):
         return [PushCommand(Kind.PULL_REQUEST, event.folder)]
     line = as_posix(event.call.command) if event.call.dialect == "powershell" else event.call.command
-    tree = workspace.projects(workspace.root_of(event.folder) or workspace.root).tree
+    tree = files.projects(files.root_of(event.folder) or files.root).tree
     try:
-        script = walk(line, event.folder, tree, workspace.wrappers, event.call.runs_git_hooks)
+        script = walk(line, event.folder, tree, files.wrappers, event.call.runs_git_hooks)
     except Unreadable:
         return []
-    steps = [step for step in workspace.steps_at([event.folder]) if not step.tools]
-    pushes = find_push_commands(Scan(script, tree, steps, workspace.wrappers), _locate)
-    return [push._replace(tips=(tip,)) for push in pushes for tip in _with_merged(push.tips)]
+    steps = [step for step in files.steps_at([event.folder]) if not step.tools]
+    return list(find_push_commands(Scan(script, tree, steps, files.wrappers), _locate))
 
 
 def _locate(folder: str) -> tuple[str, str]:
@@ -45,17 +44,15 @@ def _locate(folder: str) -> tuple[str, str]:
     return root, worktrees.branch_of(root) if root else ""
 
 
-def _with_merged(tips: tuple[Tip, ...]) -> list[Tip]:
-    return [*(tip for tip in tips if "*" not in tip.start), *(Tip(start) for tip in tips for start in tip.merged)]
-
-
-def _judge_all(found: list[PushCommand], event: CallStarting, host: Host, recorder: Recorder) -> Answer:
+def _judge_all(pushes: list[PushCommand], event: CallStarting, host: Host, recorder: Recorder) -> Answer:
     CatchUp(recorder, host).with_transcript(event.transcript)
-    gate, answer = Gate(recorder.ledger, Subject.of_session(recorder.root, recorder.session)), Answer()
-    for departure in found:
-        root = worktrees.worktree_of(worktrees.real(departure.folder))
-        if root and (report := pass_judgement(gate, departure, Stop(root, event.folder))):
-            if report["reason"]:
+    files = Evaluation(recorder.ledger, Subject.of_session(recorder.root, recorder.session)).files
+    notice = ""
+    for push in pushes:
+        root = worktrees.worktree_of(worktrees.real(push.folder))
+        for content in find_outgoing_contents(push, files, root) if root else ():
+            report = judge_outgoing(push, content, Stop(root, event.folder), files, recorder.session) or {}
+            if report.get("reason"):
                 return Answer(decision="block", reason=report["reason"])
-            answer = Answer(notice=answer.notice or report["notice"])
-    return answer
+            notice = notice or report.get("notice", "")
+    return Answer(notice=notice)

@@ -9,11 +9,11 @@ from pathlib import Path
 from checks.ci import has_ci
 from checks.model import STEPS, Project
 from checks.projects.discovery import Projects
-from verifier.attribute.workspace import Workspace
+from verifier.attribute.project_files import ProjectFiles
+from verifier.deadline import deadline
 from verifier.errors import VerifierError
 from verifier.git import worktrees
 from verifier.git.command import git
-from verifier.handlers.deadline import deadline
 from verifier.hosts.base import Answer, Host, SessionStarted
 from verifier.policy import sources
 from verifier.record.recorder import Recorder
@@ -32,11 +32,11 @@ TASK_FILES = (
 
 def on_session_start(event: SessionStarted, host: Host, recorder: Recorder) -> Answer:
     root, folder = recorder.root, worktrees.real(event.project_folder)
-    if not recorder.memos.policy_texts():  # compaction starts a session too, in the middle of a turn
-        sources.capture(recorder.memos, root)
+    if not recorder.state.policy_texts():  # compaction starts a session too, in the middle of a turn
+        sources.capture(recorder.state, root)
     with deadline():
-        policy = sources.of_session(recorder.memos, root)
-        projects = Workspace(recorder.ledger, root, policy).projects(root)
+        policy = sources.of_session(recorder.state, root)
+        projects = ProjectFiles(recorder.ledger, root, policy).projects(root)
         nearest = projects.around(folder)
         with_steps = [project for project in nearest if project.steps] or projects.first(MAX_LISTED_PROJECTS)
         if host.can_export:

@@ -1,58 +1,135 @@
-"""A stop. Most can owe nothing, and end here without loading the judge."""
+"""A stop: from the host's event to the judge, and its verdict back."""
 
+import time
+
+from checks.model import Step
+from verifier.deadline import deadline
+from verifier.entries import Ruling
+from verifier.errors import VerifierError, fault_notice
+from verifier.git import worktrees
+from verifier.git.snapshots import take_snapshot
+from verifier.handlers.finishing import reviewed, tidy_up
 from verifier.hosts.base import Answer, Host, Stopping
-from verifier.ledger.database import Ledger
-from verifier.ledger.memos import Memos
-from verifier.policy import sources
+from verifier.judge.step_status import State
+from verifier.judge.verdict import Stop, Verdict
+from verifier.ledger.calls import BACKGROUND, CallRecord
+from verifier.ledger.state import SessionState
 from verifier.policy.values import Policy
 from verifier.record.catch_up import CatchUp
 from verifier.record.recorder import Recorder
+from verifier.report.quoting import printable
+from verifier.subjects.evaluation import Evaluation
+from verifier.subjects.subject import Subject
 from verifier.values import MAIN
 
-MAX_UNREAD_CALLS = 50  # more are read now, so that they do not pile up for a later stop
 MAX_TOLD_PROBLEMS = 10
 
 
 def on_stop(event: Stopping, host: Host, recorder: Recorder) -> Answer:
+    event = _catch_up(event, host, recorder)
+    background = _find_background(event, recorder)
+    with deadline():
+        evaluation = Evaluation(recorder.ledger, Subject.of_session(recorder.root, recorder.session))
+        stop = _describe_stop(event, host, evaluation)
+        verdict = evaluation.verdict(stop, background)
+    policy = evaluation.policy
+    should_run_steps = policy.mode == "run" and verdict.ruling is Ruling.BLOCKED
+    formatter_notice = ""
+    if should_run_steps or verdict.ruling is not Ruling.BLOCKED:
+        formatter_notice, has_formatted = tidy_up(verdict, evaluation)
+        if has_formatted:  # the verdict must speak of the files as they are left
+            with deadline():
+                verdict = evaluation.verdict(stop, background)
+    if should_run_steps:
+        with deadline(policy.run_timeout):
+            verdict = _run_missing_steps(verdict, evaluation)
+    verdict, review_notice = reviewed(verdict, evaluation, host.name, started=event.time)
+    report = evaluation.record(verdict)
+    answer = Answer(decision="block" if report["reason"] else "none", reason=report["reason"], notice=report["notice"])
+    answer = answer.with_notices(formatter_notice, review_notice)
+    if policy.notifies_of("verdict"):
+        from verifier.run.notify import notify
+
+        message = {"session": recorder.session, "root": stop.root, **report}
+        answer = answer.with_notices(notify(policy.notify, message, recorder.root))
+    if event.agent != MAIN:
+        return answer
+    return answer.with_notices(_take_fault(verdict, evaluation), *_find_new_problems(recorder.state, policy))
+
+
+def _catch_up(event: Stopping, host: Host, recorder: Recorder) -> Stopping:
+    """Record what the hooks did not see. Return the event with its final message, where the host gave none."""
     catch_up = CatchUp(recorder, host)
     catch_up.with_transcript(event.transcript)
     catch_up.close_open_calls(event.agent)
     if event.running_tasks is not None:
         catch_up.with_tasks(event.running_tasks)
     if event.agent == MAIN and not event.final_message:
-        event = event._replace(final_message=catch_up.final_message)
-    policy = sources.of_session(recorder.memos, recorder.root)
-    answer = Answer()
-    if policy.notifies_of("verdict") or needs_the_judge(event, recorder.ledger):
-        from verifier.handlers.judged_stop import judge_stop
-
-        answer = judge_stop(event, host, recorder)
-    return answer.with_notices(*_news(recorder.memos, policy)) if event.agent == MAIN else answer
+        return event._replace(final_message=catch_up.final_message)
+    return event
 
 
-def needs_the_judge(event: Stopping, ledger: Ledger) -> bool:
-    """False only where nothing has changed and nothing is claimed. What a change means is the judge's to say."""
-    only_subagents = event.agent != MAIN
-    if (
-        ledger.calls.has_unread_writes(event.session, only_subagents)
-        or ledger.has_unsettled_changes(event.session, only_subagents)
-        or ledger.calls.count_unread(event.session) > MAX_UNREAD_CALLS
-    ):
-        return True
-    from checks.prose.claims import claimed_steps
+def _describe_stop(event: Stopping, host: Host, evaluation: Evaluation) -> Stop:
+    agent = host.agent_of(event)
+    is_main = event.agent == MAIN
+    return Stop(
+        root=evaluation.files.root_of(event.folder) or evaluation.subject.root,
+        folder=event.folder,
+        agent=event.agent,
+        parent=agent.parent,
+        final_message=event.final_message,
+        has_shell=agent.has_shell or (is_main and evaluation.policy.mode == "run"),  # we run the steps
+        awaits_subagent=event.awaits_subagent and is_main,  # a subagent finds itself in that list
+        is_planning=event.is_planning,
+    )
 
-    return bool(claimed_steps(event.final_message))
 
-
-def _news(memos: Memos, policy: Policy) -> list[str]:
-    """A fault of the recorder's and a broken policy are each told once."""
-    news = [fault] if (fault := memos.fault()) else []
-    if policy.problems:
-        from verifier.report.quoting import printable
-
-        news += [f"Verifier policy: {printable(problem)}" for problem in policy.problems[:MAX_TOLD_PROBLEMS]]
-    if not news:
+def _find_background(event: Stopping, recorder: Recorder) -> list[CallRecord]:
+    """Return the commands that the main agent may be waiting for, whether or not a hook saw them start."""
+    if event.agent != MAIN:
         return []
-    told = memos.told()
-    memos.set_told(news)
-    return [each for each in news if each not in told]
+    recorded = {call.task_id: call for call in recorder.ledger.calls.unread(BACKGROUND, recorder.session)}
+    unseen = CallRecord(id="", session=recorder.session, agent=MAIN, tool="", folder=event.folder, started=0)
+    tasks = [task for task in event.running_tasks or () if task.command]
+    return [recorded.get(task.id) or unseen._replace(command=task.command) for task in tasks]
+
+
+def _run_missing_steps(verdict: Verdict, evaluation: Evaluation) -> Verdict:
+    """For mode "run", which blocks only on failure."""
+    from verifier.run.step_runner import step_runner
+    from verifier.run.steps import Result, keep_result
+
+    def keep(_: Step, result: Result) -> None:
+        keep_result(result, evaluation.ledger, evaluation.subject.session)
+
+    end = time.monotonic() + evaluation.policy.run_timeout
+    steps = [status.step for status in verdict.missing if status.state is not State.FAILED]
+    with step_runner(evaluation, verdict.stop, steps) as runner:
+        runner.run_all(lambda step: min(runner.timeout_of(step), end - time.monotonic()), keep)
+    verdict = evaluation.verdict(verdict.stop)
+    has_failed = verdict.open_findings or any(status.state is State.FAILED for status in verdict.statuses)
+    return verdict._replace(ruling=Ruling.RELEASED) if verdict.missing and not has_failed else verdict
+
+
+def _take_fault(verdict: Verdict, evaluation: Evaluation) -> str:
+    """Tell of what could not be seen in this turn. One that lasts is told at each stop whose turn it touched."""
+    state = evaluation.ledger.state(evaluation.subject.session)
+    fault = state.fault()
+    root = verdict.stop.root
+    if not fault and verdict.paths and worktrees.repository_of(root) and not evaluation.files.is_in_git(root):
+        try:
+            take_snapshot(root)
+        except VerifierError as error:
+            return fault_notice(error, evaluation.ledger.folder)
+    if fault:
+        state.set_fault("")
+    return fault
+
+
+def _find_new_problems(state: SessionState, policy: Policy) -> list[str]:
+    """A broken policy is told once."""
+    problems = [f"Verifier policy: {printable(problem)}" for problem in policy.problems[:MAX_TOLD_PROBLEMS]]
+    told = state.told()
+    if problems != told:
+        state.set_told(problems)
+    return [problem for problem in problems if problem not in told]

@@ -10,7 +10,7 @@ from verifier.run.notify import notify
 
 
 def on_waiting(event: Waiting, recorder: Recorder) -> Answer:
-    policy = sources.of_session(recorder.memos, recorder.root)
+    policy = sources.of_session(recorder.state, recorder.root)
     if policy.mode == "off" or not policy.notifies_of("waiting") or not _is_ours_to_tell(event, recorder):
         return Answer()
     is_audit, trouble = policy.mode == "audit", ""
@@ -25,4 +25,4 @@ def on_waiting(event: Waiting, recorder: Recorder) -> Answer:
 def _is_ours_to_tell(event: Waiting, recorder: Recorder) -> bool:
     """Installed both as a plugin and as plain hooks, two programs get each event."""
     with recorder.ledger.transaction():
-        return recorder.memos.claim_answer(event.name, event.awaits, origin=sys.argv[0])
+        return recorder.state.claim_answer(event.name, event.awaits, origin=sys.argv[0])

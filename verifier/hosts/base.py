@@ -149,6 +149,7 @@ class Stopping(Event):
     running_tasks: tuple[Task, ...] | None = None  # None where the host does not tell
     awaits_subagent: bool = False
     own_transcript: str = ""  # a subagent's
+    is_planning: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from checks.paths import is_within
 from checks.tasks import tasks_in
 from verifier.judge.failures import UNNAMED, standing_failures
 from verifier.judge.owed import Owed
-from verifier.judge.timeline import PlacedRun
+from verifier.judge.work import PlacedRun
 from verifier.values import MAIN
 
 
@@ -25,9 +25,10 @@ class FailedCheck(NamedTuple):
 
 def failed_checks(owed: Owed) -> Iterator[FailedCheck]:
     """Those that last failed on the present content, unless they failed without the agent's changes too."""
-    timeline = owed.timeline
-    roots = {owed.root_of(path) for path in owed.changed if not owed.is_ignored(path)}
-    recent = (each for each in timeline.placed_runs if each.time > timeline.settled_at)
+    if all(map(owed.is_ignored, owed.changed)):
+        return
+    first_change = min(placed.position for placed in owed.timeline.changes)
+    recent = (placed for placed in owed.work.runs if placed.position > min(first_change, owed.timeline.prompt_at))
     latest = {
         (each.run.step, each.run.tool, each.run.selection.paths): each.run
         for each in recent
@@ -36,21 +37,21 @@ def failed_checks(owed: Owed) -> Iterator[FailedCheck]:
     }
     reported: set[Run] = set()
     for run in latest.values():
-        holders = (root for root in roots if any(is_within(path, root) for path in run.selection.paths))
-        root = max(holders, key=len, default="")
-        if not root or steps_named_by(run) or any(_is_run_of(step, run) for step in owed.steps):
+        is_here = any(is_within(path, owed.root) for path in run.selection.paths)
+        if not is_here or steps_named_by(run) or any(_is_run_of(step, run) for step in owed.steps):
             continue
-        if (check := _failed_check(run, root, owed)) and check.run not in reported:
+        if (check := _failed_check(run, owed)) and check.run not in reported:
             reported.add(check.run)
             yield check
 
 
-def _failed_check(run: Run, root: str, owed: Owed) -> FailedCheck | None:
-    projects = owed.code.projects(root)
+def _failed_check(run: Run, owed: Owed) -> FailedCheck | None:
+    root = owed.root
+    projects = owed.head.projects
     around = projects.around(run.selection.paths[0])
     step = next((step for project in around for step in project.steps if _is_run_of(step, run)), None)
     like = step or Step(run.step, around[0].root if around else root, run.type, run.command, root, "", run.step)
-    same = [each for each in owed.timeline.placed_runs if _is_same_check(each.run, run, like)]
+    same = [each for each in owed.work.runs if _is_same_check(each.run, run, like)]
     standing = standing_failures((each.run for each in same if _is_on_present_content(each, owed)), like)
     old = {each.failure for each in standing_failures((each.run for each in same if _is_before(each, owed)), like)}
     new = [each for each in standing if each.failure not in old and not _is_elsewhere(each.failure, like, owed)]
@@ -85,22 +86,19 @@ def _is_same_check(other: Run, run: Run, step: Step) -> bool:
 def _is_on_present_content(placed: PlacedRun, owed: Owed) -> bool:
     """Prose that was written afterwards mends nothing, unless the failure was in it."""
     named = {failure.path for failure in placed.run.failures}
-    since = owed.differing(placed.work)
-    return not placed.is_stashed and all(file_table.is_inert(path) and path not in named for path in since)
+    since = owed.find_own_differences(placed)
+    return all(file_table.is_inert(path) and path not in named for path in since)
 
 
 def _is_before(placed: PlacedRun, owed: Owed) -> bool:
     """True for a run without the changes that are being judged."""
-    timeline = owed.timeline
-    if placed.is_stashed or placed.time <= timeline.settled_at:
-        return True
-    seen = (path for path in owed.changed if placed.work.get(path, ()) != timeline.settled.get(path, ()))
+    seen = (path for path in owed.changed if owed.work.find_edits_seen(placed, path))
     named = {failure.path for failure in placed.run.failures}
     return all(file_table.is_inert(path) and path not in named for path in seen)
 
 
 def _is_elsewhere(failure: Failure, step: Step, owed: Owed) -> bool:
-    return step.name == LINT and bool(failure.path) and failure.path not in owed.changed
+    return step.kind == LINT and bool(failure.path) and failure.path not in owed.changed
 
 
 def _passed_earlier(run: Run, same: Sequence[PlacedRun], step: Step) -> bool:

@@ -10,7 +10,7 @@ from checks.edits.cases import altered_cases
 from checks.model import LINT, TEST, Basis, Failure, Outcome, Run, Step
 from verifier.judge.owed import Owed
 from verifier.judge.scope import is_wide
-from verifier.judge.timeline import PlacedRun
+from verifier.judge.work import PlacedRun
 
 UNNAMED = Failure("")
 
@@ -27,7 +27,7 @@ def standing_failures(runs: Iterable[Run], step: Step) -> list[Standing]:
         if run.outcome is Outcome.UNKNOWN:
             continue
         is_complete = run.outcome is Outcome.PASSED or run.all_failures_named
-        if not is_complete and step.name != TEST and any(_names_all_of(each.run, run) for each in standing):
+        if not is_complete and step.kind != TEST and any(_names_all_of(each.run, run) for each in standing):
             continue
         named = set(run.failures)
         standing = [each for each in standing if each.failure not in named]
@@ -71,15 +71,15 @@ def old_failures(
     failures: Sequence[Failure], step: Step, placed_runs: Sequence[PlacedRun], owed: Owed
 ) -> list[Failure]:
     """Those also seen without the agent's changes, and lint findings in files that it did not change."""
-    baseline = (each.run for each in placed_runs if _is_without_changes(each, step, owed))
+    baseline = (each.run for each in placed_runs if owed.is_without_changes(each, step))
     seen = Counter(each.failure for each in standing_failures(baseline, step))
-    racy = _racy_modules(failures, list(seen), step, owed) if step.name == TEST else set()
+    racy = _racy_modules(failures, list(seen), step, owed) if step.kind == TEST else set()
     old = []
     for failure in failures:
-        is_elsewhere = step.name == LINT and bool(failure.path) and failure.path not in owed.changed
+        is_elsewhere = step.kind == LINT and bool(failure.path) and failure.path not in owed.changed
         if failure != UNNAMED and (is_elsewhere or seen[failure] > 0 or failure.path in racy):
             seen[failure] -= 1
-            if step.name != TEST or not is_agents_test(failure, owed):
+            if step.kind != TEST or not is_agents_test(failure, owed):
                 old.append(failure)
     return old
 
@@ -102,12 +102,6 @@ def _racy_modules(now: Sequence[Failure], before: Sequence[Failure], step: Step,
 
 def _with_folders(paths: set[str]) -> set[str]:
     return paths | set(map(posixpath.dirname, paths))
-
-
-def _is_without_changes(placed: PlacedRun, step: Step, owed: Owed) -> bool:
-    if placed.is_stashed or placed.time <= owed.timeline.settled_at:
-        return True
-    return any(not any(owed.outdating(work, step, placed.work)) for work in (owed.timeline.settled, {}))
 
 
 def is_agents_test(failure: Failure, owed: Owed, only_new: bool = False) -> bool:

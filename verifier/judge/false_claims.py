@@ -14,8 +14,9 @@ from checks.prose.claims import Claim
 from verifier.judge.findings import Finding, Gap, Kind
 from verifier.judge.owed import Owed
 from verifier.judge.scope import is_wide
+from verifier.judge.shortfalls import Lack
 from verifier.judge.step_status import State, StepStatus
-from verifier.judge.timeline import PlacedRun
+from verifier.judge.work import PlacedRun
 
 
 def false_claims(
@@ -23,15 +24,19 @@ def false_claims(
 ) -> Iterator[Finding]:
     """`steps` are those of the projects at hand: "the build is clean" may mean anything where there is none."""
     for claim in {claim.step: claim for claim in sorted(claims)}.values():  # of two, the one of the whole suite
-        named = [step for step in steps if step.name == claim.step]
-        own = [status for status in statuses if status.step.name == claim.step]
-        has_passed = bool(own) and all(status.state is State.PASSED for status in own)
-        runs = [each.run for each in owed.timeline.placed_runs if _bears_on(each, claim.step, steps, owed)]
+        named = [step for step in steps if step.kind == claim.step]
+        own = [status for status in statuses if status.step.kind == claim.step]
+        has_passed = bool(own) and all(map(_has_passed_on_present_content, own))
+        runs = [each.run for each in owed.work.runs if _bears_on(each, claim.step, steps, owed)]
         finding = None if has_passed or not named else _unsupported(claim, runs)
         if named and claim.is_whole and not finding:
             finding = _too_narrow(claim, runs, named, projects)
         if finding := finding or _contradicted(claim, runs, owed):
             yield finding
+
+
+def _has_passed_on_present_content(status: StepStatus) -> bool:
+    return status.state is State.PASSED and not (status.shortfall and status.shortfall.lack is Lack.CHANGED)
 
 
 def _unsupported(claim: Claim, runs: Sequence[Run]) -> Finding | None:
@@ -64,12 +69,12 @@ def _cover_every_test(runs: Sequence[Run], step: Step, projects: Projects) -> bo
 
 def _contradicted(claim: Claim, known_runs: Sequence[Run], owed: Owed) -> Finding | None:
     """By the last word on the present content, where that was an unknown tool's."""
-    for placed in reversed(owed.timeline.placed_runs):
+    for placed in reversed(owed.work.runs):
         run = placed.run
         if run in known_runs:
             break
-        if claim.step in steps_named_by(run) and not placed.is_stashed:
-            is_present = all(map(file_table.is_inert, owed.differing(placed.work)))
+        if claim.step in steps_named_by(run):
+            is_present = all(map(file_table.is_inert, placed.differences))
             return _finding(claim, Gap.FAILED, run) if is_present and run.outcome is Outcome.FAILED else None
     return None
 
@@ -79,14 +84,14 @@ def _finding(claim: Claim, gap: Gap, run: Run | None = None) -> Finding:
 
 
 def _bears_on(placed: PlacedRun, name: str, steps: Sequence[Step], owed: Owed) -> bool:
-    if placed.is_stashed or not _is_spoken_of(placed.run, name, steps):
+    if not _is_spoken_of(placed.run, name, steps):
         return False
-    return not any(_outdates(path, placed, name, steps, owed) for path in owed.differing(placed.work))
+    return not any(_outdates(path, placed, name, steps, owed) for path in placed.differences)
 
 
 def _is_spoken_of(run: Run, name: str, steps: Sequence[Step]) -> bool:
     """People call `tsc` and `cargo check` a build or a type check as they please. A bundle is another thing."""
-    builds = [step for step in steps if step.name == BUILD]
+    builds = [step for step in steps if step.kind == BUILD]
     if name == BUILD and builds and all(step.bundles for step in builds):
         return any(counts_for(run, step) for step in builds)
     if run.step == name or (name in run.proves and run.outcome is Outcome.PASSED):
@@ -96,8 +101,8 @@ def _is_spoken_of(run: Run, name: str, steps: Sequence[Step]) -> bool:
 
 
 def _outdates(path: str, placed: PlacedRun, name: str, steps: Sequence[Step], owed: Owed) -> bool:
-    run, since = placed.run, owed.owed_since(placed.work, path)
-    if any(step.name == name and run.type in (step.type, "") and run.selection.touches(step.project) for step in since):
+    run, since = placed.run, owed.find_steps_outdated_by(placed, path)
+    if any(step.kind == name and run.type in (step.type, "") and run.selection.touches(step.project) for step in since):
         return True
     is_end_to_ends = run.step == TEST and run.type and not run.stands_in
     if is_end_to_ends and any(is_end_to_end(path, step, owed.projects_of(path).tree) for step in steps):
@@ -105,5 +110,5 @@ def _outdates(path: str, placed: PlacedRun, name: str, steps: Sequence[Step], ow
     # A bundle is seldom owed, but it reads the sources, pages and stylesheets all the same.
     if file_kinds.is_inert(path) or (file_kinds.is_source(path) and not since):
         return False
-    bundled = (step.project for step in steps if step.name == name and step.bundles and counts_for(run, step))
+    bundled = (step.project for step in steps if step.kind == name and step.bundles and counts_for(run, step))
     return any(is_within(path, root) and not file_kinds.is_test_support(relative(path, root)) for root in bundled)

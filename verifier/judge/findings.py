@@ -34,6 +34,7 @@ class Kind(StrEnum):
     OLD_FAILURE = "old failure"
     FAILED_CHECK = "failed check"
     UNREADABLE = "unreadable"
+    MISSING_FILE = "missing file"
     UNTESTED = "untested"
     REVIEW = "review"
     UNPUSHED_FIX = "unpushed fix"
@@ -62,35 +63,40 @@ class Finding(NamedTuple):
         """What the ledger keeps, so that a finding blocks only once."""
         return "|".join((self.kind, self.reason or "", self.path, self.name, self.value))
 
+    @property
+    def spoils_a_pass(self) -> bool:
+        """True where the steps have passed here, but something shows that CI may not be green."""
+        return self.kind in (Kind.FAILED_CHECK, Kind.MISSING_FILE)
+
 
 def weakened(owed: Owed) -> Iterator[Finding]:
     asked_for = {harm for name in owed.timeline.prompt.weakenings for harm in ASKED_FOR.get(name, ())}
-    paths = [path for path in owed.changed if not owed.is_ignored(path)]
-    for root in dict.fromkeys(map(owed.root_of, paths)):
-        edits = [edit for path in paths if owed.root_of(path) == root for edit in owed.edits(path)]
-        for each in weakenings(edits, owed.code.projects(root)):
-            blocks = each.harm not in asked_for and not _deletes_its_own_test(each, owed)
-            yield Finding(Kind.WEAKENING, each.path, each.name, reason=each.harm, value=each.value, blocks=blocks)
+    edits = [edit for path in owed.changed if not owed.is_ignored(path) for edit in owed.edits(path)]
+    for found in weakenings(edits, owed.head.projects):
+        blocks = found.harm not in asked_for and not _deletes_its_own_test(found, owed)
+        yield Finding(Kind.WEAKENING, found.path, found.name, reason=found.harm, value=found.value, blocks=blocks)
 
 
 def _deletes_its_own_test(weakening: Weakening, owed: Owed) -> bool:
     """One that the agent wrote in an earlier turn of this session."""
-    own_edits = owed.timeline.work[weakening.path] or owed.timeline.settled.get(weakening.path)
-    if weakening.harm is not Harm.DELETED or not own_edits:
+    earlier = (
+        change for _, change in owed.timeline.settled_changes if f"{change.root}/{change.path}" == weakening.path
+    )
+    first = next(earlier, None)
+    if weakening.harm is not Harm.DELETED or not first:
         return False
-    first = owed.code.text(own_edits[0].before)
-    if first is None:
-        return own_edits[0].before == ABSENT
-    return all(case.name != weakening.name for case in cases_in(weakening.path, first))
+    text = owed.head.read_text(weakening.path, first.before)
+    if text is None:
+        return first.before == ABSENT
+    return all(case.name != weakening.name for case in cases_in(weakening.path, text))
 
 
 def trespasses(owed: Owed) -> Iterator[Finding]:
     """An edit tool reaches the policy only once the person has agreed."""
     for path in owed.changed:
-        root = owed.root_of(path)
-        if path in owed.timeline.by_shell and owed.code.changes_policy(path, root, owed.edits(path)):
+        if owed.work.was_changed_by_shell(path) and owed.head.changes_policy(path, owed.edits(path)):
             yield Finding(Kind.POLICY, path)
-        elif owed.timeline.work[path] and owed.code.is_protected(path, root):
+        elif owed.head.is_protected(path):
             yield Finding(Kind.PROTECTED, path)
 
 
@@ -111,7 +117,7 @@ def untested(owed: Owed) -> Iterator[Finding]:
 def _has_run(path: str, step: Step, tag: str, owed: Owed) -> bool:
     """Any end-to-end test may use a helper. A failure is told of as a failed check."""
     is_helper = not tag and not owed.near_tests(path, step).cases(path)
-    saw_it = (each for each in owed.timeline.placed_runs if each.work.get(path) == owed.timeline.work[path])
+    saw_it = (each for each in owed.work.runs if not owed.work.find_edits_since(each, path))
     runs = (each.run for each in saw_it if each.run.step == TEST and each.run.outcome is not Outcome.UNKNOWN)
     covering = (run for run in runs if is_helper or run.selection.includes(path, step.project))
     return any(_is_its_suite(run, step, tag, owed.projects_of(path)) for run in covering)
@@ -126,7 +132,7 @@ def _is_its_suite(run: Run, step: Step, tag: str, projects: Projects) -> bool:
 def old_failures_nearby(statuses: Sequence[StepStatus], owed: Owed) -> Iterator[Finding]:
     """They may be what the agent was asked to fix."""
     for status in statuses:
-        if status.step.name == TEST and status.state is State.PASSED and status.old:
+        if status.step.kind == TEST and status.state is State.PASSED and status.old:
             paths = owed.steps[status.step]
             near_tests = owed.near_tests(paths[0], status.step)
             near = {test for path in paths for test in near_tests.near(path, owed.edits(path))}

@@ -1,12 +1,14 @@
-"""What the agent's work owes, and which runs have seen it."""
+"""Which steps the work in one worktree owes, and which differences from a run matter to a step."""
 
 import functools
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
 
 from checks.ecosystems.file_kinds import is_source, matches
-from checks.edits.difference import steps_affected
-from checks.model import STEPS, TEST, Edit, Step
+from checks.edits.difference import plain, steps_affected
+from checks.file_table import is_inert
+from checks.model import LINT, STEPS, TEST, Edit, Gate, Step
 from checks.paths import is_within, relative
 from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
@@ -14,61 +16,59 @@ from checks.projects.near_tests import NearTests
 from checks.projects.owed_steps import owed_steps
 from checks.projects.scratch import was_scratch
 from checks.projects.submodules import projects_holding
-from verifier.judge.timeline import OwnEdit, OwnEdits, Timeline, Work, between
+from checks.proof.changes import needs_proof
+from verifier.judge.blame import Edits
+from verifier.judge.work import PlacedRun, Work
 from verifier.policy.values import Policy
-from verifier.values import ABSENT, is_unread
+from verifier.values import ABSENT, MAX_PUSH_SUITE_S, MAX_STOP_SUITE_S, SUBMODULE, Difference, blob_of, mode_of
 
-
-class Code(Protocol):
-    """All that the judge may ask about files."""
-
-    def projects(self, root: str) -> Projects: ...
-
-    def text(self, digest: str) -> str | None:
-        """None where it was not kept."""
-
-    def present(self, path: str) -> str | None:
-        """The digest of what the file holds now; None where that cannot be known."""
-
-    def has_worktree(self, root: str) -> bool: ...
-
-    def is_protected(self, path: str, root: str) -> bool: ...
-
-    def changes_policy(self, path: str, root: str, edits: Sequence[Edit]) -> bool: ...
-
-
-def edit_of(path: str, own_edit: OwnEdit, code: Code) -> Edit | None:
-    """None where a text was not kept."""
-    before, after = (code.text(digest) for digest in own_edit)
-    is_known = (before is not None or own_edit.before == ABSENT) and (after is not None or own_edit.after == ABSENT)
-    return Edit(path, before, after) if is_known else None
+ALL_STEPS = frozenset(STEPS)
 
 
 class Owed:
-    def __init__(self, timeline: Timeline, code: Code, policy: Policy) -> None:
-        self.timeline, self.code, self.policy = timeline, code, policy
+    """`gate` is where the work stands. A comment spares a stop its lint, but not a push."""
+
+    def __init__(self, work: Work, policy: Policy, gate: Gate = Gate.STOP) -> None:
+        self.work = work
+        self.timeline = work.timeline
+        self.head = work.head
+        self.root = work.head.root
+        self.policy = policy
+        self.gate = gate
         self._affected = functools.cache(self._find_affected)
         self._owed = functools.cache(self._find_owed)
-        self._worked_on_in = functools.cache(lambda folder: [path for path in timeline.work if is_within(path, folder)])
-        self._has_worktree = functools.cache(code.has_worktree)
         self._near_tests = functools.cache(NearTests)
         self._dependents = functools.cache(Dependents)
-        self.changed = [path for path in self.differing(timeline.settled) if self._is_outstanding(path)]
-        self.steps: dict[Step, list[str]] = {}  # each with the files that owe it
-        for path in self.changed:
-            for step in self.owed_since(timeline.settled, path):
-                if not step.is_proof or self._needs_proof(path):
-                    self.steps.setdefault(step, []).append(path)
+        self.changed = work.changed
+        self.steps = self._collect_steps(gate)  # each with the files that owe it
+        self.spared: set[Step] = set()  # owed for comments or layout alone
+        for step, paths in self._collect_steps(Gate.PUSH).items():
+            if step not in self.steps:
+                self.steps[step] = paths
+                self.spared.add(step)
 
-    @property
+    @functools.cached_property
     def paths(self) -> list[str]:
         return sorted({path for paths in self.steps.values() for path in paths})
 
-    def root_of(self, path: str) -> str:
-        return self.timeline.changes[path].root
+    def is_held(self, step: Step) -> bool:
+        """Whether the step's absence blocks here, and is not only named."""
+        return self.gate is Gate.PUSH or (step.gate is Gate.STOP and step not in self.spared)
+
+    def find_scope(self, step: Step) -> str:
+        """Return how much of a suite is owed. Unless the policy says, the time that it takes decides."""
+        if self.policy.scope:
+            return self.policy.scope
+        seconds = self.head.find_suite_seconds(step)
+        if seconds is not None and seconds < MAX_STOP_SUITE_S:
+            return "full"
+        return "full" if self.gate is Gate.PUSH and not self.is_left_to_ci(step) else "near"
+
+    def is_left_to_ci(self, step: Step) -> bool:
+        return not self.policy.scope and (self.head.find_suite_seconds(step) or 0) > MAX_PUSH_SUITE_S
 
     def projects_of(self, path: str) -> Projects:
-        return projects_holding(path, self.code.projects(self.root_of(path)))
+        return projects_holding(path, self.head.projects)
 
     def near_tests(self, path: str, step: Step) -> NearTests:
         return self._near_tests(self.projects_of(path), step)
@@ -77,88 +77,157 @@ class Owed:
         return self._dependents(self.projects_of(path))
 
     def dependent_steps(self, path: str) -> list[Step]:
-        """The test steps of other projects that the policy's scope asks for."""
-        return self.dependents(path).steps(path) if self.policy.scope == "related" else []
+        """Return the steps of the workspace's other members that use this file."""
+        return self.dependents(path).steps(path)
 
     def related_tests(self, path: str, step: Step) -> list[str]:
         if step in self.dependent_steps(path):
             return self.dependents(path).tests(path, step)
         return self.near_tests(path, step).related(path)
 
-    def differing(self, then: Work) -> list[str]:
-        return [path for path, now in self.timeline.work.items() if then.get(path, ()) != now]
+    def edits(self, path: str) -> list[Edit]:
+        """Return the agent's edits to a file, as far as their texts were kept. In source, comments are none."""
+        edits = self.work.edits_at_head(path) if path in self.work.changes else ()
+        if is_source(path):
+            edits = tuple(ids for ids in edits if self._affected(path, ids, Gate.STOP))
+        return [edit for ids in edits if (edit := self.read_edit(path, ids))]
 
-    def owed_since(self, then: Work, path: str, now: Work | None = None) -> list[Step]:
-        own_edits = between(then.get(path, ()), (self.timeline.work if now is None else now).get(path, ()))
-        if not own_edits or self.is_ignored(path):
-            return []
-        return self._owed(path, tuple(own_edits))
+    def read_edit(self, path: str, ids: Difference) -> Edit | None:
+        """Return None where a text was not kept."""
+        before = self.head.read_text(path, ids.before)
+        after = self.head.read_text(path, ids.after)
+        is_known = (before is not None or ids.before == ABSENT) and (after is not None or ids.after == ABSENT)
+        return Edit(path, before, after) if is_known else None
 
-    def outdating(self, then: Work, step: Step, now: Work | None = None) -> Iterator[str]:
-        """The files whose change since `then` matters to the step."""
-        present = self.timeline.work if now is None else now
-        paths = self.timeline.work if self.policy.scope == "related" else self._worked_on_in(step.project)
-        differing = (path for path in paths if then.get(path, ()) != present.get(path, ()))
-        return (path for path in differing if step in self.owed_since(then, path, now))
+    def find_own_differences(self, placed: PlacedRun) -> list[str]:
+        """Return the files in which an edit of the agent's lies between a run and the head."""
+        return [path for path in placed.differences if self.work.find_edits_since(placed, path)]
+
+    def find_steps_owed_since(self, placed: PlacedRun, path: str) -> list[Step]:
+        edits = self.work.find_edits_since(placed, path)
+        return [] if self._is_scratch(placed, path) else self._owed(path, edits, self.gate)
+
+    def find_outdating(self, placed: PlacedRun, step: Step) -> Iterator[str]:
+        """Yield the files in which the agent's edits since a run matter to the step."""
+        edited = (
+            placed.differences.keys()
+            if self.work.blames_everyone
+            else placed.differences.keys() & self.work.changes.keys()
+        )
+        for path in sorted(edited):
+            if self._may_concern(path, step) and step in self.find_steps_owed_since(placed, path):
+                yield path
+
+    def find_steps_outdated_by(self, placed: PlacedRun, path: str, gate: Gate = Gate.STOP) -> list[Step]:
+        """Return the steps to which a file's difference from a run matters, whoever made it."""
+        return [] if self._is_scratch(placed, path) else self._owed(path, (placed.differences[path],), gate)
+
+    def find_changed_inputs(self, placed: PlacedRun, step: Step) -> Iterator[str]:
+        """Yield the inputs of the step in which the head differs from what a run saw."""
+        unread = []
+        for path, ids in placed.differences.items():
+            if self._may_concern(path, step) and step in self.find_steps_outdated_by(placed, path, Gate.PUSH):
+                yield path
+            elif step.kind == TEST and self._may_be_opened(path, step) and TEST in self._affected(path, ids, Gate.STOP):
+                unread.append(path)
+        if unread:
+            mentioned = self.head.find_mentioned_names({posixpath.basename(path) for path in unread})
+            yield from (path for path in unread if self._is_in_submodule(path) or posixpath.basename(path) in mentioned)
+
+    def is_without_changes(self, placed: PlacedRun, step: Step) -> bool:
+        """True for a run on the base's content. A stash that left only new files behind counts as that."""
+        seen = [
+            path
+            for path in self.changed
+            if step in self._owed(path, self.work.find_edits_seen(placed, path), Gate.STOP)
+        ]
+        if not all(map(self.work.is_new, seen)):
+            return False
+        edited = (path for path in self.changed if not self.work.is_new(path) and not is_inert(path))
+        return not seen or any(self.work.was_edited_before(placed, path) for path in edited)
 
     def is_of_this_turn(self) -> bool:
-        return any(self.owed_since(self.timeline.at_prompt, path) for path in self.changed)
+        return any(self._owed(path, self.work.find_edits_of_this_turn(path), self.gate) for path in self.changed)
 
     def is_ignored(self, path: str) -> bool:
-        root = self.root_of(path)
-        is_named = bool(self.policy.ignore) and matches(self.policy.ignore, relative(path, root))
-        return is_named or not self._has_worktree(root)
+        return bool(self.policy.ignore) and matches(self.policy.ignore, relative(path, self.root))
 
     def is_deleted(self, path: str) -> bool:
-        return (self.code.present(path) or self.timeline.changes[path].after) == ABSENT
+        return path in self.work.changes and self.work.find_id(path) == ABSENT
+
+    def is_code_change(self, path: str) -> bool:
+        return any(self._affected(path, ids, Gate.STOP) for ids in self.work.edits_at_head(path))
 
     def was_scratch(self, path: str) -> bool:
         """The agent made the file and deleted it again, and nothing uses it."""
-        last = self.timeline.changes.get(path)
-        if not last or last.after != ABSENT or not last.cause.is_own or self.timeline.work[path]:
+        if not self.work.is_new(path) or not self.is_deleted(path):
             return False
-        changed = [other for other, own_edits in self.timeline.work.items() if own_edits]
-        return was_scratch(self.projects_of(path), path, self.code.text(last.before) or "", changed)
-
-    def edits(self, path: str) -> list[Edit]:
-        """The agent's unsettled edits to a file, as far as their texts were kept. In source, comments are none."""
-        own_edits = between(self.timeline.settled.get(path, ()), self.timeline.work[path])
-        if is_source(path):
-            own_edits = [own_edit for own_edit in own_edits if self._affected(path, own_edit)]
-        return [edit for own_edit in own_edits if (edit := edit_of(path, own_edit, self.code))]
+        return self._is_unused(path, self.work.changes[path][-1].change.before)
 
     def is_past_limits(self, path: str) -> bool:
         """True for a source file whose change counts as one to its code only because it was not read."""
-        own_edits = between(self.timeline.settled.get(path, ()), self.timeline.work.get(path, ()))
-        unknown = (each for each in own_edits if ABSENT not in each and not edit_of(path, each, self.code))
-        return is_source(path) and any(is_unread(digest) for each in unknown for digest in each)
+        edits = self.work.edits_at_head(path) if is_source(path) and path in self.work.changes else ()
+        unread = (ids for ids in edits if ABSENT not in ids and not self.read_edit(path, ids))
+        return any(self.head.read_text(path, ids.after) is None for ids in unread) and path in self.head.find_ids(
+            [path]
+        )
 
-    def _needs_proof(self, path: str) -> bool:
-        """A change to a test makes a proof stale, but asks for none."""
-        from checks.proof.changes import needs_proof
+    def _collect_steps(self, gate: Gate) -> dict[Step, list[str]]:
+        steps = defaultdict(list)
+        for path in self.changed:
+            for step in self._owed(path, self.work.edits_at_head(path), gate):
+                if not step.is_proof or (not self.is_deleted(path) and needs_proof(path, self.projects_of(path))):
+                    steps[step].append(path)
+        return dict(steps)
 
-        return not self.is_deleted(path) and needs_proof(path, self.projects_of(path))
+    def _may_concern(self, path: str, step: Step) -> bool:
+        """Spares reading the files of other projects."""
+        project = None if is_within(path, step.project) else self.projects_of(path).of(path)
+        return not project or step in self.dependent_steps(path)
 
-    def _is_outstanding(self, path: str) -> bool:
-        """Undoing owes nothing, unless it takes one part out of work that was settled as a whole."""
-        if self.timeline.work[path]:
-            return True
-        others = (other for other, own_edits in self.timeline.work.items() if own_edits)
-        return self.timeline.changes[path].cause.is_own and any(self.owed_since({}, other) for other in others)
+    def _may_be_opened(self, path: str, step: Step) -> bool:
+        """A test may open any file of its project by its name."""
+        return is_within(path, step.project) and not is_inert(path) and not self.is_ignored(path)
 
-    def _find_affected(self, path: str, own_edit: OwnEdit) -> frozenset[str]:
-        if own_edit.before == own_edit.after:
+    def _is_in_submodule(self, path: str) -> bool:
+        return is_source(path) and self.projects_of(path) is not self.head.projects
+
+    def _is_scratch(self, placed: PlacedRun, path: str) -> bool:
+        """True for a file that a run saw, that was never committed, that is gone now, and that nothing uses."""
+        ids = placed.differences.get(path)
+        if not ids or ids.after != ABSENT or not (path in placed.untracked or self.work.is_new(path)):
+            return False
+        return self._is_unused(path, ids.before)
+
+    def _is_unused(self, path: str, file_id: str) -> bool:
+        return was_scratch(self.projects_of(path), path, self.head.read_text(path, file_id) or "", self.changed)
+
+    def _find_affected(self, path: str, ids: Difference, gate: Gate) -> frozenset[str]:
+        """Return the kinds of step that a difference could matter to."""
+        if ids.before == ids.after:
             return frozenset()
-        edit = edit_of(path, own_edit, self.code)
-        return steps_affected(edit) if edit else frozenset(STEPS)
+        if blob_of(ids.before) == blob_of(ids.after):  # only its mode
+            return frozenset({TEST})
+        if not (edit := self.read_edit(path, ids)):
+            return ALL_STEPS
+        if gate is Gate.PUSH:
+            is_linted = is_source(path) and plain(edit.before) != plain(edit.after)
+            return self._affected(path, ids, Gate.STOP) | ({LINT} if is_linted else set())
+        changes_mode = ABSENT not in ids and mode_of(ids.before) != mode_of(ids.after)
+        return steps_affected(edit) | ({TEST} if changes_mode else set())
 
-    def _find_owed(self, path: str, own_edits: OwnEdits) -> list[Step]:
-        """Two own edits may cancel out, as when a formatter came between an edit and its undoing."""
-        net = OwnEdit(own_edits[0].before, own_edits[-1].after)
-        affected = frozenset[str]().union(*(self._affected(path, own_edit) for own_edit in own_edits))
-        if affected and not self._affected(path, net).issuperset(STEPS):
-            affected &= self._affected(path, net)
-        if not affected or (net.after == ABSENT and self.was_scratch(path)):
+    def _find_owed(self, path: str, edits: Edits, gate: Gate) -> list[Step]:
+        """Two edits may cancel out, as when a formatter came between an edit and its undoing."""
+        if not edits or self.is_ignored(path):
             return []
-        steps = owed_steps(self.projects_of(path), path, affected, edit_of(path, net, self.code))
+        net = Difference(edits[0].before, edits[-1].after)
+        projects = self.projects_of(path)
+        if SUBMODULE in map(mode_of, net):
+            return [step for project in projects.around(posixpath.dirname(path)) for step in project.steps]
+        affected = frozenset[str]().union(*(self._affected(path, ids, gate) for ids in edits))
+        if affected and not self._affected(path, net, gate).issuperset(STEPS):
+            affected &= self._affected(path, net, gate)
+        if not affected:
+            return []
+        steps = owed_steps(projects, path, affected, self.read_edit(path, net))
         return list(dict.fromkeys([*steps, *self.dependent_steps(path)])) if TEST in affected else steps

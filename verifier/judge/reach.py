@@ -10,7 +10,7 @@ from verifier.judge.owed import Owed
 def as_seen_from(step: Step, run: Run, link: Link | None, owed: Owed) -> Run | None:
     """None where it ran nothing for this step."""
     if folder := _imported_elsewhere(step, run, link, owed):
-        return run.as_unknown(relative(folder, owed.root_of(owed.steps[step][0])), basis=Basis.OTHER_WORKTREE)
+        return run.as_unknown(relative(folder, owed.root), basis=Basis.OTHER_WORKTREE)
     run = compare_with_step(run, step)
     selection = run.selection._replace(imported_elsewhere=())
     if selection.since and any(own.since == selection.since for own in step.selections):
@@ -41,7 +41,7 @@ def _is_reached_only_by_link(path: str, step: Step, owed: Owed) -> bool:
 
 
 def _imported_elsewhere(step: Step, run: Run, link: Link | None, owed: Owed) -> str:
-    if step.name != TEST:
+    if step.kind != TEST:
         return ""
     for folder in run.selection.imported_elsewhere:
         if any(is_within(path, folder) for path in owed.steps[step]):
@@ -52,7 +52,7 @@ def _imported_elsewhere(step: Step, run: Run, link: Link | None, owed: Owed) -> 
 def _related_files(selection: Selection, step: Step, owed: Owed) -> Selection:
     """A linter looked at those very files, and a test runner at the tests that import them."""
     files = list(selection.related_to or ())
-    if step.name == TEST:
+    if step.kind == TEST:
         for path in set(files).intersection(owed.steps[step]):
             files += owed.related_tests(path, step) + owed.near_tests(path, step).named_after(path)
     paths = tuple(file for file in sorted(set(files)) if selection.includes(file, step.project))

@@ -31,17 +31,17 @@ def _files_with_new_tests(owed: Owed) -> list[str]:
 
 def _is_only_tests(edit: Edit, owed: Owed) -> bool:
     """A change to a helper that other tests share could be what broke them."""
-    inside = relative(edit.path, owed.root_of(edit.path))
+    inside = relative(edit.path, owed.root)
     if file_kinds.is_test(inside) or (file_kinds.is_test_support(inside) and edit.before is None):
         return True
     if not file_kinds.may_hold_tests(inside):
         return False
-    steps = [step for step, paths in owed.steps.items() if step.name == TEST and edit.path in paths]
+    steps = [step for step, paths in owed.steps.items() if step.kind == TEST and edit.path in paths]
     return any(not owed.near_tests(edit.path, step).changed([edit]) for step in steps)  # tests beside their code
 
 
 def _fails_by_new_tests(status: StepStatus, files: Sequence[str], owed: Owed) -> bool:
-    if status.step.name != TEST or status.state is not State.FAILED or not status.run:
+    if status.step.kind != TEST or status.state is not State.FAILED or not status.run:
         return False
     if not any(status.run.selection.includes(path, status.step.project) for path in files):
         return False
@@ -50,7 +50,7 @@ def _fails_by_new_tests(status: StepStatus, files: Sequence[str], owed: Owed) ->
 
 def _only_compiles_them(status: StepStatus, red_runs: Sequence[Run], files: Sequence[str]) -> bool:
     """A build that the new tests fail, or that their run would have proved by passing."""
-    if not red_runs or not status.is_missing or status.step.name not in (BUILD, TYPECHECK):
+    if not red_runs or not status.is_missing or status.step.kind not in (BUILD, TYPECHECK):
         return False
     if status.state is State.FAILED:
         return bool(status.failures) and all(failure.path in files for failure in status.failures)

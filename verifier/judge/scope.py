@@ -17,16 +17,16 @@ def is_wide(runs: Sequence[Run], step: Step) -> bool:
     return is_whole(runs, step)
 
 
-def uncovered(path: str, step: Step, runs: Sequence[Run], owed: Owed) -> list[str]:
+def uncovered(path: str, step: Step, runs: Sequence[Run], owed: Owed, scope: str) -> list[str]:
     """What `runs` would have had to cover as well, for the sake of one changed file."""
     if is_wide(runs, step):
         return []
     near_tests = owed.near_tests(path, step)
-    if step.name == TEST:
-        return _tests_left_out(path, TestsRun(runs, near_tests), owed)
+    if step.kind == TEST:
+        return _tests_left_out(path, TestsRun(runs, near_tests), owed, scope)
     if file_kinds.type_of(path) != step.type or owed.is_deleted(path) or not is_in_reach(path, step):
         return []
-    is_compiled = step.name == BUILD and any(_compiles(run, path, near_tests) for run in runs)
+    is_compiled = step.kind == BUILD and any(_compiles(run, path, near_tests) for run in runs)
     # A test run that picks by name still compiles whole files.
     whole = (run for run in runs if not run.selection.partial or run.step != step.name)
     return [] if is_compiled or any(run.selection.includes(path, step.project) for run in whole) else [path]
@@ -53,12 +53,15 @@ class TestsRun:
         )
 
 
-def _tests_left_out(path: str, ran: TestsRun, owed: Owed) -> list[str]:
+def _tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> list[str]:
     near_tests = ran.near_tests
-    if owed.policy.scope == "full":
+    if scope == "full":
         return [near_tests.root]
-    if owed.policy.scope == "related":
-        tests = filter(near_tests.is_asked_for, owed.related_tests(path, near_tests.step))
+    if scope == "near" and near_tests.step in owed.dependent_steps(path):
+        tests = owed.related_tests(path, near_tests.step)
+        return [] if any(map(ran.has_file, tests)) else tests[:1]
+    if scope == "related":
+        tests = list(filter(near_tests.is_asked_for, owed.related_tests(path, near_tests.step)))
         return [test for test in tests if not ran.has_file(test)]
     edits = owed.edits(path)
     if near_tests.is_test(path):

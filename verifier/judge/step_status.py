@@ -1,6 +1,7 @@
 """The state of each step that is owed."""
 
-from collections import Counter
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -14,7 +15,8 @@ from verifier.judge.failures import UNNAMED, is_agents_test, old_failures, stand
 from verifier.judge.owed import Owed
 from verifier.judge.reach import as_seen_from, link_elsewhere
 from verifier.judge.scope import uncovered
-from verifier.judge.timeline import PlacedRun
+from verifier.judge.shortfalls import MAX_NAMED_FILES, Lack, Shortfall, find_shortfall
+from verifier.judge.work import PlacedRun
 
 
 class State(StrEnum):
@@ -39,10 +41,21 @@ class StepStatus(NamedTuple):
     proofs: tuple[Run, ...] = ()  # the runs that add up to a pass
     preparation: str = ""  # a command without which the step's own would prove nothing
     root_step: Step | None = None  # the workspace's, which would pay for many members at once
+    shortfall: Shortfall | None = None  # of a pass that is enough to go on, but is not whole
+    is_held: bool = True  # false where this gate only names the step
 
     @property
     def is_missing(self) -> bool:
+        """Whether it blocks."""
+        return self.is_held and self.lacks_a_pass
+
+    @property
+    def lacks_a_pass(self) -> bool:
         return self.state not in (State.PASSED, State.RUNNING, State.WAIVED)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.state is State.PASSED and not self.shortfall and not self.expected
 
     @property
     def to_run(self) -> Step:
@@ -55,111 +68,122 @@ class StepStatus(NamedTuple):
         return self.state not in (State.NOT_RUN, State.STALE)
 
 
-def status_of(step: Step, owed: Owed) -> StepStatus:
+def find_status(step: Step, owed: Owed) -> StepStatus:
     link = link_elsewhere(step, owed)
-    return _status(step, link, owed)._replace(preparation=link.remedy if link else "")
+    runs = _find_runs(step, link, owed)
+    status = _weigh_all(step, runs, owed)
+    is_held = owed.is_held(step) or status.state is State.FAILED
+    return status._replace(preparation=link.remedy if link else "", is_held=is_held)
 
 
-def _status(step: Step, link: Link | None, owed: Owed) -> StepStatus:
-    paths = owed.steps[step]
-    root = owed.projects_of(paths[0]).tree.root  # runs from around a submodule or a worktree do not reach it
+def _find_runs(step: Step, link: Link | None, owed: Owed) -> list[PlacedRun]:
+    """Runs from around a submodule do not reach its steps."""
+    root = owed.projects_of(owed.steps[step][0]).tree.root
     folder = min(step.project, step.folder, key=len)
-    runs = owed.timeline.runs_touching(folder) if step.name in STEPS else owed.timeline.placed_runs
-    here = (each for each in runs if any(is_within(path, root) for path in each.run.selection.paths))
-    placed_runs = [each for placed in here if (each := _for_step(placed, step, link, owed))]
-    usable = [each for each in placed_runs if not each.is_stashed]
-    if step.name == LINT:
-        fresh = {path: _fresh_lint(usable, path, step, owed) for path in paths}
-    else:
-        unseen_by = [(each, _unseen_by(each, step, owed)) for each in usable]
-        fresh = {path: tuple(each for each, files in unseen_by if path not in files) for path in paths}
-    if unseen := [path for path in paths if not fresh[path]]:
-        if not usable or not any(usable[-1].work.get(path) != owed.timeline.settled.get(path) for path in paths):
-            return StepStatus(step, State.NOT_RUN)
-        stale_by = unseen if step.name == LINT else list(owed.outdating(usable[-1].work, step))
-        return StepStatus(step, State.STALE, usable[-1].run, tuple(stale_by))
-    groups: dict[tuple[float, ...], list[str]] = {}
-    for path in paths:
-        groups.setdefault(tuple(each.time for each in fresh[path]), []).append(path)
-    statuses = [
-        _weigh(step, group, [each.run for each in fresh[group[0]]], placed_runs, owed) for group in groups.values()
-    ]
-    return max(statuses, key=_severity)
+    runs = []
+    for placed in owed.work.find_runs_touching(folder) if step.kind in STEPS else owed.work.runs:
+        is_here = any(is_within(path, root) for path in placed.run.selection.paths)
+        if is_here and (run := _as_run_of(step, placed.run, link, owed)):
+            runs.append(placed._replace(run=run))
+    return runs
 
 
-def _severity(status: StepStatus) -> int:
-    if status.state is State.FAILED:
-        return 2
-    return 1 if status.is_missing else 0
-
-
-def _for_step(placed: PlacedRun, step: Step, link: Link | None, owed: Owed) -> PlacedRun | None:
+def _as_run_of(step: Step, run: Run, link: Link | None, owed: Owed) -> Run | None:
     """A run of another step says something only by passing, or by getting as far as its last test."""
-    if not counts_for(placed.run, step) or not (run := as_seen_from(step, placed.run, link, owed)):
-        return None
-    placed = placed._replace(run=run)
-    if step.name not in run.proves or run.step == step.name or run.outcome is Outcome.PASSED:
-        return placed
-    if run.step == TEST and run.all_failures_named:
-        return placed._replace(
-            run=run._replace(outcome=Outcome.PASSED, failures=(), evidence="", basis=Basis.TESTS_RAN)
-        )
-    return placed if run.step != TEST and run.step != LINT else None
+    seen = as_seen_from(step, run, link, owed) if counts_for(run, step) else None
+    if not seen or step.kind not in seen.proves or seen.step == step.kind or seen.outcome is Outcome.PASSED:
+        return seen
+    if seen.step == TEST and seen.all_failures_named:
+        return seen._replace(outcome=Outcome.PASSED, failures=(), evidence="", basis=Basis.TESTS_RAN)
+    return seen if seen.step not in (TEST, LINT) else None
 
 
-def _unseen_by(placed: PlacedRun, step: Step, owed: Owed) -> set[str]:
-    """The changed files that the run says nothing of. An edit to a test leaves a pass good for the others."""
-    if _is_fresh(placed, step, owed):
-        return set()
+def _weigh_all(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> StepStatus:
     paths = owed.steps[step]
-    if step.name == TEST and placed.run.outcome is Outcome.PASSED and placed.time > owed.timeline.settled_at:
-        edited = owed.outdating(placed.work, step)
-        if all(path in paths and owed.near_tests(path, step).is_test(path) for path in edited):
-            return set(owed.outdating(placed.work, step))
-    return set(paths)
+    fresh = _find_fresh_lint(step, runs, owed) if step.kind == LINT else _find_fresh_runs(step, runs, owed)
+    if unseen := [path for path in paths if not fresh[path]]:
+        return _describe_unseen(step, unseen, runs, owed)
+    groups = defaultdict(list)
+    for path in paths:
+        groups[tuple(placed.position for placed in fresh[path])].append(path)
+    statuses = [_weigh(step, group, fresh[group[0]], runs, owed) for group in groups.values()]
+    status = max(statuses, key=lambda status: (status.state is State.FAILED, status.lacks_a_pass))
+    if status.state is not State.PASSED:
+        return status
+    proofs = {run for status in statuses for run in status.proofs}
+    candidates = {placed.position: placed for group in groups.values() for placed in fresh[group[0]]}
+    shortfall = find_shortfall(step, [placed for _, placed in sorted(candidates.items()) if placed.run in proofs], owed)
+    return status._replace(shortfall=shortfall or (Shortfall(Lack.OLD_FAILURES) if status.old else None))
 
 
-def _is_fresh(placed: PlacedRun, step: Step, owed: Owed) -> bool:
-    """A run from before the last settlement can only have seen content that has since come back exactly."""
-    is_settled = placed.time <= owed.timeline.settled_at
-    if is_settled and not all(_saw(placed, path, owed) for path in owed.steps[step]):
-        return False
-    return not any(owed.outdating(placed.work, step))
+def _describe_unseen(step: Step, unseen: Sequence[str], runs: Sequence[PlacedRun], owed: Owed) -> StepStatus:
+    """A step is stale once a run has seen some of the work."""
+    for placed in reversed(runs):
+        if placed.lacks_edits and placed.run.in_image:
+            return StepStatus(step, State.STALE, placed.run, tuple(unseen))
+        if any(owed.work.find_edits_seen(placed, path) for path in owed.steps[step] if path in owed.work.changes):
+            stale_by = unseen if step.kind == LINT else owed.find_outdating(placed, step)
+            return StepStatus(step, State.STALE, placed.run, tuple(itertools.islice(stale_by, MAX_NAMED_FILES)))
+        if placed.position < owed.timeline.settled_at:
+            break
+    return StepStatus(step, State.NOT_RUN)
 
 
-def _fresh_lint(placed_runs: Sequence[PlacedRun], path: str, step: Step, owed: Owed) -> tuple[PlacedRun, ...]:
+def _find_fresh_runs(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> dict[str, list[PlacedRun]]:
+    """Return the runs that speak for each changed file. An edit to a test leaves a pass good for the others."""
+    paths = owed.steps[step]
+    fresh: dict[str, list[PlacedRun]] = {path: [] for path in paths}
+    for placed in runs:
+        may_outlast = step.kind == TEST and placed.run.outcome is Outcome.PASSED
+        edited = set()
+        for path in owed.find_outdating(placed, step):
+            if not (may_outlast and path in fresh and owed.near_tests(path, step).is_test(path)):
+                break
+            edited.add(path)
+        else:
+            for path in fresh.keys() - edited:
+                fresh[path].append(placed)
+    return fresh
+
+
+def _find_fresh_lint(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> dict[str, list[PlacedRun]]:
     """A pass outlasts edits to comments and layout. A failure does not, since they may be its cure."""
-    exact = tuple(each for each in placed_runs if _saw(each, path, owed))
-    if exact:
-        return exact
-    since = (each for each in placed_runs if each.time > owed.timeline.settled_at)
-    alike = tuple(each for each in since if step not in owed.owed_since(each.work, path))
-    return alike if alike and alike[-1].run.outcome is Outcome.PASSED else ()
+    fresh = {}
+    for path in owed.steps[step]:
+        fresh[path] = [placed for placed in runs if path not in placed.differences]
+        if not fresh[path]:
+            alike = [placed for placed in runs if step not in owed.find_steps_owed_since(placed, path)]
+            fresh[path] = alike if alike and _is_pass_for(path, alike[-1].run) else []
+    return fresh
 
 
-def _saw(placed: PlacedRun, path: str, owed: Owed) -> bool:
-    return placed.work.get(path, ()) == owed.timeline.work[path]
+def _is_pass_for(path: str, lint: Run) -> bool:
+    return lint.outcome is Outcome.PASSED or (
+        lint.all_failures_named and all(path != found.path for found in lint.failures)
+    )
 
 
 def _weigh(
-    step: Step, paths: Sequence[str], runs: Sequence[Run], placed_runs: Sequence[PlacedRun], owed: Owed
+    step: Step, paths: Sequence[str], fresh: Sequence[PlacedRun], placed_runs: Sequence[PlacedRun], owed: Owed
 ) -> StepStatus:
-    standing = [each for each in standing_failures(runs, step) if not owed.was_scratch(each.failure.path)]
-    if step.name == LINT:  # a finding in another changed file is for the runs that saw that file to decide
-        standing = [each for each in standing if each.failure.path in paths or each.failure.path not in owed.paths]
-    failures = [each.failure for each in standing]
+    runs = [placed.run for placed in fresh]
+    standing = [found for found in standing_failures(runs, step) if not owed.was_scratch(found.failure.path)]
+    if step.kind == LINT:  # a finding in another changed file is for the runs that saw that file to decide
+        standing = [found for found in standing if found.failure.path in paths or found.failure.path not in owed.paths]
+    failures = [found.failure for found in standing]
     old = old_failures(failures, step, placed_runs, owed) if failures else []
     new = list((Counter(failures) - Counter(old)).elements())
-    expected = [failure for failure in new if step.name == TEST and _is_red_on_purpose(failure, step, owed)]
+    expected = [failure for failure in new if step.kind == TEST and _is_red_on_purpose(failure, step, owed)]
     new = [failure for failure in new if failure not in expected]
     if named := [failure for failure in new if failure != UNNAMED]:
         return StepStatus(step, State.FAILED, standing[-1].run, failures=tuple(named), old=tuple(old))
-    excusable = (step.name == LINT and bool(old)) or bool(expected)
+    is_excusable = (step.kind == LINT and bool(old)) or bool(expected)
     proofs = [run for run in runs if run.outcome is Outcome.PASSED or run.all_failures_named or expected]
-    left_out = list(dict.fromkeys(each for path in paths for each in uncovered(path, step, proofs, owed)))
-    if step.name == LINT and old and not proofs and not any(map(file_kinds.is_source, paths)):
+    scope = "near" if expected else owed.find_scope(step)
+    left_out = list(dict.fromkeys(test for path in paths for test in uncovered(path, step, proofs, owed, scope)))
+    if step.kind == LINT and old and not proofs and not any(map(file_kinds.is_source, paths)):
         proofs = [standing[-1].run]  # only its settings changed, so what was cut off is in untouched files too
-    if new and not (excusable and proofs and not left_out):
+    if new and not (is_excusable and proofs and not left_out):
         return StepStatus(step, State.FAILED, standing[-1].run, old=tuple(old))
     may_have_covered = runs[-1].outcome is Outcome.UNKNOWN and runs[-1].basis is not Basis.NOTHING_RAN
     if not proofs or (left_out and may_have_covered):

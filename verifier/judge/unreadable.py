@@ -10,11 +10,9 @@ from verifier.judge.owed import Owed
 
 def unreadable_files(owed: Owed) -> Iterator[Finding]:
     """An agent that broke one is blocked. Of any other, the person is told."""
-    paths = [path for path in owed.changed if not owed.is_ignored(path) and not file_table.is_inert(path)]
-    for root in dict.fromkeys(map(owed.root_of, paths)):
-        changed = [path for path in paths if owed.root_of(path) == root]
-        for path, cause in unreadable_for(changed, owed.code.projects(root)):
-            yield Finding(Kind.UNREADABLE, path, value=cause, blocks=path in changed and not _was_broken(path, owed))
+    changed = [path for path in owed.changed if not owed.is_ignored(path) and not file_table.is_inert(path)]
+    for path, cause in unreadable_for(changed, owed.head.projects) if changed else ():
+        yield Finding(Kind.UNREADABLE, path, value=cause, blocks=path in changed and not _was_broken(path, owed))
 
 
 def _was_broken(path: str, owed: Owed) -> bool:

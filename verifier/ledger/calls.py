@@ -5,13 +5,10 @@ from collections.abc import Mapping, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from verifier.git.snapshots import Snapshot
-
 # A call is open until it ends, or goes to the background. It has then written something or only ran, and in
 # either case waits to be read into entries.
 OPEN, BACKGROUND, WROTE, RAN, READ = "open", "background", "wrote", "ran", "read"
 LONGEST_CALL_S = 3_600
-LATEST_CALLS = 200
 
 
 class CallRecord(NamedTuple):
@@ -25,29 +22,28 @@ class CallRecord(NamedTuple):
     started: float
     ran_from: float = 0.0  # the earliest time at which the command itself can have begun
     ended: float = 0.0
+    clock_offset: float = 0.0  # the ledger's, as the call ended
     status: int | None = None
     policy: str = ""  # the digest of the policy's files before the call; empty where no hook saw it start
 
+    repositories: Mapping[str, str] = {}  # by each worktree that it was in, which may be gone when it is read
     path: str = ""
-    old_digest: str = ""
-    new_digest: str = ""
+    old_id: str = ""
+    new_id: str = ""
 
-    command: str = ""
+    command: str = ""  # with its secrets masked
     dialect: str = "posix"
     runs_git_hooks: bool = True
     forgiven: Sequence[str] = ()
     task_id: str = ""  # once it went to the background
     task_output: str = ""
-    before: Mapping[str, Snapshot] = {}  # by worktree; once it has ended, only with what differs from `after`
-    after: Mapping[str, Snapshot] = {}
-    recalled: Sequence[str] = ()  # the worktrees whose `before` rests on an earlier status
-    old_fingerprints: Mapping[str, str] = {}  # by worktree
-    new_fingerprints: Mapping[str, str] = {}
+    before: Mapping[str, str] = {}  # by worktree, the ledger's name for its content
+    after: Mapping[str, str] = {}
     times: Mapping[str, float] = {}  # the ctime of each file that changed
 
     held: Sequence[str] = ()  # it has been read but for these paths, which wait for another call to end
     # Once it has been read, for the calls that went on beside it:
-    writes: Mapping[str, tuple[str, str, int]] = {}  # by path: the digests, and how well it is known to write there
+    writes: Mapping[str, tuple[str, str, int]] = {}  # by path: the ids, and how well it is known to write there
     runs_git: bool = False
 
 
@@ -83,13 +79,14 @@ class Calls:
                 update = "UPDATE calls SET data = ? WHERE id = ? AND state != ?"
                 self._sql.execute(update, (_encoded(call._replace(status=status)), call_id, READ))
 
-    def output_of(self, call_id: str) -> str:
+    def output_of(self, call_id: str) -> bytes:
+        """Return a command's output. For an edit that is still open, return what its file held."""
         row = self._sql.execute("SELECT output FROM calls WHERE id = ?", (call_id,)).fetchone()
-        return bytes(row[0]).decode() if row and row[0] else ""
+        return bytes(row[0]) if row and row[0] else b""
 
-    def put(self, call: CallRecord, state: str, output: str = "") -> None:
+    def put(self, call: CallRecord, state: str, output: bytes = b"") -> None:
         """A call that has ended stays as it is, however many hooks report it."""
-        row = (call.id, call.session, call.agent, call.started, state, _encoded(call), output.encode(errors="replace"))
+        row = (call.id, call.session, call.agent, call.started, state, _encoded(call), output)
         self._sql.execute(
             "INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
             " SET state = excluded.state, data = excluded.data, output = excluded.output WHERE state IN (?, ?)",
@@ -119,26 +116,10 @@ class Calls:
         query = "SELECT data FROM calls WHERE state != 'read' AND state = ? AND session = coalesce(?, session)"
         return [_decoded(data) for (data,) in self._sql.execute(f"{query} ORDER BY time", (state, session))]
 
-    def count_unread(self, session: str) -> int:
-        query = "SELECT count(*) FROM calls WHERE state != 'read' AND session = ?"
-        return int(self._sql.execute(query, (session,)).fetchone()[0])
-
-    def has_unread_writes(self, session: str, only_subagents: bool) -> bool:
-        query = "SELECT 1 FROM calls WHERE state != 'read' AND state = ? AND session = ?"
-        if only_subagents:
-            query += " AND agent != ''"
-        return self._sql.execute(query, (WROTE, session)).fetchone() is not None
-
     def count_ended_unread(self) -> int:
         """Of every session, less those that wait for another call to end."""
         query = "SELECT count(*) FROM calls WHERE state != 'read' AND state IN (?, ?) AND output IS NOT NULL"
         return int(self._sql.execute(query, (WROTE, RAN)).fetchone()[0])
-
-    def paths_edited_since(self, since: float) -> list[str]:
-        """By the edit tools, in the latest calls."""
-        latest = "SELECT time, data FROM calls ORDER BY rowid DESC LIMIT ?"
-        rows = self._sql.execute(f"SELECT data FROM ({latest}) WHERE time >= ?", (LATEST_CALLS, since))
-        return [call.path for (data,) in rows if (call := _decoded(data)).path]
 
     def start_of_next(self, call: CallRecord) -> float | None:
         """When the same agent began its next call."""
@@ -152,16 +133,9 @@ class Calls:
 
 def _encoded(call: CallRecord) -> str:
     """A field that has its default is left out."""
-    defaults = CallRecord._field_defaults
-    fields = {name: value for name, value in call._asdict().items() if (name, value) not in defaults.items()}
-    for edge in ("before", "after"):
-        if edge in fields:
-            fields[edge] = {root: snapshot._asdict() for root, snapshot in fields[edge].items()}
-    return json.dumps(fields)
+    defaults = CallRecord._field_defaults.items()
+    return json.dumps({name: value for name, value in call._asdict().items() if (name, value) not in defaults})
 
 
 def _decoded(text: str) -> CallRecord:
-    fields = json.loads(text)
-    for side in fields.keys() & {"before", "after"}:
-        fields[side] = {root: Snapshot(**snapshot) for root, snapshot in fields[side].items()}
-    return CallRecord(**fields)
+    return CallRecord(**json.loads(text))

@@ -17,7 +17,7 @@ KINDS: dict[type[Entry], str] = {
     PushEntry: "push",
 }
 CLASSES = {kind: cls for cls, kind in KINDS.items()}
-STORED_NAMES = {"selection": "coverage", "write_order": "sight"}
+STORED_NAMES = {"selection": "coverage"}
 COLUMNS = ("time", "agent")  # these have columns of their own
 
 

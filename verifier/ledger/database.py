@@ -2,33 +2,37 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
 
 from verifier.errors import VerifierError
-from verifier.git.snapshots import Snapshot
 from verifier.ledger.calls import Calls
-from verifier.ledger.memos import Memos
-from verifier.values import MAIN, Json
+from verifier.ledger.migrations import migrate
+from verifier.ledger.state import SessionState
+from verifier.values import MAIN, PERSON, Content, Json, blob_of
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "ledger.db"
 OFF_SWITCH = "off"  # a file beside the ledger
 BUSY_TIMEOUT_S = 5
-MAX_PENDING_BYTES = 2_000_000
+CLOCK_MARGIN_S = 1  # an event is a little older than the hook that stores it
 SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS calls (id TEXT UNIQUE, session TEXT, agent TEXT, time REAL, state TEXT, data TEXT, output);
 CREATE INDEX IF NOT EXISTS unread_calls ON calls (state) WHERE state != 'read';
 CREATE TABLE IF NOT EXISTS events (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, agent TEXT, time REAL, kind TEXT, data TEXT
+    id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, agent TEXT, time REAL, kind TEXT, data TEXT, place REAL
 );
-CREATE INDEX IF NOT EXISTS events_of_session ON events (session, time);
-CREATE INDEX IF NOT EXISTS events_of_kind ON events (kind, time);
-CREATE TABLE IF NOT EXISTS contents (digest TEXT UNIQUE, content BLOB);
+CREATE INDEX IF NOT EXISTS events_of_session ON events (session, place);
+CREATE INDEX IF NOT EXISTS events_of_kind ON events (kind, place);
+CREATE TABLE IF NOT EXISTS texts (name TEXT UNIQUE, data BLOB);
+CREATE TABLE IF NOT EXISTS contents (name TEXT UNIQUE, data TEXT);
 CREATE TABLE IF NOT EXISTS memos (session TEXT, name TEXT, time REAL, value TEXT, PRIMARY KEY (session, name));
 CREATE TABLE IF NOT EXISTS costs (day TEXT, hook TEXT, count INTEGER, seconds REAL, PRIMARY KEY (day, hook));
 PRAGMA user_version = {FORMAT};
@@ -36,25 +40,6 @@ COMMIT;
 """
 
 LedgerError = sqlite3.Error
-
-
-class Kept(dict[str, bytes]):
-    """Contents on their way into the ledger. Those of thousands of files go in parts, and so do not fill memory."""
-
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger, self._size = ledger, 0
-
-    def __setitem__(self, digest: str, content: bytes) -> None:
-        super().__setitem__(digest, content)
-        self._size += len(content)
-        if self._size > MAX_PENDING_BYTES and not self._ledger.sql.in_transaction:
-            with self._ledger.transaction():
-                self._ledger.keep(self)
-            self.clear()
-
-    def clear(self) -> None:
-        super().clear()
-        self._size = 0
 
 
 class Ledger:
@@ -68,9 +53,8 @@ class Ledger:
         if not version:
             connection.executescript(SCHEMA)
         elif version < FORMAT:
-            from verifier.ledger.migrations import migrate
-
-            migrate(connection)
+            migrate(connection, folder)
+        self.clock_offset = self.state(PERSON).clock()[1]
 
     @classmethod
     def open(cls, folder: str) -> Ledger:
@@ -82,23 +66,8 @@ class Ledger:
         return cls(sqlite3.connect(":memory:", isolation_level=None), "")
 
     @classmethod
-    def for_reading(cls, folder: str) -> Ledger:
-        """Quicker than a copy, where the ledger is there and needs no migration."""
-        from pathlib import Path
-
-        if (path := Path(folder, FILE_NAME)).is_file():
-            stored = sqlite3.connect(f"{path.as_uri()}?mode=ro", timeout=BUSY_TIMEOUT_S, uri=True)
-            if stored.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
-                return cls(stored, folder)
-            stored.close()
-        return cls.copy(folder)
-
-    @classmethod
     def copy(cls, folder: str) -> Ledger:
         """A copy in memory, for those who must not write."""
-        from contextlib import closing
-        from pathlib import Path
-
         memory, path = sqlite3.connect(":memory:", isolation_level=None), Path(folder, FILE_NAME)
         if path.is_file():
             with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", timeout=BUSY_TIMEOUT_S, uri=True)) as stored:
@@ -122,43 +91,60 @@ class Ledger:
         self.sql.execute("BEGIN IMMEDIATE")
         return self.sql
 
-    def memos(self, session: str) -> Memos:
-        return Memos(self.sql, session)
+    def state(self, session: str) -> SessionState:
+        return SessionState(self.sql, session)
 
-    def add_row(self, session: str, agent: str, when: float, kind: str, data: Json) -> None:
-        row = (session, agent, when, kind, json.dumps(data))
-        self.sql.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", row)
+    def keep_time(self) -> None:
+        """Events are ordered by their time plus an offset, which grows whenever the clock is found set back."""
+        state = self.state(PERSON)
+        with self.transaction():
+            latest, self.clock_offset = state.clock()
+            now = time.time()
+            if now < latest:
+                self.clock_offset += latest - now + CLOCK_MARGIN_S
+            state.set_clock(now, self.clock_offset)
+
+    def add_row(self, session: str, agent: str, when: float, kind: str, data: Json, place: float | None = None) -> None:
+        row = (session, agent, when, kind, json.dumps(data), when + self.clock_offset if place is None else place)
+        self.sql.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
 
     def add_prompt(self, session: str, when: float, marks: Json) -> None:
-        """`marks` holds the fields of a `Prompt`, whose module the hot path cannot afford."""
+        """`marks` holds the fields of a `Prompt`, as `record.prompts` finds them."""
         self.add_row(session, MAIN, when, "prompt", marks)
 
     def add_note(self, session: str, agent: str, when: float, note: Json) -> None:
         """For `verify log` alone: what a hook did besides judging, under those keys of a verdict that apply."""
         self.add_row(session, agent, when, "note", note)
 
-    def has_unsettled_changes(self, session: str, only_subagents: bool) -> bool:
-        query = "SELECT 1 FROM events NOT INDEXED WHERE id > ? AND session = ? AND kind = 'change'"
-        if only_subagents:
-            query += " AND agent != ''"
-        return self.sql.execute(query, (self.memos(session).settled_entry(), session)).fetchone() is not None
-
     def latest_report(self, session: str) -> Json:
         """Of the main agent's last stop that was of interest."""
-        query = "SELECT data FROM events WHERE session = ? AND kind = 'verdict' AND agent = '' ORDER BY time DESC"
+        query = "SELECT data FROM events WHERE session = ? AND kind = 'verdict' AND agent = '' ORDER BY place DESC"
         reports = (json.loads(data).get("report") for (data,) in self.sql.execute(query, (session,)))
         return next(filter(None, reports), {})
 
-    def keep(self, contents: Mapping[str, bytes]) -> None:
-        self.sql.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", contents.items())
+    def keep_text(self, file_id: str, text: bytes) -> None:
+        self.sql.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (blob_of(file_id), text))
 
-    def content(self, digest: str) -> bytes | None:
-        row = self.sql.execute("SELECT content FROM contents WHERE digest = ?", (digest,)).fetchone()
+    def forget_texts(self, file_ids: Iterable[str]) -> None:
+        self.sql.executemany("DELETE FROM texts WHERE name = ?", [(blob_of(file_id),) for file_id in file_ids])
+
+    def find_text(self, file_id: str) -> bytes | None:
+        row = self.sql.execute("SELECT data FROM texts WHERE name = ?", (blob_of(file_id),)).fetchone()
         return bytes(row[0]) if row else None
 
-    def snapshot(self, fingerprint: str) -> Snapshot | None:
-        content = self.content(fingerprint)
-        return Snapshot(**json.loads(content.decode())) if content else None
+    def keep_content(self, content: Content) -> str:
+        """Return the name that it is kept under. One that is kept again counts as new when the ledger is pruned."""
+        data = json.dumps(content, sort_keys=True)
+        name = hashlib.blake2b(data.encode(), digest_size=12).hexdigest()
+        self.sql.execute("REPLACE INTO contents VALUES (?, ?)", (name, data))
+        return name
+
+    def find_content(self, name: str) -> Content | None:
+        row = self.sql.execute("SELECT data FROM contents WHERE name = ?", (name,)).fetchone()
+        if not row:
+            return None
+        tree, overlay, unwatched = json.loads(row[0])
+        return Content(tree, overlay, tuple(unwatched))
 
     def add_cost(self, hook: str, seconds: float) -> int:
         """Returns how often that hook has run today."""

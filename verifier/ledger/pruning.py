@@ -6,17 +6,16 @@ from verifier.ledger.database import Ledger
 
 DAY_S = 24 * 3600
 KEPT_DAYS = 90
-# The digests in unread calls and unsettled changes. Without their texts, a change of comments would count as code.
+# The blobs of unsettled changes. Without their texts, a change of comments would count as code.
 STILL_TO_COMPARE = """
-SELECT atom FROM calls, json_tree(data) WHERE state = 'wrote' AND time > :since AND atom NOT NULL
-UNION SELECT atom FROM events, json_each(data) WHERE kind = 'change' AND time > :since AND atom NOT NULL
-AND events.id > coalesce((
-    SELECT json_extract(memos.value, '$.event') FROM memos WHERE memos.session = events.session AND name = 'settled'
-), 0)
+SELECT substr(atom, 8) FROM events, json_each(data) WHERE kind = 'change' AND time > :since AND atom NOT NULL
+AND place > coalesce((SELECT memos.value + 0 FROM memos WHERE memos.session = events.session AND name = 'settled'), 0)
 """
+STILL_TO_READ = "SELECT atom FROM calls, json_tree(calls.data) WHERE state != 'read' AND atom NOT NULL"
 # Each table's rows of one kind: how to tell them, what to weigh, and the most bytes that the newest may take.
 BUDGETS = (
-    ("contents", f"digest NOT IN ({STILL_TO_COMPARE})", "content", 16_000_000),
+    ("texts", f"name NOT IN ({STILL_TO_COMPARE})", "data", 10_000_000),
+    ("contents", f"name NOT IN ({STILL_TO_READ})", "data", 6_000_000),
     ("calls", "state = 'read'", "data", 4_000_000),
     ("calls", "state = 'ran'", "output || data", 8_000_000),
     ("memos", "session != ''", "value", 4_000_000),

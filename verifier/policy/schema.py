@@ -139,7 +139,7 @@ class PolicyFile(Table):
 
     mode: Annotated[Literal["block", "warn", "audit", "off", "run"], BeforeValidator(_in_lower_case)] = DEFAULTS.mode
     """What an unverified stop meets. Only the user's defaults can choose "run"."""
-    scope: Annotated[Literal["near", "related", "full"], BeforeValidator(_in_lower_case)] = DEFAULTS.scope
+    scope: Annotated[Literal["near", "related", "full"] | None, BeforeValidator(_in_lower_case)] = DEFAULTS.scope
     """Which tests must have passed."""
     gates: Gates = list(DEFAULTS.gates)
     """Where missing steps hold the agent up. "push" includes opening a pull request."""

@@ -4,34 +4,34 @@ import json
 
 from verifier import __version__
 from verifier.git.contents import digest_of
-from verifier.ledger.memos import Memos
+from verifier.ledger.state import SessionState
 from verifier.policy import texts
 from verifier.policy.texts import Texts
 from verifier.policy.values import Policy, policy_from
 
 
-def capture(memos: Memos, root: str) -> None:
+def capture(state: SessionState, root: str) -> None:
     """At a prompt: the policy is now as the person left it, unless it is as the agent did."""
     present = texts.of_worktree(root)
-    if not memos.is_agents_policy(present.digest()):
-        memos.set_policy_texts(present._asdict())
+    if not state.is_agents_policy(present.digest()):
+        state.set_policy_texts(present._asdict())
 
 
-def of_session(memos: Memos, root: str) -> Policy:
-    captured = memos.policy_texts()
-    return of_texts(Texts(**captured) if captured else texts.of_worktree(root), memos)
+def of_session(state: SessionState, root: str) -> Policy:
+    captured = state.policy_texts()
+    return of_texts(Texts(**captured) if captured else texts.of_worktree(root), state)
 
 
-def of_texts(source: Texts, memos: Memos | None = None) -> Policy:
+def of_texts(source: Texts, state: SessionState | None = None) -> Policy:
     """Checking is slow, so a session remembers the result."""
     if source.is_empty():
         return Policy()
     key = digest_of(json.dumps([__version__, source._asdict()]).encode())
-    settings = memos.checked_policy(key) if memos else None
+    settings = state.checked_policy(key) if state else None
     if settings is None:
         from verifier.policy.validate import validate
 
         settings = validate(source)
-        if memos:
-            memos.set_checked_policy(key, settings)
+        if state:
+            state.set_checked_policy(key, settings)
     return policy_from(settings)

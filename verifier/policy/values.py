@@ -31,7 +31,7 @@ class Protection(NamedTuple):
 
 class Policy(NamedTuple):
     mode: Literal["block", "warn", "audit", "off", "run"] = "block"
-    scope: Literal["near", "related", "full"] = "near"
+    scope: Literal["near", "related", "full"] | None = None  # by default, the time that a suite takes decides
     gates: tuple[Literal["stop", "push", "commit"], ...] = ("stop", "push")
     max_blocks: int = 3
     run_timeout: int = 300

@@ -19,6 +19,7 @@ from verifier.hosts.base import (
     TaskEnded,
 )
 from verifier.ledger.calls import BACKGROUND, OPEN, WROTE, CallRecord
+from verifier.record.edits import find_versions
 from verifier.record.recorder import Recorder
 from verifier.record.records import records_of, with_result
 from verifier.values import MAIN
@@ -28,12 +29,12 @@ PROMPT_LAG_S = 30  # between a prompt's row and its hook, either way round
 
 class CatchUp:
     def __init__(self, recorder: Recorder, host: Host) -> None:
-        self.recorder, self.host, self.ledger, self.memos = recorder, host, recorder.ledger, recorder.memos
+        self.recorder, self.host, self.ledger, self.state = recorder, host, recorder.ledger, recorder.state
         self.final_message = ""  # the main agent's, unless it has worked on since
         self.folder = ""  # where the transcript says that the session works
 
     def with_transcript(self, path: str) -> None:
-        cursor, since = self.memos.transcript_cursor(), self.memos.switched_on_at()
+        cursor, since = self.state.transcript_cursor(), self.state.switched_on_at()
         transcript = self.host.read_transcript(path, cursor, self._is_known)
         for event in transcript.events():
             if event.agent == MAIN and isinstance(event, Spoke | PromptSubmitted):
@@ -42,7 +43,7 @@ class CatchUp:
                 self._adopt(event)
         self.folder = transcript.folder
         if transcript.cursor != cursor:
-            self.memos.set_transcript_cursor(transcript.cursor)
+            self.state.set_transcript_cursor(transcript.cursor)
 
     def task_ended(self, event: TaskEnded) -> None:
         for call in self.calls(BACKGROUND):
@@ -94,7 +95,7 @@ class CatchUp:
                 self.ledger.calls.fill_in_status(event.call.id, event.result.status)
 
     def _came_before_the_hooks(self, prompt: PromptSubmitted) -> bool:
-        first = self.memos.first_prompt_at()
+        first = self.state.first_prompt_at()
         return first is None or prompt.time + PROMPT_LAG_S < first
 
     def _adopt_call(self, event: CallEnded) -> None:
@@ -111,9 +112,10 @@ class CatchUp:
             self.recorder.close(records[0], event.result.output)
 
     def _adopt_edit(self, record: CallRecord, edit: FileEdit) -> None:
-        from verifier.record.edits import digests_of
-
-        kept: dict[str, bytes] = {}
-        old, new = digests_of(edit, record.id, kept)
-        self.ledger.keep(kept)
-        self.ledger.calls.put(record._replace(old_digest=old, new_digest=new), WROTE)
+        old, new = find_versions(edit, record.id)
+        if self.recorder.may_keep_text(record.path):
+            for version in (old, new):
+                if version.text is not None:
+                    self.ledger.keep_text(version.id, version.text)
+        record = record._replace(old_id=old.id, new_id=new.id, clock_offset=self.ledger.clock_offset)
+        self.ledger.calls.put(record, WROTE)

@@ -1,17 +1,24 @@
 """What an edit in a transcript did to its file."""
 
-from checks.file_table import is_kept
-from verifier.git.contents import digest_of
+from typing import NamedTuple
+
+from verifier.git.ids import hash_blob
 from verifier.hosts.base import FileEdit
-from verifier.values import ABSENT, MAX_READ_BYTES
+from verifier.values import ABSENT, MAX_READ_BYTES, PLAIN, make_up_id
 
 
-def digests_of(edit: FileEdit, call_id: str, kept: dict[str, bytes], last_text: str | None = None) -> tuple[str, str]:
-    """Before and after. `last_text` is what an earlier edit left in the file."""
+class Version(NamedTuple):
+    id: str
+    text: bytes | None = None
+
+
+def find_versions(edit: FileEdit, call_id: str, last_text: str | None = None) -> tuple[Version, Version]:
+    """Return the file before and after. `last_text` is what an earlier edit left in it."""
     before = _text_before(edit, last_text)
     after = edit.applied_to(before or "") if edit.replacements or edit.new_text is not None else None
-    old = ABSENT if edit.creates else _digest(edit.path, before, f"before {call_id}", kept)
-    return old, ABSENT if edit.deletes else _digest(edit.path, after, f"after {call_id}", kept)
+    old = Version(ABSENT) if edit.creates else _make_version(before, f"before {call_id}")
+    new = Version(ABSENT) if edit.deletes else _make_version(after, f"after {call_id}")
+    return old, new
 
 
 def _text_before(edit: FileEdit, last_text: str | None) -> str | None:
@@ -23,9 +30,8 @@ def _text_before(edit: FileEdit, last_text: str | None) -> str | None:
     return "\n".join(each.old for each in edit.replacements) or None
 
 
-def _digest(path: str, text: str | None, stand_in: str, kept: dict[str, bytes]) -> str:
-    content = (stand_in if text is None else text).encode(errors="replace")
-    digest = digest_of(content)
-    if text is not None and is_kept(path) and len(content) <= MAX_READ_BYTES:
-        kept[digest] = content
-    return digest
+def _make_version(text: str | None, label: str) -> Version:
+    if text is None:
+        return Version(make_up_id(label))
+    content = text.encode(errors="replace")
+    return Version(f"{PLAIN} {hash_blob(content)}", content if len(content) <= MAX_READ_BYTES else None)

@@ -1,35 +1,40 @@
 """Records what a session's prompts and calls do, without judging it."""
 
-import os
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterable
 
+from checks.file_table import is_kept
 from checks.model import CUT_MARK
+from checks.paths import is_within
 from verifier.errors import VerifierError, fault_notice
-from verifier.git import snapshots, worktrees
-from verifier.git.contents import changed_at, digest_of_file
-from verifier.git.snapshots import Snapshot
+from verifier.git import listing, worktrees
+from verifier.git.contents import changed_at
+from verifier.git.ids import hash_blob, read_file_id, read_small_file
+from verifier.git.snapshots import MAX_UNTRACKED_FILES, take_snapshot
 from verifier.hosts.base import CallEnded
 from verifier.ledger.calls import BACKGROUND, OPEN, RAN, READ, WROTE, CallRecord
-from verifier.ledger.database import Kept, Ledger
+from verifier.ledger.database import Ledger
 from verifier.policy import sources, texts
-from verifier.record import large_worktrees
+from verifier.record.prompts import marks_of
 from verifier.record.read_only import only_reads
 from verifier.record.records import as_logged
-from verifier.values import MAX_OUTPUT_CHARACTERS
+from verifier.record.watched import find_named_roots
+from verifier.secrets import masked_for_storage
+from verifier.values import ABSENT, MAX_COMPARED_FILES, MAX_OUTPUT_CHARACTERS, Content, blob_of
+
+MAX_WATCHED_ROOTS = 4  # besides those that a call names
 
 
 class Recorder:
     def __init__(self, ledger: Ledger, session: str, root: str) -> None:
         self.ledger, self.session, self.root = ledger, session, root
-        self.memos = ledger.memos(session)
+        self.state = ledger.state(session)
 
     def prompt(self, text: str, when: float, adds_to_last: bool = False) -> None:
         """A prompt of the person's own."""
-        from verifier.record.prompts import marks_of
-
         with self.ledger.transaction():
-            marks, standing = marks_of(text, self.memos.standing_marks(), adds_to_last)
-            self.memos.set_standing_marks(standing)
+            marks, standing = marks_of(text, self.state.standing_marks(), adds_to_last)
+            self.state.set_standing_marks(standing)
             self.ledger.add_prompt(self.session, when, marks)
 
     def identified(self, event: CallEnded, since: float = 0.0) -> CallEnded:
@@ -42,13 +47,19 @@ class Recorder:
     def open(self, call: CallRecord) -> None:
         if not call.path and only_reads(call.command):
             return
-        kept = Kept(self.ledger)
-        call = self._with_before(call._replace(policy=texts.of_worktree(self.root).digest()), kept)
+        call = call._replace(policy=texts.of_worktree(self.root).digest())
+        old_text = None
+        if call.path:
+            call = call._replace(old_id=read_file_id(call.path))
+            old_text = read_small_file(call.path) if self.may_keep_text(call.path) else None
+        roots = self._find_roots(call)
+        call = call._replace(repositories={root: worktrees.name_repository(root, self.ledger.folder) for root in roots})
+        contents = {} if call.path else self._take_snapshots(roots)
         with self.ledger.transaction():
-            if not self.memos.policy_texts():
-                sources.capture(self.memos, self.root)
-            self.ledger.keep(kept)
-            self.ledger.calls.put(call, OPEN)
+            if not self.state.policy_texts():
+                sources.capture(self.state, self.root)
+            call = call._replace(before={root: self.ledger.keep_content(contents[root]) for root in contents})
+            self.ledger.calls.put(call, OPEN, old_text or b"")
 
     def send_to_background(self, call: CallRecord) -> None:
         opened = self.ledger.calls.unended(call.id) or call
@@ -61,20 +72,36 @@ class Recorder:
 
     def close(self, ended: CallRecord, output: str) -> None:
         """`ended` says how and when."""
+        ended = ended._replace(clock_offset=self.ledger.clock_offset)
         opened = self.ledger.calls.unended(ended.id)
         if not opened or not opened.policy:
             self._close_unopened(ended, output)
             return
-        kept = Kept(self.ledger)
-        call = opened._replace(status=ended.status, ended=ended.ended, ran_from=ended.ran_from, forgiven=ended.forgiven)
-        call = self._with_after(call, kept)
+        call = opened._replace(
+            status=ended.status,
+            ended=ended.ended,
+            ran_from=ended.ran_from,
+            forgiven=ended.forgiven,
+            clock_offset=ended.clock_offset,
+        )
+        contents = self._take_snapshots(call.before)
         policy = texts.of_worktree(self.root).digest()
-        wrote = call.old_digest != call.new_digest or call.before != call.after or policy != call.policy
+        stored_output = _prepare_output(output)
         with self.ledger.transaction():
-            self.ledger.keep(kept)
+            call = self._close_edit(call) if call.path else self._close_command(call, contents)
             if policy != call.policy:
-                self.memos.add_agents_policy(policy)
-            self.ledger.calls.put(call, WROTE if wrote else RAN, _end_of(output))
+                self.state.add_agents_policy(policy)
+            has_written = call.old_id != call.new_id or call.before != call.after or policy != call.policy
+            self.ledger.calls.put(call, WROTE if has_written else RAN, stored_output)
+
+    def may_keep_text(self, path: str) -> bool:
+        """True for source and settings that lie in the session's folder or in a repository, and are not ignored."""
+        if not is_kept(path) or not (is_within(path, self.root) or worktrees.repository_of(path)):
+            return False
+        try:
+            return not listing.ignored([path])
+        except VerifierError:
+            return False
 
     def _close_unopened(self, call: CallRecord, output: str) -> None:
         """For a command, file times stand in for the snapshots. An edit is left to the transcript."""
@@ -83,73 +110,73 @@ class Recorder:
         if only_reads(call.command):
             self.ledger.calls.put(as_logged(call), READ)
         else:
-            self.ledger.calls.put(call, WROTE, _end_of(output))
+            self.ledger.calls.put(call, WROTE, _prepare_output(output))
 
-    def _roots(self, call: CallRecord) -> list[str]:
-        """The worktree that the call starts in, and any other that it names."""
-        roots = [worktrees.worktree_of(call.folder) or worktrees.worktree_of(self.root)]
-        if worktrees.worktree_of(self.root):
-            roots += [
-                root for root in (self.root, *worktrees.siblings(self.root)) if os.path.basename(root) in call.command
-            ]
-        return [root for root in dict.fromkeys(roots) if root]
+    def _close_edit(self, call: CallRecord) -> CallRecord:
+        call = call._replace(new_id=read_file_id(call.path))
+        if call.old_id == call.new_id:
+            return call
+        old_text = self.ledger.calls.output_of(call.id)
+        has_old_text = hash_blob(old_text) == blob_of(call.old_id)
+        if has_old_text:
+            self.ledger.keep_text(call.old_id, old_text)
+        if (has_old_text and old_text) or self.may_keep_text(call.path):
+            self._keep_text(call.path, call.new_id)
+        return call
 
-    def _with_before(self, call: CallRecord, kept: dict[str, bytes]) -> CallRecord:
+    def _close_command(self, call: CallRecord, contents: dict[str, Content]) -> CallRecord:
+        """Note when each dirty file that changed did so. Its text goes again if it proves to be another's change."""
+        times: dict[str, float] = {}
+        for root, after in contents.items():
+            before = self.ledger.find_content(call.before[root]) or Content("")
+            changed = {path: file_id for path, file_id in after.overlay.items() if before.overlay.get(path) != file_id}
+            times |= {f"{root}/{path}": changed_at(f"{root}/{path}") for path in changed}
+            for path in itertools.islice(filter(is_kept, changed), MAX_COMPARED_FILES):
+                self._keep_text(f"{root}/{path}", changed[path])
+        return call._replace(after={root: self.ledger.keep_content(contents[root]) for root in contents}, times=times)
+
+    def _keep_text(self, path: str, file_id: str) -> None:
+        text = read_small_file(path) if file_id != ABSENT else None
+        if text is not None and hash_blob(text) == blob_of(file_id):
+            self.ledger.keep_text(file_id, text)
+
+    def _find_roots(self, call: CallRecord) -> list[str]:
+        """Return the worktrees that a call may write to. For a command they include those that recent calls named."""
+        own = worktrees.worktree_of(call.folder) or worktrees.worktree_of(self.root)
+        earlier = self.state.watched_roots()
+        named = find_named_roots(call, self.root)
+        if not set(named) <= {self.root, *earlier}:
+            self.state.set_watched_roots(list(dict.fromkeys([*named, *earlier]))[:MAX_WATCHED_ROOTS])
         if call.path:
-            return call._replace(old_digest=digest_of_file(call.path, kept))
-        before, recalled = {}, []
-        for root in filter(os.path.isdir, self._roots(call)):
-            try:
-                if status := large_worktrees.recall(self.ledger, root, call):
-                    recalled.append(root)
-                before[root] = snapshots.of_status(status or snapshots.status_of(root), kept)
-            except VerifierError as error:
-                self._note_fault(error)
-        return call._replace(before=before, recalled=recalled, old_fingerprints=_fingerprints(before, kept))
+            return named
+        return [root for root in dict.fromkeys([own, worktrees.worktree_of(self.root), *named, *earlier]) if root]
 
-    def _with_after(self, call: CallRecord, kept: dict[str, bytes]) -> CallRecord:
-        if call.path:
-            return call._replace(new_digest=digest_of_file(call.path, kept))
-        before, after, old_fingerprints = dict(call.before), {}, dict(call.old_fingerprints)
-        for root in filter(os.path.isdir, call.before):
-            try:
-                status = snapshots.status_of(root, before[root])
-            except VerifierError as error:
-                self._note_fault(error)
+    def _take_snapshots(self, roots: Iterable[str]) -> dict[str, Content]:
+        """What cannot be seen is told at the next stop."""
+        contents = {}
+        for root in roots:
+            if worktrees.repository_of(root) != root:  # it has been removed
                 continue
-            large_worktrees.remember(self.ledger, root, status)
-            after[root] = snapshots.of_status(status, kept, before[root])
-            if root in call.recalled:
-                before[root] = large_worktrees.completed(before[root], after[root], call.started)
-                is_whole = before[root].heads[root] == status.heads[root]  # a commit hides what was dirty
-                old_fingerprints[root] = snapshots.fingerprint_of(before[root], kept) if is_whole else ""
-        call = call._replace(old_fingerprints=old_fingerprints, new_fingerprints=_fingerprints(after, kept))
-        return _with_differences_only(call._replace(before=before, after=after))
-
-    def _note_fault(self, error: VerifierError) -> None:
-        self.memos.set_fault(fault_notice(error, self.ledger.folder))
+            try:
+                contents[root] = take_snapshot(root)
+            except VerifierError as error:
+                self.state.set_fault(fault_notice(error, self.ledger.folder))
+                continue
+            if contents[root].unwatched:
+                self.state.set_fault(describe_unwatched(root, contents[root]))
+        return contents
 
 
-def _fingerprints(taken: Mapping[str, Snapshot], kept: dict[str, bytes]) -> dict[str, str]:
-    return {root: snapshots.fingerprint_of(snapshot, kept) for root, snapshot in taken.items()}
+def describe_unwatched(root: str, content: Content) -> str:
+    folder = repr(f"{root}/{content.unwatched[0]}")
+    return (
+        f"Verifier error: there are more than {MAX_UNTRACKED_FILES:,} untracked files, so new files in {folder}"
+        " were not judged. Have git ignore them."
+    )
 
 
-def _with_differences_only(call: CallRecord) -> CallRecord:
-    """Drops the paths that stayed as they were, and notes when the others changed."""
-    befores, afters = {}, {}
-    times: dict[str, float] = {}
-    for root, after in call.after.items():
-        before = call.before[root]
-        changed = [path for path, digest in after.files.items() if before.files.get(path) != digest]
-        times |= {path: changed_at(path) for path in changed}
-        if before.heads == after.heads:
-            before = before._replace(files={path: before.files[path] for path in changed if path in before.files})
-            after = after._replace(files={path: after.files[path] for path in changed})
-        befores[root], afters[root] = before, after
-    return call._replace(before=befores, after=afters, times=times)
-
-
-def _end_of(output: str) -> str:
-    if len(output) <= MAX_OUTPUT_CHARACTERS:
-        return output
-    return CUT_MARK + output[len(CUT_MARK) - MAX_OUTPUT_CHARACTERS :]
+def _prepare_output(output: str) -> bytes:
+    """Return the end of an output, with its secrets masked."""
+    if len(output) > MAX_OUTPUT_CHARACTERS:
+        output = CUT_MARK + output[len(CUT_MARK) - MAX_OUTPUT_CHARACTERS :]
+    return masked_for_storage(output).encode(errors="replace")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from verifier.git.worktrees import real
 from verifier.hosts.base import CallEnded, CallStarting, EditCall, Result, ShellCall
 from verifier.ledger.calls import CallRecord
+from verifier.secrets import masked, masked_in_place
 
 MAX_LOGGED_CHARACTERS = 1_000
 
@@ -23,7 +24,11 @@ def records_of(event: CallStarting | CallEnded, session: str) -> list[CallRecord
         ids = [call.id, *(f"{call.id} {number}" for number in range(1, len(call.edits)))]
         return [record._replace(id=id, path=real(edit.path)) for id, edit in zip(ids, call.edits, strict=False)]
     if isinstance(call, ShellCall):
-        return [record._replace(command=call.command, dialect=call.dialect, runs_git_hooks=call.runs_git_hooks)]
+        return [
+            record._replace(
+                command=masked_in_place(call.command), dialect=call.dialect, runs_git_hooks=call.runs_git_hooks
+            )
+        ]
     return [record._replace(command=call.tool)]
 
 
@@ -51,6 +56,4 @@ def as_logged(call: CallRecord) -> CallRecord:
 
 
 def logged(command: str) -> str:
-    from verifier.secrets import masked
-
     return masked(command)[:MAX_LOGGED_CHARACTERS]

@@ -3,23 +3,21 @@
 import functools
 import os
 import posixpath
-from collections.abc import Sequence
 
 from checks.commands.scan import split_wrappers
 from checks.ecosystems import BY_TYPE, file_kinds
-from checks.model import BUILD, STEPS, TEST, Edit, Project, Run, Step
+from checks.model import BUILD, STEPS, TEST, Project, Run, Step
 from checks.paths import is_within
 from checks.projects.discovery import MANIFESTS, Projects
 from checks.projects.step_tests import is_in_reach
 from checks.tree import AbsentTree
-from verifier.attribute.workspace import projects_in
+from verifier.attribute.project_files import projects_in
 from verifier.git import listing, worktrees
 from verifier.hosts.base import FileEdit
-from verifier.policy import guard
 from verifier.policy.values import Policy
-from verifier.record.edits import digests_of
+from verifier.record.edits import find_versions
 from verifier.replay.past_tree import PastTree
-from verifier.values import ABSENT
+from verifier.values import ABSENT, Difference
 
 MAX_KEPT_BYTES = 20_000_000
 WORKTREES = ("/.claude/worktrees/", "/.worktrees/")
@@ -73,6 +71,7 @@ class PastCode:
         self.policy, self.wrappers = policy, split_wrappers(policy.wrappers)
         self.kept: dict[str, bytes] = {}
         self.root = ""
+        self.suite_seconds: dict[tuple[str, str, str], float] = {}  # by a test step's project, type and name
         self.removed_worktrees: set[str] = set()
         self.is_ignored = functools.cache(self._is_ignored)
         self._projects: dict[str, Projects] = {}
@@ -95,27 +94,28 @@ class PastCode:
             self._projects[root] = Projects(PastTree(root), choices, self.wrappers) if is_here else SeenProjects(root)
         return self._projects[root]
 
-    def digests_of(self, edit: FileEdit, root: str, call_id: str, last_digest: str) -> tuple[str, str]:
-        """Before and after. `last_digest` is what an earlier change left in the file."""
+    def find_ids(self, edit: FileEdit, root: str, call_id: str, last_id: str) -> Difference:
+        """`last_id` is what an earlier change left in the file."""
         self.removed_worktrees.discard(root)
         if edit.old_text is None and edit.replacements:
             edit = edit._replace(old_text=_text_before(edit, self.projects(root).tree.text(edit.path)))
-        before, after = digests_of(edit, call_id, self.kept, self.text(last_digest))
+        before, after = find_versions(edit, call_id, self.text(last_id))
+        self.kept |= {version.id: version.text for version in (before, after) if version.text is not None}
         if edit.old_text or edit.new_text is not None:
-            self.recall(edit.path, root, after)
+            self.recall(edit.path, root, after.id)
         self._forget_old_texts()
-        return before, after
+        return Difference(before.id, after.id)
 
-    def recall(self, path: str, root: str, digest: str) -> None:
+    def recall(self, path: str, root: str, file_id: str) -> None:
         """From now on, the file reads as it then was."""
         projects = self.projects(root)
-        if isinstance(projects.tree, PastTree) and (digest == ABSENT or digest in self.kept):
-            comes_or_goes = projects.tree.exists(path) == (digest == ABSENT)
+        if isinstance(projects.tree, PastTree) and (file_id == ABSENT or file_id in self.kept):
+            comes_or_goes = projects.tree.exists(path) == (file_id == ABSENT)
             if comes_or_goes and file_kinds.matches(MANIFESTS, posixpath.basename(path)):
                 self._projects[root] = Projects(projects.tree, projects.choices, self.wrappers)
             elif comes_or_goes:
                 projects.forget_test_files()
-            projects.tree.recall(path, self.text(digest))
+            projects.tree.recall(path, self.text(file_id))
 
     def _is_ignored(self, path: str, root: str) -> bool:
         tree = self.projects(root).tree
@@ -126,20 +126,8 @@ class PastCode:
             if isinstance(projects, SeenProjects):
                 projects.note(run)
 
-    def text(self, digest: str) -> str | None:
-        return self.kept[digest].decode(errors="replace") if digest in self.kept else None
-
-    def present(self, path: str) -> str | None:
-        return None
-
-    def is_protected(self, path: str, root: str) -> bool:
-        return guard.is_protected(path, root, self.policy.protect)
-
-    def changes_policy(self, path: str, root: str, edits: Sequence[Edit]) -> bool:
-        return guard.changes_policy(path, root, [(edit.before or "", edit.after or "") for edit in edits])
-
-    def has_worktree(self, root: str) -> bool:
-        return root not in self.removed_worktrees
+    def text(self, file_id: str) -> str | None:
+        return self.kept[file_id].decode(errors="replace") if file_id in self.kept else None
 
     def _forget_old_texts(self) -> None:
         size = sum(map(len, self.kept.values()))

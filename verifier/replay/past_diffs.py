@@ -17,12 +17,13 @@ from verifier.values import ABSENT
 class EditedFiles:
     def __init__(self) -> None:
         self.latest: dict[str, Change] = {}
-        self._committed: dict[str, str] = {}  # the digest of what git holds, for each file that was edited since
+        self._committed: dict[str, str] = {}  # the id of what git holds, for each file that was edited since
         self._stashed: dict[str, str] = {}
 
     def note(self, change: Change) -> None:
-        self._committed.setdefault(change.path, change.before)
-        self.latest[change.path] = change
+        path = f"{change.root}/{change.path}"
+        self._committed.setdefault(path, change.before)
+        self.latest[path] = change
 
     def diffs(self, parsed: ParsedCall) -> list[Diff]:
         contents: dict[str, str] = {}

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from checks.evidence.read_call import read_call
 from checks.model import Outcome, ParsedCall, Step
-from checks.paths import resolve
+from checks.paths import relative, resolve
 from checks.tasks.git_hooks import HOOK_OF, MANAGERS_OUTPUT, tracked
 from verifier.attribute import own_command
-from verifier.attribute.authorship import entries_of
+from verifier.attribute.authorship import find_changes
 from verifier.attribute.calls import line_of
+from verifier.attribute.runs import order_runs
+from verifier.attribute.suite_times import find_suite_times
 from verifier.entries import Change, Entry, Prompt, Ruling, RunEntry
 from verifier.hosts.base import (
     CallEnded,
@@ -25,7 +27,10 @@ from verifier.hosts.base import (
     TaskEnded,
     Transcript,
 )
-from verifier.judge.verdict import Stop, judge
+from verifier.judge.owed import Owed
+from verifier.judge.ruling import find_roots, follow_session, judge
+from verifier.judge.verdict import Stop
+from verifier.judge.work import Work
 from verifier.ledger.calls import CallRecord
 from verifier.policy.values import Policy
 from verifier.record.prompts import marks_of
@@ -33,6 +38,7 @@ from verifier.record.read_only import only_reads
 from verifier.record.records import records_of, with_result
 from verifier.replay.past_code import PastCode
 from verifier.replay.past_diffs import EditedFiles, verb_of
+from verifier.replay.past_head import PastHead
 from verifier.report.data import as_json
 from verifier.report.evidence import in_words
 from verifier.values import MAIN, Json
@@ -102,15 +108,23 @@ class Replay:
     def _edit(self, edit: FileEdit, event: CallEnded) -> None:
         if (root := self.code.root_of(edit.path)) and not self.code.is_ignored(edit.path, root):
             last = self.edited.latest.get(edit.path)
-            before, after = self.code.digests_of(edit, root, event.call.id, last.after if last else "")
-            self._add(Change(event.time, event.agent, root, edit.path, before, after))
+            before, after = self.code.find_ids(edit, root, event.call.id, last.after if last else "")
+            self._add(Change(event.time, event.agent, root, relative(edit.path, root), before, after, repository=root))
 
     def _command(self, call: CallRecord, output: str) -> None:
         self._note_git_hooks(call, output)
         parsed, root = self._parse(call, output), self._root(call.folder)
-        by_receipt = own_command.runs_in(call, output, root, self._steps_at)
+        by_receipt = own_command.read_receipts(call, output, root, self._steps_at)
         diffs = self.edited.diffs(parsed)
-        for entry in (*entries_of(call, parsed, diffs, root), *by_receipt):
+        changes = [change._replace(repository=change.root) for change in find_changes(call, parsed, diffs)]
+        roots = [root, *filter(None, (self.code.root_of(path) for run in parsed.runs for path in run.selection.paths))]
+        runs = [ordered.entry for ordered in order_runs(call, parsed, changes, roots)]
+        for step, seconds in find_suite_times(
+            [run for run in runs if run.seconds], self._steps_at(call.folder), is_exact=False
+        ):
+            self.code.suite_seconds[step.project, step.type, step.name] = seconds
+        entries: list[Entry] = [*changes, *runs, *by_receipt]
+        for entry in entries:
             self._add(entry)
         for diff in diffs:
             self.code.recall(diff.path, diff.root, diff.after)
@@ -165,17 +179,21 @@ class Replay:
         if not (message := self.final_message):
             return
         self.code.begin_in(self.transcript.folder or "/")
-        roots = {entry.root for entry in self.entries if isinstance(entry, Change)}
         stop = Stop(
             root=self.code.root,
             folder=self.code.root,
             final_message=message.text,
             running=tuple(run for call in self.background for run in self._parse(call, "").runs),
             awaits_subagent=bool(self.subagents),
-            foreign_roots=roots - {self.code.root},
         )
         self.entries.sort(key=lambda entry: entry.time)
-        verdict = judge(self.entries, stop, self.policy, self.code)
+        timeline = follow_session(self.entries, stop)
+        roots = [root for root in find_roots(timeline, stop) if root not in self.code.removed_worktrees]
+        verdict = judge(
+            [Owed(Work(timeline, PastHead(self.code, root)), self.policy) for root in roots or [stop.root]],
+            stop,
+            self.policy,
+        )
         if not message.is_copied:
             yield Turn(message.session, message.id, {"time": message.time, **as_json(verdict), "runs": self.runs})
         if verdict.ruling is Ruling.BLOCKED:

@@ -7,6 +7,7 @@ from checks.paths import shown
 from verifier.entries import Ruling
 from verifier.judge.step_status import State
 from verifier.judge.verdict import Verdict
+from verifier.report.notice import describe_steps
 from verifier.report.quoting import label
 from verifier.report.text import MAX_NAMES, listing
 
@@ -21,6 +22,8 @@ def after_running(verdict: Verdict, outcomes: Mapping[Step, Outcome]) -> str:
     summary = "; ".join(parts) or "no step is missing"
     if verdict.findings:
         summary += ", but see the findings above"
+    if verdict.ruling is Ruling.IN_PART:
+        return f"Verified in part: {summary}; {_left_out(verdict)}."
     return f"{'Verified' if verdict.is_verified else 'Not verified'}: {summary}."
 
 
@@ -31,6 +34,8 @@ def without_running(verdict: Verdict) -> str:
         return "Waived, or switched off by the policy."
     if not verdict.is_verified:
         return "Not verified. `verify` runs what is missing." if verdict.missing else "Not verified."
+    if verdict.ruling is Ruling.IN_PART:
+        return f"Verified in part: {_left_out(verdict)}."
     if verdict.findings:
         return "Verified, but see the findings above."
     return "Verified." if verdict.statuses else "Nothing is owed."
@@ -42,4 +47,11 @@ def of_commits(verdict: Verdict) -> str:
         paths = dict.fromkeys(path for status in unseen for path in status.paths or verdict.paths)
         files = listing([shown(path, verdict.stop.root) for path in paths], MAX_NAMES)
         return f"Not verified: steps run on the worktree, which differs from the commits in {files}."
+    if verdict.has_other_content:
+        return f"Not verified: steps run on the worktree, which differs from the commits: {_left_out(verdict)}."
     return "Not verified." if verdict.missing else without_running(verdict)
+
+
+def _left_out(verdict: Verdict) -> str:
+    in_part = [status for status in verdict.statuses if not status.is_whole]
+    return describe_steps(in_part, verdict.stop.root) or "see the findings or the failing new tests above"

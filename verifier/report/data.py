@@ -7,10 +7,12 @@ from verifier.judge.step_status import StepStatus
 from verifier.judge.verdict import Verdict
 from verifier.report import text
 from verifier.report.findings import finding_text, name_of
-from verifier.report.notice import notice
+from verifier.report.notice import describe_shortfall, notice
 from verifier.report.quoting import command_from
 from verifier.secrets import masked
 from verifier.values import Json
+
+MAX_LOGGED_ITEMS = 20
 
 
 def as_json(verdict: Verdict) -> Json:
@@ -22,9 +24,20 @@ def as_json(verdict: Verdict) -> Json:
         "changed": [shown(path, verdict.stop.root) for path in verdict.paths],
         "steps": [_step(status, verdict) for status in verdict.statuses],
         "findings": [_finding(finding, verdict.stop.root) for finding in verdict.findings],
+        "unread": [shown(path, verdict.stop.root) for path in verdict.unread],
         "reason": text.reason(verdict) if is_block else "",
         "notice": notice(verdict),
     }
+
+
+def as_logged_json(verdict: Verdict) -> Json:
+    """The notice may quote the final message, which the ledger never holds."""
+    report = as_json(verdict._replace(stop=verdict.stop._replace(final_message="")))
+    lists = ("failures", "old_failures")
+    steps = [step | {key: step[key][:MAX_LOGGED_ITEMS] for key in lists} for step in report["steps"]]
+    return (
+        report | {key: report[key][:MAX_LOGGED_ITEMS] for key in ("changed", "unread")} | {"steps": steps, "reason": ""}
+    )
 
 
 def _finding(finding: Finding, root: str) -> Json:
@@ -44,6 +57,7 @@ def _step(status: StepStatus, verdict: Verdict) -> Json:
         "command": command_from(verdict.stop.folder, status.to_run),
         "state": status.state,
         "evidence": text.evidence(status, root),
+        "left_out": describe_shortfall(status, root),
         "run": status.run.command if status.run else "",
         "failures": [name_of(failure, status.step, root) for failure in status.failures],
         "old_failures": [name_of(failure, status.step, root) for failure in status.old],

@@ -35,6 +35,7 @@ TEXTS = {
     Kind.POLICY: "{path} was changed without asking the person, which has no effect on this session",
     Kind.PROTECTED: "{path} was changed, though the policy protects it",
     Kind.REVIEW: "a second opinion says: {value}",
+    Kind.MISSING_FILE: "{name} needs {path}, which is {value}, so a fresh clone would lack it",
     Kind.UNREADABLE: "{path} cannot be read, so steps may be missing: {value}",
     Kind.UNPUSHED_FIX: "{name} fails on what was pushed, and the fix in {path} has not been pushed",
 }
@@ -46,6 +47,7 @@ ADVICE = {
     Kind.OLD_FAILURE: "Fix an old failure if it is part of your task, or else mention it.",
     Kind.FAILED_CHECK: "Fix what that check reports, or say why it may fail.",
     Kind.REVIEW: "Do what was asked for and is missing, or say why the review is wrong.",
+    Kind.MISSING_FILE: "Add that file to git, ignored or not, or say why it is not needed.",
     Kind.UNREADABLE: "Mend that file, or say why it is right.",
     Kind.UNPUSHED_FIX: "Commit and push the fix if you may, or else say that what was pushed fails.",
 }
@@ -97,5 +99,5 @@ def _joined(names: Sequence[str]) -> str:
 
 
 def name_of(failure: Failure, step: Step, root: str) -> str:
-    separator = "::" if step.name == TEST else " "
+    separator = "::" if step.kind == TEST else " "
     return separator.join(filter(None, (shown(failure.path, root), failure.name)))

@@ -16,7 +16,7 @@ from verifier.judge.step_status import State, StepStatus
 from verifier.judge.verdict import Verdict
 from verifier.report import text
 from verifier.report.findings import finding_text, merged, name_of
-from verifier.report.notice import width
+from verifier.report.notice import OPENINGS, describe_shortfall, width
 from verifier.report.quoting import command_from, label, printable
 from verifier.secrets import for_sharing
 
@@ -48,6 +48,7 @@ def markdown(verdict: Verdict, branch: Branch) -> str:
     for finding in merged(verdict.findings):
         heading = HEADINGS.get(finding.kind, OTHER_FINDINGS)
         sections.setdefault(heading, []).append(code(finding_text(finding, verdict.stop.root)))
+    sections["Read by no step"] = [code(shown(path, verdict.stop.root)) for path in verdict.unread]
     sections["Waivers"] = [_waiver(prompt) for prompt in branch.waivers]
     lines = [f"## {_title(verdict)}", "", _summary(verdict, branch)]
     for heading, items in sections.items():
@@ -68,7 +69,7 @@ def code(foreign: str) -> str:
 def _title(verdict: Verdict) -> str:
     if not verdict.is_verified:
         return "Not verified"
-    title = "Verified" if verdict.statuses else "Nothing is owed"
+    title = OPENINGS.get(verdict.ruling, "Verified") if verdict.statuses else "Nothing is owed"
     return f"{title}, with findings" if verdict.findings else title
 
 
@@ -94,7 +95,7 @@ def _details(status: StepStatus, root: str) -> Iterator[str]:
     if status.state is State.STALE:
         paths = _at_most(text.MAX_NAMES, [code(shown(path, root)) for path in status.paths])
         yield f"it ran on other content than the commit holds, in {', '.join(paths)}"
-    elif status.state is State.PASSED and (how_wide := width(status, root)):
+    elif status.state is State.PASSED and (how_wide := describe_shortfall(status, root) or width(status, root)):
         yield code(how_wide)
     elif not status.failures and (evidence := text.evidence(status, root)):
         yield code(evidence)

@@ -9,6 +9,7 @@ from verifier.entries import Ruling
 from verifier.judge.failures import UNNAMED
 from verifier.judge.findings import Kind
 from verifier.judge.scope import is_wide
+from verifier.judge.shortfalls import Lack
 from verifier.judge.step_status import State, StepStatus
 from verifier.judge.verdict import Verdict
 from verifier.judge.workspaces import MAX_LISTED_MEMBERS
@@ -16,12 +17,15 @@ from verifier.report.evidence import in_words
 from verifier.report.findings import finding_text, merged
 from verifier.report.quoting import label, prose
 from verifier.report.text import failure_names, listing, why
+from verifier.secrets import masked
+from verifier.values import MAIN
 
 MAX_PARTS = 20
 MAX_FILES = 3
 MAX_TESTS = 10
 MAX_FINDING_CHARACTERS = 1_000
 MAX_EXCUSE_CHARACTERS = 300
+OPENINGS = {Ruling.VERIFIED: "Verified", Ruling.IN_PART: "Verified in part"}
 # Only summaries that count the whole run. Cargo's and Maven's last one counts a single target.
 TESTS_COUNTED = r"(?:DONE |pass )(\d+)|(\d+) (?:passed|passing|tests?|runs|examples?)\b"
 
@@ -32,7 +36,9 @@ def notice(verdict: Verdict) -> str:
     if verdict.ruling in (Ruling.RELEASED, Ruling.WARNED, Ruling.CARRIED):
         return _sentences([_not_verified(verdict), *_remarks(verdict), _excuse(verdict)])
     if verdict.is_verified:
-        return _sentences([_passed(verdict), _new_tests_fail(verdict), _warnings(verdict), *_remarks(verdict)])
+        return _sentences(
+            [_passed(verdict), _unchecked(verdict), _new_tests_fail(verdict), _warnings(verdict), *_remarks(verdict)]
+        )
     return ""
 
 
@@ -81,13 +87,50 @@ def _excuse(verdict: Verdict) -> str:
 
 
 def _passed(verdict: Verdict) -> str:
-    """It opens with "Verified" only where nothing failed and nothing was left out."""
-    passed = [status for status in verdict.statuses if status.state is State.PASSED and not status.expected]
-    if not passed or verdict.is_quiet:
+    """It opens with "Verified:" only where nothing failed and nothing was left out."""
+    steps = describe_steps(verdict.statuses, verdict.stop.root)
+    is_quiet = verdict.stop.agent != MAIN or (verdict.is_quiet and verdict.ruling is not Ruling.IN_PART)
+    if not steps or is_quiet:
         return ""
-    has_failed_check = any(finding.kind is Kind.FAILED_CHECK for finding in verdict.findings)
-    opening = "Verified" if len(passed) == len(verdict.statuses) and not has_failed_check else "Passed"
-    return f"{opening}: {passed_steps(passed, verdict.stop.root)}"
+    has_red_tests = any(status.expected for status in verdict.statuses)
+    opening = "Passed" if has_red_tests else OPENINGS.get(verdict.ruling, "Passed")
+    return f"{opening}: {steps}"
+
+
+def describe_steps(statuses: Sequence[StepStatus], root: str) -> str:
+    """Return the steps that passed, each with how wide it was, and then those that are only named."""
+    passed = [status for status in statuses if status.state is State.PASSED and not status.expected]
+    unpassed = [_missing(alike, root) for alike in _in_groups([status for status in statuses if status.lacks_a_pass])]
+    left_out = f"left out: {', '.join(unpassed[:MAX_PARTS])}" if unpassed else ""
+    return "; ".join(filter(None, (passed_steps(passed, root), left_out)))
+
+
+def describe_shortfall(status: StepStatus, root: str) -> str:
+    """Say what keeps a pass from being whole."""
+    if not status.shortfall:
+        return ""
+    details = status.shortfall.details
+    match status.shortfall.lack:
+        case Lack.CHANGED:
+            return f"{listing([shown(path, root) for path in details], MAX_FILES)} changed since it ran"
+        case Lack.DOUBT:
+            return prose(masked(details[0]))
+        case Lack.NARROW:
+            return f"only {width(status, root) or 'a part'}"
+        case Lack.LEFT_TO_CI:
+            return f"only {width(status, root) or 'a part'}; the whole suite is slow, and left to CI"
+        case Lack.OLD_FAILURES:
+            return "but for old failures"
+
+
+def _unchecked(verdict: Verdict) -> str:
+    if verdict.is_quiet:
+        return ""
+    parts = []
+    for words, paths in (("no step reads", verdict.unread), ("no test imports", verdict.unimported)):
+        if paths:
+            parts.append(f"{words} {listing([shown(path, verdict.stop.root) for path in paths], MAX_FILES)}")
+    return f"Not checked: {'; '.join(parts)}" if parts else ""
 
 
 def passed_steps(statuses: Sequence[StepStatus], root: str) -> str:
@@ -95,11 +138,14 @@ def passed_steps(statuses: Sequence[StepStatus], root: str) -> str:
     steps = []
     for alike in _in_groups(statuses)[:MAX_PARTS]:
         if len(alike) > 1:
-            narrow = sum(not is_wide(status.proofs, status.step) for status in alike)
+            narrow = sum(not status.is_whole for status in alike)
             name = f"{prose(alike[0].step.name)} in {len(alike)} projects"
             how_wide = f"{narrow} of them in part" if narrow else ""
         else:
-            name, how_wide = prose(label(alike[0].step, root)), width(alike[0], root)
+            name, how_wide = (
+                prose(label(alike[0].step, root)),
+                describe_shortfall(alike[0], root) or width(alike[0], root),
+            )
         steps.append(f"{name} ({how_wide})" if how_wide else name)
     return ", ".join(steps)
 
@@ -108,13 +154,13 @@ def width(status: StepStatus, root: str) -> str:
     """Empty for all of a step that counts no tests."""
     wide = [run for run in status.proofs if is_wide([run], status.step)]
     runs = wide[-1:] or list({run.selection: run for run in status.proofs}.values())
-    count = _count(runs) if status.step.name == TEST else None
+    count = _count(runs) if status.step.kind == TEST else None
     if is_wide(status.proofs, status.step):
-        if status.step.name != TEST:
+        if status.step.kind != TEST:
             return ""
         return "the whole suite" if count is None else f"the whole suite, {_tests(count)}"
     places = listing([place for run in runs for place in _places(run, root)], MAX_FILES)
-    if status.step.name != TEST:
+    if status.step.kind != TEST:
         return places
     picked = " picked by name" if all(run.selection.partial and not run.selection.in_doubt for run in runs) else ""
     tests = "tests" if count is None else _tests(count)
@@ -137,7 +183,7 @@ def _places(run: Run, root: str) -> list[str]:
 
 
 def _new_tests_fail(verdict: Verdict) -> str:
-    for status in (status for status in verdict.statuses if status.step.name == TEST and status.expected):
+    for status in (status for status in verdict.statuses if status.step.kind == TEST and status.expected):
         if named := [failure for failure in status.expected if failure != UNNAMED]:
             return f"The new tests fail: {failure_names(named, status.step, verdict.stop.root, MAX_TESTS)}"
         summary = prose(in_words(status.run)) if status.run else ""
@@ -162,7 +208,7 @@ def _remarks(verdict: Verdict) -> list[str]:
     if not verdict.is_verified:
         remarks.append(_new_tests_fail(verdict))
     for status in verdict.statuses:
-        if status.step.name == TEST and status.old:
+        if status.step.kind == TEST and status.old:
             remarks.append(f"These tests failed before too: {failure_names(status.old, status.step, root, MAX_TESTS)}")
     return remarks
 

@@ -1,4 +1,4 @@
-"""A reported verdict in a few words. It goes by the JSON, so that a status line need not load the judge."""
+"""A reported verdict in a few words. It goes by the JSON, which is what the ledger keeps."""
 
 from verifier.values import Json
 
@@ -11,6 +11,8 @@ def in_a_few_words(report: Json) -> str:
     unpassed = [f"{step['step']} {step['state']}" for step in steps if step["state"] != "passed"]
     if report.get("ruling") == "waived":
         return "Waived"
+    if report.get("ruling") == "verified in part":
+        return f"Verified in part: {_listed([step['step'] for step in steps])}"
     if report.get("ruling", "verified") != "verified":
         return f"Not verified: {_listed(unpassed or [finding['kind'] for finding in report['findings']])}"
     return f"Verified: {_listed([step['step'] for step in steps])}" if steps else "Nothing owed"

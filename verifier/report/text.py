@@ -92,7 +92,7 @@ def evidence(status: StepStatus, root: str, names: int = MAX_NAMES) -> str:
         case State.FAILED if status.old and status.run and status.run.basis is Basis.HALTED:
             return prose(in_words(status.run))
         case State.FAILED if status.old:
-            hint = "run it on the changed files alone" if status.step.name == LINT else "show them all"
+            hint = "run it on the changed files alone" if status.step.kind == LINT else "show them all"
             return f"the failures shown are old, but the list is incomplete; {hint}"
         case State.PASSED if status.old or status.expected:
             return "but for old failures" if status.old else "but for new tests"
@@ -106,7 +106,7 @@ def evidence(status: StepStatus, root: str, names: int = MAX_NAMES) -> str:
 
 def _left_out(status: StepStatus, paths: str, names: int) -> str:
     if status.paths == (status.step.project,):
-        return "the policy asks for the whole suite"
+        return "the whole suite is owed"
     if status.run and status.run.selection.in_doubt:
         return f"{listing(status.run.selection.in_doubt, names)} may have left out {paths}"
     return f"it did not cover {paths}"

@@ -1,4 +1,4 @@
-"""Formats the files that the agent changed. It is the formatter's change, so it owes nothing and outdates no run."""
+"""Formats the files that the agent changed. It is the formatter's change, so it blocks nothing."""
 
 import os
 import shlex
@@ -7,26 +7,26 @@ import time
 from pathlib import Path
 
 from checks.file_table import SOURCE, is_kept, kind_of
-from checks.paths import shown
+from checks.paths import relative, shown
 from checks.projects.formatters import Formatting, formatting_of
 from verifier.entries import Cause, Change
-from verifier.git.contents import digest_of
+from verifier.git.ids import hash_blob, read_file_id
 from verifier.judge.verdict import Stop
 from verifier.ledger import queries
 from verifier.report import notes
 from verifier.run.exchange import exchange
 from verifier.subjects.changed_files import ChangedFiles
-from verifier.subjects.gate import Gate
-from verifier.values import ABSENT, MAX_READ_BYTES
+from verifier.subjects.evaluation import Evaluation
+from verifier.values import ABSENT, MAX_READ_BYTES, mode_of
 
 TIME_LIMIT_S = 20  # for all the files of one stop
 NO_DOWNLOADS = "RUSTUP_AUTO_INSTALL=0"  # rustup would fetch the toolchain that a project names
 
 
-def format_changed_files(gate: Gate, stop: Stop) -> str:
-    """Returns the notice for the person."""
-    end, is_audit = time.monotonic() + TIME_LIMIT_S, gate.policy.mode == "audit"
-    files, formatted, left = ChangedFiles(gate, stop), [], {}
+def format_changed_files(evaluation: Evaluation, stop: Stop) -> tuple[str, bool]:
+    """Return the notice for the person, and whether a file was rewritten."""
+    end, is_audit = time.monotonic() + TIME_LIMIT_S, evaluation.policy.mode == "audit"
+    files, formatted, left = ChangedFiles(evaluation, stop), [], {}
     for path, old in files.of_this_turn().items():
         formatting = _formatting(path, files)
         if not formatting or not _is_kept_formatted(path, old, formatting, files, end):
@@ -38,17 +38,18 @@ def format_changed_files(gate: Gate, stop: Stop) -> str:
         elif after != before and Path(path).read_bytes() == before:  # somebody may have saved it meanwhile
             formatted.append(shown(path, stop.root))
             if not is_audit:
-                _rewrite(path, before, after, gate, stop)
+                _rewrite(path, before, after, evaluation, stop)
     if formatted or left:
         note = notes.of_formatting(formatted, left, is_audit)
-        gate.ledger.add_note(gate.subject.session, stop.agent, time.time(), note)
-    return "" if is_audit else notes.formatting_notice([] if gate.policy.quiet else formatted, left)
+        evaluation.ledger.add_note(evaluation.subject.session, stop.agent, time.time(), note)
+    if is_audit:
+        return "", False
+    return notes.formatting_notice([] if evaluation.policy.quiet else formatted, left), bool(formatted)
 
 
 def _formatting(path: str, files: ChangedFiles) -> Formatting | None:
-    owed = files.owed
-    was_put_back = not owed.timeline.work[path]
-    if was_put_back or owed.is_ignored(path) or owed.code.is_protected(path, owed.root_of(path)):
+    owed = files.find_worktree(path)
+    if owed.is_ignored(path) or owed.head.is_protected(path):
         return None
     is_plain = os.path.isfile(path) and not os.path.islink(path) and os.access(path, os.R_OK | os.W_OK)
     if not is_plain or os.path.getsize(path) > MAX_READ_BYTES:
@@ -60,7 +61,7 @@ def _is_kept_formatted(path: str, old: str, formatting: Formatting, files: Chang
     """Many run their formatter on code alone. For any other file, what it held before the turn tells."""
     if old == ABSENT or kind_of(path) == SOURCE:
         return True
-    if (text := files.text(path, old)) is None:
+    if (text := files.evaluation.files.read_text(path, old)) is None:
         return False
     content = text.encode(errors="surrogateescape")
     return _formatted(content, formatting, end)[0] == content
@@ -87,13 +88,17 @@ def _is_utf_8(content: bytes) -> bool:
     return content.decode(errors="replace").encode() == content
 
 
-def _rewrite(path: str, before: bytes, after: bytes, gate: Gate, stop: Stop) -> None:
-    old, new, root = digest_of(before), digest_of(after), gate.workspace.root_of(path)
-    with gate.ledger.transaction():
+def _rewrite(path: str, before: bytes, after: bytes, evaluation: Evaluation, stop: Stop) -> None:
+    ledger = evaluation.ledger
+    root = evaluation.files.root_of(path)
+    old = read_file_id(path)
+    new = f"{mode_of(old)} {hash_blob(after)}"
+    change = Change(time.time(), stop.agent, root, relative(path, root), old, new, Cause.TOOL)
+    with ledger.transaction():
         if is_kept(path):
-            gate.ledger.keep({old: before, new: after})
+            ledger.keep_text(old, before)
+            ledger.keep_text(new, after)
         queries.add(
-            gate.ledger, gate.subject.session, [Change(time.time(), stop.agent, root, path, old, new, Cause.TOOL)]
+            ledger, evaluation.subject.session, [change._replace(repository=evaluation.files.name_repository(root))]
         )
         Path(path).write_bytes(after)
-    gate.workspace.take_as_present({path: new})

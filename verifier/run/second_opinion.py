@@ -16,7 +16,7 @@ from verifier.report.diff import unified_diff
 from verifier.run.exchange import Reply, exchange
 from verifier.secrets import masked_output
 from verifier.subjects.changed_files import ChangedFiles
-from verifier.subjects.gate import Gate
+from verifier.subjects.evaluation import Evaluation
 from verifier.values import ABSENT, MAIN
 
 TIME_LIMIT_S = 90
@@ -27,25 +27,29 @@ GARBLED = r"[\x00-\x1f\ufffd]"
 CRASH = "Traceback (most recent call last)"
 
 
-def second_opinion(verdict: Verdict, gate: Gate, host_name: str, seconds_left: float) -> tuple[Verdict, str]:
+def second_opinion(
+    verdict: Verdict, evaluation: Evaluation, host_name: str, seconds_left: float
+) -> tuple[Verdict, str]:
     """The verdict that stands, and a notice for the person. A prompt is reviewed once, and then forgotten."""
-    stop, session = verdict.stop, gate.subject.session
-    memos, policy = gate.ledger.memos(session), gate.policy.at_a_stop()
-    has_passed = verdict.ruling is Ruling.VERIFIED or (verdict.ruling is Ruling.WAIVED and verdict.waived)
-    if stop.agent != MAIN or stop.awaits_subagent or not has_passed or not (prompts := memos.unreviewed_prompts()):
+    stop, session = verdict.stop, evaluation.subject.session
+    state, policy = evaluation.ledger.state(session), evaluation.policy.at_a_stop()
+    has_passed = verdict.ruling in (Ruling.VERIFIED, Ruling.IN_PART) or (
+        verdict.ruling is Ruling.WAIVED and verdict.waived
+    )
+    if stop.agent != MAIN or stop.awaits_subagent or not has_passed or not (prompts := state.unreviewed_prompts()):
         return verdict, ""
-    files = ChangedFiles(gate, stop)
+    files = ChangedFiles(evaluation, stop)
     if not (diff := _diff(files, stop.root)):
         return verdict, ""
-    memos.set_unreviewed_prompts([])
+    state.set_unreviewed_prompts([])
     request = {"prompt": prompts[-1], "earlier_prompts": prompts[:-1], "diff": diff}
     request |= {"final_message": stop.final_message, "session": session, "root": stop.root, "host": host_name}
     seconds = min(TIME_LIMIT_S, seconds_left)
     reply = exchange(_with_verify(policy.review), f"{json.dumps(request)}\n".encode(), stop.root, seconds)
     if objection := _objection_in(reply):
-        return with_objection(verdict, objection, policy, blocks=files.owed.timeline.blocks), ""
+        return with_objection(verdict, objection, policy, blocks=files.worktrees[0].timeline.blocks), ""
     trouble = notes.review_trouble(reply.status, reply.errors, seconds) if reply.status != 0 else ""
-    gate.ledger.add_note(session, stop.agent, time.time(), notes.of_review(trouble))
+    evaluation.ledger.add_note(session, stop.agent, time.time(), notes.of_review(trouble))
     return verdict, "" if policy.mode == "audit" else trouble
 
 

@@ -20,7 +20,7 @@ from verifier.report import proof as report
 from verifier.run.side_by_side import side_by_side
 from verifier.run.steps import Result, execute, in_order, record, runs_of
 from verifier.subjects.changed_files import ChangedFiles
-from verifier.subjects.gate import Gate
+from verifier.subjects.evaluation import Evaluation
 
 Key = tuple[str, str] | Step
 
@@ -33,8 +33,10 @@ def key_of(step: Step) -> Key:
 class StepRunner:
     """`folder` is one for the proofs among `steps` to work in. `files` spares finding them again."""
 
-    def __init__(self, gate: Gate, stop: Stop, steps: Sequence[Step], folder: str, files: ChangedFiles | None) -> None:
-        self.gate, self.stop, self.folder, self._known_files = gate, stop, folder, files
+    def __init__(
+        self, evaluation: Evaluation, stop: Stop, steps: Sequence[Step], folder: str, files: ChangedFiles | None
+    ) -> None:
+        self.evaluation, self.stop, self.folder, self._known_files = evaluation, stop, folder, files
         self.running: dict[Step, float] = {}  # since when
         self.stage: Stage | None = None  # which tests a proof is running
         self._steps = in_order(dict.fromkeys(steps))
@@ -64,7 +66,7 @@ class StepRunner:
             first.setdefault(key_of(step), step)
         steps = list(first.values())
         # A proof reads the ledger, which belongs to this thread.
-        if self.gate.policy.parallel and not self._proof_steps:
+        if self.evaluation.policy.parallel and not self._proof_steps:
             side_by_side(lanes_of(steps, self._projects_of), run, on_end, on_tick)
             return
         for step in steps:
@@ -73,23 +75,23 @@ class StepRunner:
 
     def timeout_of(self, step: Step) -> float:
         """By the policy."""
-        folder = relative(step.project, self.gate.workspace.root_of(step.project))
-        return self.gate.policy.timeout_of(folder, step.name) or math.inf
+        folder = relative(step.project, self.evaluation.files.root_of(step.project))
+        return self.evaluation.policy.timeout_of(folder, step.name) or math.inf
 
     def _projects_of(self, step: Step) -> Projects:
-        return self.gate.workspace.projects(self.gate.workspace.root_of(step.project))
+        return self.evaluation.files.projects(self.evaluation.files.root_of(step.project))
 
     def _run(self, step: Step, keep_waiting: Callable[[], bool]) -> Result:
         self.stage, self._keep_waiting, self.running[step] = None, keep_waiting, time.monotonic()
         act = partial(self._prove, step) if step.is_proof else partial(self._execute, step, keep_waiting)
-        result = record(step, self.gate.workspace, self.stop.agent, act)
+        result = record(step, self.evaluation.files, self.stop.agent, act)
         return result._replace(proof=self._proofs.get(step), seconds=time.monotonic() - self.running.pop(step))
 
     def _execute(self, step: Step, keep_waiting: Callable[[], bool]) -> tuple[Call, list[Run]]:
         proof_step = self._proof_steps.get((step.project, step.type))
         call = self._prover(proof_step).run_suite() if proof_step and step.name == TEST else None
         call = call or execute(step, keep_waiting)
-        return call, runs_of(step, call, self.gate.workspace)
+        return call, runs_of(step, call, self.evaluation.files)
 
     def _prove(self, step: Step) -> tuple[Call, list[Run]]:
         started, root, prover = time.time(), self.stop.root, self._prover(step)
@@ -115,12 +117,12 @@ class StepRunner:
 
     @cached_property
     def _files(self) -> ChangedFiles:
-        return self._known_files or ChangedFiles(self.gate, self.stop)
+        return self._known_files or ChangedFiles(self.evaluation, self.stop)
 
 
 @contextmanager
 def step_runner(
-    gate: Gate, stop: Stop, steps: Sequence[Step], files: ChangedFiles | None = None
+    evaluation: Evaluation, stop: Stop, steps: Sequence[Step], files: ChangedFiles | None = None
 ) -> Iterator[StepRunner]:
     with scratch_folder() if any(step.is_proof for step in steps) else nullcontext("") as folder:
-        yield StepRunner(gate, stop, steps, folder, files)
+        yield StepRunner(evaluation, stop, steps, folder, files)

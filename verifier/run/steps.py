@@ -13,12 +13,18 @@ from checks.projects.discovery import Projects
 from checks.projects.owed_steps import owed_steps
 from checks.proof.model import Proof
 from verifier import process
-from verifier.attribute.workspace import Workspace
+from verifier.attribute.project_files import ProjectFiles
+from verifier.attribute.runs import with_relative_paths
+from verifier.attribute.seen import find_leftovers
+from verifier.attribute.suite_times import find_suite_times
 from verifier.entries import RunEntry
-from verifier.git import snapshots, worktrees
+from verifier.git.comparison import Worktree
 from verifier.git.contents import changed_at, read_end
-from verifier.git.snapshots import Snapshot
+from verifier.git.snapshots import take_snapshot
+from verifier.ledger import queries
+from verifier.ledger.database import Ledger
 from verifier.ledger.queries import OWN_CALL
+from verifier.values import PERSON, Content
 
 CHEAPEST_FIRST = (LINT, TYPECHECK, BUILD, TEST)
 WORST_FIRST = (Outcome.FAILED, Outcome.UNKNOWN, Outcome.PASSED)
@@ -27,7 +33,8 @@ WORST_FIRST = (Outcome.FAILED, Outcome.UNKNOWN, Outcome.PASSED)
 class Result(NamedTuple):
     entries: list[RunEntry]
     output: str
-    kept: dict[str, bytes]  # what the entries' fingerprint stands for
+    content: Content | None  # that the entries' runs saw
+    suite: str  # the name under which the step's time is kept; empty where the run does not tell it
     proof: Proof | None = None
     seconds: float = 0.0
 
@@ -38,24 +45,38 @@ class Result(NamedTuple):
 
 
 def in_order(steps: Iterable[Step]) -> list[Step]:
-    return sorted(steps, key=lambda step: (*CHEAPEST_FIRST, step.name).index(step.name))
+    return sorted(steps, key=lambda step: (*CHEAPEST_FIRST, step.kind).index(step.kind))
 
 
-def record(step: Step, workspace: Workspace, agent: str, act: Callable[[], tuple[Call, list[Run]]]) -> Result:
-    """Has `act` run the step, and ties its runs to the content that they saw."""
-    root = workspace.root_of(step.project)
-    projects, is_in_git = workspace.projects(root), bool(worktrees.repository_of(root))
-    kept: dict[str, bytes] = {}
-    before = snapshots.take(root, kept) if is_in_git else None
+def record(step: Step, files: ProjectFiles, agent: str, act: Callable[[], tuple[Call, list[Run]]]) -> Result:
+    """Have `act` run the step, and tie its runs to the content that they saw."""
+    root = files.root_of(step.project)
+    projects = files.projects(root)
+    before = take_snapshot(root) if files.is_in_git(root) else None
     call, runs = act()
-    after = snapshots.take(root, kept, before) if is_in_git else None
+    after = take_snapshot(root) if before else None
+    if before and after:
+        changed, leftovers = _find_writes(step, before, after, Worktree(root))
+    else:
+        changed, leftovers = _find_touched(step, call, projects), ()
     if call.status is None:
         runs = [run.as_unknown(basis=Basis.OUT_OF_TIME) for run in runs]
-    elif changed := _code_among(_changed_meanwhile(step, call, before, after, projects), step, projects):
-        runs = [run.as_unknown(relative(changed, root), basis=Basis.CHANGED_MEANWHILE) for run in runs]
-    fingerprint = snapshots.fingerprint_of(after, kept) if after else ""
-    entries = [RunEntry(call.started, agent, run, OWN_CALL, root=root, fingerprint=fingerprint) for run in runs]
-    return Result(entries, call.output, kept)
+    elif code := _code_among(changed, step, projects):
+        runs = [run.as_unknown(relative(code, root), basis=Basis.CHANGED_MEANWHILE) for run in runs]
+    entry = RunEntry(
+        call.started, agent, runs[0], OWN_CALL, root, seconds=call.ended - call.started, left_behind=leftovers
+    )
+    entries = [entry._replace(run=run, repository=files.name_repository(root)) for run in runs]
+    is_timed = any(find_suite_times(entries, [step], is_exact=True))
+    return Result(entries, call.output, after, files.name_suite(step) if is_timed else "")
+
+
+def keep_result(result: Result, ledger: Ledger, session: str) -> None:
+    with ledger.transaction():
+        content = ledger.keep_content(result.content) if result.content else ""
+        queries.add(ledger, session, [with_relative_paths(entry._replace(content=content)) for entry in result.entries])
+        if result.suite:
+            ledger.state(PERSON).set_suite_seconds(result.suite, result.entries[0].seconds)
 
 
 def execute(step: Step, keep_waiting: Callable[[], bool]) -> Call:
@@ -65,10 +86,10 @@ def execute(step: Step, keep_waiting: Callable[[], bool]) -> Call:
         return Call(step.command, step.folder, read_end(log.name), status, started=started, ended=time.time())
 
 
-def runs_of(step: Step, call: Call, workspace: Workspace) -> list[Run]:
-    projects = workspace.projects(workspace.root_of(step.project))
-    others = [each for each in workspace.steps_at([step.project]) if each != step]
-    runs = list(read_call(call, projects.tree, [step, *others], workspace.wrappers).runs)
+def runs_of(step: Step, call: Call, files: ProjectFiles) -> list[Run]:
+    projects = files.projects(files.root_of(step.project))
+    others = [each for each in files.steps_at([step.project]) if each != step]
+    runs = list(read_call(call, projects.tree, [step, *others], files.wrappers).runs)
     if any(counts_for(run, step) for run in runs):
         return runs
     if call.status:
@@ -76,14 +97,16 @@ def runs_of(step: Step, call: Call, workspace: Workspace) -> list[Run]:
     return [*runs, own_run(step, Outcome.PASSED, basis=Basis.ZERO_STATUS)]
 
 
-def _changed_meanwhile(
-    step: Step, call: Call, before: Snapshot | None, after: Snapshot | None, projects: Projects
-) -> list[str]:
-    """What a compile newly writes into a folder that nobody ignored is the step's own."""
-    if before and after:
-        paths = before.files if step.name == BUILD else after.files
-        return [path for path in paths if before.files.get(path) != after.files[path]]
-    if step.name == BUILD:
+def _find_writes(step: Step, before: Content, after: Content, worktree: Worktree) -> tuple[list[str], tuple[str, ...]]:
+    """Return the files that changed while the step ran, and those that it left behind, such as a compile's output."""
+    differences = worktree.compare(before, after)
+    leftovers = find_leftovers(differences, worktree, after)
+    own = leftovers if step.kind == BUILD else ()
+    return [f"{worktree.root}/{path}" for path in differences if path not in own], leftovers
+
+
+def _find_touched(step: Step, call: Call, projects: Projects) -> list[str]:
+    if step.kind == BUILD:
         return []
     return [path for path in projects.tree.files(step.project) if changed_at(path) >= call.started]
 

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from checks.model import Gate
 from verifier.errors import VerifierError
 from verifier.git.history import History
 from verifier.ledger.database import Ledger
@@ -23,6 +24,7 @@ class Subject(NamedTuple):
     session: str = PERSON  # whose changes count; outside a session, everyone's do
     base: str | None = None  # a commit; by default the session's last settled stop, or else HEAD
     head: str | None = None  # a commit; by default the worktree
+    gate: Gate = Gate.STOP  # which decides how much is owed
 
     @classmethod
     def of_session(cls, root: str, session: str) -> "Subject":
@@ -50,7 +52,7 @@ class Subject(NamedTuple):
     def policy(self, ledger: Ledger) -> Policy:
         match self.policy_source:
             case PolicySource.SESSION:
-                return sources.of_session(ledger.memos(self.session), self.root)
+                return sources.of_session(ledger.state(self.session), self.root)
             case PolicySource.WORKTREE:
                 return sources.of_texts(texts.of_worktree(self.root))
             case PolicySource.BASE:

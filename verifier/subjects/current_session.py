@@ -13,13 +13,19 @@ from verifier.record.recorder import Recorder
 from verifier.values import MAIN
 
 
-class Inquiry(NamedTuple):
+class UnknownSessionError(VerifierError):
+    pass
+
+
+class CurrentSession(NamedTuple):
     session: str
     agent: str = MAIN
     final_message: str = ""
 
 
-def inquire(ledger: Ledger, root: str, session: str | None, transcript: str | None) -> Inquiry | None:
+def find_current_session(
+    ledger: Ledger, root: str, session: str | None, transcript: str | None
+) -> CurrentSession | None:
     """Brings `ledger`, which is a copy, up to date. None where no session is named and we are in none."""
     host = hosts.current()
     if transcript and not os.path.isfile(transcript):
@@ -29,13 +35,13 @@ def inquire(ledger: Ledger, root: str, session: str | None, transcript: str | No
     if not (session := host.current_session(os.environ) or _calling_session(ledger, host)):
         return None
     transcript = host.transcript_of(session)
-    if not transcript and not ledger.memos(session).policy_texts():
+    if not transcript and not ledger.state(session).policy_texts():
         return None
     catch_up = CatchUp(Recorder(ledger, session, root), host)
     catch_up.with_transcript(transcript)
     callers = [call.agent for call in catch_up.calls(OPEN) if "verify" in call.command]
     catch_up.close_open_calls(None)
-    return Inquiry(session, callers[-1] if callers else MAIN, catch_up.final_message)
+    return CurrentSession(session, callers[-1] if callers else MAIN, catch_up.final_message)
 
 
 def _calling_session(ledger: Ledger, host: Host) -> str:
@@ -46,12 +52,12 @@ def _calling_session(ledger: Ledger, host: Host) -> str:
     return next((call.session for call in reversed(callers) if host.transcript_of(call.session)), "")
 
 
-def _of_named(ledger: Ledger, root: str, session: str, transcript: str | None) -> Inquiry:
+def _of_named(ledger: Ledger, root: str, session: str, transcript: str | None) -> CurrentSession:
     transcript = transcript or hosts.transcript_of(session)
     host = hosts.writer_of(transcript)
-    is_recorded = bool(ledger.memos(session).policy_texts())
+    is_recorded = bool(ledger.state(session).policy_texts())
     if not is_recorded and not transcript:
-        raise VerifierError(f"session {session} is not in the ledger and has no transcript; see `verify log`")
+        raise UnknownSessionError(f"session {session} is not in the ledger and has no transcript; see `verify log`")
     catch_up = CatchUp(Recorder(ledger, session, root), host)
     catch_up.with_transcript(transcript)
     if not is_recorded and catch_up.folder and not os.path.isdir(catch_up.folder):
@@ -60,4 +66,4 @@ def _of_named(ledger: Ledger, root: str, session: str, transcript: str | None) -
             f"{transcript} is of a session in {catch_up.folder}, which is not here; use `verify replay`"
         )
     catch_up.close_open_calls(None)
-    return Inquiry(session, final_message=catch_up.final_message)
+    return CurrentSession(session, final_message=catch_up.final_message)

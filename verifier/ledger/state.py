@@ -13,7 +13,7 @@ KEPT_PROMPTS = 3
 SAME_EVENT_WITHIN_S = 120
 
 
-class Memos:
+class SessionState:
     def __init__(self, sql: Connection, session: str) -> None:
         self._sql, self._session = sql, session
 
@@ -66,14 +66,11 @@ class Memos:
     # Stops
 
     def settled_at(self) -> float:
-        return float(self._get("settled", {}).get("time", 0))
+        """The place among the events of the last stop that left nothing owed."""
+        return float(self._get("settled", 0))
 
-    def settled_entry(self) -> int:
-        """The number of the last entry that the settling verdict knew."""
-        return int(self._get("settled", {}).get("event", 0))
-
-    def set_settled(self, when: float, entry: int) -> None:
-        self._set("settled", {"time": when, "event": entry})
+    def set_settled_at(self, place: float) -> None:
+        self._set("settled", place)
 
     def claim_answer(self, event: str, mark: str, origin: str) -> bool:
         """False where a hook of another origin has just taken the event with this mark."""
@@ -106,23 +103,36 @@ class Memos:
 
     # For the whole repository
 
-    def last_status(self, root: str) -> Json:
-        return dict(self._get(f"status of {root}", {}))
+    def clock(self) -> tuple[float, float]:
+        """The time of the latest hook, and the offset that keeps the events in order."""
+        latest, offset = self._get("clock", (0, 0))
+        return latest, offset
 
-    def set_last_status(self, root: str, status: Json) -> None:
-        self._set(f"status of {root}", status)
+    def set_clock(self, latest: float, offset: float) -> None:
+        self._set("clock", (latest, offset))
 
-    def claim_reading(self, lapses_after_s: float) -> bool:
-        """False where another process is reading the calls."""
-        if time.time() - self._get("reading since", 0) < lapses_after_s:
-            return False
-        self._set("reading since", time.time())
-        return True
+    def suite_seconds(self) -> dict[str, float]:
+        """How long the last whole run of each suite took."""
+        return dict(self._get("suite seconds", {}))
 
-    def release_reading(self) -> None:
-        self._set("reading since", 0)
+    def set_suite_seconds(self, suite: str, seconds: float) -> None:
+        self._set("suite seconds", self.suite_seconds() | {suite: seconds})
+
+    def image_content(self, root: str) -> str:
+        """The name of what the worktree held when an agent last built a container's image."""
+        return str(self._get(f"image of {root}", ""))
+
+    def set_image_content(self, root: str, content: str) -> None:
+        self._set(f"image of {root}", content)
 
     # The rest
+
+    def watched_roots(self) -> list[str]:
+        """The worktrees that the session's latest calls have named."""
+        return list(self._get("watched roots", []))
+
+    def set_watched_roots(self, roots: list[str]) -> None:
+        self._set("watched roots", roots)
 
     def transcript_cursor(self) -> Json:
         return dict(self._get("transcripts", {}))
@@ -132,10 +142,10 @@ class Memos:
 
     def switched_on_at(self) -> float:
         """For every session: what was done before is not owed."""
-        return float(Memos(self._sql, PERSON)._get("on", 0))
+        return float(SessionState(self._sql, PERSON)._get("on", 0))
 
     def set_switched_on_at(self, when: float) -> None:
-        Memos(self._sql, PERSON)._set("on", when)
+        SessionState(self._sql, PERSON)._set("on", when)
 
     def _get(self, name: str, default: object) -> Any:
         query = "SELECT value FROM memos WHERE session = ? AND name = ?"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from checks.commands.writers import edits_in_place
 from checks.model import CLOCK_SLACK_S, Effect, ParsedCall
-from verifier.attribute.authorship import GIT_CAUSES, INSTANT, Diff, cause_of, writers_of
+from verifier.attribute.authorship import GIT_EFFECTS, INSTANT, Diff, find_cause, find_writers
 from verifier.entries import Cause
 from verifier.ledger.calls import CallRecord
 
@@ -34,7 +34,7 @@ class Write(NamedTuple):
     certainty: int
 
 
-class Rival(NamedTuple):
+class ConcurrentCall(NamedTuple):
     call: CallRecord
     writes: Mapping[str, Write]  # by path; none are known until it has ended
     runs_git: bool = False
@@ -52,85 +52,87 @@ def is_abandoned(call: CallRecord) -> bool:
 
 
 def runs_git(parsed: ParsedCall) -> bool:
-    return any(writer.effect in GIT_CAUSES for writer in parsed.writers)
+    return any(writer.effect in GIT_EFFECTS for writer in parsed.writers)
 
 
-def is_beside_git(parsed: ParsedCall, rivals: Iterable[Rival]) -> bool:
-    """Then a file that git holds was brought in by the rival, unless the call makes commits itself."""
-    commits = any(each.argv[:1] == ("git",) and "commit" in each.argv for each in parsed.programs)
-    return not commits and any(rival.runs_git for rival in rivals)
+def is_beside_git(parsed: ParsedCall, others: Iterable[ConcurrentCall]) -> bool:
+    """Then a file that git holds was brought in by the other call, unless the call makes commits itself."""
+    commits = any(program.argv[:1] == ("git",) and "commit" in program.argv for program in parsed.programs)
+    return not commits and any(other.runs_git for other in others)
 
 
-def writes_of_edit(call: CallRecord) -> dict[str, Write]:
-    if call.old_digest == call.new_digest:
+def find_writes_of_edit(call: CallRecord) -> dict[str, Write]:
+    if call.old_id == call.new_id:
         return {}
-    return {call.path: Write(call.old_digest, call.new_digest, Certainty.EDIT_TOOL)}
+    return {call.path: Write(call.old_id, call.new_id, Certainty.EDIT_TOOL)}
 
 
-def writes_of_command(call: CallRecord, parsed: ParsedCall, diffs: Iterable[Diff]) -> dict[str, Write]:
-    own = (diff for diff in diffs if cause_of(diff, writers_of(call, parsed)) is Cause.SHELL)
+def find_writes_of_command(call: CallRecord, parsed: ParsedCall, diffs: Iterable[Diff]) -> dict[str, Write]:
+    own = (diff for diff in diffs if find_cause(diff, find_writers(call, parsed)) is Cause.SHELL)
     return {diff.path: Write(diff.before, diff.after, _certainty_of_path(diff.path, call, parsed)) for diff in own}
 
 
-def own_parts(diff: Diff, call: CallRecord, parsed: ParsedCall, rivals: Sequence[Rival]) -> list[Diff] | None:
-    """None where that cannot be told until a rival has ended."""
-    if not rivals:
+def find_own_parts(
+    diff: Diff, call: CallRecord, parsed: ParsedCall, others: Sequence[ConcurrentCall]
+) -> list[Diff] | None:
+    """None where that cannot be told until another call has ended."""
+    if not others:
         return [diff]
     certainty = _certainty_of_diff(diff, call, parsed)
-    if certainty < Certainty.LIKELY and diff.is_committed and is_beside_git(parsed, rivals):
+    if certainty < Certainty.LIKELY and diff.is_committed and is_beside_git(parsed, others):
         return []
-    if any(_may_be_writing(rival, diff, call) > certainty for rival in rivals):
+    if any(_may_be_writing(other, diff, call) > certainty for other in others):
         return [] if certainty is Certainty.NONE else None
-    return _outside(diff, call, [rival for rival in rivals if _has_written(rival, diff, call) > certainty])
+    return _outside(diff, call, [other for other in others if _has_written(other, diff, call) > certainty])
 
 
-def _outside(diff: Diff, call: CallRecord, writers: Iterable[Rival]) -> list[Diff]:
+def _outside(diff: Diff, call: CallRecord, writers: Iterable[ConcurrentCall]) -> list[Diff]:
     """What happened to the file before, between and after the calls that wrote it."""
     parts, rest, reached = [], diff, call.started
-    for rival in sorted(writers, key=lambda rival: rival.call.started):
-        write = rival.writes[diff.path]
-        if rival.call.started > reached:
+    for other in sorted(writers, key=lambda other: other.call.started):
+        write = other.writes[diff.path]
+        if other.call.started > reached:
             parts.append(rest._replace(after=write.before))
-        if rival.call.ended > reached:
-            reached = rival.call.ended
+        if other.call.ended > reached:
+            reached = other.call.ended
             rest = rest._replace(before=write.after, not_before=reached + INSTANT)
     if reached < call.ended:
         parts.append(rest)
     return [part for part in parts if part.before != part.after]
 
 
-def _has_written(rival: Rival, diff: Diff, call: CallRecord) -> int:
+def _has_written(other: ConcurrentCall, diff: Diff, call: CallRecord) -> int:
     """An edit tool writes once. If it ended after the call did, its content tells whether it had written by then."""
-    write = rival.writes.get(diff.path)
-    if not write or (rival.call.path and rival.call.ended > call.ended and write.after != diff.after):
+    write = other.writes.get(diff.path)
+    if not write or (other.call.path and other.call.ended > call.ended and write.after != diff.after):
         return Certainty.NONE
     return write.certainty
 
 
-def _may_be_writing(rival: Rival, diff: Diff, call: CallRecord) -> Certainty:
+def _may_be_writing(other: ConcurrentCall, diff: Diff, call: CallRecord) -> Certainty:
     last_changed = min(diff.time or math.inf, call.ended)
-    if rival.call.ended or rival.call.started > min(last_changed + CLOCK_SLACK_S, call.ended):
+    if other.call.ended or other.call.started > min(last_changed + CLOCK_SLACK_S, call.ended):
         return Certainty.NONE
-    if rival.call.path:
-        return Certainty.EDIT_TOOL if rival.call.path == diff.path else Certainty.NONE
-    if diff.root not in rival.call.before:  # it works in another worktree
+    if other.call.path:
+        return Certainty.EDIT_TOOL if other.call.path == diff.path else Certainty.NONE
+    if diff.root not in other.call.before:  # it works in another worktree
         return Certainty.NONE
-    return _certainty_of_path(diff.path, rival.call, rival.parsed)
+    return _certainty_of_path(diff.path, other.call, other.parsed)
 
 
 def _certainty_of_diff(diff: Diff, call: CallRecord, parsed: ParsedCall) -> Certainty:
-    cause = cause_of(diff, writers_of(call, parsed))
+    cause = find_cause(diff, find_writers(call, parsed))
     if cause is Cause.SHELL:
         return _certainty_of_path(diff.path, call, parsed)
-    return Certainty.LIKELY if cause in GIT_CAUSES.values() and diff.is_committed else Certainty.NONE
+    return Certainty.LIKELY if cause is Cause.GIT and diff.is_committed else Certainty.NONE
 
 
 def _certainty_of_path(path: str, call: CallRecord, parsed: ParsedCall) -> Certainty:
     if any(writer.effect is Effect.EDIT and writer.names(path) for writer in parsed.writers):
         return Certainty.NAMED
-    effects = {writer.effect for writer in writers_of(call, parsed) if writer.paths is None}
+    effects = {writer.effect for writer in find_writers(call, parsed) if writer.paths is None}
     if Effect.EDIT in effects:
         return Certainty.LIKELY
     if Effect.UNKNOWN not in effects:
         return Certainty.NONE
-    return Certainty.LIKELY if any(edits_in_place(each.argv) for each in parsed.programs) else Certainty.POSSIBLE
+    return Certainty.LIKELY if any(edits_in_place(program.argv) for program in parsed.programs) else Certainty.POSSIBLE

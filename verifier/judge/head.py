@@ -1,0 +1,52 @@
+"""What the judge may ask about the content that it judges. Paths are absolute."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from checks.model import Edit, Step
+from checks.projects.discovery import Projects
+from verifier.entries import RunEntry
+from verifier.values import Difference
+
+
+class Seen(NamedTuple):
+    """How the content that a run saw differs from the head."""
+
+    differences: Mapping[str, Difference] = {}  # each from the id that it saw to the head's
+    untracked: Collection[str] = ()  # those of them that it saw, and that were never committed
+
+
+class Head(Protocol):
+    """A worktree as it is now, or a commit in it."""
+
+    root: str
+    repository: str
+
+    @property
+    def projects(self) -> Projects: ...
+
+    def read_text(self, path: str, file_id: str) -> str | None:
+        """Return None where that version was not kept."""
+
+    def find_ids(self, paths: Collection[str]) -> Mapping[str, str]:
+        """A file whose id cannot be known is left out."""
+
+    def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
+        """For commits that are to be pushed, what the remote holds already. Empty at a stop."""
+
+    def is_uncommitted(self, path: str) -> bool: ...
+
+    def find_untracked(self) -> Collection[str]:
+        """Return the files on the disk that git does not ignore, and that the latest commit lacks."""
+
+    def compare(self, entry: RunEntry) -> Seen | None:
+        """Return None where the run's content is lost. For a run without one, file times tell what they can."""
+
+    def find_mentioned_names(self, names: Collection[str]) -> Collection[str]:
+        """Return those of the file names that stand in some source file."""
+
+    def find_suite_seconds(self, step: Step) -> float | None: ...
+
+    def is_protected(self, path: str) -> bool: ...
+
+    def changes_policy(self, path: str, edits: Sequence[Edit]) -> bool: ...

@@ -1,0 +1,41 @@
+"""Files that the work needs, and that a fresh clone would lack."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from checks.ecosystems import BY_TYPE, file_kinds
+from checks.file_table import is_inert
+from checks.projects.import_graph import ImportGraph
+from verifier.judge.findings import Finding, Kind
+from verifier.judge.owed import Owed
+
+IGNORED, UNCOMMITTED = "ignored by git", "not committed"
+MAX_PAIRS = 2_000
+
+
+def find_missing_files(owed: Owed) -> Iterator[Finding]:
+    """Yield each new source file that git ignores, and each file that the agent's commit needs and lacks."""
+    code = [path for path in owed.paths if file_kinds.is_source(path) and not owed.is_deleted(path)]
+    tree = owed.head.projects.tree
+    ignored = [path for path in dict.fromkeys(owed.work.ignored) if file_kinds.is_source(path) and tree.exists(path)]
+    yield from _find_needed(ignored, code, IGNORED, owed)
+    if committed := [path for path in code if not owed.head.is_uncommitted(path)]:
+        untracked = [path for path in owed.head.find_untracked() if not is_inert(path)]
+        yield from _find_needed([path for path in untracked if path in owed.work.changes], committed, UNCOMMITTED, owed)
+
+
+def _find_needed(paths: Sequence[str], users: Sequence[str], why: str, owed: Owed) -> Iterator[Finding]:
+    for path in paths[: MAX_PAIRS // max(1, len(users))]:
+        if user := next((user for user in users if _needs(user, path, owed)), None):
+            yield Finding(Kind.MISSING_FILE, path, posixpath.basename(user), value=why)
+
+
+def _needs(user: str, path: str, owed: Owed) -> bool:
+    projects = owed.projects_of(user)
+    project = projects.of(user)
+    if not file_kinds.is_source(path):
+        return bool(re.search(rf"""["'/]{re.escape(posixpath.basename(path))}["']""", projects.tree.text(user)))
+    if not project or not BY_TYPE[project.type].imports:
+        return False
+    return ImportGraph(projects.tree, project.root, BY_TYPE[project.type]).imports_by_name(user, path)

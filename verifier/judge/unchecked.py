@@ -1,0 +1,32 @@
+"""Changed code that the steps say nothing about. The person's line names it, and it changes no ruling."""
+
+import posixpath
+from collections.abc import Collection, Sequence
+
+from checks.file_table import is_inert
+from checks.paths import relative
+from verifier.judge.findings import Finding
+from verifier.judge.owed import Owed
+
+
+def find_unread(owed: Owed, owing: Collection[str], findings: Sequence[Finding]) -> list[str]:
+    """Return the changed files that no step reads. Prose, hidden settings and a finding's file are left out."""
+    named = {finding.path for finding in findings} | {
+        posixpath.join(finding.path, finding.name) for finding in findings
+    }
+    unread = []
+    for path in owed.changed:
+        is_hidden = "/." in f"/{relative(path, owed.root)}"
+        if (
+            path in owing
+            or path in named
+            or is_hidden
+            or is_inert(path)
+            or owed.is_ignored(path)
+            or owed.is_deleted(path)
+        ):
+            continue
+        projects = owed.projects_of(path).around(posixpath.dirname(path))
+        if owed.is_code_change(path) and any(project.steps for project in projects):
+            unread.append(path)
+    return unread

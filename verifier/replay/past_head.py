@@ -1,0 +1,51 @@
+"""A worktree as a past session left it. There is no content to compare, so the order of the entries decides."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from checks.model import Edit, Step
+from checks.projects.discovery import Projects
+from verifier.entries import RunEntry
+from verifier.judge.head import Seen
+from verifier.policy import guard
+from verifier.replay.past_code import PastCode
+
+
+class PastHead:
+    def __init__(self, code: PastCode, root: str) -> None:
+        self._code = code
+        self.root = root
+        self.repository = root
+
+    @property
+    def projects(self) -> Projects:
+        return self._code.projects(self.root)
+
+    def read_text(self, path: str, file_id: str) -> str | None:
+        return self._code.text(file_id)
+
+    def find_ids(self, paths: Collection[str]) -> Mapping[str, str]:
+        return {}
+
+    def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
+        return {}
+
+    def is_uncommitted(self, path: str) -> bool:
+        return True
+
+    def find_untracked(self) -> Collection[str]:
+        return ()
+
+    def compare(self, entry: RunEntry) -> Seen:
+        return Seen()
+
+    def find_mentioned_names(self, names: Collection[str]) -> Collection[str]:
+        return ()
+
+    def find_suite_seconds(self, step: Step) -> float | None:
+        return self._code.suite_seconds.get((step.project, step.type, step.name))
+
+    def is_protected(self, path: str) -> bool:
+        return guard.is_protected(path, self.root, self._code.policy.protect)
+
+    def changes_policy(self, path: str, edits: Sequence[Edit]) -> bool:
+        return guard.changes_policy(path, self.root, [(edit.before or "", edit.after or "") for edit in edits])

@@ -1,0 +1,126 @@
+"""Finds a subject's heads and entries, has them judged, and keeps the verdict."""
+
+import os
+import time
+from collections.abc import Sequence
+
+from checks.paths import relative
+from verifier.attribute.calls import CallReader
+from verifier.attribute.project_files import ProjectFiles
+from verifier.entries import Cause, Change, Entry, Ruling
+from verifier.git import worktrees
+from verifier.judge.owed import Owed
+from verifier.judge.ruling import find_passing_ruling, find_roots, follow_session, judge
+from verifier.judge.timeline import Timeline
+from verifier.judge.verdict import Stop, Verdict
+from verifier.judge.work import Work
+from verifier.ledger import queries
+from verifier.ledger.calls import CallRecord
+from verifier.ledger.database import Ledger
+from verifier.report.data import as_json, as_logged_json
+from verifier.subjects.heads import GitHead, open_head
+from verifier.subjects.push import find_unpushed_fixes
+from verifier.subjects.recent_runs import without_distant_runs
+from verifier.subjects.subject import Subject
+from verifier.values import MAIN, PERSON, Content, Difference, Json
+
+
+class Evaluation:
+    def __init__(self, ledger: Ledger, subject: Subject) -> None:
+        self.ledger = ledger
+        self.subject = subject
+        self.policy = subject.policy(ledger)
+        self.files = ProjectFiles(ledger, subject.root, self.policy)
+        self.reader = CallReader(self.files)
+        self._started = time.time()  # a call that ends later is no part of the verdict
+        self._has_changes = False
+        self.reader.read_all()
+
+    def verdict(self, stop: Stop, background: Sequence[CallRecord] = ()) -> Verdict:
+        """`background` holds the commands that are still running."""
+        self.files.forget_present()
+        if self.subject.session == PERSON:
+            return self._judge_for_a_person(stop)
+        entries = queries.load_session(self.ledger, self.subject.session)
+        owed = self._find_owed_by_session(entries, stop)
+        self._has_changes = bool(owed[0].timeline.changes)
+        running = tuple(run for call in background for run in self.reader.parse(call).runs)
+        fixes = find_unpushed_fixes(entries, owed[0], self.files, self.subject.session)
+        return judge(owed, stop._replace(running=stop.running + running, findings=fixes), self.policy.at_a_stop())
+
+    def find_owed(self, stop: Stop) -> list[Owed]:
+        """Return the changed files of each worktree, with their edits and the steps that they owe."""
+        if self.subject.session == PERSON:
+            return [self._find_owed_by_everyone()]
+        return self._find_owed_by_session(queries.load_session(self.ledger, self.subject.session), stop)
+
+    def record(self, verdict: Verdict) -> Json:
+        """Keep the verdict, unless nothing changed and nothing was found. Return it as it is reported."""
+        session = self.subject.session
+        is_of_interest = bool(verdict.statuses or verdict.findings) or (
+            verdict.ruling is Ruling.WAIVED and self._has_changes
+        )
+        with self.ledger.transaction():
+            if is_of_interest or self._has_changes:
+                report = as_logged_json(verdict) if is_of_interest else None
+                queries.add_verdict(self.ledger, session, verdict.as_entry(time.time()), report, self._started)
+            if verdict.stop.agent == MAIN and verdict.ruling.settles:
+                self.ledger.state(session).set_settled_at(self._started + self.ledger.clock_offset)
+        return as_json(verdict)
+
+    def _find_owed_by_session(self, entries: Sequence[Entry], stop: Stop) -> list[Owed]:
+        timeline = follow_session(entries, stop)
+        first_change = timeline.changes[0].position if timeline.changes else len(entries)
+        timeline.runs = without_distant_runs(timeline.runs, self.ledger, keep_from=first_change)
+        edited = {placed.change.root for placed in timeline.changes}
+        shared = [root for root in edited if root == self.subject.root or not worktrees.is_linked(root)]
+        roots = find_roots(timeline, stop, shared)
+        if stop.agent == MAIN and timeline.changes:  # what it merged may have come there from another worktree
+            roots.append(self.subject.root)
+        heads = [
+            open_head(self.files, root) for root in dict.fromkeys(roots) if root == stop.root or os.path.isdir(root)
+        ]
+        return [Owed(Work(timeline, head), self.policy) for head in heads]
+
+    def _judge_for_a_person(self, stop: Stop) -> Verdict:
+        """Nobody is there to be sent back over a finding, so it is reported and blocks nothing.
+
+        Of their own uncommitted work, people know what they deleted or changed.
+        """
+        verdict = judge([self._find_owed_by_everyone()], stop, self.policy._replace(mode="block"))
+        verdict = verdict._replace(findings=verdict.findings if self.subject.base else ())
+        return verdict._replace(ruling=Ruling.BLOCKED if verdict.missing else find_passing_ruling(verdict))
+
+    def _find_owed_by_everyone(self) -> Owed:
+        """Whatever differs between the base and the head is one change, and any run on record may speak for it."""
+        subject = self.subject
+        head = (
+            GitHead(self.files, subject.root, Content(subject.head))
+            if subject.head
+            else open_head(self.files, subject.root)
+        )
+        differences = {}
+        if isinstance(head, GitHead):
+            differences = head.find_differences(Content(head.content.tree if subject.base is None else subject.base))
+        if subject.base is None:
+            differences |= self._find_left_by_the_latest_session()
+        entries: list[Entry] = [change for change in queries.load_recent_changes(self.ledger) if change.is_ignored]
+        entries += queries.load_recent_runs(self.ledger)
+        for path, (before, after) in differences.items():
+            entries.append(
+                Change(0, MAIN, head.root, relative(path, head.root), before, after, Cause.SHELL, head.repository)
+            )
+        timeline = Timeline(entries, MAIN)
+        timeline.runs = without_distant_runs(timeline.runs, self.ledger, is_thorough=True)
+        return Owed(Work(timeline, head, blames_everyone=True), self.policy, subject.gate)
+
+    def _find_left_by_the_latest_session(self) -> dict[str, Difference]:
+        """Return the files that still owe a step, though the agent may have committed them."""
+        session = queries.latest_session(self.ledger)
+        root = self.subject.root
+        owed = self._find_owed_by_session(
+            queries.load_session(self.ledger, session) if session else [], Stop(root, root)
+        )[0]
+        return {
+            path: Difference(owed.work.edits_at_head(path)[0].before, owed.work.find_id(path)) for path in owed.paths
+        }
