@@ -31,7 +31,8 @@ def find_code(command: Command, earlier: Iterable[Command], tree: Tree) -> Code:
     if not container:
         return Code.WORKTREE
     code = _code_of_service(container, tree) if container.is_compose else _code_of_container(container, tree)
-    built = container.options.has("--build") or any(_builds_for(container, program.argv) for program in earlier)
+    builders = (program.argv for program in earlier if "build" in program.argv or "--build" in program.argv)
+    built = container.options.has("--build") or any(_builds_for(container, argv) for argv in builders)
     return Code.WORKTREE if built and (container.is_new or container.is_compose) else code
 
 

@@ -13,7 +13,7 @@ from checks.tasks.make import AUTOMAKE_GOALS, FLAGS, TAKE_AS_MADE, is_automakes
 from checks.tree import Tree
 
 MANIFESTS = ("configure.ac", "configure.in")
-_DEFINES_TESTS = r"(?m)^\s*(?:TESTS\s*\+?=|check-local:)"
+_DEFINES_TESTS = r"(?m)^[ \t]*(?:TESTS\s*\+?=|check-local:)"
 _DECIDE_WHAT_RUNS = "TESTS TEST_LOGS XFAIL_TESTS RECHECK_LOGS SUBDIRS DEJATOOL check_* *LOG_DRIVER"
 # Autotest's and DejaGnu's arguments. No Makefile sets them, so they may also come from the environment.
 _DRIVER_FLAGS = ("TESTSUITEFLAGS", "RUNTESTFLAGS")

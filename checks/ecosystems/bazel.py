@@ -67,7 +67,7 @@ BUILT = Reader(
 )
 TESTED = Reader(
     passed=(r"Executed \d+ out of \d+ tests?: (?P<summary>[1-9]\d* tests? pass(?:es)?)\.$",),
-    failed=(r"Executed \d+ out of \d+ tests?: .*?(?P<count>\d+) fails? .*", _NOT_BUILT),
+    failed=(r"Executed \d+ out of \d+ tests?: .*?\b(?P<count>\d+) fails? .*", _NOT_BUILT),
     empty=(r"ERROR: No test targets were found",),
     broken=BUILT.broken,
     failures=(r"(?P<name>@{0,2}[\w+~]*//\S+) +(?:FAILED|TIMEOUT) in ",),

@@ -19,7 +19,7 @@ def describe(root: str, tree: Tree) -> Description | None:
         return Description(build_system="make")
     text, name = tree.text(manifest), posixpath.basename(manifest)
     is_a_part = root != tree.root and tree.exists(f"{posixpath.dirname(root)}/{name}")
-    if is_a_part or not re.search(r"(?im)^\s*project\s*\(", text):
+    if is_a_part or not re.search(r"(?im)^[ \t]*project\s*\(", text):
         return None
     configured = [each for each in tree.names(root) if "build" in each and find_in(f"{root}/{each}", CONFIGURED, tree)]
     folder = shlex.quote(configured[0]) if configured else "build"
@@ -77,7 +77,7 @@ CTEST = Reader(
         r"Errors while running CTest",
     ),
     empty=(r"No tests were found",),
-    failures=(r"\s+\d+ - (?P<name>.+) \((?!Disabled|Skipped)[\w ]+\)",),
+    failures=(r"[ \t]+\d+ - (?P<name>.+) \((?!Disabled|Skipped)[\w ]+\)",),
 )
 MESON = Reader(
     passed=(r"(?P<summary>Ok: +[1-9]\d*)\n(?:Expected Fail: +\d+\n)?Fail: +0$",),
@@ -153,5 +153,5 @@ ECOSYSTEM = Ecosystem(
         assertion=r"(?i)assert|EXPECT_|REQUIRE|CHECK|return [^0]|exit\(|abort\(",
         skip=r"DISABLED_|GTEST_SKIP|\bSKIP\(|doctest::skip|\"\[\.\]",
     ),
-    loosening=(r"\b(?:DISABLED|WILL_FAIL) +(?:TRUE|ON|1)|should_fail *: *true|^\s*#\s*(?:add_)?test\(",),
+    loosening=(r"\b(?:DISABLED|WILL_FAIL) +(?:TRUE|ON|1)|should_fail *: *true|^[ \t]*#\s*(?:add_)?test\(",),
 )

@@ -13,7 +13,7 @@ def describe(root: str, tree: Tree) -> Description:
     return Description((Candidate(TEST, "dbt build", command, f"{root}/dbt_project.yml"),), "dbt", "dbt")
 
 
-_TIME = r"(?:\d\d:\d\d:\d\d +)?"
+_TIME = r"(?:\d\d:\d\d:\d\d ++)?"
 NODES = Reader(
     passed=(rf"{_TIME}Done\. (?P<summary>PASS=[1-9]\d*) WARN=\d+ ERROR=0 ",),
     failed=(rf"{_TIME}Done\. .*ERROR=(?P<count>[1-9]\d*)", rf"{_TIME}(?:Compilation|Parsing) Error"),

@@ -56,7 +56,7 @@ def _as_step(check: Check, steps: tuple[str, ...], selection: Selection, classes
             reports=(),
         )
     # `Class#method` and `Class.method` pick one test; a class starts with a capital.
-    methods = [match[1] for name in classes if (match := re.search(r"[A-Z]\w*\*?[#.]([a-z].*)", name))]
+    methods = [match[1] for name in classes if (match := re.search(r"(?<![\w*])[*A-Z][\w*]*+[#.]([a-z].*)", name))]
     files = [re.sub(r"(?<=\w)#.*|(?<=Test)\.[a-z].*", "", name).replace(".", "/") for name in classes]
     narrowed = selection._replace(matching=tuple(files), names=tuple(methods)).narrowed(*methods)
     return check._replace(selection=narrowed)
@@ -156,7 +156,9 @@ def _has_maven_modules(text: str, check: Check, tree: Tree) -> bool:
 def _has_gradle_modules(text: str, check: Check, tree: Tree) -> bool:
     """A task that is named with its module runs there alone."""
     paths = check.selection.paths
-    return any(re.search(r"(?m)^\s*include\b", tree.text(find_in(path, ("settings.gradle*",), tree))) for path in paths)
+    return any(
+        re.search(r"(?m)^[ \t]*include\b", tree.text(find_in(path, ("settings.gradle*",), tree))) for path in paths
+    )
 
 
 _GRADLE_TEST = r"(?:> Task )?(?::[\w.-]+)*:(?:test|\w+Test(?<![cC]ompileTest)|test\w*UnitTest)"

@@ -33,7 +33,7 @@ def _whole_class(check: Check, options: Options, tree: Tree) -> tuple[Check, ...
 
 def _find_suite(name: str, folder: str, tree: Tree) -> list[str]:
     text = tree.text(find_in(folder, ("phpunit.xml", "phpunit*.xml*"), tree))
-    suite = re.search(rf"""(?s)<testsuite\s+name=["']{re.escape(name)}["'].*?</testsuite>""", text)
+    suite = re.search(rf"""(?s)<testsuite\s+name=["']{re.escape(name)}["'].*?(?:</testsuite>|\Z)""", text)
     paths = re.findall(r"<(?:directory|file)\b[^<>]*>([^<>]+)<", suite[0]) if suite else []
     return [resolve(folder, path.strip()) for path in paths]
 

@@ -47,7 +47,7 @@ MINITEST = Reader(
     ),
     empty=(r"0 (?:runs|tests), 0 assertions", r"(\d+) (?:runs|tests), .* 0 failures, 0 errors, \1 skips"),
     progress=Progress(starts=r"# Running:$", ends=r"Finished in ", halts_with="-f --fail-fast"),
-    failures=(r"(?:.*\) )?(?:Failure|Error):\n(?P<name>\S+#.+?)(?: \[(?P<path>.+):\d+\])?:$",),
+    failures=(r"(?:.*\) )?(?:Failure|Error):\n(?P<name>[^\s#]+#.+?)(?: \[(?P<path>.+):\d+\])?:$",),
 )
 RUBOCOP = Reader(
     passed=(

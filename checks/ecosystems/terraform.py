@@ -32,7 +32,7 @@ def _files(folder: str, suffix: str, tree: Tree) -> list[str]:
 
 def _creates_nothing(test: str) -> bool:
     """Unless it only plans or mocks its providers, a test creates real infrastructure."""
-    runs, plans = re.findall(r'(?m)^run "', test), re.findall(r"(?m)^\s*command *= *plan\b", test)
+    runs, plans = re.findall(r'(?m)^run "', test), re.findall(r"(?m)^[ \t]*command *= *plan\b", test)
     return len(runs) == len(plans) or "mock_provider" in test
 
 
@@ -40,7 +40,7 @@ def _with_called_modules(check: Check, options: Options, tree: Tree) -> tuple[Ch
     modules = [check.folder]
     for module in modules:
         text = "\n".join(map(tree.text, _files(module, ".tf", tree)))
-        called = (resolve(module, source) for source in re.findall(r'(?m)^\s*source *= *"(\.\.?(?:/[^"]*)?)"', text))
+        called = (resolve(module, source) for source in re.findall(r'(?m)^[ \t]*source *= *"(\.\.?(?:/[^"]*)?)"', text))
         modules += [each for each in dict.fromkeys(called) if each not in modules]
     return (check._replace(selection=check.selection._replace(paths=tuple(modules), crosses_projects=False)),)
 

@@ -83,12 +83,10 @@ def _is_dependable(command: Command) -> bool:
 
 def _complains(command: Command, split: OutputSplit) -> bool:
     program, operand = command.argv[0], command.argv[-1][:MAX_OPERAND_CHARACTERS]
-    lines = (line for line in split.complaints if operand in line or program in ("cd", "pushd"))
-    marks = (f" {program}:", f":{program}:")  # zsh writes `(eval):cd:1: no such file or directory`
-    return any(
-        any(mark in f" {line}" for mark in marks) or ("sh: " in line and f"{operand}: No such" in line)
-        for line in lines
-    )
+    own = split.complaints.get(program, ())
+    by_shell = (line for line in split.complaints.get(operand.rpartition(" ")[2], ()) if "sh: " in line)
+    is_own = any(operand in line or program in ("cd", "pushd") for line in own)
+    return is_own or any(f"{operand}: No such" in line for line in by_shell)
 
 
 def _from_runner(command: Command, runner: runners.Runner, observer: Observer) -> Iterator[Fact]:

@@ -7,7 +7,7 @@ from checks.tree import Tree
 
 _UNFORMATTED = (
     # prettier, whose `[warn]` may have been taken off as a task's prefix
-    r"(?:\[warn\] )?(?P<path>\S+)$(?=(?:\n(?:\[warn\] )?\S+){0,100}?\n(?:\[warn\] )?Code style issues found)",
+    r"(?:\[warn\] )?(?P<path>\S++)$(?=(?:\n(?:\[warn\] )?\S++){0,100}?\n(?:\[warn\] )?Code style issues found)",
     r"[Ww]ould reformat:? (?P<path>.+)",  # black, ruff
     r"unformatted: .*\n +--> (?P<path>.+?):\d+:\d+$",  # ruff
     r"ERROR: (?P<path>.+) Imports are incorrectly sorted",  # isort

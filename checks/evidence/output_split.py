@@ -1,5 +1,6 @@
 """Shares a call's output out among its commands. The lines that `echo` printed are the landmarks."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -18,6 +19,8 @@ FILE_READERS = GREPS | {"cat", "head", "tail", "sed"}
 QUIET = frozenset(": . cd export local mkdir popd pushd rm set sleep source test touch true unset".split())
 COMPLAINTS = ("no such", "can't", "cannot", "denied", "not a dir")
 MAX_UNKNOWN_PARTS = 2  # of an echoed line; each is a wildcard that has to be searched for
+MAX_MISSES = 20  # of echoed lines with such parts; each costs a search of the whole output
+MAX_READERS = 20  # of one log
 _COLOUR = r"\\(?:033|e|x1[bB])\[[\d;]*m"
 
 Span = tuple[int, int]  # of lines
@@ -35,14 +38,16 @@ class OutputSplit:
         self.commands = commands
         self.lines = output.split("\n") if output else []
         self.is_cut = CUT in self.lines
-        self.complaints = [
-            line for line in self.lines if ": " in line and any(each in line.lower() for each in COMPLAINTS)
-        ]
+        self.complaints = _index_complaints(self.lines)
         self.facts: list[Fact] = []
         self._places = {command.node: place for place, command in enumerate(commands)}
         self._landmarks: dict[int, int] = {}  # an echo's place among the commands -> its line
         self._echoed: set[int] = set()
         self._find_echoes()
+        self._readers: dict[str, list[Command]] = defaultdict(list)  # by the file that they print
+        for command in commands:
+            for file in files_read(command):
+                self._readers[file].append(command)
         self._speakers: dict[Span, list[Command]] = defaultdict(list)
         for command in filter(_may_speak, commands):
             self._speakers[self.span(command)].append(command)
@@ -50,10 +55,11 @@ class OutputSplit:
     def shown(self, command: Command, route: Route) -> Shown | None:
         ways = [Shown(outlet.filters, command) for outlet in route if not outlet.file]
         for outlet in route:
-            for reader in self.commands[self._places[command.node] + 1 :] if outlet.file else ():
-                if (own := _as_filter_of(reader, outlet.file)) is not None:
-                    onward = (each.filters for each in reader.streams.stdout if not each.file)
-                    ways += [Shown((*outlet.filters, own, *filters), reader) for filters in onward]
+            readers = self._readers.get(outlet.file, ()) if outlet.file else ()
+            later = (reader for reader in readers if self._places[reader.node] > self._places[command.node])
+            for reader in itertools.islice(later, MAX_READERS):
+                onward = (way.filters for way in reader.streams.stdout if not way.file)
+                ways += [Shown((*outlet.filters, _as_filter(reader), *filters), reader) for filters in onward]
         return min(ways, key=lambda way: len(View(way.filters, UNCOUNTED).lossy()), default=None)
 
     def span(self, command: Command) -> Span:
@@ -89,6 +95,7 @@ class OutputSplit:
         echoes = [(command, lines) for command in self.commands if (lines := _echoed_lines(command))]
         wanted = Counter(line for _, lines in echoes for line in lines) if echoes else Counter()
         present = Counter(line.strip() for line in self.lines) if echoes else Counter()
+        misses = 0
         cursor, whole = 0, "\n".join(self.lines)
         for command, lines in echoes:
             if not (outlets := [outlet for outlet in command.streams.stdout if not outlet.file]):
@@ -96,7 +103,8 @@ class OutputSplit:
             for line in lines:
                 numbers = range(cursor, len(self.lines))
                 is_last = command is self.commands[-1] and len(lines) == 1
-                if found := self._find(line, numbers[::-1] if is_last else numbers):
+                may_be_there = present[line] or (not is_known(line) and misses < MAX_MISSES)
+                if may_be_there and (found := self._find(line, numbers[::-1] if is_last else numbers)):
                     number, statuses = found
                     cursor = number + 1
                     self._echoed.add(number)
@@ -106,6 +114,8 @@ class OutputSplit:
                         self.facts += [Fact(command.node, RAN), *statuses]
                 elif self._would_show(line, outlets[0]) and line not in whole:
                     self.facts.append(Fact(command.node, NOT_RUN))
+                elif not is_known(line):
+                    misses += 1
 
     def _find(self, line: str, numbers: range) -> tuple[int, list[Fact]] | None:
         if not line.strip(UNKNOWN + " ") or line.count(UNKNOWN) > MAX_UNKNOWN_PARTS:
@@ -124,6 +134,16 @@ class OutputSplit:
     def _would_show(self, line: str, outlet: Outlet) -> bool:
         is_plain = is_known(line) and not re.search(r"[\\*?%]", line)
         return is_plain and not self.is_cut and View(outlet.filters, len(self.lines)).is_whole()
+
+
+def _index_complaints(lines: list[str]) -> dict[str, list[str]]:
+    """By each word before a colon, since `cd: a: No such file` and zsh's `(eval):cd:1: no such` name their program."""
+    complaints = defaultdict(list)
+    for line in dict.fromkeys(lines):
+        if ": " in line and any(phrase in line.lower() for phrase in COMPLAINTS):
+            for word in set(re.findall(r"(?<![^ :])[^ :]++(?=:)", line)):
+                complaints[word].append(line)
+    return complaints
 
 
 def _may_speak(command: Command) -> bool:
@@ -153,9 +173,7 @@ def files_read(command: Command) -> Iterator[str]:
         yield command.streams.stdin or resolve(command.folder, command.argv[-1])
 
 
-def _as_filter_of(command: Command, file: str) -> Filter | None:
-    if file not in files_read(command):
-        return None
+def _as_filter(command: Command) -> Filter:
     if command.argv[0] == "echo":
         return ("cat",)
     return command.argv if command.streams.stdin else command.argv[:-1]

@@ -43,7 +43,7 @@ RUNNERS = {
     ),
     "bun": Runner(r'error: script "(?P<task>[^"\n]+)" (?:exited|was terminated)', silenced_by="--silent"),
     "pnpm": Runner(
-        r"\W*(?:ELIFECYCLE|ERR_PNPM_RECURSIVE_(?:RUN_FIRST_)?FAIL)\b(?:\W+\S+ (?P<task>\S+): `)?",
+        r"[^\w\n]*(?:ELIFECYCLE|ERR_PNPM_RECURSIVE_(?:RUN_FIRST_)?FAIL)\b(?:\W+\S+ (?P<task>\S+): `)?",
         silenced_by="--silent -s",
     ),
     "npm": Runner(
@@ -73,7 +73,7 @@ TROUBLE = (
     r"error: (?:Failed to spawn|no such command|Script not found|[Jj]ustfile does not contain|No justfile)",
     r"g?make(?:\[\d+\])?: (?:\*\*\* No (?:rule to make|targets)|\S+: No such file)",
     r"npm (?:error|ERR!) (?:Missing script|could not determine|code E(?:NOENT|404)|No workspaces found)",
-    r"\W*ERR_PNPM_(?:NO_|RECURSIVE_RUN_NO_SCRIPT|RECURSIVE_EXEC_FIRST_FAIL\W+Command \S+ not found)",
+    r"[^\w\n]*ERR_PNPM_(?:NO_|RECURSIVE_RUN_NO_SCRIPT|RECURSIVE_EXEC_FIRST_FAIL\W+Command \S+ not found)",
     r"No projects matched the filters|None of the selected packages has|No tasks were executed",
     r"mise ERROR (?!\[)|task: (?:Task \S+ does not exist|No Taskfile)|error Command \S+ not found",
     r"e?grep: (?:unrecognized|invalid|Unmatched)|Killed$|Terminated$",
@@ -82,7 +82,7 @@ TROUBLE = (
 CRASH = r"FATAL ERROR: |Error: Cannot find module|Node\.js v\d|.{0,80}(?:Segmentation fault|\(core dumped\))"
 # These lines say nothing about a check.
 NOISE = (
-    r"$|> |\$ |npm (?:notice|warn|WARN)|go: downloading|yarn run v|Done in |\W*WARN\b"
+    r"$|> |\$ |npm (?:notice|warn|WARN)|go: downloading|yarn run v|Done in |[^\w\n]*WARN\b"
     r"|g?make(?:\[\d+\])?: (?:Entering|Leaving)|(?:Uni|I)nstalled \d+ package|Done$|cache (?:hit|miss|bypass), "
     r"|warning: |    - `|\(node:\d+\) |\(Use `node --trace|Browserslist: |  npx update-browserslist|  Why you should"
     r"|Using CPython|Creating virtual environment| *(?:Building|Built|Downloading|Downloaded) [\w.-]+(?: @ | \(|$)"

@@ -21,6 +21,7 @@ from checks.shell.words import CAPTURED
 from checks.tree import Tree
 
 CUT_AT_THE_START: Filter = ("tail",)
+MAX_ALTERNATIVES = 10  # runs of one tool that may stand in different branches; each costs a pass over the line
 
 
 class Share(NamedTuple):
@@ -114,7 +115,8 @@ class Shares:
         """It may fail, and a later command may still fill the `tail` that they both go through."""
         if not view.cuts_the_start():
             return False
-        later = [each for each in speakers if each.node > command.node and _share_a_tail(each, view)]
+        tails = _tails_of(view)
+        later = [each for each in speakers if each.node > command.node and _goes_through(each, tails)]
         if not later:
             return False
         runner = self.split.runner_around(command, later[-1])
@@ -134,7 +136,8 @@ class Shares:
         if shows_a_failure:
             return None
         # A run that crashed has no summary, and must not get that of another.
-        is_one_missing = len(parts) < len(twins) and not all(_share_a_tail(twin.command, stdout) for twin in twins)
+        tails = _tails_of(stdout)
+        is_one_missing = len(parts) < len(twins) and not all(_goes_through(twin.command, tails) for twin in twins)
         if reader.marks and not reader.marks.clean_end:  # a clean run may print nothing
             is_one_missing = False
         are_alike = all(twin.check.selection == found.check.selection for twin in twins)
@@ -146,7 +149,7 @@ class Shares:
 
     def _runs_alone(self, found: Found, twins: list[Found]) -> bool:
         """True where the others stand in other branches, so that one summary is all that could be printed."""
-        if self.packages.member_of(found.command):
+        if self.packages.member_of(found.command) or len(twins) > MAX_ALTERNATIVES:
             return False
         ran = Fact(found.command.node, RAN)
         return not any(self._allows(ran, Fact(twin.command.node, RAN)) for twin in twins if twin is not found)
@@ -169,11 +172,14 @@ def _held_back(view: View) -> View:
     return view._replace(filters=(NOT_SHOWN,)) if view.is_whole() else view._replace(is_followed=True)
 
 
-def _share_a_tail(command: Command, view: View) -> bool:
+def _tails_of(view: View) -> list[Filter]:
+    return [argv for argv in view.lossy() if argv[0] == "tail"]
+
+
+def _goes_through(command: Command, tails: list[Filter]) -> bool:
     """By identity, since two pipelines may each end in a `tail` of the same words."""
-    filters = [each for outlet in command.streams.stdout for each in outlet.filters]
-    tails = (each for each in view.lossy() if each[0] == "tail")
-    return any(tail is CUT_AT_THE_START or any(tail is each for each in filters) for tail in tails)
+    filters = [argv for outlet in command.streams.stdout for argv in outlet.filters]
+    return any(tail is CUT_AT_THE_START or any(tail is argv for argv in filters) for tail in tails)
 
 
 def _parts(reader: Reader, text: str) -> list[str]:

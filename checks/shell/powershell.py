@@ -2,7 +2,7 @@
 
 import re
 
-_STATEMENT = r"(^|[;\n{(]|&&|\|\|)\s*+"
+_STATEMENT = r"(^|[;\n{(]|&&|\|\|)[ \t]*+"
 _REWRITES = (
     (r"`\r?\n", " "),
     (r"\\", "/"),

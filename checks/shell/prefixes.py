@@ -10,6 +10,8 @@ from checks.options import Options, parse
 from checks.paths import resolve
 from checks.shell.words import UNKNOWN
 
+MAX_PREFIXES = 200  # before one command; each of `env`'s assignments counts
+
 
 class Prefix(NamedTuple):
     spellings: str  # separated by commas
@@ -82,7 +84,9 @@ def program_of(word: str) -> str:
 
 def unwrap(argv: Sequence[str], folder: str, wrappers: Sequence[Sequence[str]] = ()) -> Unwrapped:
     command = Unwrapped(tuple(argv), folder)
-    while command.argv and (inner := _inner(command, wrappers)):
+    for _ in range(MAX_PREFIXES):
+        if not command.argv or not (inner := _inner(command, wrappers)):
+            break
         command = inner
     return command
 

@@ -69,7 +69,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
     def define(name: str) -> Node[str]:
         if name not in recipes:
             return Node(unreadable(name, folder, goals.get(name, ())))
-        before, _, after = re.sub(r"\(([\w-]+)[^()]*\)", r"\1", recipes[name].dependencies).partition("&&")
+        before, _, after = re.sub(r"\(([\w-]++)[^()]*\)", r"\1", recipes[name].dependencies).partition("&&")
         task = _task(name, recipes[name], goals.get(name, []), path, values)
         if inside := options.last("-d --working-directory"):
             task = task._replace(folder=resolve(folder, inside))

@@ -164,7 +164,7 @@ def _lacks_a_separator(statement: str) -> bool:
     """As a recipe does that is indented with spaces. Other makes start their directives with `.` or `!`."""
     if not statement or statement.startswith(("$", ".", "!")) or _first_word(statement)[0] in (*DIRECTIVES, *INCLUDES):
         return False
-    is_assignment = re.match(rf"{MODIFIERS}(?:[^\s=$]*\s*[?+!]?=|[^\s=]*\$.*=)", statement)
+    is_assignment = re.match(rf"{MODIFIERS}(?:[^\s=$]*\s*[?+!]?=|[^\s=$]*\$.*=)", statement)
     return not is_assignment and not _has_outside_references(statement, ":")
 
 

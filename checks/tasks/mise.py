@@ -100,8 +100,8 @@ def _task(name: str, definition: Definition, arguments: list[str], tree: Tree) -
         return script_task(path, root, arguments, tree)._replace(name=name), re.findall(r'"([^"]+)"', depends)
     steps = entries(entry.get("run") if isinstance(entry, dict) else entry)
     steps = [f"mise run {shlex.quote(string(lookup(each, 'task')))}" if table(each) else each for each in steps]
-    lines = ["set -e\n" + re.sub(r"\{\{.*?\}\}", "$_", line) for line in strings(steps)]
+    lines = ["set -e\n" + re.sub(r"\{\{[^{}\n]*\}\}", "$_", line) for line in strings(steps)]
     lines[-1:] = [with_arguments(line, arguments) for line in lines[-1:]]
-    folder = resolve(root, re.sub(r"\{\{.*?\}\}", ".", string(lookup(entry, "dir"))) or ".")
+    folder = resolve(root, re.sub(r"\{\{[^{}\n]*\}\}", ".", string(lookup(entry, "dir"))) or ".")
     task = Task(name, folder, tuple(lines), source=path, arguments=tuple(arguments))
     return task, strings(lookup(entry, "depends"))

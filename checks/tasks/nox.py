@@ -68,7 +68,7 @@ def _parse(text: str) -> tuple[list[ast.stmt], dict[str, ast.FunctionDef]]:
 
 def _named(options: Options) -> list[str]:
     """NOXSESSION has commas between names, and a name may have them between its parameters."""
-    values = (re.sub(r"\(.*?\)", "", value) for value in options.values(_SESSIONS))
+    values = (re.sub(r"\([^()]*\)", "", value) for value in options.values(_SESSIONS))
     return [name.rstrip("0123456789.-") for value in values for name in value.split(",")]
 
 

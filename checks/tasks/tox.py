@@ -103,7 +103,7 @@ def _ini(text: str) -> Settings:
 
 def _names(listed: str) -> list[str]:
     """`py{311,312}` stands for its first."""
-    return re.findall(r"[^\s,]+", re.sub(r"\{([^{},]*)[^{}]*\}", r"\1", listed))
+    return re.findall(r"[^\s,]+", re.sub(r"\{([^{},]*+)[^{}]*\}", r"\1", listed))
 
 
 def _toml(document: dict[str, Any]) -> Settings:

@@ -26,7 +26,7 @@ VITEST = Reader(
     failures=(rf" ?FAIL +(?:\|[^|\n]+\| +)?{_FILE}(?: > (?P<name>.*)| \[ .* \])$",),
     progress=Progress(halts_with="--bail"),
     extent=Extent(
-        skipped=r" *Tests +.*\d skipped", counts_unpicked=True, file=rf" ?[✓❯] +(?:\|[^|\n]+\| +)?{_FILE} +\(\d+ tests?"
+        skipped=r" *Tests .*\d skipped", counts_unpicked=True, file=rf" ?[✓❯] +(?:\|[^|\n]+\| +)?{_FILE} +\(\d+ tests?"
     ),
 )
 JEST = Reader(

@@ -36,11 +36,12 @@ def _deselects(check: Check, tree: Tree) -> bool:
 
 PYTEST = Reader(
     passed=(
-        r"=* ?(?!.*\d (?:failed|errors?)\b)"
+        r"=*+ ?(?!.*\d (?:failed|errors?)\b)"
         rf"(?P<summary>(?:\d+ [a-z ]+, )*\d+ (?:x?passed|xfailed)(?:, \d+ [a-z ]+)*){_TOOK}",
     ),
     failed=(
-        rf"=* ?(?P<summary>(?P<count>\d+) failed(?:, (?P<count_errors>\d+) errors?|, \d+ [a-z ]+)*){_TOOK}",
+        r"=* ?(?P<summary>(?P<count>\d+) failed(?:, \d+ (?!error)[a-z ]+)*"
+        rf"(?:, (?P<count_errors>\d+) errors?(?:, \d+ [a-z ]+)*)?){_TOOK}",
         rf"=* ?(?P<summary>(?:\d+ (?!failed)[a-z ]+, )*(?P<count>\d+) errors?){_TOOK}",
         r"(?:\S+\.py )?[.sxX]*+[FE][.sxXFE]*+ +\[ *\d+%\]$",
         r"=+ (?P<summary>FAILURES|ERRORS) =+$|!+ KeyboardInterrupt|ImportError while loading conftest",

@@ -1,0 +1,46 @@
+"""No output makes a pattern slow. Lines are cut to a fixed length, so within one a quadratic cost is a constant."""
+
+import pytest
+
+from checks.commands.recognise import TOOLS
+from checks.evidence import coverage, formatting, runners
+from checks.evidence.read_call import read_call
+from checks.model import Call
+from checks.tree import AbsentTree
+from tests.checks.backtracking import find_slow_text
+
+
+def strings_in(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, tuple):
+        for name, item in zip(getattr(value, "_fields", [""] * len(value)), value, strict=True):
+            if name not in ("samples", "earlier"):
+                yield from strings_in(item)
+
+
+TABLES = (
+    *(tool.reader for _, tool in TOOLS),
+    *runners.RUNNERS.values(),
+    runners.TROUBLE,
+    runners.CRASH,
+    runners.NOISE,
+    coverage._MISSED,
+    formatting._UNFORMATTED,
+)
+
+
+def test_no_pattern_over_output_backtracks_far():
+    slow = {pattern: text for pattern in set(strings_in(TABLES)) if (text := find_slow_text(pattern))}
+    assert slow == {}
+
+
+def test_a_summary_after_many_blank_lines_is_read():
+    output = "." + "\n" * 60_000 + ".\n1 passed in 0.01s"
+    (run,) = read_call(Call("pytest -qs | cat", "/shop", output, 0), AbsentTree("/shop")).runs
+    assert run.outcome == "passed"
+
+
+@pytest.mark.parametrize("pattern", [r"\W*ERROR", r"\s+\d+ - ", r"(?:a+)+!", r" *.*.* *!"])
+def test_the_search_finds_a_slow_pattern(pattern):
+    assert find_slow_text(pattern)
