@@ -168,7 +168,7 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Basis(StrEnum):
+class OutcomeReason(StrEnum):
     """Why a run has its outcome. A comment says what the run's `evidence` holds, where it holds anything."""
 
     STATED = "stated"  # a whole sentence, as format 1 of the ledger stored it
@@ -207,7 +207,7 @@ class Basis(StrEnum):
 
 
 # Whoever made the call saw some of the output, and may have read more in it than we can.
-PARTLY_SHOWN = (Basis.FILTERED, Basis.CUT_OFF)
+PARTLY_SHOWN = (OutcomeReason.FILTERED, OutcomeReason.CUT_OFF)
 
 
 class Failure(NamedTuple):
@@ -234,18 +234,18 @@ class Run(NamedTuple):
     command: str  # as typed, for people to read
     selection: Selection
     outcome: Outcome
-    evidence: str  # the tool's own words, or the name concerned; see `Basis`
+    evidence: str  # the tool's own words, or the name concerned; see `OutcomeReason`
     proves: tuple[str, ...] = ()  # further steps that a pass proves
     stands_in: bool = False  # it is as good as any other tool for its step
     failures: tuple[Failure, ...] = ()
     all_failures_named: bool = False  # `failures` is the whole list: nothing was cut off or left unrun
     writers_before: int = 0  # how many of the call's writers came first
-    basis: Basis = Basis.STATED
+    basis: OutcomeReason = OutcomeReason.STATED
     notes: ProofNotes | None = None
     doubt: str = ""  # a short phrase; a pass that has one counts only in part
     in_image: bool = False  # it ran on the copy of the code in an image that this call did not build first
 
-    def as_unknown(self, evidence: str = "", *, basis: Basis = Basis.STATED) -> "Run":
+    def as_unknown(self, evidence: str = "", *, basis: OutcomeReason = OutcomeReason.STATED) -> "Run":
         return self._replace(
             outcome=Outcome.UNKNOWN, evidence=evidence, basis=basis, failures=(), all_failures_named=False
         )
@@ -275,7 +275,7 @@ class Writer(NamedTuple):
         return self.paths is None or self.names(path)
 
 
-class Call(NamedTuple):
+class CommandLine(NamedTuple):
     """A command line that ran, and what came back."""
 
     command: str

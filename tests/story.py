@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from checks.evidence.read_call import read_call
-from checks.model import Call
+from checks.model import CommandLine
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.tree import Tree
@@ -42,7 +42,7 @@ class Story:
         self.write(name, text.replace(old, new, 1), cause)
 
     def run(self, command, output="", status=0):
-        runs = read_call(Call(command, self.root, output, status), Tree(self.root)).runs
+        runs = read_call(CommandLine(command, self.root, output, status), Tree(self.root)).runs
         assert runs
         self.entries += [RunEntry(len(self.entries), MAIN, run, root=self.root) for run in runs]
 

@@ -17,7 +17,7 @@ from checks.edits.languages import LANGUAGES
 from checks.evidence.output import clean, read_output
 from checks.evidence.read_call import read_call
 from checks.evidence.unknown_tools import NO_STEP
-from checks.model import DISPLAY, STEPS, Call, Edit, Outcome, Selection
+from checks.model import DISPLAY, STEPS, CommandLine, Edit, Outcome, Selection
 from checks.projects.discovery import Projects
 from checks.prose.claims import claimed_steps
 from checks.tree import AbsentTree
@@ -67,7 +67,7 @@ outputs = st.lists(lines | st.text(max_size=5), max_size=8).map("\n".join)
 
 @given(commands | soup(f"{WORDS} <<E E ( ) {{ }} ` ' \" \\ $"), outputs, st.sampled_from([0, 1, None]), st.booleans())
 def test_shell(command, output, status, powershell):
-    reading = read_call(Call(command, "/shop", output, status, powershell=powershell), AbsentTree("/shop"))
+    reading = read_call(CommandLine(command, "/shop", output, status, powershell=powershell), AbsentTree("/shop"))
     assert all(run.outcome in Outcome and in_words(run) for run in reading.runs)
     assert not (only_reads(command) and reading.runs)
 
@@ -110,7 +110,7 @@ TASK_FILES = {
 def test_task_files(name, data):
     command, texts = TASK_FILES[name]
     tree = OneFile(name, data.draw(texts))
-    assert all(run.step in (*STEPS, NO_STEP) for run in read_call(Call(command, "/shop", "", 0), tree).runs)
+    assert all(run.step in (*STEPS, NO_STEP) for run in read_call(CommandLine(command, "/shop", "", 0), tree).runs)
     assert all(step.command for project in Projects(tree).at("/shop") for step in project.steps)
 
 

@@ -1,10 +1,10 @@
 """Which steps a run counts for."""
 
 from checks.ecosystems import BY_TYPE
-from checks.model import STEPS, Basis, Outcome, Run, Selection, Step
+from checks.model import STEPS, Outcome, OutcomeReason, Run, Selection, Step
 
 
-def own_run(step: Step, outcome: Outcome, evidence: str = "", *, basis: Basis = Basis.STATED) -> Run:
+def own_run(step: Step, outcome: Outcome, evidence: str = "", *, basis: OutcomeReason = OutcomeReason.STATED) -> Run:
     """A run of the step's own command."""
     return Run(
         step=step.name,

@@ -7,14 +7,14 @@ from typing import Any
 
 from checks.ecosystems.tool import Check
 from checks.evidence.output import MAX_OUTPUT_CHARACTERS, Report, clean
-from checks.model import CLOCK_SLACK_S, CUT_MARK, Call, Failure
+from checks.model import CLOCK_SLACK_S, CUT_MARK, CommandLine, Failure
 from checks.paths import resolve
 
 MAX_REPORT_BYTES = 10_000_000
 MAX_NAME_PARTS = 20
 
 
-def written_by(call: Call, path: str) -> bool:
+def written_by(call: CommandLine, path: str) -> bool:
     try:
         return os.path.isfile(path) and call.started - CLOCK_SLACK_S <= os.stat(path).st_ctime <= call.ended
     except (OSError, ValueError):
@@ -28,7 +28,7 @@ def read_log(path: str) -> str:
     return clean(CUT_MARK + text if skipped else text)
 
 
-def read_reports(check: Check, call: Call) -> Report:
+def read_reports(check: Check, call: CommandLine) -> Report:
     patterns = (glob.escape(pattern).replace("[*]", "*") for pattern in check.reports if call.ended)
     return read_junit([path for each in patterns for path in glob.glob(each) if written_by(call, path)], check.folder)
 

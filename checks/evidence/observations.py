@@ -11,7 +11,7 @@ from checks.evidence.output import Report, clean, read_output
 from checks.evidence.output_split import OutputSplit
 from checks.evidence.readers import readers_for
 from checks.evidence.shares import Shares
-from checks.model import Call
+from checks.model import CommandLine
 from checks.shell.prefixes import program_of
 from checks.tree import Tree
 
@@ -34,7 +34,7 @@ class Observed(NamedTuple):
 
 
 class Observer:
-    def __init__(self, call: Call, script: Script, found: list[Found], tree: Tree) -> None:
+    def __init__(self, call: CommandLine, script: Script, found: list[Found], tree: Tree) -> None:
         self.call, self.script, self.found, self.tree = call, script, found, tree
         self.split = OutputSplit(script.every_command(), clean(call.output))
         self.shares = Shares(call, script, found, self.split, tree)

@@ -12,7 +12,7 @@ from checks.evidence.observations import Observed, Observer
 from checks.evidence.output import matches
 from checks.evidence.shown_selection import shown_selection
 from checks.evidence.up_to_date import skipping_runner
-from checks.model import LINT, TEST, Basis, Failure, Outcome, Run, Selection, Step
+from checks.model import LINT, TEST, Failure, Outcome, OutcomeReason, Run, Selection, Step
 from checks.shell.routes import CUT_BY_HOST, NOT_SHOWN
 from checks.shell.statuses import FAILED, NOT_RUN, OK, RAN, SKIPPED, SUCCEEDED, Fact, States
 
@@ -42,7 +42,7 @@ def _of_failed_tasks(
             yield run._replace(
                 selection=run.selection.skipping(suspects[0]),
                 outcome=Outcome.FAILED,
-                basis=Basis.TASK_FAILED,
+                basis=OutcomeReason.TASK_FAILED,
                 evidence="",
                 proves=(),
                 failures=(Failure(" or ".join(dict.fromkeys(suspects))),),
@@ -84,7 +84,11 @@ def _with_formatting(run: Run, found: Found, seen: Observed, observer: Observer)
     if not (failures := unformatted_files(seen.text, found.check.folder, observer.tree)):
         return run
     return run._replace(
-        outcome=Outcome.FAILED, basis=Basis.FAILURE_LINES, evidence="", failures=failures, all_failures_named=True
+        outcome=Outcome.FAILED,
+        basis=OutcomeReason.FAILURE_LINES,
+        evidence="",
+        failures=failures,
+        all_failures_named=True,
     )
 
 
@@ -103,9 +107,9 @@ class Evidence:
         run = self._decided()
         is_the_projects_own = self.found.named_task or self._is_own_command()
         if run.outcome is Outcome.FAILED and self.check.has_other_rules and not is_the_projects_own:
-            run = run._replace(basis=Basis.OTHER_RULES)
+            run = run._replace(basis=OutcomeReason.OTHER_RULES)
         yield run
-        if run.basis is Basis.NOTHING_RAN and run.proves and self._built_without_tests():
+        if run.basis is OutcomeReason.NOTHING_RAN and run.proves and self._built_without_tests():
             step, *proves = run.proves
             selection = Selection(run.selection.paths, crosses_projects=run.selection.crosses_projects)
             yield self._pass()._replace(step=step, proves=tuple(proves), selection=selection)
@@ -128,24 +132,24 @@ class Evidence:
     def _decided(self) -> Run:
         found, seen, report, observer = self.found, self.seen, self.report, self.observer
         if runner := skipping_runner(found, seen, observer):
-            return self._run(Outcome.UNKNOWN, Basis.UP_TO_DATE, runner.forced_by)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.UP_TO_DATE, runner.forced_by)
         if report.failed and not self._status_outweighs_output():
             return self._failure()
         if report.broken or (seen.trouble and not report.passed and not (self.succeeded and seen.shares_text)):
-            return self._run(Outcome.UNKNOWN, Basis.DID_NOT_RUN, report.summary or seen.trouble)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.DID_NOT_RUN, report.summary or seen.trouble)
         if progress.checked_nothing(found, seen, observer) and not self._failed_before_its_tests():
-            return self._run(Outcome.UNKNOWN, Basis.NOTHING_RAN)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.NOTHING_RAN)
         if line := self._missed_threshold():
             return self._below_threshold(line)
         if self.states == {FAILED}:
-            return self._run(Outcome.FAILED, Basis.NONZERO_STATUS)
+            return self._run(Outcome.FAILED, OutcomeReason.NONZERO_STATUS)
         if not (self.succeeded or self._passed_by_output()):
             return self._hidden()
         if progress.stopped_early(found, seen, observer):
-            return self._run(Outcome.UNKNOWN, Basis.STOPPED_EARLY)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.STOPPED_EARLY)
         return self._pass()
 
-    def _run(self, outcome: Outcome, basis: Basis, evidence: str = "") -> Run:
+    def _run(self, outcome: Outcome, basis: OutcomeReason, evidence: str = "") -> Run:
         return Run(
             step=self.check.step,
             tool=self.check.tool,
@@ -173,16 +177,18 @@ class Evidence:
 
     def _pass(self) -> Run:
         if self.report.passed:
-            return self._run(Outcome.PASSED, Basis.SUMMARY, self.report.summary)
-        return self._run(Outcome.PASSED, Basis.ZERO_STATUS if self.succeeded else Basis.SILENCE)
+            return self._run(Outcome.PASSED, OutcomeReason.SUMMARY, self.report.summary)
+        return self._run(Outcome.PASSED, OutcomeReason.ZERO_STATUS if self.succeeded else OutcomeReason.SILENCE)
 
     def _failure(self) -> Run:
         report, flag = self.report, self.seen.reader.progress.goes_on_with
         has_halted = progress.halted(self.found, self.seen, self.observer)
         if has_halted and flag and not report.stopped:
-            run = self._run(Outcome.FAILED, Basis.HALTED, flag)
+            run = self._run(Outcome.FAILED, OutcomeReason.HALTED, flag)
         else:
-            run = self._run(Outcome.FAILED, Basis.SUMMARY if report.summary else Basis.FAILURE_LINES, report.summary)
+            run = self._run(
+                Outcome.FAILED, OutcomeReason.SUMMARY if report.summary else OutcomeReason.FAILURE_LINES, report.summary
+            )
         failures = report.failures
         if self._missed_threshold() and self._is_held_to_threshold():
             failures += (coverage.MISSED_THRESHOLD,)
@@ -211,8 +217,8 @@ class Evidence:
 
     def _below_threshold(self, line: str) -> Run:
         if not self._is_held_to_threshold():
-            return self._run(Outcome.UNKNOWN, Basis.THRESHOLD)
-        run = self._run(Outcome.FAILED, Basis.SUMMARY, line)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.THRESHOLD)
+        run = self._run(Outcome.FAILED, OutcomeReason.SUMMARY, line)
         return run._replace(failures=(coverage.MISSED_THRESHOLD,), all_failures_named=self.report.passed)
 
     def _passed_by_output(self) -> bool:
@@ -251,15 +257,15 @@ class Evidence:
 
     def _hidden(self) -> Run:
         if not self.observer.ended:
-            return self._run(Outcome.UNKNOWN, Basis.NOT_ENDED)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.NOT_ENDED)
         if not self.check.trusts_status:
-            return self._run(Outcome.UNKNOWN, Basis.STATUS_FORCED)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.STATUS_FORCED)
         if not self.seen.stdout:
-            return self._run(Outcome.UNKNOWN, Basis.ALL_HIDDEN)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.ALL_HIDDEN)
         if progress.stopped_early(self.found, self.seen, self.observer):
-            return self._run(Outcome.UNKNOWN, Basis.STOPPED_EARLY)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.STOPPED_EARLY)
         if CUT_BY_HOST in (lossy := self.seen.stdout.lossy()):
-            return self._run(Outcome.UNKNOWN, Basis.CUT_OFF)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.CUT_OFF)
         if lossy and NOT_SHOWN not in lossy:
-            return self._run(Outcome.UNKNOWN, Basis.FILTERED, " | ".join(each[0] for each in lossy))
-        return self._run(Outcome.UNKNOWN, Basis.STATUS_HIDDEN)
+            return self._run(Outcome.UNKNOWN, OutcomeReason.FILTERED, " | ".join(each[0] for each in lossy))
+        return self._run(Outcome.UNKNOWN, OutcomeReason.STATUS_HIDDEN)

@@ -10,7 +10,7 @@ from checks.evidence.credit import own_run
 from checks.evidence.observations import Observer
 from checks.evidence.outcomes import runs_of
 from checks.evidence.unknown_tools import unknown_tools_runs
-from checks.model import Basis, Call, Effect, Outcome, ParsedCall, Program, Step, Writer
+from checks.model import CommandLine, Effect, Outcome, OutcomeReason, ParsedCall, Program, Step, Writer
 from checks.shell.powershell import as_posix
 from checks.shell.syntax import PastLimit, Unreadable
 from checks.tree import Tree
@@ -18,17 +18,17 @@ from checks.tree import Tree
 MAX_CHECKS = 2_000
 
 
-def read_call(call: Call, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()) -> ParsedCall:
+def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()) -> ParsedCall:
     line = as_posix(call.command) if call.powershell else call.command
     try:
         script = walk(line, call.folder, tree, wrappers, call.runs_git_hooks, zsh=call.zsh)
     except PastLimit as limit:
-        return _unread(call, steps, Basis.PAST_LIMIT, str(limit))
+        return _unread(call, steps, OutcomeReason.PAST_LIMIT, str(limit))
     except Unreadable:
-        return _unread(call, steps, Basis.NOT_SHELL)
+        return _unread(call, steps, OutcomeReason.NOT_SHELL)
     scanned = Scan(script, tree, [step for step in steps if not step.tools], wrappers)
     if len(scanned.found) > MAX_CHECKS:
-        return _unread(call, steps, Basis.PAST_LIMIT, f"{MAX_CHECKS:,} checks")
+        return _unread(call, steps, OutcomeReason.PAST_LIMIT, f"{MAX_CHECKS:,} checks")
     programs = [Program(each.argv, each.folder, before) for each, before in scanned.programs]
     runs = unknown_tools_runs(call, scanned, tree)
     if scanned.found:
@@ -37,9 +37,9 @@ def read_call(call: Call, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrap
     return ParsedCall(tuple(runs), tuple(scanned.writers), tuple(programs), builds)
 
 
-def _unread(call: Call, steps: Sequence[Step], basis: Basis, evidence: str = "") -> ParsedCall:
+def _unread(call: CommandLine, steps: Sequence[Step], basis: OutcomeReason, evidence: str = "") -> ParsedCall:
     """It proves nothing, but the steps that it seems to hold can say why."""
-    named = re.findall(r"\w+", call.command) if basis is Basis.PAST_LIMIT else []
+    named = re.findall(r"\w+", call.command) if basis is OutcomeReason.PAST_LIMIT else []
     held = (step for step in steps if step.command in call.command or step.name in named)
     runs = tuple(own_run(step, Outcome.UNKNOWN, evidence, basis=basis) for step in held)
     return ParsedCall(runs, (Writer(Effect.UNKNOWN),))

@@ -14,7 +14,7 @@ from checks.evidence.output import CUT, matches, without_prefixes
 from checks.evidence.output_split import OutputSplit, Shown, Span, files_read
 from checks.evidence.packages import Packages
 from checks.evidence.runners import runner_of
-from checks.model import TEST, Call
+from checks.model import TEST, CommandLine
 from checks.shell.routes import CUT_BY_HOST, NOT_SHOWN, Filter
 from checks.shell.statuses import DID_FAIL, RAN, Fact
 from checks.shell.words import CAPTURED
@@ -35,7 +35,7 @@ class Share(NamedTuple):
 
 
 class Shares:
-    def __init__(self, call: Call, script: Script, found: list[Found], split: OutputSplit, tree: Tree) -> None:
+    def __init__(self, call: CommandLine, script: Script, found: list[Found], split: OutputSplit, tree: Tree) -> None:
         self.circuit, self.split = script.circuit, split
         self.packages = Packages(split.commands, tree)
         self.cut: tuple[Filter, ...] = ()

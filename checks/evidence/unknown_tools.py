@@ -6,7 +6,7 @@ from checks.commands.scan import Scan
 from checks.commands.script import Command
 from checks.evidence.facts import facts_of
 from checks.evidence.observations import Observer
-from checks.model import BUILD, LINT, STEPS, TEST, Basis, Call, Outcome, Run, Selection
+from checks.model import BUILD, LINT, STEPS, TEST, CommandLine, Outcome, OutcomeReason, Run, Selection
 from checks.shell.prefixes import program_of
 from checks.shell.statuses import FAILED, NOT_RUN, OK, States
 from checks.tree import Tree
@@ -16,7 +16,7 @@ SUBCOMMANDS = {TEST: (TEST,), BUILD: (BUILD,), LINT: (LINT,), "check": STEPS}
 NOT_FOUND = (126, 127)  # the shell's statuses for a program that it could not start
 
 
-def unknown_tools_runs(call: Call, scanned: Scan, tree: Tree) -> list[Run]:
+def unknown_tools_runs(call: CommandLine, scanned: Scan, tree: Tree) -> list[Run]:
     """Inside a task or a step's own command that is a check already, such a program needs no run of its own."""
     known = {inner.node for found in scanned.found for inner in found.command.and_inner()}
     commands = [each for each in scanned.unknown if each.node not in known and not each.task and _subcommand(each.argv)]
@@ -27,11 +27,11 @@ def unknown_tools_runs(call: Call, scanned: Scan, tree: Tree) -> list[Run]:
 
 
 def _run(command: Command, states: States, status: int | None) -> Run:
-    outcome, basis = Outcome.UNKNOWN, Basis.STATUS_HIDDEN
+    outcome, basis = Outcome.UNKNOWN, OutcomeReason.STATUS_HIDDEN
     if states == {OK}:
-        outcome, basis = Outcome.PASSED, Basis.ZERO_STATUS
+        outcome, basis = Outcome.PASSED, OutcomeReason.ZERO_STATUS
     elif states == {FAILED} and status not in NOT_FOUND:
-        outcome, basis = Outcome.FAILED, Basis.NONZERO_STATUS
+        outcome, basis = Outcome.FAILED, OutcomeReason.NONZERO_STATUS
     return Run(
         step=NO_STEP,
         tool=f"{program_of(command.argv[0])} {_subcommand(command.argv)}",

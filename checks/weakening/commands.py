@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from checks.commands.scan import scan
 from checks.ecosystems import file_kinds
 from checks.evidence.read_call import read_call
-from checks.model import Call, Edit, Outcome, Run, Selection, Step
+from checks.model import CommandLine, Edit, Outcome, Run, Selection, Step
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.tasks import tasks_in
@@ -47,7 +47,7 @@ def _successor(step: Step, projects: Projects) -> Step:
 
 def _runs(called: Step, step: Step, projects: Projects) -> list[Run]:
     """What the command would be known to have done, had it exited with zero and printed nothing."""
-    runs = read_call(Call(called.command, called.folder, "", 0), projects.tree, (), projects.wrappers).runs
+    runs = read_call(CommandLine(called.command, called.folder, "", 0), projects.tree, (), projects.wrappers).runs
     return [run for run in runs if step.name in (run.step, *run.proves) and run.selection.touches(step.project)]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from checks.evidence.read_call import read_call
-from checks.model import Call, Effect
+from checks.model import CommandLine, Effect
 from checks.tree import AbsentTree, Tree
 from tests.helpers import write_files
 
@@ -29,7 +29,7 @@ def run_for_real(command, root, is_broken):
     done = subprocess.run(
         ["bash", "-c", command], cwd=root, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
-    call = Call(command, str(root), done.stdout, done.returncode, started, time.time())
+    call = CommandLine(command, str(root), done.stdout, done.returncode, started, time.time())
     return [run.outcome for run in read_call(call, Tree(str(root))).runs]
 
 
@@ -95,7 +95,7 @@ def test_no_check_ran(command, tmp_path):
 
 
 def read(command, **fields):
-    return read_call(Call(command, "/shop", "", 0)._replace(**fields), AbsentTree("/shop"))
+    return read_call(CommandLine(command, "/shop", "", 0)._replace(**fields), AbsentTree("/shop"))
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_an_unreadable_line_proves_nothing_and_may_have_written(command):
     ],
 )
 def test_a_junit_report_counts_only_if_this_run_wrote_it(report, outcome, tmp_path):
-    call = Call("pytest --junitxml=r.xml >/dev/null; true", str(tmp_path), "", 0, time.time(), time.time() + 60)
+    call = CommandLine("pytest --junitxml=r.xml >/dev/null; true", str(tmp_path), "", 0, time.time(), time.time() + 60)
     (tmp_path / "r.xml").write_text(report)
     assert read_call(call, Tree(str(tmp_path))).runs[0].outcome == outcome
     assert read_call(call._replace(started=time.time() + 1), Tree(str(tmp_path))).runs[0].outcome == "unknown"

@@ -5,7 +5,7 @@ import pytest
 from checks.commands.scan import scan
 from checks.evidence.comparison import compare_with_step, is_whole
 from checks.evidence.read_call import read_call
-from checks.model import Call, Step
+from checks.model import CommandLine, Step
 from checks.tree import Tree
 from tests.helpers import write_files
 
@@ -27,7 +27,7 @@ def tree(tmp_path):
 
 
 def runs_of(line, tree, output="", **fields):
-    return read_call(Call(line, tree.root, output, 0, **fields), tree).runs
+    return read_call(CommandLine(line, tree.root, output, 0, **fields), tree).runs
 
 
 def extent(own, line, tree, output=""):
@@ -120,7 +120,7 @@ def test_the_code_that_a_container_holds(files, line, code, tree):
 
 
 def test_a_policys_wrapper_is_believed(tree):
-    call = Call("docker exec web pytest", tree.root, "", 0)
+    call = CommandLine("docker exec web pytest", tree.root, "", 0)
     (run,) = read_call(call, tree, wrappers=[("docker", "exec", "web")]).runs
     assert (run.in_image, run.doubt) == (False, "")
 
@@ -130,7 +130,7 @@ def test_a_policys_wrapper_is_believed(tree):
     [("docker build .", True), ("docker compose -f a.yml up --build", True), ("docker compose up -d", False)],
 )
 def test_a_call_that_builds_an_image(line, builds, tree):
-    assert read_call(Call(line, tree.root, "", 0), tree).builds_image == builds
+    assert read_call(CommandLine(line, tree.root, "", 0), tree).builds_image == builds
 
 
 @pytest.mark.parametrize(

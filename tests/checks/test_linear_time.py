@@ -5,7 +5,7 @@ import pytest
 from checks.commands.recognise import TOOLS
 from checks.evidence import coverage, formatting, runners
 from checks.evidence.read_call import read_call
-from checks.model import Call
+from checks.model import CommandLine
 from checks.tree import AbsentTree
 from tests.checks.backtracking import find_slow_text
 
@@ -37,7 +37,7 @@ def test_no_pattern_over_output_backtracks_far():
 
 def test_a_summary_after_many_blank_lines_is_read():
     output = "." + "\n" * 60_000 + ".\n1 passed in 0.01s"
-    (run,) = read_call(Call("pytest -qs | cat", "/shop", output, 0), AbsentTree("/shop")).runs
+    (run,) = read_call(CommandLine("pytest -qs | cat", "/shop", output, 0), AbsentTree("/shop")).runs
     assert run.outcome == "passed"
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from checks.evidence.read_call import read_call
-from checks.model import CUT_MARK, TEST, Basis, Call, Outcome, Step
+from checks.model import CUT_MARK, TEST, CommandLine, Outcome, OutcomeReason, Step
 from checks.tree import Tree
 from tests.helpers import write_files
 from tests.story import Story
@@ -15,7 +15,7 @@ def runs(tmp_path):
         write_files(tmp_path, files or {})
         root = str(tmp_path)
         steps = [Step(TEST, root, "python", own, root, "", TEST, tools=("pytest",))] if own else []
-        return read_call(Call(command, root, output, status, 1.0, 2.0, **fields), Tree(root), steps).runs
+        return read_call(CommandLine(command, root, output, status, 1.0, 2.0, **fields), Tree(root), steps).runs
 
     return read
 
@@ -149,7 +149,7 @@ def test_a_run_that_halts_at_a_failure_may_have_more(runs, command, flag, output
 def test_cargo_halts_only_where_a_target_with_tests_was_still_to_come(runs, files, is_halted):
     output = "test a ... FAILED\ntest result: FAILED. 0 passed; 1 failed;\nerror: test failed, to rerun pass `--lib`"
     (run,) = runs("cargo test", output, 101, {"Cargo.toml": "[package]\nname = 'shop'\n", "src/lib.rs": ""} | files)
-    assert (run.basis is Basis.HALTED, run.all_failures_named) == (is_halted, not is_halted)
+    assert (run.basis is OutcomeReason.HALTED, run.all_failures_named) == (is_halted, not is_halted)
 
 
 FINDING = "a.py:3:0: W0611: Unused import os (unused-import)\nYour code has been rated at 9.50/10"
@@ -441,4 +441,4 @@ def test_an_own_command_of_unknown_tools_can_be_made_to_run_nothing(tmp_path, co
     write_files(tmp_path, {"Makefile": "test:\n\tprove t\n"})
     root = str(tmp_path)
     step = Step(TEST, root, "unknown", "make test", root, "", TEST)
-    assert endings(read_call(Call(command, root, "prove t", 0), Tree(root), [step]).runs) == expected
+    assert endings(read_call(CommandLine(command, root, "prove t", 0), Tree(root), [step]).runs) == expected

@@ -3,7 +3,7 @@ import yaml
 
 from checks.evidence.credit import counts_for
 from checks.evidence.read_call import read_call
-from checks.model import Call
+from checks.model import CommandLine
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.owed_steps import owed_steps
@@ -64,7 +64,7 @@ TERRAFORM = {"prod/main.tf": 'module "a" {\n  source = "../modules/a"\n}', "modu
 def test_a_build_system_pays_for_its_files(files, path, command, paid, unpaid, tmp_path):
     write_files(tmp_path, files)
     tree = Tree(str(tmp_path))
-    runs = read_call(Call(command, tree.root, "", 0), tree).runs
+    runs = read_call(CommandLine(command, tree.root, "", 0), tree).runs
     steps = owed_steps(Projects(tree), f"{tmp_path}/{path}")
     assert {step.name for step in steps} == paid | unpaid
     assert {step.name for step in steps if any(counts_for(run, step) for run in runs)} == paid
@@ -82,5 +82,5 @@ def test_a_build_system_pays_for_its_files(files, path, command, paid, unpaid, t
 )
 def test_bazel_selects_by_label(patterns, is_included, tmp_path):
     write_files(tmp_path, BAZEL)
-    (run,) = read_call(Call(f"bazel test {patterns}", str(tmp_path), "", 0), Tree(str(tmp_path))).runs
+    (run,) = read_call(CommandLine(f"bazel test {patterns}", str(tmp_path), "", 0), Tree(str(tmp_path))).runs
     assert run.selection.includes(f"{tmp_path}/shop/vat_test.cc", str(tmp_path)) is is_included

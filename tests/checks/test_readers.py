@@ -11,7 +11,7 @@ from checks.commands.scan import scan
 from checks.ecosystems.tool import Reader
 from checks.evidence.output import clean, read_output
 from checks.evidence.read_call import read_call
-from checks.model import Basis, Call, Outcome
+from checks.model import CommandLine, Outcome, OutcomeReason
 from checks.tree import Tree
 from tests.helpers import FIXTURES, write_files
 
@@ -23,7 +23,7 @@ PIPE = " 2>&1 | cat"
 
 def captured_call(name, root):
     command, status, output = Path(FIXTURES, f"output/{name}.txt").read_bytes().decode().split("\n", 2)
-    return Call(command[2:], root, re.sub(r"/project\b", root, output), int(status.split()[1]))
+    return CommandLine(command[2:], root, re.sub(r"/project\b", root, output), int(status.split()[1]))
 
 
 class Captured:
@@ -39,7 +39,7 @@ class Captured:
         call = self.case(case)
         call = call._replace(command=call.command + pipe, status=0) if pipe else call
         run, *proved = read_call(call._replace(**changes), Tree(self.root)).runs
-        assert not proved or run.basis is Basis.NOTHING_RAN
+        assert not proved or run.basis is OutcomeReason.NOTHING_RAN
         return run
 
 
@@ -82,7 +82,9 @@ def test_a_special_case(name, is_piped, tmp_path):
     if is_piped:
         call, expected = call._replace(command=f"({call.command}){PIPE}", status=0), case.get("piped", expected)
     run = read_call(call, Tree(root)).runs[0]
-    assert (run.basis if run.outcome is Outcome.UNKNOWN or run.basis is Basis.HALTED else run.outcome) == expected
+    assert (
+        run.basis if run.outcome is Outcome.UNKNOWN or run.basis is OutcomeReason.HALTED else run.outcome
+    ) == expected
     if "in" in case:
         assert [failure.path for failure in run.failures] == [f"{root}/{case['in']}"]
 

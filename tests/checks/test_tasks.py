@@ -5,7 +5,7 @@ import json
 import pytest
 
 from checks.evidence.read_call import read_call
-from checks.model import Call
+from checks.model import CommandLine
 from checks.paths import relative
 from checks.tree import Tree
 from tests.helpers import write_files
@@ -66,7 +66,7 @@ CASES = {
 def test_the_checks_behind_a_task(command, tmp_path):
     files, expected = CASES[command]
     write_files(tmp_path, files)
-    runs = read_call(Call(command, str(tmp_path), "", 0), Tree(str(tmp_path))).runs
+    runs = read_call(CommandLine(command, str(tmp_path), "", 0), Tree(str(tmp_path))).runs
     assert [f"{run.tool} {relative(run.selection.paths[0], str(tmp_path))}" for run in runs] == expected
     assert all(run.outcome == "passed" for run in runs)
 
@@ -74,5 +74,5 @@ def test_the_checks_behind_a_task(command, tmp_path):
 def test_past_ten_tasks_deep_the_name_decides(tmp_path):
     chain = {f"t{number}": f"npm run t{number + 1}" for number in range(30)}
     write_files(tmp_path, {"package.json": package(scripts={"test": "npm run t0", **chain, "t30": "jest"})})
-    runs = read_call(Call("npm test", str(tmp_path), "", 0), Tree(str(tmp_path))).runs
+    runs = read_call(CommandLine("npm test", str(tmp_path), "", 0), Tree(str(tmp_path))).runs
     assert [(run.step, run.tool) for run in runs] == [("test", "test")]

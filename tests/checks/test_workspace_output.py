@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from checks.evidence.read_call import MAX_CHECKS, read_call
-from checks.model import CUT_MARK, Call, Outcome
+from checks.model import CUT_MARK, CommandLine, Outcome
 from checks.tree import Tree
 from scripts.install_tools import TOOLS
 from tests.helpers import write_files
@@ -29,7 +29,7 @@ def workspace(tests, script="node --test"):
 
 
 def endings(root, command, output, status=0):
-    runs = read_call(Call(command, str(root), output, status, 1.0, 2.0), Tree(str(root))).runs
+    runs = read_call(CommandLine(command, str(root), output, status, 1.0, 2.0), Tree(str(root))).runs
     return [str(run.basis if run.outcome is Outcome.UNKNOWN else run.outcome) for run in runs]
 
 

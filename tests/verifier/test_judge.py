@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from checks.evidence.read_call import read_call
-from checks.model import Call
+from checks.model import CommandLine
 from checks.projects.discovery import Projects
 from checks.tree import Tree
 from tests.helpers import sample, write_files
@@ -69,7 +69,7 @@ class World:
         self.contents.pop(f"{self.root}/{name}", None)
 
     def run(self, command, output, status):
-        for run in read_call(Call(command, self.root, output, status), self._projects.tree).runs:
+        for run in read_call(CommandLine(command, self.root, output, status), self._projects.tree).runs:
             self.events.append(RunEntry(len(self.events), MAIN, run))
 
     def stop(self, answer="Done."):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from checks.evidence.read_call import read_call
 from checks.file_table import SOURCE, kind_of
-from checks.model import CLOCK_SLACK_S, CUT_MARK, Call, Effect, ParsedCall, Run, Step, Writer
+from checks.model import CLOCK_SLACK_S, CUT_MARK, CommandLine, Effect, ParsedCall, Run, Step, Writer
 from checks.paths import is_within, relative
 from verifier.attribute import concurrent, own_command
 from verifier.attribute.authorship import INSTANT, Diff, find_changes
@@ -205,8 +205,8 @@ class CallReader:
         return max(holders, key=len, default="") or self.files.root_of(call.folder) or self.files.root
 
 
-def line_of(call: CallRecord, output: str) -> Call:
-    return Call(
+def line_of(call: CallRecord, output: str) -> CommandLine:
+    return CommandLine(
         command=call.command,
         folder=call.folder,
         output=output,

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from urllib.parse import quote, unquote
 
 from checks.evidence.credit import own_run
-from checks.model import Basis, Outcome, Step
+from checks.model import Outcome, OutcomeReason, Step
 from checks.paths import relative, resolve
 from verifier.entries import RunEntry
 from verifier.ledger.calls import CallRecord
@@ -40,5 +40,5 @@ def read_receipts(
             project = resolve(root, folder)
             for step in steps_at(project):
                 if (step.type, step.name, step.project) == (type, step_name, project):
-                    run = own_run(step, Outcome(outcome), basis=Basis.OWN_COMMAND)
+                    run = own_run(step, Outcome(outcome), basis=OutcomeReason.OWN_COMMAND)
                     yield RunEntry(float(started), call.agent, run, call.id, root, seconds=call.ended - float(started))

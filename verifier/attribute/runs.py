@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from checks.commands.write_order import WriteOrder, effects_on_code, write_order_of
 from checks.file_table import is_inert
-from checks.model import Basis, Effect, ParsedCall
+from checks.model import Effect, OutcomeReason, ParsedCall
 from checks.paths import is_within, shown
 from verifier.attribute.authorship import INSTANT
 from verifier.entries import Cause, Change, RunEntry
@@ -34,7 +34,7 @@ def order_runs(
         order = write_order_of(run.writers_before, effects)
         is_formatted_later = any(writer.effect is Effect.FORMAT for writer in parsed.writers[run.writers_before :])
         if order is WriteOrder.NEITHER:
-            run = run.as_unknown(basis=Basis.CHANGED_AROUND)
+            run = run.as_unknown(basis=OutcomeReason.CHANGED_AROUND)
         elif order is WriteOrder.AFTER and is_formatted_later and edited:
             run = run._replace(doubt=run.doubt or REWRITTEN_AFTERWARDS)
         elif order is WriteOrder.AFTER and is_formatted_later:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from checks.commands.write_order import WriteOrder
 from checks.file_table import SOURCE, is_inert, kind_of
-from checks.model import Basis, ParsedCall, Run
+from checks.model import OutcomeReason, ParsedCall, Run
 from checks.options import Options, parse
 from checks.paths import relative
 from checks.tasks.git_hooks import PUT_ASIDE
@@ -90,7 +90,7 @@ class SeenContents:
         if seen is None:
             return entry
         if any(line in output for line in PUT_ASIDE) and self._had_unstaged_changes(entry, after):
-            entry = entry._replace(run=entry.run.as_unknown(basis=Basis.UNSTAGED))
+            entry = entry._replace(run=entry.run.as_unknown(basis=OutcomeReason.UNSTAGED))
         if entry.run.selection.since:
             commit = after.tree if self._follows_git(entry) else before.tree
             entry = with_picked_files(entry, seen, commit, self.call.started, self.files)

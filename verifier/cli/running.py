@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 
 from checks.evidence.output import clean
-from checks.model import TEST, Basis, Outcome, Step
+from checks.model import TEST, Outcome, OutcomeReason, Step
 from verifier.cli import terminal
 from verifier.cli.asking import Asking
 from verifier.judge.verdict import Stop
@@ -61,7 +61,7 @@ def _show_progress(runner: StepRunner, width: int) -> None:
 def _show_outcome(step: Step, result: Result, stop: Stop, width: int) -> None:
     run = result.deciding_for(step)
     remark = f"{masked(in_words(run))}, {result.seconds:.1f} s"
-    if run.basis is Basis.OUT_OF_TIME:
+    if run.basis is OutcomeReason.OUT_OF_TIME:
         remark += "; --timeout SECONDS allows more"
     terminal.aligned(label(step, stop.root), run.outcome, f"{command_from(stop.folder, step)}  ({remark})", width)
 

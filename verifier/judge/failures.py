@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from checks.ecosystems.file_kinds import is_source
 from checks.edits.cases import altered_cases
-from checks.model import LINT, TEST, Basis, Failure, Outcome, Run, Step
+from checks.model import LINT, TEST, Failure, Outcome, OutcomeReason, Run, Step
 from verifier.judge.owed import Owed
 from verifier.judge.scope import is_wide
 from verifier.judge.work import PlacedRun
@@ -47,7 +47,7 @@ def _names_all_of(earlier: Run, run: Run) -> bool:
 
 def _repeats(run: Run, earlier: Standing, step: Step) -> bool:
     failure, selection = earlier.failure, run.selection
-    if earlier.run.basis is Basis.TASK_FAILED and run.command not in (earlier.run.command, step.command):
+    if earlier.run.basis is OutcomeReason.TASK_FAILED and run.command not in (earlier.run.command, step.command):
         return False
     if run.tool != earlier.run.tool and {run.tool, earlier.run.tool} <= set(step.tools):
         return False

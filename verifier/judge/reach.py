@@ -1,7 +1,7 @@
 """What a run reached, seen from one step: its selection can say more, or less, than it seems to."""
 
 from checks.evidence.comparison import compare_with_step
-from checks.model import TEST, Basis, Run, Selection, Step
+from checks.model import TEST, OutcomeReason, Run, Selection, Step
 from checks.paths import is_within, relative
 from checks.projects.own_worktree import Link, link_to
 from verifier.judge.owed import Owed
@@ -10,7 +10,7 @@ from verifier.judge.owed import Owed
 def as_seen_from(step: Step, run: Run, link: Link | None, owed: Owed) -> Run | None:
     """None where it ran nothing for this step."""
     if folder := _imported_elsewhere(step, run, link, owed):
-        return run.as_unknown(relative(folder, owed.root), basis=Basis.OTHER_WORKTREE)
+        return run.as_unknown(relative(folder, owed.root), basis=OutcomeReason.OTHER_WORKTREE)
     run = compare_with_step(run, step)
     selection = run.selection._replace(imported_elsewhere=())
     if selection.since and any(own.since == selection.since for own in step.selections):

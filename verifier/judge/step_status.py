@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from checks.ecosystems import file_kinds
 from checks.evidence.credit import counts_for
-from checks.model import LINT, STEPS, TEST, Basis, Failure, Outcome, Run, Step
+from checks.model import LINT, STEPS, TEST, Failure, Outcome, OutcomeReason, Run, Step
 from checks.paths import is_within, relative
 from checks.projects.own_worktree import Link
 from verifier.judge.failures import UNNAMED, is_agents_test, old_failures, standing_failures
@@ -94,7 +94,7 @@ def _as_run_of(step: Step, run: Run, link: Link | None, owed: Owed) -> Run | Non
     if not seen or step.kind not in seen.proves or seen.step == step.kind or seen.outcome is Outcome.PASSED:
         return seen
     if seen.step == TEST and seen.all_failures_named:
-        return seen._replace(outcome=Outcome.PASSED, failures=(), evidence="", basis=Basis.TESTS_RAN)
+        return seen._replace(outcome=Outcome.PASSED, failures=(), evidence="", basis=OutcomeReason.TESTS_RAN)
     return seen if seen.step not in (TEST, LINT) else None
 
 
@@ -185,7 +185,7 @@ def _weigh(
         proofs = [standing[-1].run]  # only its settings changed, so what was cut off is in untouched files too
     if new and not (is_excusable and proofs and not left_out):
         return StepStatus(step, State.FAILED, standing[-1].run, old=tuple(old))
-    may_have_covered = runs[-1].outcome is Outcome.UNKNOWN and runs[-1].basis is not Basis.NOTHING_RAN
+    may_have_covered = runs[-1].outcome is Outcome.UNKNOWN and runs[-1].basis is not OutcomeReason.NOTHING_RAN
     if not proofs or (left_out and may_have_covered):
         return StepStatus(step, State.UNKNOWN, runs[-1])
     state = State.NARROW if left_out else State.PASSED

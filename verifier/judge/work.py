@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from checks.file_table import is_inert
-from checks.model import Basis, Run
+from checks.model import OutcomeReason, Run
 from checks.paths import folders_up, resolve
 from verifier.entries import Cause, RunEntry
 from verifier.judge.blame import AgentsEdits, Blame, Edits, EveryonesEdits, find_edits_between
@@ -189,8 +189,8 @@ class Work:
 
 
 def _place_in(root: str, run: Run) -> Run:
-    if run.basis is Basis.OTHER_RULES:  # it failed, but the project's own lint may not
-        run = run.as_unknown(basis=Basis.OTHER_RULES)
+    if run.basis is OutcomeReason.OTHER_RULES:  # it failed, but the project's own lint may not
+        run = run.as_unknown(basis=OutcomeReason.OTHER_RULES)
     failures = tuple(failure._replace(path=failure.path and resolve(root, failure.path)) for failure in run.failures)
     return run._replace(selection=run.selection.with_paths(lambda path: resolve(root, path)), failures=failures)
 

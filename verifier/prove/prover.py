@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 from checks.ecosystems.file_kinds import is_source
-from checks.model import TEST, Call, Outcome, Project
+from checks.model import TEST, CommandLine, Outcome, Project
 from checks.paths import is_within
 from checks.projects.discovery import Projects
 from checks.proof.changes import ChangedTest, is_for_tests, is_product, sort_changes
@@ -41,7 +41,7 @@ class Prover:
         else:
             self.green = Green(RUNNERS[project.type](self.step, projects, self.changes, folder), edits, self._go_on)
 
-    def run_suite(self) -> Call | None:
+    def run_suite(self) -> CommandLine | None:
         """Measures all the tests, for a caller that needs them run anyway. Returns the run if it is the step's pass.
 
         A failure is not returned, since measuring slows a test and so may be what failed it.
@@ -52,7 +52,7 @@ class Prover:
         trial = self.green.run_suite()
         if trial.status != 0 or not runner.stands_for_step(trial.out):
             return None
-        return Call(runner.step.command, runner.step.folder, runner.output(trial.out), 0, started, time.time())
+        return CommandLine(runner.step.command, runner.step.folder, runner.output(trial.out), 0, started, time.time())
 
     def prove(self) -> Proof:
         sources = filter(is_source, self._lost)

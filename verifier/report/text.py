@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from checks.model import LINT, Basis, Failure, Step
+from checks.model import LINT, Failure, OutcomeReason, Step
 from checks.paths import shown
 from verifier.judge.step_status import State, StepStatus
 from verifier.judge.verdict import Verdict
@@ -89,7 +89,7 @@ def evidence(status: StepStatus, root: str, names: int = MAX_NAMES) -> str:
             return _left_out(status, paths, names)
         case State.FAILED if status.failures:
             return failure_names(status.failures, status.step, root, names)
-        case State.FAILED if status.old and status.run and status.run.basis is Basis.HALTED:
+        case State.FAILED if status.old and status.run and status.run.basis is OutcomeReason.HALTED:
             return prose(in_words(status.run))
         case State.FAILED if status.old:
             hint = "run it on the changed files alone" if status.step.kind == LINT else "show them all"

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
 
 from checks.evidence.credit import own_run
-from checks.model import TEST, Call, Outcome, ProofNotes, Run, Step
+from checks.model import TEST, CommandLine, Outcome, ProofNotes, Run, Step
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.lanes import lanes_of
@@ -87,13 +87,13 @@ class StepRunner:
         result = record(step, self.evaluation.files, self.stop.agent, act)
         return result._replace(proof=self._proofs.get(step), seconds=time.monotonic() - self.running.pop(step))
 
-    def _execute(self, step: Step, keep_waiting: Callable[[], bool]) -> tuple[Call, list[Run]]:
+    def _execute(self, step: Step, keep_waiting: Callable[[], bool]) -> tuple[CommandLine, list[Run]]:
         proof_step = self._proof_steps.get((step.project, step.type))
         call = self._prover(proof_step).run_suite() if proof_step and step.name == TEST else None
         call = call or execute(step, keep_waiting)
         return call, runs_of(step, call, self.evaluation.files)
 
-    def _prove(self, step: Step) -> tuple[Call, list[Run]]:
+    def _prove(self, step: Step) -> tuple[CommandLine, list[Run]]:
         started, root, prover = time.time(), self.stop.root, self._prover(step)
         self._proofs[step] = proof = prover.prove()
         lines = {edit.path: lines_of(edit.after) for edit in prover.changes.code}
@@ -101,7 +101,7 @@ class StepRunner:
         status = None if prover.is_out_of_time else 0
         run = own_run(step, Outcome.PASSED if proof.holds else Outcome.FAILED, report.summary(proof, root))
         run = run._replace(notes=ProofNotes(report.notes(proof, root), self._files.baseline(step)))
-        return Call(step.command, step.folder, output, status, started=started, ended=time.time()), [run]
+        return CommandLine(step.command, step.folder, output, status, started=started, ended=time.time()), [run]
 
     def _prover(self, step: Step) -> Prover:
         """The one that measured the test step, unless the code has changed since."""

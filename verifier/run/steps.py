@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from checks.evidence.credit import counts_for, own_run
 from checks.evidence.read_call import read_call
-from checks.model import BUILD, LINT, TEST, TYPECHECK, Basis, Call, Outcome, Run, Step
+from checks.model import BUILD, LINT, TEST, TYPECHECK, CommandLine, Outcome, OutcomeReason, Run, Step
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.owed_steps import owed_steps
@@ -40,7 +40,7 @@ class Result(NamedTuple):
 
     def deciding_for(self, step: Step) -> Run:
         runs = [each.run for each in self.entries if counts_for(each.run, step)]
-        not_reached = own_run(step, Outcome.UNKNOWN, basis=Basis.NOT_REACHED)
+        not_reached = own_run(step, Outcome.UNKNOWN, basis=OutcomeReason.NOT_REACHED)
         return min(runs, key=lambda run: WORST_FIRST.index(run.outcome), default=not_reached)
 
 
@@ -48,7 +48,7 @@ def in_order(steps: Iterable[Step]) -> list[Step]:
     return sorted(steps, key=lambda step: (*CHEAPEST_FIRST, step.kind).index(step.kind))
 
 
-def record(step: Step, files: ProjectFiles, agent: str, act: Callable[[], tuple[Call, list[Run]]]) -> Result:
+def record(step: Step, files: ProjectFiles, agent: str, act: Callable[[], tuple[CommandLine, list[Run]]]) -> Result:
     """Have `act` run the step, and tie its runs to the content that they saw."""
     root = files.root_of(step.project)
     projects = files.projects(root)
@@ -60,9 +60,9 @@ def record(step: Step, files: ProjectFiles, agent: str, act: Callable[[], tuple[
     else:
         changed, leftovers = _find_touched(step, call, projects), ()
     if call.status is None:
-        runs = [run.as_unknown(basis=Basis.OUT_OF_TIME) for run in runs]
+        runs = [run.as_unknown(basis=OutcomeReason.OUT_OF_TIME) for run in runs]
     elif code := _code_among(changed, step, projects):
-        runs = [run.as_unknown(relative(code, root), basis=Basis.CHANGED_MEANWHILE) for run in runs]
+        runs = [run.as_unknown(relative(code, root), basis=OutcomeReason.CHANGED_MEANWHILE) for run in runs]
     entry = RunEntry(
         call.started, agent, runs[0], OWN_CALL, root, seconds=call.ended - call.started, left_behind=leftovers
     )
@@ -79,22 +79,22 @@ def keep_result(result: Result, ledger: Ledger, session: str) -> None:
             ledger.state(PERSON).set_suite_seconds(result.suite, result.entries[0].seconds)
 
 
-def execute(step: Step, keep_waiting: Callable[[], bool]) -> Call:
+def execute(step: Step, keep_waiting: Callable[[], bool]) -> CommandLine:
     started = time.time()
     with tempfile.NamedTemporaryFile(prefix="verify-") as log:
         status = process.run(step.command, step.folder, None, log, keep_waiting)
-        return Call(step.command, step.folder, read_end(log.name), status, started=started, ended=time.time())
+        return CommandLine(step.command, step.folder, read_end(log.name), status, started=started, ended=time.time())
 
 
-def runs_of(step: Step, call: Call, files: ProjectFiles) -> list[Run]:
+def runs_of(step: Step, call: CommandLine, files: ProjectFiles) -> list[Run]:
     projects = files.projects(files.root_of(step.project))
     others = [each for each in files.steps_at([step.project]) if each != step]
     runs = list(read_call(call, projects.tree, [step, *others], files.wrappers).runs)
     if any(counts_for(run, step) for run in runs):
         return runs
     if call.status:
-        return [*runs, own_run(step, Outcome.FAILED, basis=Basis.NONZERO_STATUS)]
-    return [*runs, own_run(step, Outcome.PASSED, basis=Basis.ZERO_STATUS)]
+        return [*runs, own_run(step, Outcome.FAILED, basis=OutcomeReason.NONZERO_STATUS)]
+    return [*runs, own_run(step, Outcome.PASSED, basis=OutcomeReason.ZERO_STATUS)]
 
 
 def _find_writes(step: Step, before: Content, after: Content, worktree: Worktree) -> tuple[list[str], tuple[str, ...]]:
@@ -105,7 +105,7 @@ def _find_writes(step: Step, before: Content, after: Content, worktree: Worktree
     return [f"{worktree.root}/{path}" for path in differences if path not in own], leftovers
 
 
-def _find_touched(step: Step, call: Call, projects: Projects) -> list[str]:
+def _find_touched(step: Step, call: CommandLine, projects: Projects) -> list[str]:
     if step.kind == BUILD:
         return []
     return [path for path in projects.tree.files(step.project) if changed_at(path) >= call.started]
