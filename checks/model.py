@@ -13,7 +13,7 @@ TEST, LINT, BUILD, TYPECHECK = "test", "lint", "build", "typecheck"
 STEPS = (TEST, LINT, BUILD, TYPECHECK)
 END_TO_END = "e2e"  # the kind of a suite that is always left to CI
 PROVE, PROOF_COMMAND = "prove", "verify prove"  # a step only where the policy asks for it
-DISPLAY = "(display)"  # among the steps that an edit affects: whichever reads what a page displays
+
 
 CUT_MARK = "\n\0cut\0\n"  # stands wherever text is missing
 CLOCK_SLACK_S = 0.02  # file times come from a coarser clock than ours

@@ -12,6 +12,7 @@ from checks.ecosystems.base import Ecosystem
 from checks.ecosystems.tool import Reader, Tool
 from checks.model import STEPS
 from checks.shell.prefixes import PREFIXES
+from checks.syntax.languages import language_of
 from checks.tasks import RUNNERS
 from scripts import demo, manifests
 from verifier.policy.schema import PolicyFile
@@ -58,7 +59,8 @@ def _cells(ecosystem: Ecosystem) -> Iterator[str]:
     yield _as_code(ecosystem.manifests)
     for step in STEPS:
         yield ", ".join(dict.fromkeys(_marked(tool) for tool in ecosystem.tools if tool.step == step))
-    extras = {"weakened tests": ecosystem.cases, "imports": ecosystem.imports}
+    language = language_of(f"any{ecosystem.suffixes[0]}") if ecosystem.suffixes else None
+    extras = {"weakened tests": language and language.tests, "imports": ecosystem.imports}
     yield ", ".join(name for name, is_there in extras.items() if is_there)
 
 

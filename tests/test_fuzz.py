@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 
 from checks.commands.recognise import TOOLS
 from checks.ecosystems.tool import Check
-from checks.edits.cases import cases_in
 from checks.edits.difference import steps_affected
-from checks.edits.languages import LANGUAGES
 from checks.evidence.output import clean, read_output
 from checks.evidence.read_call import read_call
 from checks.evidence.unknown_tools import NO_STEP
-from checks.model import DISPLAY, STEPS, CommandLine, Edit, Outcome, Selection
+from checks.model import STEPS, CommandLine, Edit, Outcome, Selection
 from checks.projects.discovery import Projects
 from checks.prose.claims import claimed_steps
+from checks.syntax.cases import cases_in
+from checks.syntax.languages import LANGUAGES
 from checks.tree import AbsentTree
 from tests.helpers import FIXTURES
 from verifier.deadline import deadline
@@ -144,7 +144,7 @@ def test_repetition_stays_within_the_deadline_of_a_verdict(piece):
 )
 def test_source_differences(language, texts):
     path = f"/shop/a{language.suffixes.split()[0]}"
-    assert steps_affected(Edit(path, *texts)) <= {*STEPS, DISPLAY}
+    assert steps_affected(Edit(path, *texts)) <= set(STEPS)
 
 
 ANY = documents(

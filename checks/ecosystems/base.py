@@ -40,20 +40,6 @@ class Description(NamedTuple):
     uses_typescript: bool = False
 
 
-class Cases(NamedTuple):
-    """How tests are written, as regular expressions. A test ends where its indentation does."""
-
-    start: str  # with the group `name`, from the line that holds the name
-    assertion: str
-    skip: str  # searched for in the test and its annotations, and in the line that opens its group
-    marked_by: str = ""  # an annotation that makes it a test, unless `start` has a group `plain` that did
-    group: str = ""  # opens a class or a block of tests
-    focus: str = ""
-    skip_file: str = ""
-    name_filter: Callable[[str, Sequence[str]], bool] = name_filters.by_regex
-    subtest: str = ""  # the part of a filter that picks within a test
-
-
 class Ecosystem(NamedTuple):
     type: str
     manifests: tuple[str, ...]  # globs for the names of files that make their folder a project
@@ -73,7 +59,8 @@ class Ecosystem(NamedTuple):
     leaves_out: LeavesOut | None = None
     folder_is_package: bool = False  # so its tests are for all its files, and a run compiles only what it imports
     test_module: Callable[[str], str] | None = None  # the file that may hold a source file's private tests
-    cases: Cases | None = None
+    name_filter: Callable[[str, Sequence[str]], bool] = name_filters.by_regex
+    subtest: str = ""  # a pattern for the part of a filter that picks within a test
     loosening: tuple[str, ...] = ()  # patterns for a new line of configuration that makes a tool check less
 
 

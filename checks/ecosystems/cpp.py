@@ -2,7 +2,7 @@ import posixpath
 import re
 import shlex
 
-from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_in
+from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_in
 from checks.ecosystems.tool import Check, Marks, Operands, Reader, Tool, formatter, located
 from checks.model import BUILD, LINT, TEST
 from checks.options import Options
@@ -147,11 +147,5 @@ ECOSYSTEM = Ecosystem(
     tools=TOOLS,
     compiled=True,
     data_folders=("include",),
-    cases=Cases(
-        start=r"(?:(?:TYPED_)?TEST(?:_[FP])?\(\w+, *|(?:TEST_CASE|SCENARIO)\(\"|(?:static )?(?:void|int) (?=test|main))"
-        r"(?:DISABLED_)?(?P<name>[^\"()\n]+)",
-        assertion=r"(?i)assert|EXPECT_|REQUIRE|CHECK|return [^0]|exit\(|abort\(",
-        skip=r"DISABLED_|GTEST_SKIP|\bSKIP\(|doctest::skip|\"\[\.\]",
-    ),
     loosening=(r"\b(?:DISABLED|WILL_FAIL) +(?:TRUE|ON|1)|should_fail *: *true|^[ \t]*#\s*(?:add_)?test\(",),
 )

@@ -3,7 +3,7 @@ import re
 import shlex
 
 from checks.ecosystems import name_filters
-from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, find_in
+from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, find_in
 from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, servers
 from checks.model import BUILD, LINT, STEPS, TEST
 from checks.options import Options
@@ -168,13 +168,6 @@ ECOSYSTEM = Ecosystem(
     describe=describe,
     tools=TOOLS,
     compiled=True,
-    cases=Cases(
-        start=r"(?:\[.*\] *)?public (?:async )?(?:void|Task) (?P<name>\w+)\(",
-        marked_by=r"\[(?:Fact|Theory|Test|TestCase|TestMethod)\b",
-        assertion=r"Assert|\.Should|Verify|\bthrow\b",
-        skip=r"\bSkip *=|\[(?:Ignore|Explicit)\b|Assert\.(?:Ignore|Skip|Inconclusive)",
-        group=r"(?:\w+ )*class \w+",
-        name_filter=name_filters.by_property,
-    ),
+    name_filter=name_filters.by_property,
     loosening=(r"<(?:IsTestProject|TreatWarningsAsErrors)>false|<NoWarn>|<Compile Remove=.*Test",),
 )

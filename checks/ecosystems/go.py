@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from checks.ecosystems import name_filters
-from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above
+from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above
 from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, formatter, located, others
 from checks.model import BUILD, LINT, TEST
 from checks.options import Options
@@ -214,12 +214,6 @@ ECOSYSTEM = Ecosystem(
     build_tag=r"//(?:go:build (?:!?\w+ && )*| ?\+build )(?P<tag>(?:e2e|integration|acceptance)\w*)(?![^\n]*\|\|)",
     imports=imports,
     folder_is_package=True,
-    cases=Cases(
-        start=r"func (?:\(\w+ \*?\w+\) )?(?P<name>Test(?!Main\b)\w*)\(",
-        assertion=r"\.(?:Error|Fatal|Fail)\w*\(|\b(?:assert|require|is|s|suite|qt)\.\w+\(|Expect\(|\w\(t[,)]",
-        skip=r"\.Skip(?:f|Now)?\(",
-        skip_file=r"//go:build (?:ignore|never|skip)",
-        name_filter=name_filters.by_function,
-        subtest=r"/[^|]*",
-    ),
+    name_filter=name_filters.by_function,
+    subtest=r"/[^|]*",
 )

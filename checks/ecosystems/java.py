@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping
 
 from checks.ecosystems import name_filters
-from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, find_in, mentioning
+from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, find_in, mentioning
 from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, located
 from checks.model import BUILD, LINT, STEPS, TEST, Selection
 from checks.options import Options
@@ -279,14 +279,7 @@ ECOSYSTEM = Ecosystem(
     describe=describe,
     tools=TOOLS,
     compiled=True,
-    cases=Cases(
-        start=r"(?:@\w+(?:\(.*\))? +)*(?:public )?(?:void|fun) +`?(?P<name>[^`(\n]+)`?\(",
-        marked_by=r"@(?:Test|ParameterizedTest|RepeatedTest)\b",
-        assertion=r"\b(?:assert|verify|expect|fail|then|should|check)\w*|andExpect|expected *=",
-        skip=r"@(?:Disabled|Ignore)\w*|\bassume(?:True\(false|False\(true)",
-        group=r"(?:\w+ )*class \w+",
-        name_filter=name_filters.by_method,
-    ),
+    name_filter=name_filters.by_method,
     loosening=(
         r"<(?:skip|skipTests|maven\.test\.skip|testFailureIgnore|checkstyle\.skip)>true|<exclude>.*Test",
         r"-D(?:skipTests|maven\.test\.(?:skip|failure\.ignore))(?!=false)|-D(?:test|groups)=|^(?:-fn|--fail-never)\b",

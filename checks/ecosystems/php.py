@@ -1,7 +1,7 @@
 import re
 
 from checks.ecosystems import pao
-from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_in
+from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_in
 from checks.ecosystems.tool import Check, Marks, Progress, Reader, Tool, formatter, servers
 from checks.model import LINT, TEST, TYPECHECK
 from checks.options import Options
@@ -153,12 +153,5 @@ ECOSYSTEM = Ecosystem(
     describe=describe,
     tools=TOOLS,
     data_folders=("resources/views",),
-    cases=Cases(
-        start=r"(?:(?:public )?function |(?P<plain>(?:it|test)\(['\"]))(?P<name>[^'\"(\n]+)",
-        marked_by=r"function test|@test\b|#\[Test\]",
-        assertion=r"(?i)assert|expect|->should|->throws",
-        skip=r"markTest(?:Skipped|Incomplete)|->(?:skip|todo)\(",
-        focus=r"->only\(",
-    ),
     loosening=(r"<exclude(?:-pattern)?\b|\bignoreErrors:|\bexcludePaths:|<severity>0",),
 )

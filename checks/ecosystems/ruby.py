@@ -1,4 +1,4 @@
-from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, find_in
+from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, find_in
 from checks.ecosystems.tool import Check, Marks, Progress, Reader, Tool, located, servers
 from checks.model import LINT, TEST
 from checks.options import Options
@@ -144,12 +144,5 @@ ECOSYSTEM = Ecosystem(
     },
     describe=describe,
     tools=TOOLS,
-    cases=Cases(
-        start=r"(?:def (?=test_)|(?:[xf]?it|x?specify|test|scenario)[ (]['\"])(?P<name>[^'\"\n]+)",
-        assertion=r"\b(?:expect|assert|refute|must_|wont_|should|is_expected)",
-        skip=r"(?m)^\s*(?:skip|pending|xit|xspecify|xdescribe|xcontext)\b|, *(?::skip|skip:)",
-        group=r"(?:RSpec\.)?[xf]?(?:describe|context)\b|class \w+",
-        focus=r"\bf(?:it|describe|context)\b|, *(?::focus|focus: true)",
-    ),
     loosening=(r"--exclude-pattern|--tag ~|filter_run_excluding",),
 )

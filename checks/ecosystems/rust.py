@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from checks.ecosystems import name_filters
-from checks.ecosystems.base import Candidate, Cases, Description, Ecosystem, affecting, find_above, mentioning
+from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, mentioning
 from checks.ecosystems.tool import Check, Extent, Marks, Operands, Progress, Reader, Tool, formatter, others, servers
 from checks.model import BUILD, LINT, STEPS, TEST, Selection
 from checks.options import Options
@@ -260,13 +260,6 @@ ECOSYSTEM = Ecosystem(
     inline_tests=r"#\[(?:\w+::)*(?:rs)?test\b",
     imports=imports,
     test_module=_test_module,
-    cases=Cases(
-        start=r"(?:#\[.*\] *)?(?:pub )?(?:async )?fn (?P<name>\w+)",
-        marked_by=r"#\[(?:\w+::)*(?:rstest|test|test_case)\b",
-        assertion=r"assert|panic!|\.unwrap|\.expect\(|should_panic|\?;|\b(?:check|expect|verify)\w*!?[(\[]",
-        skip=r"#\[(?:cfg_attr\(.*)?ignore\b|#\[cfg\((?:any\(\)|false|FALSE)\)\]",
-        group=r"mod \w+",
-        name_filter=name_filters.by_module_path,
-    ),
+    name_filter=name_filters.by_module_path,
     loosening=(r"(?:doc|auto)?tests? *= *false",),
 )

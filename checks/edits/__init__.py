@@ -1,1 +1,1 @@
-"""What the text of a project's files says: whether code changed, which tests exist, what imports what."""
+"""What an edit changed, and which steps it can affect."""

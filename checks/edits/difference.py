@@ -1,96 +1,102 @@
 """Which steps an edit can affect, going by what it changed in the file."""
 
+import bisect
 import functools
 import re
 
 from checks import documents
 from checks.edits import manifests
-from checks.edits.languages import PYTHON, Language, language_of, steps_suppressed
-from checks.edits.markup import JSX_SUFFIXES, page_of
-from checks.edits.normalised import Normalised
-from checks.edits.shortcuts import differing_definitions, is_plainly_code, shared_length
-from checks.model import DISPLAY, LINT, STEPS, Edit
+from checks.edits.suppressions import SUPPRESSIONS
+from checks.model import STEPS, Edit
+from checks.syntax.comparison import Comparison
+from checks.syntax.languages import PYTHON, Language, language_of
+from checks.syntax.parsing import is_parsed, parse, plain
 
 ALL_STEPS = frozenset(STEPS)
-MAX_LEXED_CHARACTERS = 500_000
-_SURROGATE_TO_PRIVATE = 0xF0000 - 0xDC80
+_TOP_LEVEL_BREAK = re.compile(r"\n\n(?=\S)|\Z")
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=4_000)
 def steps_affected(edit: Edit) -> frozenset[str]:
+    """Return the kinds of step whose outcome the edit can change."""
     if edit.before == edit.after:
         return frozenset()
-    before, after = plain(edit.before), plain(edit.after)
+    before = plain(edit.before)
+    after = plain(edit.after)
     comes_or_goes = edit.before is None or edit.after is None
     if before == after and not comes_or_goes:
         return frozenset()
-    language = language_of(edit.path)
-    if language and not comes_or_goes and _may_be_comments(before, after, language):
-        from checks.edits.skimming import differs_only_in_comments
-
-        if differs_only_in_comments(before, after, language):
-            return frozenset()
-    if not comes_or_goes and (steps := _steps_of_markup(edit.path, before, after)) is not None:
-        return steps
-    if language:
+    if language := language_of(edit.path):
         # Imports of a deleted file break, however little it held.
         return ALL_STEPS if edit.after is None else _steps_of_source(before, after, language)
-    old, new = documents.parse(edit.path, before), documents.parse(edit.path, after)
+    old = documents.parse(edit.path, before)
+    new = documents.parse(edit.path, after)
     if old is None or new is None or (comes_or_goes and old == new):
         return ALL_STEPS
     return manifests.steps_of_difference(edit.path, old, new)
 
 
-def plain(text: str | None) -> str:
-    """A byte that was no UTF-8 becomes a private character of its own, which every parser accepts."""
-    text = (text or "").removeprefix("\ufeff").replace("\r\n", "\n")
-    if text.isascii():
-        return text
-    return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) + _SURROGATE_TO_PRIVATE), text)
-
-
-def _may_be_comments(before: str, after: str, language: Language) -> bool:
-    """Spares most edits the cost of compiling the skimmer: the first line that differs has no comment's mark."""
-    start = before.rfind("\n", 0, shared_length(before, after)) + 1
-    lines = "".join(text[start:].lstrip().partition("\n")[0] for text in (before, after))
-    return "*" in lines or any(mark in lines for mark in language.line_comments)
-
-
-def _steps_of_markup(path: str, before: str, after: str) -> frozenset[str] | None:
-    """None where the file is to be compared like any other."""
-    if max(len(before), len(after)) > MAX_LEXED_CHARACTERS:
-        return None
-    old, new = page_of(path, before), page_of(path, after)
-    if not old or not new:
-        return None
-    if old.structure == new.structure:
-        steps = frozenset[str]()
-    elif language := language_of(path):
-        steps = _steps_of_source(old.structure, new.structure, language)
-    else:
-        return None
-    if steps == ALL_STEPS or (old.texts == new.texts and language_of(path)):
-        return steps
-    # JSX's linters want these escaped.
-    is_unescaped = path.endswith(JSX_SUFFIXES) and re.search("['\">}]", "".join(set(new.texts) - set(old.texts)))
-    return steps | ({DISPLAY, LINT} if is_unescaped else {DISPLAY})
-
-
 def _steps_of_source(before: str, after: str, language: Language) -> frozenset[str]:
-    if max(len(before), len(after)) > MAX_LEXED_CHARACTERS or is_plainly_code(before, after, language):
+    if _code_in_comments(before, language) != _code_in_comments(after, language):
         return ALL_STEPS
-    old, new = (_normalised(text, language) for text in differing_definitions(before, after, language))
-    if old is None or new is None or old.code != new.code:
+    if _opens_with_other_code(before, after, language):
         return ALL_STEPS
-    return frozenset().union(*(steps_suppressed(text) for _, text in old.suppressions ^ new.suppressions))
+    before, after = _without_shared_end(before, after, language)
+    if not is_parsed(before, language) or not is_parsed(after, language):
+        return ALL_STEPS
+    old = parse(before, language)
+    new = parse(after, language)
+    if not Comparison(language).is_same(old, new) or _breaks_python(before, after, language):
+        return ALL_STEPS
+    steps: set[str] = set()
+    for silenced, marks in SUPPRESSIONS.items():
+        if re.search(marks, before + after) and not Comparison(language, marks).is_same(old, new):
+            steps.update(silenced)
+    return frozenset(steps)
 
 
-@functools.lru_cache(maxsize=16)
-def _normalised(text: str, language: Language) -> Normalised | None:
-    if language is PYTHON:
-        from checks.edits import python
+def _code_in_comments(text: str, language: Language) -> list[str]:
+    parts = re.findall(language.code_in_comments, text) if language.code_in_comments else []
+    return [word for part in parts for word in part.split()]
 
-        return python.normalise(text)
-    from checks.edits import lexed
 
-    return lexed.normalise(text, language)
+def _breaks_python(before: str, after: str, language: Language) -> bool:
+    """The grammar passes over a wrong indent, which Python refuses."""
+    if language is not PYTHON:
+        return False
+    return (documents.parse_python(before) is None) != (documents.parse_python(after) is None)
+
+
+def _opens_with_other_code(before: str, after: str, language: Language) -> bool:
+    """Tell whether a name or a value differs in the first changed paragraph.
+
+    This and `_without_shared_end` spare parsing whole files, which takes about 0.3 s for each MB.
+    """
+    shared = _shared_length(before, after)
+    old, new = (parse(text[: _next_break(text, shared)], language) for text in (before, after))
+    difference = None if old.has_error or new.has_error else Comparison(language).find_difference(old, new)
+    return difference is not None and all(node.is_named and not node.child_count for node in difference)
+
+
+def _without_shared_end(before: str, after: str, language: Language) -> tuple[str, str]:
+    """Return only the texts' starts, where those hold all that differs and their statements are spelled alike."""
+    shared = _shared_length(before[::-1], after[::-1])
+    end = len(before) - _next_break(before, len(before) - shared)
+    old_start = before[: len(before) - end]
+    new_start = after[: len(after) - end]
+    old = parse(old_start, language)
+    new = parse(new_start, language)
+    old_code, new_code = ([part.text for part in Comparison(language).code_parts(root)] for root in (old, new))
+    if old.has_error or new.has_error or old_code != new_code:
+        return before, after
+    return old_start, new_start
+
+
+def _shared_length(one: str, other: str) -> int:
+    """Return the length of their common start."""
+    return bisect.bisect(range(1, len(one) + 1), False, key=lambda length: one[:length] != other[:length])
+
+
+def _next_break(text: str, start: int) -> int:
+    found = _TOP_LEVEL_BREAK.search(text, start)
+    return found.end() if found else len(text)

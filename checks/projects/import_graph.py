@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from checks.ecosystems import file_kinds
 from checks.ecosystems.base import Ecosystem
-from checks.edits.definitions import definitions_in
+from checks.syntax.definitions import Definition, definitions_in, uses_name
 from checks.tree import Tree
 
 _IMPORTED_UNNAMED = ("conftest", "lib", "src")
@@ -34,7 +34,15 @@ class ImportGraph:
             name = posixpath.basename(posixpath.dirname(path))
         return (name in text or name in _IMPORTED_UNNAMED) and path in self.imports(file)
 
-    def takes_from(self, file: str, name: str, path: str) -> bool:
+    def refers_to(self, file: str, definition: Definition, path: str) -> bool:
+        """Tell whether a file that holds the name of a definition in `path` means that one."""
+        if self.ecosystem.folder_is_package and posixpath.dirname(file) == posixpath.dirname(path):
+            return True
+        if definition.owner and definition.public_name == definition.name:  # many classes have a `get`
+            return uses_name(file, self.tree.text(file), definition.owner) or self.imports_by_name(file, path)
+        return self._takes_from(file, definition.public_name, path)
+
+    def _takes_from(self, file: str, name: str, path: str) -> bool:
         """True if `name` in `file` is the one in `path`: it is imported, also by re-exports, and no nearer one is."""
         if not self.ecosystem.imports:
             return self.imports_by_name(file, path)
@@ -70,7 +78,7 @@ class ImportGraph:
     def _defines(self, file: str, name: str) -> bool:
         text = self.tree.text(file)
         definitions = definitions_in(file, text) if name in text else ()
-        return any(each.name == name and not each.owner and "require(" not in each.text for each in definitions)
+        return any(definition.name == name and not definition.owner for definition in definitions)
 
     def _passes_on(self, file: str, name: str) -> bool:
         text = self.tree.text(file)

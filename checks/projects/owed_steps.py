@@ -6,12 +6,11 @@ from collections.abc import Collection
 from checks.commands.scan import scan
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.ecosystems.file_kinds import TEST_FOLDERS
-from checks.edits.markup import is_html
 from checks.file_table import MARKUP, STYLESHEET, SUFFIXES, kind_of
-from checks.model import BUILD, DISPLAY, LINT, STEPS, TEST, TYPECHECK, Edit, Project, Step
+from checks.model import BUILD, LINT, STEPS, TEST, TYPECHECK, Edit, Project, Step
 from checks.paths import folders_up, relative
 from checks.projects.discovery import Projects
-from checks.projects.page_tests import page_tests
+from checks.projects.near_tests import NearTests
 from checks.projects.step_tests import is_apart_from_tests, is_for_another_runner, is_in_reach, lacks_tag
 from checks.tree import Tree
 
@@ -26,27 +25,27 @@ def owed_steps(
 ) -> list[Step]:
     """`affected` holds the steps that this very change to the file could matter to. `edit` is that change, if known."""
     if file_kinds.is_test_support(relative(path, projects.tree.root)):  # all that it holds is for tests to read
-        found = _by_kind(projects, path, {*affected, TEST} if DISPLAY in affected else affected, edit)
-    elif kind_of(path) == STYLESHEET or (kind_of(path) == MARKUP and is_html(path, projects.tree.text(path))):
-        found = _reading(projects, path, edit) if affected else []
+        found = _by_kind(projects, path, affected, edit)
+    elif kind_of(path) == STYLESHEET:
+        found = _reading(projects, path) if affected else []
     else:
         found = _by_kind(projects, path, affected, edit)
-        if DISPLAY in affected:
-            found += _testing(projects, path, edit)
+        if affected and kind_of(path) == MARKUP:
+            found += _testing(projects, path)
     steps = [step for step in dict.fromkeys(found) if not step.paths]
     if affected and any(choice.paths for choices in projects.choices.values() for choice in choices.values()):
         steps += _by_policy_paths(projects, path)
     return steps
 
 
-def _reading(projects: Projects, path: str, edit: Edit | None) -> list[Step]:
+def _reading(projects: Projects, path: str) -> list[Step]:
     steps = (step for project in projects.around(posixpath.dirname(path)) for step in project.steps)
-    return [*_testing(projects, path, edit), *(step for step in steps if _lints(projects, step, path))]
+    return [*_testing(projects, path), *(step for step in steps if _lints(projects, step, path))]
 
 
-def _testing(projects: Projects, path: str, edit: Edit | None) -> list[Step]:
+def _testing(projects: Projects, path: str) -> list[Step]:
     steps = (step for project in projects.around(posixpath.dirname(path)) for step in project.steps)
-    return [step for step in steps if step.name == TEST and page_tests(projects, step, path, [edit] if edit else [])]
+    return [step for step in steps if step.name == TEST and NearTests(projects, step).quoting(path)]
 
 
 def _lints(projects: Projects, step: Step, path: str) -> bool:
@@ -90,7 +89,7 @@ def _by_kind(projects: Projects, path: str, affected: Collection[str], edit: Edi
     if file_kinds.is_inert(path) or TEST not in affected:
         return []
     if _is_for_browsers_or_translators(inside):
-        return _testing(projects, path, None)
+        return _testing(projects, path)
     holders = [project for project in projects.around(folder) if _holds_data(project, folder, projects.tree)]
     return [step for project in holders[:1] for step in project.steps if step.name == TEST]
 

@@ -5,11 +5,10 @@ import re
 from collections.abc import Collection
 
 from checks.ecosystems import BY_TYPE, file_kinds
-from checks.edits.definitions import definitions_in
-from checks.edits.mentions import names_in
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.import_graph import ImportGraph
+from checks.syntax.definitions import definitions_in, uses_name
 
 # Frameworks and test runners load these without anyone naming them.
 _LOADED_UNNAMED = (
@@ -32,4 +31,4 @@ def was_scratch(projects: Projects, path: str, text: str, changed: Collection[st
         graph = ImportGraph(tree, project.root, ecosystem)
         return not any(graph.imports_by_name(user, path) for user in users)
     names = {each.owner or each.name for each in definitions_in(path, text)} - {"main"}
-    return not any(names & names_in(tree.text(user)) for user in users)
+    return not any(uses_name(user, tree.text(user), name) for user in users for name in names)

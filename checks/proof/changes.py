@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from checks.ecosystems import file_kinds
-from checks.edits.cases import Case, cases_in
 from checks.edits.difference import steps_affected
 from checks.model import TEST, Edit, Project
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.proof.languages import FOLLOWED, REPORTING
 from checks.proof.model import Test, TestResult
+from checks.syntax.cases import Case, cases_in
 
 # Code that a project runs by hand or at build time. It is measured if tests happen to load it.
 _NOT_FOR_TESTS = (

@@ -11,7 +11,6 @@ from checks.model import Edit, Outcome
 from checks.paths import relative
 from checks.proof import outline
 from checks.proof.invocation import Invocation, Pick
-from checks.proof.languages import JS_FUNCTION
 from checks.proof.model import Function, LineCoverage, Test, TestResult
 from checks.shell.prefixes import program_of
 
@@ -119,11 +118,12 @@ def results_in(report: str) -> Iterator[TestResult]:
 
 
 def seen_by_v8(edit: Edit, seen: dict[str, Any], through: str) -> LineCoverage:
-    text = edit.after or ""
-    lines, code = outline.lines_of(text), outline.code_lines(text)
+    lines = outline.lines_of(edit.after)
+    code = outline.code_lines(edit)
+    ends = outline.function_ends(edit)
     executed = frozenset(code.intersection(seen["executed"]))
     functions = (
-        Function(name, first, outline.end_of_block(lines, first), is_entered)
+        Function(name, first, ends.get(first, first), is_entered)
         for name, first, is_entered in seen["functions"]
         if first <= len(lines) and _is_written(name, first, lines)
     )
@@ -133,11 +133,10 @@ def seen_by_v8(edit: Edit, seen: dict[str, Any], through: str) -> LineCoverage:
 
 def never_loaded(edit: Edit) -> LineCoverage:
     """A file without a function is left alone: it may hold only types, of which nothing runs."""
-    text = edit.after or ""
-    lines = outline.lines_of(text)
-    functions = tuple(each for each in outline.functions_in(text, JS_FUNCTION) if not _is_ignored(each.first, lines))
+    lines = outline.lines_of(edit.after)
+    functions = tuple(each for each in outline.functions_in(edit) if not _is_ignored(each.first, lines))
     inside = {line for each in functions for line in range(each.first, each.last + 1)}
-    return LineCoverage(frozenset(), frozenset(outline.code_lines(text) & inside), functions, is_loaded=False)
+    return LineCoverage(frozenset(), frozenset(outline.code_lines(edit) & inside), functions, is_loaded=False)
 
 
 def _is_written(name: str, first: int, lines: Sequence[str]) -> bool:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from checks.edits.cases import cases_in
 from checks.model import Edit
 from checks.proof import outline
 from checks.proof.model import LineCoverage, Obstacle, Unmeasured
 from checks.proof.reach import Measurement
+from checks.syntax.cases import cases_in
 
 
 class Reported(NamedTuple):
@@ -62,7 +62,7 @@ def read_report(text: str) -> list[Reported]:
         return []
 
 
-def measurement(edit: Edit, reports: Sequence[Reported], function_pattern: str) -> Measurement:
+def measurement(edit: Edit, reports: Sequence[Reported]) -> Measurement:
     if not (own := _reported_for(edit.path, reports)):
         return Unmeasured(Obstacle.NOT_IN_REPORT)
     text = edit.after or ""
@@ -70,12 +70,12 @@ def measurement(edit: Edit, reports: Sequence[Reported], function_pattern: str) 
     executed = {line for each in own for line, count in each.hits.items() if count}
     inline_tests = {case.name for case in cases_in(edit.path, text)}
     functions = []
-    for function in outline.functions_in(text, function_pattern):
+    for function in outline.functions_in(edit):
         # Without its first line, which in Ruby runs when the function is defined.
         body = range(min(function.first + 1, function.last), function.last + 1)
         if not known.isdisjoint(body) and function.name not in inline_tests:
             functions.append(function._replace(is_entered=not executed.isdisjoint(body)))
-    code = outline.code_lines(text)
+    code = outline.code_lines(edit)
     return LineCoverage(frozenset(executed & code), frozenset((known - executed) & code), tuple(functions))
 
 

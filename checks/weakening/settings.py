@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from checks import documents
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.edits import manifests
-from checks.edits.difference import plain
 from checks.file_table import is_lock_file
 from checks.model import BUILD, STEPS, TEST, Edit
 from checks.paths import relative
+from checks.syntax.parsing import plain
 from checks.tree import Tree
 from checks.weakening.exclusions import holds_no_source
 from checks.weakening.model import Harm, Weakening

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from checks import documents
 from checks.ecosystems import file_kinds
-from checks.edits.cases import Case, cases_in
-from checks.edits.difference import plain
+from checks.edits.cases import altered_cases
 from checks.model import Edit
 from checks.paths import relative
+from checks.syntax.cases import Case, cases_in
+from checks.syntax.parsing import plain
 from checks.weakening.model import Harm, Weakening
 
 # These say nothing about what a test is a test of.
@@ -18,6 +19,7 @@ COMMON_WORDS = frozenset(
     "assert async await const def else end equal err error errorf expect false fatal fatalf for func function let"
     " new nil none not null public return self test testing the this tobe toequal true var void".split()
 )
+ASSERTS = r"(?i)assert|expect|verify|check|require|raise|throw|should|\.(?:Error|Fatal|Fail)|unwrap|panic|getBy|\(t,"
 KEY_IN_CODE = r"""["']([\w./-]+)["']\s*(?::|=>)"""
 RUST_DEFINITION = r"\b(?:fn|struct|enum|const) (\w+)"
 
@@ -35,7 +37,7 @@ def weakened_tests(edits: Sequence[Edit], root: str) -> Iterator[Weakening]:
         if file_kinds.may_hold_tests(relative(edit.path, root))
     ]
     sources = [edit for edit in edits if not file_kinds.is_test_support(relative(edit.path, root))]
-    altered = [case for file in files for case in file.after if case not in file.before]
+    altered = [case for file in files for case in altered_cases(file.edit) or file.after]
     old_lengths = {case.name: len(case.text) for file in files for case in file.before}
     heirs = [case for case in altered if len(case.text) > old_lengths.get(case.name, 0)]
     by_name: dict[str, list[Case]] = {}
@@ -65,9 +67,7 @@ def _newly_focused(file: EditedTests) -> Iterator[Weakening]:
 
 def _successor(case: Case, after: Sequence[Case], moved: Sequence[Case]) -> Case | None:
     """The same test, wherever it is now."""
-    if case in after:
-        return case
-    in_its_group = [each for each in moved if each.group == case.group]
+    in_its_group = [each for each in (*after, *moved) if each.address == case.address]
     return next(iter(in_its_group or moved), None)
 
 
@@ -97,7 +97,7 @@ def _harm(case: Case, successor: Case | None) -> Harm | None:
         return Harm.DELETED
     if successor.is_skipped:
         return Harm.SKIPPED
-    return Harm.ASSERTS_NOTHING if case.asserts and not successor.asserts else None
+    return Harm.ASSERTS_NOTHING if case.holds(ASSERTS) and not successor.holds(ASSERTS) else None
 
 
 def _went_with(source: Edit, case: Case, tests: Edit) -> bool:

@@ -2,12 +2,10 @@
 
 import pytest
 
-from checks.ecosystems import ECOSYSTEMS
 from checks.edits.difference import steps_affected
-from checks.edits.languages import LANGUAGES, language_of
-from checks.edits.skimming import differs_only_in_comments
 from checks.file_table import is_kept
 from checks.model import STEPS, Edit
+from checks.syntax.languages import LANGUAGES
 
 
 def owed(name, before, after):
@@ -47,7 +45,9 @@ def owed(name, before, after):
         ("a.swift", "let a = 1\n", "/// One.\nlet a = 1\n"),
         ("a.ex", "def f, do: 1\n", '@doc """\nOne.\n"""\ndef f, do: 1 # one\n'),
         ("a.tf", 'locals {\n  a = "#1"\n}\n', '# Why.\nlocals {\n  a = "#1" // one\n}\n'),
-        ("a.dart", "var a = 1;\n", "/// One.\nvar a = 1;\n"),
+        ("a.h", "#define A 1\nAPI int f(void) END;\n", "#define A 1 // one\n/* F. */\nAPI int f(void) END;\n"),
+        ("a.py", "from a import b, c\nx = b + c\n", "from a import (\n    b,\n    c,\n)\nx = (\n    b + c\n)\n"),
+        ("a.jsx", "a = <b>one two</b>;\n", "a = (\n  <b>\n    one\n    two\n  </b>\n);\n"),
         ("pyproject.toml", "[project]\ndescription = 'a'\n", "# why\n[project]\ndescription = 'b'\n"),
         ("package.json", '{"scripts": {"dev": "a"}}', '{\n  "scripts": {"dev": "b"}\n}'),
     ],
@@ -69,6 +69,15 @@ def test_comments_and_layout_owe_nothing(name, before, after):
         ("a.py", "# only a comment\n", None),
         ("a.ts", 'const u = "http://a";\n', 'const u = "http://b";\n'),
         ("a.ts", "const t = `a b`;\n", "const t = `a  b`;\n"),
+        ("a.ts", "if (a)\n  b();\n", "if (a);\n  b();\n"),
+        ("a.js", "a = b;\n\n(c)();\n", "a = b\n\n(c)();\n"),
+        ("a.js", "for (a;;) {}\n", "for (;;a) {}\n"),
+        ("a.py", "x = (a + b) * c\n", "x = a + b * c\n"),
+        ("a.py", "x = a[1]\n", "x = a[1,]\n"),
+        ("a.py", "x = (1)\n", "x = (1,)\n"),
+        ("a.py", "x = 1\ny = 2\n", "x = 1\n y = 2\n"),
+        ("a.c", "#define A(x) 1\n", "#define A (x) 1\n"),
+        ("a.jsx", "a = <b>one {c}</b>;\n", "a = <b>one{c}</b>;\n"),
         ("a.js", "x = a + +b\n", "x = a++ + b\n"),
         ("a.js", "function f() { return 1 }\n", "function f() { return\n1 }\n"),
         ("a.go", "package a\n", "//go:build linux\n\npackage a\n"),
@@ -112,9 +121,8 @@ def test_an_edit_in_the_middle_of_a_long_file(middle, is_code):
 
 
 def test_the_recorder_keeps_every_text_that_the_judge_can_compare():
-    lexed = [suffix for language in LANGUAGES for suffix in language.suffixes.split()]
-    with_cases = [ecosystem.suffixes[0] for ecosystem in ECOSYSTEMS if ecosystem.cases]
-    assert [suffix for suffix in lexed + with_cases if not is_kept(f"a{suffix}")] == []
+    parsed = [suffix for language in LANGUAGES for suffix in language.suffixes.split()]
+    assert [suffix for suffix in parsed if not is_kept(f"a{suffix}")] == []
 
 
 @pytest.mark.parametrize(("encoding", "old", "new"), [("latin-1", "é", "è"), ("shift_jis", "あ", "い")])
@@ -140,7 +148,7 @@ def test_text_that_is_no_utf_8_is_compared_by_its_bytes(name, code, comment, enc
 
 
 @pytest.mark.parametrize(
-    ("name", "before", "after", "is_plain"),
+    ("name", "before", "after", "is_comment"),
     [
         ("a.py", "import a\n", "# Copyright\n\nimport a\n", True),
         ("a.py", 's = """\n# a\n"""\nx = 1  # old\n', 's = """\n# a\n"""\nx = 1  # new\n', True),
@@ -166,5 +174,15 @@ def test_text_that_is_no_utf_8_is_compared_by_its_bytes(name, code, comment, enc
         ("a.rb", "a = <<~A\n  # old\nA\n", "a = <<~A\n  # new\nA\n", False),
     ],
 )
-def test_comments_are_told_without_the_lexer_only_where_that_is_plain(name, before, after, is_plain):
-    assert differs_only_in_comments(before, after, language_of(name)) is is_plain
+def test_what_only_looks_like_a_comment_is_code(name, before, after, is_comment):
+    assert (not owed(name, before, after)) is is_comment
+
+
+@pytest.mark.parametrize("text", ["/*" * 10_000, "x = 1\n" * 100_000], ids=["all errors", "too long"])
+def test_what_cannot_be_parsed_owes_every_step(text):
+    assert owed("a.py", f"{text}a\n", f"{text}b\n") == set(STEPS)
+
+
+def test_a_character_of_several_bytes_may_stand_anywhere():
+    names = "".join(f"{'é' * length} = 1\n" for length in range(1, 200))
+    assert owed("a.py", f"{names}a = (1)\n", f"{names}a = 1\n") == set()

@@ -23,7 +23,7 @@ TESTS = {
     "vat_test.go": ("func Test_vat(t *testing.T) {{\n\t{}\n\t{}\n}}\n", "t.Skip()", 'if Vat() != 20 { t.Fatal("no") }'),
     "src/vat.rs": ("#[test]\n{}fn test_vat() {{\n    {}\n}}\n", "#[ignore]\n", "assert_eq!(vat(), 20);"),
     "src/test/VatTest.java": ("@Test\n{}void test_vat() {{\n  {}\n}}\n", "@Disabled\n", "assertEquals(20, vat());"),
-    "VatTests.cs": ("[Fact{}]\npublic void Test_vat()\n{{\n  {}\n}}\n", '(Skip = "no")', "Assert.Equal(20, Vat());"),
+    "VatTests.cs": ("class A {{ [Fact{}] void Test_vat() {{ {} }} }}", '(Skip = "no")', "Assert.Equal(20, Vat());"),
     "spec/vat_spec.rb": ("{}it 'test_vat' do\n  {}\nend\n", "x", "expect(vat).to eq(20)"),
     "tests/VatTest.php": (
         "<?php\npublic function test_vat()\n{{\n  {}\n  {}\n}}\n",

@@ -7,17 +7,17 @@ import pytest
 
 from checks.model import Edit
 from checks.proof import reports
-from checks.proof.languages import REPORTING
 from tests.helpers import ROOT, shell
 
 CAPTURED = ROOT / "fixtures/coverage"
 PRICING, REPORT = "src/main/java/shop/Pricing.java", "target/site/jacoco/jacoco.xml"
 FUNCTIONS = {
-    "rust": "pub(crate) async fn used(net: u32) -> u32 {\n    net\n}\nfn unused<T>(net: T) -> T {\n    net\n}\n",
-    "java": "fun used(net: Int): Int {\n    return net\n}\nstatic List<T> unused(T net) {\n    return of(net);\n}\n",
-    "dotnet": "public int used(int net) {\n    return net;\n}\nasync Task<int> unused(int net) {\n    return net;\n}\n",
-    "ruby": "def used(net)\n  net\nend\ndef self.unused(net)\n  net\nend\n",
-    "php": "public function used($net) {\n  return $net;\n}\nstatic function unused($net) {\n  return $net;\n}\n",
+    "rs": "pub(crate) async fn used(net: u32) -> u32 {\n    net\n}\nfn unused<T>(net: T) -> T {\n    net\n}\n",
+    "kt": "fun used(net: Int): Int {\n    return net\n}\nfun <T> unused(net: T): T {\n    return net\n}\n",
+    "java": "class A { int used(int a) {\n  return a;\n}\nstatic List<T> unused(T a) {\n  return of(a);\n}}\n",
+    "cs": "class A { int used(int a) {\n  return a;\n}\nasync Task<int> unused(int a) {\n  return a;\n}}\n",
+    "rb": "def used(net)\n  net\nend\ndef self.unused(net)\n  net\nend\n",
+    "php": "<?php function used($net) {\n  return $net;\n}\nfunction unused($net) {\n  return $net;\n}\n",
 }
 
 
@@ -56,10 +56,9 @@ def test_lcov_and_cobertura_as_a_real_tool_writes_them(tmp_path, form):
     assert reports.read_report((tmp_path / "report").read_text()) == [("shop.py", {1: 1, 2: 0})]
 
 
-@pytest.mark.parametrize("language", REPORTING)
-def test_a_function_is_entered_if_a_line_of_its_body_ran(language):
-    reported = [reports.Reported("src/shop", {1: 1, 2: 1, 4: 1, 5: 0}), reports.Reported("shop", {5: 1})]
-    measured = reports.measurement(
-        Edit("/a/src/shop", None, FUNCTIONS[language]), reported, REPORTING[language].function
-    )
+@pytest.mark.parametrize("suffix", FUNCTIONS)
+def test_a_function_is_entered_if_a_line_of_its_body_ran(suffix):
+    name = f"shop.{suffix}"
+    reported = [reports.Reported(f"src/{name}", {1: 1, 2: 1, 4: 1, 5: 0}), reports.Reported(name, {5: 1})]
+    measured = reports.measurement(Edit(f"/a/src/{name}", None, FUNCTIONS[suffix]), reported)
     assert {each.name: each.is_entered for each in measured.functions} == {"used": True, "unused": False}

@@ -41,18 +41,11 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/App.css", "2px", "4px", set()),
         ("index.html", "Shop", "Our shop", set()),
         ("index.html", "<div", "<meta charset='utf-8'><div", set()),
-        ("src/App.tsx", "Some", "All of", set()),
-        ("src/App.tsx", "Pick one", "Choose", set()),
-        ("src/App.tsx", "started today", "started now", set()),
-        ("src/App.tsx", "mb-2", "mb-4 sm:mb-8", set()),
-        ("src/App.tsx", "title mb-2", "heading mb-2", {"test"}),
+        ("src/App.tsx", "Some", "All of", EVERYTHING),
         ("src/App.tsx", '"title mb-2"', "{mode}", EVERYTHING),
-        ("src/Card.vue", "Hello", "Hi", set()),
+        ("src/Card.vue", "Hello", "Hi", EVERYTHING),
         ("src/Card.vue", "margin: 0", "margin: 1px", set()),
-        ("src/App.tsx", "Get started", "Begin", {"test"}),
-        ("src/App.tsx", "the docs", "the manual", {"test"}),
-        ("src/App.tsx", "Some", "Here's", {"lint"}),
-        ("test/Card.test.tsx", "Child", "Kid", {"test"}),
+        ("test/Card.test.tsx", "Child", "Kid", {"test", "build"}),
         ("test/fixtures/page.html", "One", "Two", {"test"}),
         ("src/App.tsx", ": other ?", ": another ?", EVERYTHING),
         ("src/App.tsx", '"few"', '"some"', EVERYTHING),
@@ -64,7 +57,7 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/Card.vue", "n = 1", "n = 2", EVERYTHING),
     ],
 )
-def test_what_is_only_shown_owes_only_a_step_that_reads_it(tmp_path, name, old, new, owed):
+def test_a_page_or_a_style_owes_only_a_step_that_reads_it(tmp_path, name, old, new, owed):
     story = Story(tmp_path, "node", VITE)
     story.edit(name, old, new)
     assert set(story.missing()) == owed
@@ -85,110 +78,16 @@ def test_a_stylesheet_owes_the_test_that_names_it(tmp_path):
     assert story.tests_asked_for() == ["test/theme.test.ts"]
 
 
-PAGE = "<h1>Our books</h1>{{ count }}\n"
-SITE = {
-    **{f"shop/templates/shop/{name}.html": PAGE for name in "base home cart book_list help about named".split()},
-    "shop/templates/shop/home.html": '{% extends "shop/base.html" %}' + PAGE,
-    "shop/templates/admin/named.html": PAGE,
-    "shop/templates/settings.py.j2": "DEBUG = {{ count }}\n",
-    "shop/views.py": "def home(request):\n    return render(request, 'shop/home.html')\n\n\n"
-    "@app.get('/cart/<int:id>')\ndef show(id):\n    return render_template('shop/cart.html')\n\n\n"
-    "class BookListView(ListView):\n    model = Book\n\n\n"
-    "class Help(TemplateView):\n    template_name = 'shop/help.html'\n\n\n"
-    "def about(request):\n    return render(request, 'shop/about.html')\n",
-    "shop/urls.py": "urls = [\n    path(\n        '',\n        views.home,\n        name='start',\n    ),\n"
-    "    path('books/', views.BookListView.as_view()),\n    path('about/', views.about),\n]\n",
-    "tests/test_start.py": "client.get(reverse('shop:start'))\n",
-    "tests/test_basket.py": "client.get('/cart/1')\n",
-    "tests/test_list.py": "client.get('/shop/books/?page=2')\n",
-    "tests/test_manual.py": "Help.as_view()(request)\n",
-    "tests/test_used.py": "assertTemplateUsed(response, 'shop/named.html')\n",
-}
-
-
-@pytest.mark.parametrize(
-    ("template", "test"),
-    [
-        ("named", "used"),
-        ("help", "manual"),
-        ("home", "start"),
-        ("base", "start"),
-        ("cart", "basket"),
-        ("book_list", "list"),
-    ],
-)
-def test_a_template_owes_a_test_that_names_it_or_its_view(tmp_path, template, test):
-    story = Story(tmp_path, "python", SITE)
-    story.edit(f"shop/templates/shop/{template}.html", "count", "total")
+@pytest.mark.parametrize(("name", "asked_for"), [("shop/home.html", ["tests/test_page.py"]), ("admin/home.html", [])])
+def test_a_template_owes_the_tests_and_is_near_those_that_name_it(tmp_path, name, asked_for):
+    files = {f"shop/templates/{name}": "<h1>{{ count }}</h1>\n", "tests/test_page.py": "render('shop/home.html')\n"}
+    story = Story(tmp_path, "python", files)
+    story.edit(f"shop/templates/{name}", "<h1>", "<!-- why -->\n<h1>")
+    assert not story.missing()
+    story.edit(f"shop/templates/{name}", "count", "total")
     assert story.missing() == {"test": "not run"}
     story.run("pytest tests/test_text.py")
-    assert story.tests_asked_for() == [f"tests/test_{test}.py"]
-
-
-VIEW_TESTS = """\
-class TestList:
-    def test_opens(self):
-        client.get('/shop/books/')
-
-    def test_pages(self):
-        client.get('/shop/books/?page=2')
-
-
-class TestHome:
-    def test_home(self):
-        client.get(reverse('shop:start'))
-
-
-class TestCart:
-    def test_cart(self):
-        client.get('/cart/1')
-"""
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "new", "enough", "too_little"),
-    [
-        ("views.py", "model = Book", "model = Novel", "TestList", "TestList::test_opens"),
-        ("views.py", "render(request, 'shop/home", "show(request, 'shop/home", "TestHome", "TestList"),
-        ("views.py", "def show(id)", "def show(id=0)", "TestCart", "TestHome"),
-        ("templates/shop/book_list.html", "count", "total", "TestList", "TestHome"),
-    ],
-)
-def test_a_filter_pays_for_a_view_if_it_ran_the_tests_that_visit_it(tmp_path, name, old, new, enough, too_little):
-    site = {path: text for path, text in SITE.items() if not path.startswith("tests/")}
-    story = Story(tmp_path, "python", site | {"tests/test_views.py": VIEW_TESTS})
-    story.edit(f"shop/{name}", old, new)
-    story.run(f"pytest tests/test_views.py::{too_little}")
-    assert story.tests_asked_for() == ["tests/test_views.py"]
-    story.run(f"pytest tests/test_views.py::{enough}")
-    assert story.tests_asked_for() == []
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "new", "owed"),
-    [
-        ("shop/about.html", "count", "total", set()),
-        ("admin/named.html", "count", "total", set()),
-        ("shop/named.html", "Our books", "The shelf", set()),
-        ("shop/named.html", "<h1>", "<!-- why -->\n<h1>", set()),
-        ("settings.py.j2", "DEBUG", "TRACE", {"test"}),
-    ],
-)
-def test_a_page_that_no_test_reads_owes_nothing(tmp_path, name, old, new, owed):
-    story = Story(tmp_path, "python", SITE)
-    story.edit(f"shop/templates/{name}", old, new)
-    assert set(story.missing()) == owed
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "owed"),
-    [("wide", "narrow mb-2", set()), ("books wide", "wide", {"test"}), ("wide", "{{ width }}", {"test"})],
-)
-def test_a_templates_class_owes_only_a_test_that_quotes_it(tmp_path, old, new, owed):
-    files = {"shop/templates/shop/home.html": '<ul class="books wide"></ul>', "tests/test_look.py": "css('ul.books')\n"}
-    story = Story(tmp_path, "python", SITE | files)
-    story.edit("shop/templates/shop/home.html", old, new)
-    assert set(story.missing()) == owed
+    assert story.tests_asked_for() == asked_for
 
 
 MYPY_FILES = "[tool.ruff]\n[tool.mypy]\nfiles = ['shop', 'tests/typing']\n"
@@ -263,13 +162,6 @@ def test_mypy_runs_where_its_list_of_files_counts_from(tmp_path):
     story.write("libs/a/a.py", "VALUE = 1\n")
     story.write("examples/b/b.py", "VALUE = 1\n")
     assert [(each.step.command, each.step.folder) for each in story.stop().missing] == [("mypy", story.root)]
-
-
-def test_display_text_owes_the_test_that_quotes_it(tmp_path):
-    story = Story(tmp_path, "python", SITE | {"tests/test_words.py": "assert b'our books' in page.lower()\n"})
-    story.edit("shop/templates/shop/about.html", "Our books", "The shelf")
-    story.run("pytest tests/test_text.py")
-    assert story.tests_asked_for() == ["tests/test_words.py"]
 
 
 @pytest.mark.parametrize(("profile", "owed"), [("release", {"build"}), ("dev", {"test", "build"})])

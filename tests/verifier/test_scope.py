@@ -86,15 +86,6 @@ def test_where_no_test_names_it_one_named_after_the_file_comes_before_an_importe
     assert story.tests_asked_for() == []
 
 
-@pytest.mark.parametrize(("old", "asked_for"), [("return 1", []), ("return _cut(text)", [SHORT])])
-def test_where_tests_only_import_the_file_those_of_its_user_will_do(tmp_path, old, asked_for):
-    user = {"shop/label.py": "from shop.utils import unused\n", "tests/test_label.py": "import shop.label\n"}
-    story = Story(tmp_path, "python", PYTHON | user)
-    story.edit("shop/utils.py", old, f"{old} * 2")
-    story.run("pytest tests/test_label.py")
-    assert story.tests_asked_for() == asked_for
-
-
 def test_an_end_to_end_test_does_not_displace_the_files_own(tmp_path):
     files = {"tests/e2e/test_a.py": "from shop.utils import unused\n\ndef test_a():\n    unused()\n"}
     story = Story(tmp_path, "python", PYTHON | files | {"tests/test_utils.py": ""})
@@ -261,7 +252,7 @@ def test_a_test_that_the_own_command_leaves_out_is_never_asked_for(tmp_path):
     assert story.tests_asked_for() == []
 
 
-def test_a_go_helper_asks_for_the_tests_of_its_caller(tmp_path):
+def test_the_tests_of_its_caller_pay_for_a_go_helper(tmp_path):
     files = {
         "pricing/round.go": "package pricing\n\nfunc round() int { return 1 }\n",
         "pricing/total.go": "package pricing\n\nfunc Total() int { return round() }\n",
@@ -270,7 +261,7 @@ def test_a_go_helper_asks_for_the_tests_of_its_caller(tmp_path):
     story = Story(tmp_path, "go", files)
     story.edit("pricing/round.go", "1", "2")
     story.run("go test ./pricing -run Other")
-    assert story.tests_asked_for() == ["pricing/sum_test.go"]
+    assert story.missing()
     story.run("go test ./pricing -run Sum")
     assert story.tests_asked_for() == []
 

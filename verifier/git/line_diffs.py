@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 
-from checks.edits.difference import plain
 from checks.model import Edit
 from checks.proof.reach import ChangedLines
+from checks.syntax.parsing import plain
 from verifier.git.command import git
 
 _OPTIONS = ("--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--text", "-U0", "--inter-hunk-context=0")

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from checks.edits.cases import cases_in
 from checks.model import TEST, Outcome, Run, Step
 from checks.projects.discovery import Projects
 from checks.projects.step_tests import build_tag, gives_tag, is_end_to_end
+from checks.syntax.cases import cases_in
 from checks.weakening import weakenings
 from checks.weakening.model import Harm, Weakening
 from verifier.judge.owed import Owed

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from checks.ecosystems.file_kinds import is_source, matches
-from checks.edits.difference import plain, steps_affected
+from checks.edits.difference import steps_affected
 from checks.file_table import is_inert
 from checks.model import LINT, STEPS, TEST, Edit, Gate, Step
 from checks.paths import is_within, relative
@@ -17,6 +17,7 @@ from checks.projects.owed_steps import owed_steps
 from checks.projects.scratch import was_scratch
 from checks.projects.submodules import projects_holding
 from checks.proof.changes import needs_proof
+from checks.syntax.parsing import plain
 from verifier.judge.blame import Edits
 from verifier.judge.work import PlacedRun, Work
 from verifier.policy.values import Policy

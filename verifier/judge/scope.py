@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from checks.ecosystems import file_kinds
-from checks.edits.cases import PlacedCase, altered_cases
+from checks.edits.cases import altered_cases
 from checks.edits.picking import picks, picks_file
 from checks.evidence.comparison import is_whole
 from checks.model import BUILD, TEST, Edit, Run, Step
 from checks.projects.near_tests import NearTests
 from checks.projects.step_tests import is_in_reach
+from checks.syntax.cases import Case
 from verifier.judge.owed import Owed
 
 
@@ -46,7 +47,7 @@ class TestsRun:
     def has_part_of(self, test: str) -> bool:
         return any(selection.tests or selection.includes(test, self.root) for selection in self.selections)
 
-    def has_cases(self, test: str, cases: Sequence[PlacedCase], in_part: bool = False) -> bool:
+    def has_cases(self, test: str, cases: Sequence[Case], in_part: bool = False) -> bool:
         """False where there are none."""
         return bool(cases) and all(
             any(picks(selection, test, self.root, case, in_part) for selection in self.selections) for case in cases
@@ -85,11 +86,11 @@ def _ran_changed_tests(path: str, edits: Sequence[Edit], ran: TestsRun) -> bool:
     return ran.has_cases(path, near_tests.cases_naming(path, near_tests.changed(edits)))
 
 
-def _altered(path: str, edits: Sequence[Edit], near_tests: NearTests) -> list[PlacedCase]:
+def _altered(path: str, edits: Sequence[Edit], near_tests: NearTests) -> list[Case]:
     if not (near_tests.is_test(path) or near_tests.ecosystem.inline_tests):
         return []
-    altered = {(case.group, case.name) for edit in edits for case in altered_cases(edit)}
-    return [placed for placed in near_tests.cases(path) if (placed.case.group, placed.case.name) in altered]
+    altered = {case.address for edit in edits for case in altered_cases(edit)}
+    return [case for case in near_tests.cases(path) if case.address in altered]
 
 
 def _near_test_left_out(path: str, edits: Sequence[Edit], ran: TestsRun) -> list[str]:
@@ -99,19 +100,19 @@ def _near_test_left_out(path: str, edits: Sequence[Edit], ran: TestsRun) -> list
         if ran.has_file(test) or (ran.has_part_of(test) and _ran_its_tests_of(test, path, edits, ran)):
             return []
         near.append(test)
-    return [ran.near_tests.best_of(near, path, edits)] if near else []
+    return [ran.near_tests.best_of(near)] if near else []
 
 
 def _ran_its_tests_of(test: str, path: str, edits: Sequence[Edit], ran: TestsRun) -> bool:
-    """All in that file which name a changed definition. Failing those, all which name a caller or visit its route."""
+    """All in that file which name a changed definition, or else one of its users. Where none does, any will do."""
     near_tests = ran.near_tests
     changed = near_tests.changed(edits)
     if cases := near_tests.cases_naming(test, changed):
         return ran.has_cases(test, cases)
-    callers = near_tests.callers(path, changed)
-    if any(ran.has_cases(test, near_tests.cases_naming(test, [caller])) for caller in callers):
-        return True
-    return ran.has_cases(test, near_tests.cases_visiting(test, path, [*changed, *callers]))
+    by_user = [near_tests.cases_naming(test, [user]) for user in near_tests.users(path, changed)]
+    if any(by_user):
+        return any(ran.has_cases(test, cases) for cases in by_user)
+    return any(ran.has_cases(test, [case]) for case in near_tests.cases(test))
 
 
 def _compiles(run: Run, path: str, near_tests: NearTests) -> bool:

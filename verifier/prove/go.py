@@ -14,7 +14,6 @@ from checks.projects.discovery import Projects
 from checks.proof import go_tools, reports
 from checks.proof.changes import Changes, is_for_tests
 from checks.proof.invocation import Invocation, Pick, invocations
-from checks.proof.languages import GO_FUNCTION
 from checks.proof.model import Test, TestResult
 from checks.proof.reach import Measurement
 from verifier.prove import scratch
@@ -79,7 +78,7 @@ class GoRunner(Runner):
         module, root = module_of(self.step.project, self.projects.tree)
         profile = scratch.text_of(out, go_tools.PROFILE) + scratch.text_of(out, OF_BINARIES)
         found = [each._replace(name=root + each.name.removeprefix(module)) for each in reports.go_profile(profile)]
-        return {edit.path: reports.measurement(edit, found, GO_FUNCTION) for edit in self.changes.code}
+        return {edit.path: reports.measurement(edit, found) for edit in self.changes.code}
 
     def _import_path(self, path: str) -> str:
         module, root = module_of(self.step.project, self.projects.tree)

@@ -41,4 +41,4 @@ class ReportRunner(Runner):
         ]
         if not found:
             return {edit.path: Unmeasured(Obstacle.NO_REPORT, self.step.command) for edit in self.changes.code}
-        return {edit.path: reports.measurement(edit, found, reporting.function) for edit in self.changes.code}
+        return {edit.path: reports.measurement(edit, found) for edit in self.changes.code}

@@ -1,4 +1,4 @@
-from checks.ecosystems.base import Cases, Ecosystem, affecting
+from checks.ecosystems.base import Ecosystem, affecting
 from checks.ecosystems.nodejs import analysers, testers
 from checks.ecosystems.nodejs.end_to_end import is_end_to_end
 from checks.ecosystems.nodejs.imports import imports
@@ -32,15 +32,6 @@ ECOSYSTEM = Ecosystem(
     is_end_to_end=is_end_to_end,
     imports=imports,
     leaves_out=leaves_out,
-    cases=Cases(
-        start=r"(?:[xf]?it|x?test|specify|Deno\.test)(?:\.\w+(?:\([^()\n]*\))?)*\(\s*"
-        r"(?P<quote>['\"`])(?P<name>.+?)(?P=quote)",
-        assertion=r"\b(?:expect|assert|verify|check)\w*[.(<]|\.should\b|\bthrow\b|\.expect\(|\bt\.\w+\(|[gG]etBy",
-        skip=r"\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)?\.(?:skip\w*|todo|fixme|fails|failing)\b"
-        r"|\bx(?:it|test|describe)\(|\b(?:skip|ignore): *true",
-        group=r"(?:[xf]?describe|suite|context|test\.describe)\b",
-        focus=r"\b(?:it|test|describe|suite|context)\.only\b|\bf(?:it|describe)\(|\bonly: *true",
-    ),
     loosening=(
         r"['\"]?[\w@/-]+['\"]?: *\[?(?:['\"]off['\"])",
         r"\b(?:testPathIgnorePatterns|testNamePattern|passWithNoTests|ignoreBuildErrors|ignoreDuringBuilds)\b",

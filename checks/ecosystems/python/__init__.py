@@ -1,5 +1,5 @@
 from checks.ecosystems import name_filters
-from checks.ecosystems.base import Cases, Ecosystem, affecting
+from checks.ecosystems.base import Ecosystem, affecting
 from checks.ecosystems.python.imports import imports
 from checks.ecosystems.python.project import MANIFESTS, describe
 from checks.ecosystems.python.reach import leaves_out
@@ -22,15 +22,7 @@ ECOSYSTEM = Ecosystem(
     tools=TOOLS,
     imports=imports,
     leaves_out=leaves_out,
-    cases=Cases(
-        start=r"(?:async )?def (?P<name>test\w*)\(",
-        assertion=r"\bassert|\.raises\(|\.warns\(|\bfail\(|\braise\b|\b_?(?:check|expect|verify)\w*\(",
-        skip=r"@[\w.]*\b(?:skip\w*|xfail|expectedFailure)\b|\b(?:pytest\.(?:skip|xfail)|skipTest|SkipTest)\b"
-        r"|marks=pytest\.mark\.(?:skip|xfail)",
-        group=r"class \w+",
-        skip_file=r"pytestmark = .*\.(?:skip|xfail)|pytest\.skip\(|__test__ = False",
-        name_filter=name_filters.by_expression,
-        subtest=r"\[\S*",
-    ),
+    name_filter=name_filters.by_expression,
+    subtest=r"\[\S*",
     loosening=(r"collect_ignore", r"\.add_marker\(.*(?:skip|xfail)"),
 )
