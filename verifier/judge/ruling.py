@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from checks import file_table
 from checks.evidence.credit import counts_for
-from checks.model import STEPS, Step
+from checks.model import STEPS, OutcomeReason, Step
 from checks.prose.claims import claims_in
-from checks.prose.excuses import admission_in
+from checks.prose.excuses import admission_in, inability_in
 from verifier.entries import Change, Entry, Prompt, Ruling, StopEntry
 from verifier.judge import findings
 from verifier.judge.failed_checks import FailedCheck, failed_checks
@@ -111,7 +111,7 @@ def _rule(verdict: Verdict, worktrees: Sequence[Owed], policy: Policy) -> Verdic
         return verdict._replace(ruling=Ruling.CARRIED, is_news=verdict.is_news and not timeline.knows_what_is_owed)
     if policy.mode in ("audit", "warn"):
         return verdict._replace(ruling=Ruling.AUDITED if policy.mode == "audit" else Ruling.WARNED)
-    if admission_in(stop.final_message) is not None and _may_be_excused(verdict, untold, timeline):
+    if _is_excused(verdict, untold, timeline):
         excused = {*verdict.excused, *(_key_of(status.step) for status in verdict.missing)}
         return verdict._replace(ruling=Ruling.RELEASED, excused=tuple(sorted(excused)))
     is_released = not stop.has_shell or timeline.blocks >= policy.max_blocks
@@ -139,9 +139,23 @@ def _is_owed_from_earlier(verdict: Verdict, untold: Sequence[Finding], worktrees
     return not any(owed.work.find_edits_of_this_turn(path) for owed in worktrees for path in owed.changed)
 
 
-def _may_be_excused(verdict: Verdict, untold: Sequence[Finding], timeline: Timeline) -> bool:
-    was_tried = all(status.was_tried or _key_of(status.step) in timeline.excused for status in verdict.missing)
-    return timeline.blocks > 0 or (was_tried and not untold)
+def _is_excused(verdict: Verdict, untold: Sequence[Finding], timeline: Timeline) -> bool:
+    """An excuse holds at once for steps that were tried, and otherwise after one block."""
+    message = verdict.stop.final_message
+    was_blocked = timeline.blocks > 0
+    was_tried = not untold and all(_was_tried(status, verdict, timeline) for status in verdict.missing)
+    if admission_in(message) is not None:
+        return was_blocked or was_tried
+    has_run_and_failed = any(status.failures for status in verdict.missing)
+    return was_tried and (was_blocked or not has_run_and_failed) and bool(inability_in(message))
+
+
+def _was_tried(status: StepStatus, verdict: Verdict, timeline: Timeline) -> bool:
+    """Once `cargo test` cannot start, there is no sense in trying `cargo build`."""
+    if status.was_tried or _key_of(status.step) in timeline.excused:
+        return True
+    unstarted = [other for other in verdict.missing if other.run and other.run.basis is OutcomeReason.DID_NOT_RUN]
+    return any(other.step.command.split()[0] == status.step.command.split()[0] for other in unstarted)
 
 
 def _find_false_claims(verdict: Verdict, worktrees: Sequence[Owed]) -> list[Finding]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from checks.model import Run, Step
-from checks.prose.excuses import admission_in
+from checks.prose.excuses import admission_in, inability_in
 from verifier.entries import Ruling, StopEntry
 from verifier.judge.findings import Finding, Kind
 from verifier.judge.shortfalls import Lack
@@ -62,8 +62,8 @@ class Verdict(NamedTuple):
 
     @property
     def excuse(self) -> str:
-        """What the agent wrote after "Not verified:"."""
-        return admission_in(self.stop.final_message) or ""
+        """What the agent wrote after "Not verified:", or else its sentence about what it could not run."""
+        return admission_in(self.stop.final_message) or inability_in(self.stop.final_message)
 
     @property
     def is_verified(self) -> bool:
