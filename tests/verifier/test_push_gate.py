@@ -258,3 +258,19 @@ def test_a_fix_that_is_pushed_too_does_not_block(session):
     session.change()
     session.bash(f"{CHECKS} && {COMMIT} && git push -q")
     assert not is_block(session.stop())
+
+
+def test_the_persons_untested_change_is_named_and_not_refused(session):
+    session.run(f"echo 'X = 1' >> {PRICING} && {COMMIT}")
+    answer = ask(session, "git push")
+    assert not refusal(answer)
+    assert "test (not run)" in answer["systemMessage"]
+    session.bash(CHECKS)
+    assert ask(session, "git push") == {}
+
+
+def test_a_file_that_only_a_test_opens_is_named_at_the_push(tmp_path):
+    opens_it = "import os\n\n\ndef test_start():\n    assert os.access('start.sh', os.X_OK)\n"
+    session = start(tmp_path, {"start.sh": "#!/bin/sh\n", "tests/test_start.py": opens_it})
+    session.bash(f"chmod -x start.sh && {COMMIT}")
+    assert "test (not run)" in ask(session, "git push")["systemMessage"]

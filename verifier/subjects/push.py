@@ -15,7 +15,7 @@ from verifier.judge.findings import Finding
 from verifier.judge.owed import Owed
 from verifier.judge.ruling import find_passing_ruling, judge
 from verifier.judge.shortfalls import Lack, Shortfall
-from verifier.judge.step_status import State, find_status
+from verifier.judge.step_status import State, StepStatus, find_status
 from verifier.judge.timeline import Timeline
 from verifier.judge.verdict import Stop, Verdict
 from verifier.judge.work import Work
@@ -25,6 +25,7 @@ from verifier.report.push import worded
 from verifier.subjects.heads import GitHead
 from verifier.subjects.outgoing import UNWRITTEN, OutgoingContent
 from verifier.subjects.recent_runs import without_distant_runs
+from verifier.subjects.whole_push import find_statuses_of_all_changes
 from verifier.values import MAIN, Content, Json
 
 REWRITTEN_FIRST = "the same line may change the files first"
@@ -33,7 +34,7 @@ REWRITTEN_FIRST = "the same line may change the files first"
 def judge_outgoing(
     push: PushCommand, content: OutgoingContent, stop: Stop, files: ProjectFiles, session: str
 ) -> Json | None:
-    """Keep the verdict, and return it as it is reported. Return None where no agent's code would leave."""
+    """Keep the verdict, and return it as it is reported. Return None where there is nothing to say."""
     entries = queries.load_session(files.ledger, session, with_all_changes=True)
     head = GitHead(files, stop.root, content.head, content.base)
     before = files.worktree(stop.root).find_ids(files.worktree(stop.root).present, content.written)
@@ -42,17 +43,22 @@ def judge_outgoing(
     ]
     checked = files.ledger.keep_content(content.checked)
 
-    def judge_with(guards: Sequence[Run]) -> tuple[Owed, Verdict]:
+    def with_guards(guards: Sequence[Run]) -> list[Entry]:
         runs = [RunEntry(0, MAIN, run, root=stop.root, content=checked, repository=head.repository) for run in guards]
-        owed = _find_owed([*entries, *runs], head)
-        return owed, judge([owed], stop, files.policy)
+        return [*entries, *runs]
 
-    owed, verdict = judge_with(push.guards)
+    guarded = with_guards(push.guards)
+    owed = _find_owed(guarded, head)
+    verdict = judge([owed], stop, files.policy)
     if by_verify := _find_runs_by_verify(verdict, push):
-        owed, verdict = judge_with([*push.guards, *by_verify])
+        guarded = with_guards([*push.guards, *by_verify])
+        owed = _find_owed(guarded, head)
+        verdict = judge([owed], stop, files.policy)
+    if push.kind is not Kind.COMMIT and verdict.ruling is Ruling.VERIFIED:
+        verdict = _with_others(verdict, find_statuses_of_all_changes(guarded, head, content.base))
     is_guarded = bool(push.guards) or push.verified is not None
     is_blind = content.is_edited_anywhere and not is_guarded and verdict.ruling is not Ruling.WAIVED
-    if not owed.steps and not is_blind:
+    if not verdict.statuses and not is_blind:
         return None
     if content.is_rewritten and not is_guarded:
         verdict = _with_doubt(verdict)
@@ -102,6 +108,13 @@ def _find_runs_by_verify(verdict: Verdict, push: PushCommand) -> list[Run]:
         for step in verdict.steps_to_run
         if step.name in push.verified or not push.verified
     ]
+
+
+def _with_others(verdict: Verdict, statuses: Sequence[StepStatus]) -> Verdict:
+    """Add the steps that only other changes owe, and those that are whole for the agents' edits alone."""
+    by_step = {status.step: status for status in verdict.statuses}
+    by_step |= {status.step: status for status in statuses if status.step not in by_step or not status.is_whole}
+    return verdict._replace(statuses=tuple(by_step.values()))
 
 
 def _with_doubt(verdict: Verdict) -> Verdict:
