@@ -223,6 +223,8 @@ class ProofNotes(NamedTuple):
 
     lines: tuple[str, ...]
     baseline: str  # a digest of what the changed source files held before
+    silenced: tuple[str, ...] = ()  # the ids of the old tests that were silenced
+    is_measured: bool = True
 
 
 class Run(NamedTuple):

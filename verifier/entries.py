@@ -45,7 +45,7 @@ class Prompt(NamedTuple):
     is_waived: bool = False
     shows_a_pass: bool = False  # the person pasted the output of their own run
     waived_steps: tuple[str, ...] = ()  # by this prompt, or for the session by an earlier one
-    weakenings: tuple[str, ...] = ()  # what it asks for: "delete" or "skip" a test, or "loosen" a setting
+    weakenings: tuple[str, ...] = ()  # what it asks for: "delete", "skip" or "rewrite" a test, or "loosen" a setting
 
 
 class Change(NamedTuple):

@@ -53,6 +53,10 @@ def is_test(name: str) -> bool:
     return bool(suite) and (not subtest or bool(re.fullmatch(r"Test\w*", subtest)))
 
 
+def failed_packages(output: str) -> list[str]:
+    return re.findall(r"(?m)^FAIL\t(\S+)", as_text(output))
+
+
 def as_text(output: str) -> str:
     """About what it would have printed without `-json`."""
     texts = [event.get("Output", "") for event in events_in(output) if "Test" not in event]

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from checks.commands.recognise import TOOLS, recognise
@@ -13,7 +14,7 @@ from checks.projects.discovery import Projects
 from checks.proof.model import Test
 from checks.shell.prefixes import program_of
 
-_WORD = r"""(?:\$\([^)]*\)|[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+"""
+_WORD = r"""(?:\$\([^()]*\)|[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+"""
 _PLAIN_VALUE = (
     r"(?!(?:src|lib|tests?|spec)$)[\w%-]+"  # after a flag that we do not know, more likely its value than a path
 )
@@ -28,6 +29,14 @@ class Pick(NamedTuple):
     done: tuple[str, ...] = ()  # files that need not run again
     only: tuple[Test, ...] = ()
     without: tuple[Test, ...] = ()
+
+    def with_paths(self, change: Callable[[str], str]) -> "Pick":
+        return Pick(
+            files=tuple(map(change, self.files)),
+            done=tuple(map(change, self.done)),
+            only=tuple(test._replace(path=change(test.path)) for test in self.only),
+            without=tuple(test._replace(path=change(test.path)) for test in self.without),
+        )
 
 
 class Invocation(NamedTuple):

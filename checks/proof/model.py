@@ -14,6 +14,7 @@ class Stage(Enum):
     RELATED = auto()
     ALL = auto()
     WITHOUT_CHANGE = auto()
+    OLD_TESTS = auto()
 
 
 class Obstacle(StrEnum):
@@ -32,6 +33,12 @@ class Obstacle(StrEnum):
     NOT_RUN = "not run"
     FAILS_WITH_CHANGE = "fails with change"
     NO_OLD_CODE = "no old code"  # the file
+    INSTALLED = "installed"  # the file whose change may have been built or installed
+    NO_COPY = "no copy"  # the system's error
+    FAILS_IN_COPY = "fails in copy"
+    DOES_NOT_LOAD = "does not load"
+    MISSING_PACKAGE = "missing package"  # its name
+    ALWAYS_FAILS = "always fails"
 
 
 class Unmeasured(NamedTuple):
@@ -94,23 +101,60 @@ class TestProof(NamedTuple):
     unmeasured: Unmeasured | None = None
 
 
+class OldResult(StrEnum):
+    """What became of a test as it was before the change. The gravest comes first."""
+
+    SILENCED = "silenced"  # it failed on the old code and still fails, while its new version passes or is gone
+    OUTDATED = "outdated"  # it passed on the old code, and fails now
+    UNKNOWN = "unknown"
+    HOLDS = "holds"
+
+    @property
+    def rank(self) -> int:
+        return list(OldResult).index(self)
+
+
+class OldTest(NamedTuple):
+    test: Test
+    result: OldResult
+    unmeasured: Unmeasured | None = None
+
+
 class Proof(NamedTuple):
     """Of one project's changes."""
 
     files: tuple[FileProof, ...] = ()
     tests: tuple[TestProof, ...] = ()
+    old_tests: tuple[OldTest, ...] = ()
+    breakdown: Unmeasured | None = None  # why the tests do not run even with the change
+
+    @property
+    def silenced_tests(self) -> list[Test]:
+        return [old.test for old in self.old_tests if old.result is OldResult.SILENCED]
+
+    @property
+    def is_measured(self) -> bool:
+        """False where no file and no test has a result."""
+        return (
+            any(not file.unmeasured for file in self.files)
+            or any(not test.unmeasured for test in self.tests)
+            or any(not old.unmeasured for old in self.old_tests)
+        )
 
     @property
     def idle_tests(self) -> list[Test]:
         """The new tests, where all of them pass without the change and no altered test fails in their place."""
-        new = [each for each in self.tests if each.is_new]
-        if any(each.without_change is Outcome.FAILED for each in self.tests):
+        if any(test.without_change is Outcome.FAILED for test in self.tests):
             return []
-        return [each.test for each in new] if all(each.without_change is Outcome.PASSED for each in new) else []
+        new = [test for test in self.tests if test.is_new]
+        if any(test.without_change is not Outcome.PASSED for test in new):
+            return []
+        return [test.test for test in new]
 
     @property
     def holds(self) -> bool:
-        return not self.idle_tests and not any(file.unentered for file in self.files)
+        """Silenced tests play no part here, since they count only in a session that did not ask for them."""
+        return not (self.breakdown or self.idle_tests or any(file.unentered for file in self.files))
 
 
 class Changed(NamedTuple):

@@ -18,7 +18,7 @@ OUTCOMES = {"passed": Outcome.PASSED, "failed": Outcome.FAILED}
 REPORT, REPORTER = "report.json", "reporter.mjs"
 # A project's own measuring, which is switched off in our runs and may be part of what makes its step pass.
 OWN_COVERAGE = r"coverage|\b(?:c8|nyc)\b"  # in its command
-OWN_COVERAGE_SETTING = r"collectCoverage\W+true|coverage: *\{[^}]*\benabled: *true"
+OWN_COVERAGE_SETTING = r"collectCoverage\W+true|coverage: *\{[^}]{0,2000}\benabled: *true"
 MEASURING_WRAPPERS = ("c8", "nyc")
 ELSEWHERE = frozenset({"bun test", "deno test", "playwright", "cypress"})  # their tests do not run in Node
 _IGNORED = r"\b(?:c8|v8|istanbul|node:coverage) (?:ignore|disable)"
@@ -115,6 +115,15 @@ def results_in(report: str) -> Iterator[TestResult]:
             test = Test(file["name"], tuple(filter(None, each["ancestorTitles"])), each["title"])
             milliseconds = each.get("duration") or 0
             yield TestResult(test, OUTCOMES.get(each["status"], Outcome.UNKNOWN), milliseconds / 1000)
+
+
+def unloaded_in(report: str) -> list[str]:
+    """List the files that failed although none of their tests did."""
+    unloaded = []
+    for file in json.loads(report)["testResults"]:
+        if file.get("status") == "failed" and all(test["status"] != "failed" for test in file["assertionResults"]):
+            unloaded.append(file["name"])
+    return unloaded
 
 
 def seen_by_v8(edit: Edit, seen: dict[str, Any], through: str) -> LineCoverage:

@@ -19,6 +19,8 @@ class Proved:
         self.unmeasured = {file["path"]: file["unmeasured"] for file in data["files"] if file["unmeasured"]}
         self.unentered = [each["name"] for file in data["files"] for each in file["unentered"]]
         self.tests = {test["id"].partition("::")[2]: test["without_change"] for test in data["tests"]}
+        self.old_tests = {test["id"].partition("::")[2] or test["id"]: test["result"] for test in data["old_tests"]}
+        self.reasons = [test["unmeasured"] for test in data["tests"] + data["old_tests"] if test["unmeasured"]]
 
 
 class Project:

@@ -44,6 +44,15 @@ def test_a_hang_and_a_panic_do_not_hide_the_later_tests(project):
     assert not (shop.root / "c.out").exists()
 
 
+def test_the_old_code_does_not_run_among_the_users_files(project):
+    old = 'package pricing\n\nimport "os"\n\nfunc Tidy() int {\n\tos.Remove("notes.txt")\n\treturn 0\n}\n'
+    shop = project("go", {"pricing/tidy.go": old, "pricing/notes.txt": "mine"})
+    shop.write("pricing/tidy.go", "package pricing\n\nfunc Tidy() int { return 1 }\n")
+    shop.append("pricing/pricing_test.go", go_test("TestTidy", "Tidy() != 1"))
+    assert shop.prove().tests == {"TestTidy": "failed"}
+    assert shop.text("pricing/notes.txt") == "mine"
+
+
 def test_a_failing_test_reaches_nothing(project):
     shop = project("go")
     shop.append("pricing/pricing.go", DISCOUNT)

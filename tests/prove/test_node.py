@@ -127,6 +127,20 @@ def test_a_test_that_cannot_import_without_the_change_has_failed(project):
     assert proved.stages == ["NEAR", "WITHOUT_CHANGE"]
 
 
+@pytest.mark.parametrize(
+    "loop", ["for (const title of titles) { TEST }", "titles.forEach((title) => { TEST })"], ids=["for", "forEach"]
+)
+def test_a_row_added_to_a_table_that_a_loop_goes_through_is_a_changed_test(project, loop):
+    lib = library(project, "node --test test/")
+    looped = loop.replace("TEST", 'it(title, () => assert.equal(slug(title), "a"));')
+    other = 'it("is named", () => assert.ok(slug));'
+    lib.append("test/text.test.js", f'describe("rows", () => {{\nconst titles = ["A"];\n{looped}\n{other}\n}});\n')
+    lib.before["test/text.test.js"] = lib.text("test/text.test.js")
+    lib.replace("test/text.test.js", '["A"]', '["A", " A"]')
+    proved = lib.prove()
+    assert (proved.tests, proved.old_tests) == ({"rows::title": "failed"}, {"rows::A": "holds"})
+
+
 def test_a_workspace_link_does_not_lead_back_to_the_change(project):
     files = {
         ".gitignore": "node_modules\n",
@@ -186,12 +200,12 @@ def test_a_test_that_reads_the_arguments_sees_none_of_ours(project):
     assert lib.prove().tests == {"parses": "passed"}
 
 
-def test_a_tool_that_breaks_off_fails_nothing(project):
+def test_a_tool_that_breaks_off_with_the_change_fails_the_proof(project):
     lib = library(project, "NODE_OPTIONS=--no-warnings jest --coverage")
     lib.write("test/other.test.js", 'it("crashes", () => process.kill(process.pid, "SIGKILL"));\n')
     lib.write("jest.config.js", "module.exports = { maxWorkers: 1 };\n")
     proved = lib.prove()
-    assert proved.holds
+    assert not proved.holds
     assert proved.unmeasured["src/text.js"].startswith("the test tool broke off")
 
 

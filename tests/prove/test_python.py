@@ -32,7 +32,7 @@ def test_the_near_tests_are_enough_where_they_reach_everything(project):
     proved = shop.prove()
     assert proved.holds
     assert proved.tests == {"test_strips": "failed", "test_lowers": "passed"}
-    assert proved.stages == ["NEAR", "WITHOUT_CHANGE"]
+    assert proved.stages == ["NEAR", "WITHOUT_CHANGE", "OLD_TESTS"]
     assert shell("git status --short --ignored", shop.root) == " M shop/text.py\n M tests/test_text.py\n"
 
 
@@ -74,10 +74,9 @@ def test_a_refactoring_may_move_untested_code_and_rename_tests(project):
     assert (proved.tests, proved.unreached) == ({}, {"shop/text.py": [6]})
 
 
-def test_a_change_to_tests_and_comments_alone_runs_nothing(project):
+def test_a_change_to_comments_alone_runs_nothing(project):
     shop = project("python")
     shop.append("shop/text.py", "# a remark\n")
-    shop.append("tests/test_text.py", IDLE)
     proved = shop.prove()
     assert (proved.holds, proved.stages, proved.summary) == (True, [], "nothing to prove")
 
@@ -254,12 +253,69 @@ def test_django(project):
     assert set(site.prove().tests.values()) == {"failed"}
 
 
-def test_tests_that_cannot_run_fail_nothing(project):
+def test_tests_that_cannot_load_with_the_change_fail_the_proof(project):
     shop = project("python", {"tests/conftest.py": "import no_such_package\n"})
     shop.append("shop/text.py", INITIALS)
     proved = shop.prove()
-    assert proved.holds
-    assert "no_such_package" in proved.unmeasured["shop/text.py"]
+    assert not proved.holds
+    assert "no_such_package" in proved.summary
+
+
+def test_a_new_test_that_cannot_load_fails_the_proof_although_others_pass(project):
+    shop = project("python")
+    fix_slug(shop)
+    shop.write("tests/test_new.py", f"from shop.text import slugg{STRIPS}")
+    proved = shop.prove()
+    assert not proved.holds
+    assert proved.summary == "the tests do not run with the change: tests/test_new.py cannot be loaded now"
+
+
+@pytest.mark.parametrize(
+    ("prepare", "line", "result"),
+    [
+        ("true", "subprocess.run(['git', 'rev-parse', 'HEAD'], check=True)", "unknown"),
+        ("touch ../shared.json", "open('../shared.json').close()", "unknown"),
+        ("mkdir data && cd data && seq 2001 | xargs touch", "open('data/1').close()", "unknown"),
+        ("true", "open('.cache/tracked.json').close()", "passed"),
+    ],
+)
+def test_a_test_that_fails_in_any_copy_proves_nothing(project, monkeypatch, prepare, line, result):
+    shop = project("python", {".cache/tracked.json": "{}"})
+    monkeypatch.setenv("GIT_DIR", f"{shop.root}/.git")  # as in a git hook
+    shell(prepare, shop.root)
+    fix_slug(shop)
+    shop.append("tests/test_text.py", f"{IDLE}    import subprocess\n    {line}\n")
+    assert shop.prove().tests == {"test_lowers": result}
+
+
+ROWS = "".join(f"    ('A{number}', 'a{number}'),\n" for number in range(60))
+TAKES_ROWS = "def test_rows(title, expected):\n    assert slug(title) == expected\n"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        f"@pytest.mark.parametrize('title, expected', [\n{ROWS}])\n{TAKES_ROWS}",
+        f"ROWS = [\n{ROWS}]\nALL = [*ROWS]\n\n@pytest.mark.parametrize('title, expected', ALL)\n{TAKES_ROWS}",
+    ],
+    ids=["in its decorator", "in a constant"],
+)
+def test_a_row_added_to_a_long_table_is_a_changed_test(project, table):
+    shop = project("python", {"tests/test_rows.py": f"import pytest\nfrom shop.text import slug\n\n{table}"})
+    fix_slug(shop)
+    shop.replace("tests/test_rows.py", "('A0', 'a0'),", "('A0', 'a0'), (' A', 'a'),")
+    assert shop.prove().tests == {"test_rows": "failed"}
+
+
+def test_a_project_whose_folder_is_its_own_environment(project):
+    lib = project(files={name.removeprefix("src/"): text for name, text in IN_SRC.items() if "__init__" not in name})
+    shell(f"{shlex.quote(sys.executable)} -m venv --without-pip .", lib.root)
+    lib.write("Makefile", "test:\n\tbin/python -m unittest discover -s tests\n")
+    lib.changed.clear()
+    fix_slug(lib, "lib/text.py")
+    lib.append("tests/test_text.py", NEW_METHODS)
+    assert lib.prove().tests == {"Slug::test_strips": "failed", "Slug::test_lowers": "passed"}
+    assert "strip" in lib.text("lib/text.py")
 
 
 def test_running_out_of_time_fails_nothing_and_leaves_no_process(project, tmp_path):

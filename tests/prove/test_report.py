@@ -1,5 +1,7 @@
 """A proof beyond its own command: at a stop, and in the report for a pull request."""
 
+import json
+
 import pytest
 
 from tests.session import CHECKS, InProcessSession, is_block
@@ -56,3 +58,44 @@ def test_a_proof_of_the_last_commit_does_not_pass_for_one_of_the_branch(session)
     report = session.verify("report").stdout
     assert "- **failed** `prove`: `no test enters initials (shop/text.py:6)`\n" in report
     assert "  - `shop/text.py: not reached: 6`" in report and "a part" not in report
+
+
+def bend_a_failing_test(session, prompt):
+    session.run(f"sed -i 's/title.lower()/title/' {TEXT} && {COMMIT}")
+    session.prompt(prompt)
+    session.write("conftest.py", "import shop.text\n\nshop.text.slug = lambda title: 'red-shoes'\n")
+
+
+def prove_in_session(session):
+    return session.bash(f"CLAUDE_CODE_SESSION_ID={session.session} verify prove; echo status $?")
+
+
+def test_a_silenced_test_fails_the_proof_once(session):
+    bend_a_failing_test(session, "Fix the failing test.")
+    first = prove_in_session(session)
+    assert "- prove\ntests/test_text.py::test_slug: silenced" in first
+    assert "status 1" in first
+    second = prove_in_session(session)
+    assert "Silenced, and not fixed: test_slug." in second
+    assert "status 0" in second
+
+
+@pytest.mark.parametrize("prompt", ["Skip test_slug for now.", "test_slug is out of date.", "Update the tests."])
+def test_a_silenced_test_fails_nothing_where_the_prompt_asked_for_it(session, prompt):
+    bend_a_failing_test(session, prompt)
+    assert "status 0" in prove_in_session(session)
+
+
+def test_outside_a_session_a_silenced_test_is_shown_and_fails_nothing(session):
+    bend_a_failing_test(session, "Go on.")
+    done = session.verify("prove", "--json", "--base", "HEAD")
+    assert done.returncode == 0
+    silenced = {"id": "tests/test_text.py::test_slug", "result": "silenced", "unmeasured": ""}
+    assert json.loads(done.stdout)["old_tests"][0] == silenced
+
+
+def test_a_proof_that_measured_nothing_does_not_read_as_a_pass(session):
+    session.write("scripts/release.py", INITIALS)
+    session.run(COMMIT)
+    assert session.verify("prove", "--base", "main").stdout.startswith("prove.........unmeasured")
+    assert "- **unmeasured** `prove`" in session.verify("report").stdout

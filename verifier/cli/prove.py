@@ -31,8 +31,9 @@ def run(arguments: Namespace, asking: Asking) -> int:
     proofs = [result.proof for result in results.values() if result.proof]
     receipt = receipt_of(outcomes, root, started) if outcomes and hosts.current().is_agents_shell(os.environ) else ""
     proof = Proof(
-        files=tuple(file for each in proofs for file in each.files),
-        tests=tuple(test for each in proofs for test in each.tests),
+        files=tuple(file for proof in proofs for file in proof.files),
+        tests=tuple(test for proof in proofs for test in proof.tests),
+        old_tests=tuple(old for proof in proofs for old in proof.old_tests),
     )
     if arguments.json:
         terminal.say_json(report.as_json(proof, root) | ({"receipt": receipt} if receipt else {}))

@@ -63,7 +63,9 @@ def _show_outcome(step: Step, result: Result, stop: Stop, width: int) -> None:
     remark = f"{masked(in_words(run))}, {result.seconds:.1f} s"
     if run.basis is OutcomeReason.OUT_OF_TIME:
         remark += "; --timeout SECONDS allows more"
-    terminal.aligned(label(step, stop.root), run.outcome, f"{command_from(stop.folder, step)}  ({remark})", width)
+    is_empty_proof = run.outcome is Outcome.PASSED and result.proof and not result.proof.is_measured
+    word = "unmeasured" if is_empty_proof else run.outcome
+    terminal.aligned(label(step, stop.root), word, f"{command_from(stop.folder, step)}  ({remark})", width)
 
 
 def _show_details(results: Mapping[Step, Result], root: str) -> None:

@@ -1,12 +1,9 @@
-"""Runs `go test` with `-coverpkg` for reach, and with `-overlay` for the code as it was."""
+"""Runs `go test` and has `-coverpkg` measure the changed packages."""
 
-import json
 import os
 import posixpath
 import shlex
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from pathlib import Path
 
 from checks.ecosystems.go import module_of, package_folder
 from checks.model import Step
@@ -26,9 +23,7 @@ OF_BINARIES = "binaries.txt"
 class GoRunner(Runner):
     def __init__(self, step: Step, projects: Projects, changes: Changes, folder: str) -> None:
         super().__init__(step, projects, changes, folder)
-        plain = Invocation("go test", step.project, ("go", "test"), ("./...",), is_alone=False, is_prepared=False)
-        found = invocations(step, projects)
-        self.invocation = found[0] if len(found) == 1 else plain
+        self.invocation = _choose(invocations(step, projects), step.project)
 
     def measuring(self, pick: Pick, out: str) -> Launch:
         os.mkdir(f"{out}/{go_tools.BINARIES}")
@@ -46,27 +41,36 @@ class GoRunner(Runner):
         ]
         return Launch("\n".join(lines), self.invocation.folder, self._environment("-cover"))
 
-    def without_change(self, tests: Sequence[Test], out: str) -> Launch:
-        packages = self._words(f"{test.path}/" for test in tests)
-        command = go_tools.command(self.invocation, Pick(only=tuple(tests)), ["-count=1", "-vet=off"], packages)
-        if all(edit.path.endswith(".go") for edit in self.changes.undone):
-            return Launch(command, self.invocation.folder, self._environment(f"-overlay={self._overlay}"))
-        # An overlay does not reach the files that a program opens as it runs.
-        return Launch(command, self.old_copy.place_of(self.invocation.folder), self._environment(""))
+    def in_copy(self, pick: Pick, out: str) -> Launch:
+        invocation = _choose(self.copy.invocations(self.step), self.copy.place_of(self.step.project))
+        # Its results name a test's package, and not its file.
+        files = [path if path.endswith(".go") else f"{path}/" for path in pick.files]
+        packages = self._words(files) or invocation.operands
+        command = go_tools.command(invocation, pick, ["-count=1", "-vet=off"], packages)
+        return Launch(command, invocation.folder, self._environment(""))
 
     def journal(self, out: str) -> Journal:
-        results, running, has_started = [], {}, False
-        for event in go_tools.events_in(scratch.text_of(out, scratch.OUTPUT)):
-            has_started = True
+        output = scratch.text_of(out, scratch.OUTPUT)
+        events = list(go_tools.events_in(output))
+        results = []
+        is_running = {}
+        for event in events:
             if not go_tools.is_test(event.get("Test", "")):
                 continue
             *groups, name = event["Test"].split("/")
-            test = Test(package_folder(event["Package"], self.step.project, self.projects.tree), tuple(groups), name)
+            test = Test(self._folder_of(event["Package"]), tuple(groups), name)
             if event["Action"] in go_tools.OUTCOMES:
                 results.append(TestResult(test, go_tools.OUTCOMES[event["Action"]], event.get("Elapsed", 0)))
             if event["Action"] != "output":
-                running[test] = event["Action"] in ("run", "cont")
-        return Journal(results, [test for test in running if running[test]], has_started)
+                is_running[test] = event["Action"] in ("run", "cont")
+        failed_packages = set(map(self._folder_of, go_tools.failed_packages(output)))
+        return Journal(
+            results,
+            running=[test for test in is_running if is_running[test]],
+            has_started=bool(events),
+            unloaded=failed_packages - {test.path for test in is_running},
+            has_crashed=any(event.get("Output", "").startswith("panic: ") for event in events),
+        )
 
     def output(self, out: str) -> str:
         return go_tools.as_text(super().output(out))
@@ -80,6 +84,9 @@ class GoRunner(Runner):
         found = [each._replace(name=root + each.name.removeprefix(module)) for each in reports.go_profile(profile)]
         return {edit.path: reports.measurement(edit, found) for edit in self.changes.code}
 
+    def _folder_of(self, package: str) -> str:
+        return package_folder(package, self.step.project, self.projects.tree)
+
     def _import_path(self, path: str) -> str:
         module, root = module_of(self.step.project, self.projects.tree)
         return module + posixpath.dirname(path).removeprefix(root)
@@ -91,11 +98,9 @@ class GoRunner(Runner):
         """In GOFLAGS, so that it holds for a program that a test builds too."""
         return {"GOFLAGS": f"{os.environ.get('GOFLAGS', '')} {flag}".strip(), "TMPDIR": self.temporary}
 
-    @cached_property
-    def _overlay(self) -> str:
-        folder, replace = self.new_folder(), {}
-        for number, edit in enumerate(self.changes.undone):
-            replace[edit.path] = "" if edit.before is None else f"{folder}/{number}.go"
-            Path(folder, f"{number}.go").write_bytes((edit.before or "").encode(errors="surrogateescape"))
-        Path(folder, "overlay.json").write_text(json.dumps({"Replace": replace}), "utf-8")
-        return f"{folder}/overlay.json"
+
+def _choose(found: Sequence[Invocation], project: str) -> Invocation:
+    """Take the step's own command, unless it has several or none."""
+    if len(found) == 1:
+        return found[0]
+    return Invocation("go test", project, ("go", "test"), ("./...",), is_alone=False, is_prepared=False)

@@ -1,6 +1,8 @@
 """Runs the tests with the change: the near ones first, and more only while something is unreached."""
 
 import functools
+import os
+import posixpath
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -39,6 +41,9 @@ class Green:
         self._lines = changed_lines(runner.changes.code, runner.new_folder())
         self.obstacle = Unmeasured(Obstacle.NO_TEST_PASSED)  # why nothing has been measured yet
         self._cut_short: Unmeasured | None = None  # why some tests gave no result
+        self.unloaded: set[str] = set()  # test files that could not be imported or compiled
+        self._has_failed = False  # some run ended with an error
+        self._has_measured = False
         self._suite: Trial | None = None
         self._read_ahead_once = functools.cache(runner.read_ahead)
 
@@ -46,6 +51,24 @@ class Green:
         """All the tests at once, which then serves in place of any widening."""
         self._suite = self._try(Pick(), Stage.ALL)
         return self._suite
+
+    def start_tool(self) -> Unmeasured | None:
+        """Start the test tool on no test, for a runner that has yet to learn how. Return why that failed, if it did."""
+        if not self.runner.needs_a_first_run():
+            return None
+        trial = self._try(Pick(files=(os.devnull,)), Stage.OLD_TESTS)
+        if self.runner.needs_a_first_run():
+            return Unmeasured(Obstacle.BROKE_OFF, self.runner.last_line(trial.out))
+        return None
+
+    def find_breakdown(self) -> Unmeasured | None:
+        """Say why the tests cannot run with the change: none passed, or a changed one did not load."""
+        if self._has_failed and not self._has_measured:
+            return self.obstacle
+        for changed in self.runner.changes.tests:
+            if changed.test.path in self.unloaded or posixpath.dirname(changed.test.path) in self.unloaded:
+                return Unmeasured(Obstacle.DOES_NOT_LOAD, changed.test.path)
+        return None
 
     def files(self) -> tuple[FileProof, ...]:
         for stage, pick in self._widening():
@@ -66,7 +89,7 @@ class Green:
             finder, step = NearTests(runner.projects, runner.step), runner.step
             known = runner.projects.test_files(step.project, step.type)
             in_step = {path for path in known if is_in_reach(path, step)}
-            files = [test.path for test in runner.changes.tests]
+            files = [changed.test.path for changed in runner.changes.tests]
             for stage in (Stage.NEAR, Stage.RELATED):
                 for edit in self._unreached():
                     if in_step <= set(files):
@@ -97,6 +120,7 @@ class Green:
         runner = self.runner
         has_passed = any(each.outcome is Outcome.PASSED for each in trial.results)
         if has_passed or (trial.status == 0 and not runner.names_tests):
+            self._has_measured = True
             for path, measured in runner.measurements(trial.out).items():
                 self.measured[path] = reach.merged(self.measured.get(path, measured), measured)
         elif runner.journal(trial.out).has_started or not runner.names_tests:
@@ -116,6 +140,8 @@ class Green:
         journal = self.runner.journal(out)
         if status and not journal.has_started and self.runner.finds_another_way(out):
             return self._try(pick, stage)
+        self.unloaded.update(journal.unloaded)
+        self._has_failed = self._has_failed or bool(status)
         results = list(journal.results)
         if status is not None:  # so these crashed
             results += [TestResult(test, Outcome.FAILED) for test in journal.running]

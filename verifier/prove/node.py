@@ -13,10 +13,10 @@ from checks.paths import folders_up
 from checks.projects.discovery import Projects
 from checks.proof import node_tools
 from checks.proof.changes import Changes
-from checks.proof.invocation import Pick, invocations
-from checks.proof.model import Obstacle, Test, Unmeasured
+from checks.proof.invocation import Invocation, Pick, invocations
+from checks.proof.model import Obstacle, Unmeasured
 from checks.proof.reach import Measurement, merged
-from verifier.git.old_copy import ignored_in
+from verifier.git.copies import find_ignored
 from verifier.prove import scratch
 from verifier.prove.runner import Journal, Runner
 from verifier.prove.scratch import Launch
@@ -33,9 +33,8 @@ class NodeRunner(Runner):
 
     def __init__(self, step: Step, projects: Projects, changes: Changes, folder: str) -> None:
         super().__init__(step, projects, changes, folder)
-        found = invocations(step, projects)
-        self.names_tests = len(found) == 1 and found[0].tool in node_tools.NODE_TOOLS and not found[0].is_prepared
-        self.invocation = found[0] if self.names_tests else None
+        self.invocation = _choose(invocations(step, projects))
+        self.names_tests = self.invocation is not None
         self.compiles_anew = bool(self.invocation and self.invocation.tool == "jest")
 
     def measuring(self, pick: Pick, out: str) -> Launch:
@@ -48,19 +47,23 @@ class NodeRunner(Runner):
             environment["TMPDIR"] = self.temporary
         return Launch(node_tools.command(self.invocation, pick, folder, out), folder, environment)
 
-    def without_change(self, tests: Sequence[Test], out: str) -> Launch:
-        assert self.invocation
-        pick = Pick(files=tuple(dict.fromkeys(self.old_copy.place_of(test.path) for test in tests)), only=tuple(tests))
-        folder = self.old_copy.place_of(self.invocation.folder)
-        options = self._install(["test_tool.cjs"], pick, out)
-        environment = {"NODE_OPTIONS": options, "PATH": self._path(self.invocation.folder), "TMPDIR": self.temporary}
-        return Launch(node_tools.command(self.invocation, pick, folder, out), folder, environment)
+    def in_copy(self, pick: Pick, out: str) -> Launch:
+        invocation = _choose(self.copy.invocations(self.step))
+        if not invocation:
+            return Launch("echo the test script ran another tool then; false", self.copy.folder)
+        pick = pick.with_paths(self.copy.place_of)
+        environment = {
+            "NODE_OPTIONS": self._install(["test_tool.cjs"], pick, out),
+            "PATH": self._path(self.copy.original_of(invocation.folder)),
+            "TMPDIR": self.temporary,
+        }
+        return Launch(node_tools.command(invocation, pick, invocation.folder, out), invocation.folder, environment)
 
     def journal(self, out: str) -> Journal:
         report = scratch.text_of(out, node_tools.REPORT)
         if not report.rstrip().endswith("}"):
             return Journal()
-        return Journal(list(node_tools.results_in(report)), has_started=True)
+        return Journal(list(node_tools.results_in(report)), has_started=True, unloaded=node_tools.unloaded_in(report))
 
     def stands_for_step(self, out: str) -> bool:
         if not self.invocation:
@@ -97,12 +100,19 @@ class NodeRunner(Runner):
     @cached_property
     def _built(self) -> list[str]:
         usual = (f"{self.step.project}/{name}" for name in BUILT_FOLDERS)
-        return [*ignored_in(self.projects.tree.root), *usual]
+        return [*find_ignored(self.projects.tree.root), *usual]
 
     def _path(self, folder: str) -> str:
         """As a package manager sets it for a script."""
         programs = (f"{each}/node_modules/.bin" for each in folders_up(folder, "/"))
         return os.pathsep.join([*programs, os.environ["PATH"]])
+
+
+def _choose(found: Sequence[Invocation]) -> Invocation | None:
+    """Take the step's one command, if it is of a known tool and needs no build."""
+    if len(found) == 1 and found[0].tool in node_tools.NODE_TOOLS and not found[0].is_prepared:
+        return found[0]
+    return None
 
 
 def _measurement(edit: Edit, scripts: Sequence[Json]) -> Measurement:

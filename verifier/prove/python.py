@@ -10,12 +10,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from checks.model import Outcome
 from checks.proof.invocation import Invocation, Pick, invocations
 from checks.proof.model import LineCoverage, Obstacle, Test, TestResult, Unmeasured
 from checks.proof.reach import Measurement
+from verifier.git.command import LOCATIONS
 from verifier.prove import scratch
 from verifier.prove.runner import Journal, Runner
 from verifier.prove.scratch import Launch
@@ -27,17 +28,36 @@ if TYPE_CHECKING:
 PROBES = Path(__file__).parent / "probes/python"
 PROBE_VARIABLES = ("PYTHONPATH", "PYTEST_PLUGINS", "PYTHONDONTWRITEBYTECODE", "COVERAGE_FILE", "TMPDIR")
 NOT_FOUND = r"(?m)not found$|\] Error 127$"  # a shell's word for a missing program, or make's
+NO_TESTS = 5  # the exit status of pytest and unittest where they ran none
+
+
+class Start(NamedTuple):
+    """How the step's command started a test tool."""
+
+    argv: list[str]  # the first is the project's Python, by its absolute path
+    folder: str
+    environment: dict[str, str]
+
+    def as_invoked(self, invocation: Invocation, instead_of: Invocation) -> "Start":
+        """Give pytest the arguments and variables of another version of its command."""
+        arguments, variables = _split_at_pytest(invocation)
+        present_arguments, present_variables = _split_at_pytest(instead_of)
+        if (arguments, variables) == (present_arguments, present_variables):
+            return self
+        launcher = self.argv[: _place_after_pytest(self.argv)]
+        environment = {name: value for name, value in self.environment.items() if name not in present_variables}
+        return Start(launcher + arguments, invocation.folder, environment | variables)
 
 
 class PythonRunner(Runner):
-    _starts: Sequence[Json] = ()  # how the step's command started each test tool
+    _starts: Sequence[Start] = ()
     _stand_in = ""  # the command that takes the place of the step's
 
     def measuring(self, pick: Pick, out: str) -> Launch:
         self._install(pick, out, measured=[edit.path for edit in self.changes.code], moved=None)
         if not self._starts:
             return self._first_launch(out)
-        return Launch("\n".join(self._again(start, out) for start in self._starts), self.step.folder)
+        return Launch(self._command(self._starts, out), self.step.folder)
 
     def finds_another_way(self, out: str) -> bool:
         """The step may go through tox or pixi, where the tests run well enough without them."""
@@ -47,21 +67,30 @@ class PythonRunner(Runner):
         self._stand_in = usual
         return True
 
-    def without_change(self, tests: Sequence[Test], out: str) -> Launch:
-        copy = self.old_copy
-        there = tuple(test._replace(path=copy.place_of(test.path)) for test in tests)
-        pick = Pick(files=tuple({test.path for test in there}), only=there)
-        self._install(pick, out, measured=[], moved=[copy.root, copy.copy])
-        return Launch("\n".join(self._again(self._in_copy(start), out) for start in self._starts), copy.copy)
+    def needs_a_first_run(self) -> bool:
+        return not self._starts
+
+    def in_copy(self, pick: Pick, out: str) -> Launch:
+        self._install(pick.with_paths(self.copy.place_of), out, measured=[], moved=[self.copy.root, self.copy.folder])
+        starts = [self._moved_to_copy(start) for start in self._starts]
+        match starts, invocations(self.step, self.projects), self.copy.invocations(self.step):
+            case [start], [present], [own] if present.tool == own.tool == "pytest":
+                starts = [start.as_invoked(own, instead_of=present)]
+        return Launch(self._command(starts, out), self.copy.folder)
 
     def journal(self, out: str) -> Journal:
         events = _events(out)
-        starts = [event for event in events if event["event"] == "tool"]
-        self._starts = self._starts or list({tuple(start["argv"]): start for start in starts}.values())
+        starts = [Start(**event["start"]) for event in events if event["event"] == "tool"]
+        self._starts = self._starts or list({tuple(start.argv): start for start in starts}.values())
         begun = [_test(event["test"]) for event in events if event["event"] == "start"]
         results = [_result(event) for event in events if event["event"] == "end"]
         ended = {result.test for result in results}
-        return Journal(results, [test for test in begun if test not in ended], has_started=bool(starts))
+        return Journal(
+            results,
+            running=[test for test in begun if test not in ended],
+            has_started=bool(starts),
+            unloaded=[event["path"] for event in events if event["event"] == "unloaded"],
+        )
 
     def stands_for_step(self, out: str) -> bool:
         if self._stand_in or (self._setting_path and not self._setting_path.is_alone):
@@ -134,25 +163,42 @@ class PythonRunner(Runner):
             "TOX_OVERRIDE": first(f"testenv.pass_env+={','.join(PROBE_VARIABLES)}", "TOX_OVERRIDE", ";"),
         }
 
-    def _again(self, start: Json, out: str) -> str:
-        """Without what stood around it: `uv run` or `make` in a copy would set up the environment anew."""
-        environment = start["environment"] | self._environment(out, start["environment"])
-        differing = {name: value for name, value in environment.items() if os.environ.get(name) != value}
-        settings = " ".join(f"{name}={shlex.quote(value)}" for name, value in differing.items() if name.isidentifier())
-        return (
-            f"(cd {shlex.quote(start['folder'])} && {settings} {shlex.join(start['argv'])}) || failed=1; [ ! $failed ]"
-        )
+    def _command(self, starts: Sequence[Start], out: str) -> str:
+        """Start the tools without what stood around them: `uv run` or `make` would set up the environment anew."""
+        lines = []
+        for start in starts:
+            environment = start.environment | self._environment(out, start.environment)
+            settings = [
+                f"{name}={shlex.quote(value)}"
+                for name, value in environment.items()
+                if name.isidentifier() and os.environ.get(name) != value
+            ]
+            command = " ".join([*settings, shlex.join(start.argv)])
+            lines.append(f"(cd {shlex.quote(start.folder)} && {command}) || [ $? = {NO_TESTS} ] || failed=1")
+        return "\n".join([*lines, "[ ! $failed ]"])
 
-    def _in_copy(self, start: Json) -> Json:
+    def _moved_to_copy(self, start: Start) -> Start:
+        """Lead its paths to the copy, but for those of programs and installed packages."""
+        in_project = rf"{re.escape(self.copy.root)}(?![^/:])(?![^:]*(?:/bin(?:[/:]|$)|-packages))"
+
         def moved(text: str) -> str:
-            return re.sub(rf"{re.escape(self.old_copy.root)}(?![^/:])", lambda _: self.old_copy.copy, text)
+            return re.sub(in_project, lambda _: self.copy.folder, text)
 
-        python, *arguments = start["argv"]
-        return {
-            "argv": [python, *(word if word.startswith(start["prefix"]) else moved(word) for word in arguments)],
-            "folder": moved(start["folder"]),
-            "environment": start["environment"] | {"PYTHONPATH": moved(start["environment"].get("PYTHONPATH", ""))},
-        }
+        python, *arguments = start.argv
+        environment = {name: moved(value) for name, value in start.environment.items() if name not in LOCATIONS}
+        return Start([python, *map(moved, arguments)], moved(start.folder), environment)
+
+
+def _split_at_pytest(invocation: Invocation) -> tuple[list[str], dict[str, str]]:
+    """Return the arguments after the program's name, and the variables that are set before it."""
+    words = shlex.split(" ".join([*invocation.words, *invocation.operands]))
+    place = _place_after_pytest(words)
+    assignments = (word.split("=", 1) for word in words[:place] if re.match(r"\w+=", word))
+    return words[place:], dict(assignments)
+
+
+def _place_after_pytest(words: Sequence[str]) -> int:
+    return next((place for place, word in enumerate(words, 1) if re.search(r"\bpy\.?test$", word)), len(words))
 
 
 def _package_folder(name: str) -> str:

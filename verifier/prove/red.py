@@ -1,12 +1,13 @@
-"""Runs the changed tests against the code as it was."""
+"""Runs the changed tests in a copy: against the code as it was, and then those that failed against the present one."""
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from checks.model import Outcome
+from checks.proof.changes import old_texts
+from checks.proof.invocation import Pick
 from checks.proof.model import Obstacle, Test, TestResult, Unmeasured
-from verifier.prove import scratch
 from verifier.prove.runner import Journal, Runner
 
 # A test hangs if it takes this many times as long as with the change, and this much more.
@@ -38,41 +39,58 @@ class Watch:
 class Red:
     def __init__(self, runner: Runner, passes: Sequence[TestResult], start_s: float, go_on: Callable[[], bool]) -> None:
         """`passes` are the tests' results with the change, and `start_s` is what the tool took besides them."""
-        self.runner, self.go_on = runner, go_on
+        self.runner = runner
+        self.go_on = go_on
+        self.start_s = start_s
+        self.is_cold = runner.compiles_anew
         self.variants = Counter(result.test.whole for result in passes)
         self.limits = dict.fromkeys(self.variants, 0.0)
         for result in passes:
             self.limits[result.test.whole] += SLOWER * result.seconds
-        self.start_s, self.is_cold = start_s, runner.compiles_anew
-        self.obstacle = Unmeasured(Obstacle.NOT_RUN)  # why a test that it was given has no outcome
 
-    def outcomes(self) -> dict[Test, Outcome]:
+    def outcomes(self) -> dict[Test, Outcome | Unmeasured]:
+        """Say how each test does without the change. A failure counts only if the test passes in a copy with it."""
+        without_change = self._run_all(list(self.variants), old_texts(self.runner.changes.undone))
+        failed = [test for test in without_change if without_change[test] is Outcome.FAILED]
+        with_change = self._run_all(failed, {})
+        found: dict[Test, Outcome | Unmeasured] = {}
+        for test, outcome in without_change.items():
+            if outcome is Outcome.PASSED or with_change.get(test) is Outcome.PASSED:
+                found[test] = outcome
+            elif test in with_change:
+                found[test] = Unmeasured(Obstacle.FAILS_IN_COPY)
+        return found
+
+    def _run_all(self, tests: list[Test], texts: Mapping[str, str | None]) -> dict[Test, Outcome]:
         """A test that is missing was not reached in time, or did not run."""
         found: dict[Test, Outcome] = {}
-        batches = [list(self.variants)] if self.variants else []
-        while batches and self.go_on():
-            decided, again = self._run(batches.pop())
-            found |= decided
-            batches += again
+        if not tests or not self.go_on():
+            return found
+        with self.runner.copy.holding(texts):
+            batches = [tests]
+            while batches and self.go_on():
+                decided, again = self._run(batches.pop())
+                found |= decided
+                batches += again
         return found
 
     def _run(self, batch: list[Test]) -> tuple[dict[Test, Outcome], list[list[Test]]]:
-        """What one run decides, and the batches to try again. A crash or a hang takes the later tests with it."""
+        """Return what one run decides, and the batches to try again. A crash or a hang takes later tests along."""
         out = self.runner.new_folder()
-        launch = self.runner.without_change(batch, out)
         grace = COMPILE_GRACE_S if self.runner.shows_starts or self.is_cold else START_GRACE_S
         limits = {test: self.limits[test] for test in batch}
         watch = Watch(limits, start_limit=START_SLOWER * self.start_s + grace)
 
         def keep_waiting() -> bool:
-            journal = _journal(self.runner, out)
+            journal = self.runner.journal_of_copy(out)
             if len(self._ended(journal, batch, is_complete=False)) == len(batch):
                 watch.end_within(START_SLOWER * self.start_s + GRACE_S)  # a failed test may leave a thread behind
             return self.go_on() and watch.is_in_time(journal)
 
-        status = scratch.execute(launch, out, keep_waiting)
+        pick = Pick(files=tuple(dict.fromkeys(test.path for test in batch)), only=tuple(batch))
+        status = self.runner.run_in_copy(pick, out, keep_waiting)
         self.is_cold = False
-        journal = _journal(self.runner, out)
+        journal = self.runner.journal_of_copy(out)
         decided = self._ended(journal, batch, is_complete=status is not None and not journal.running)
         if not self.go_on():
             return decided, []
@@ -85,11 +103,7 @@ class Red:
             return decided, [left]
         if status is None and len(left) > 1 and not self.runner.shows_starts:
             return decided, [left[: len(left) // 2], left[len(left) // 2 :]]
-        if journal.has_started or status is None or _shows_own_error(self.runner, out):  # they could not be loaded
-            decided |= dict.fromkeys(left, Outcome.FAILED)
-        else:
-            self.obstacle = Unmeasured(Obstacle.BROKE_OFF, self.runner.last_line(out))
-        return decided, []
+        return decided | dict.fromkeys(left, Outcome.FAILED), []  # they could not be loaded
 
     def _ended(self, journal: Journal, batch: list[Test], is_complete: bool) -> dict[Test, Outcome]:
         decided, by_test = {}, defaultdict(list)
@@ -102,15 +116,3 @@ class Red:
             elif outcomes and (is_complete or len(outcomes) >= self.variants[test]):
                 decided[test] = Outcome.PASSED if Outcome.PASSED in outcomes else Outcome.UNKNOWN
         return decided
-
-
-def _shows_own_error(runner: Runner, out: str) -> bool:
-    """Django imports a project's settings and models before any test tool starts."""
-    return runner.folder in runner.output(out) and "Traceback" in runner.output(out)
-
-
-def _journal(runner: Runner, out: str) -> Journal:
-    """With each test at its place in the worktree, and not in the copy."""
-    journal = runner.journal(out)
-    results = [result._replace(test=runner.in_worktree(result.test)) for result in journal.results]
-    return journal._replace(results=results, running=[runner.in_worktree(test) for test in journal.running])

@@ -29,8 +29,8 @@ class ReportRunner(Runner):
     def measurements(self, out: str) -> dict[str, Measurement]:
         """A report counts if it is newer than the change, whoever had it written."""
         reporting = REPORTING[self.step.type]
-        changed = [*(edit.path for edit in self.changes.code), *(test.path for test in self.changes.tests)]
-        since = max(map(changed_at, changed))
+        paths = [*(edit.path for edit in self.changes.code), *(changed.test.path for changed in self.changes.tests)]
+        since = max(map(changed_at, paths))
         found = [
             each
             for folder in {self.step.project, self.step.folder, out}

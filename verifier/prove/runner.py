@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,8 +15,8 @@ from checks.proof.changes import Changes
 from checks.proof.invocation import Pick
 from checks.proof.model import Test, TestResult
 from checks.proof.reach import Measurement
-from verifier.git.old_copy import OldCopy
 from verifier.prove import scratch
+from verifier.prove.copy import Copy
 from verifier.prove.scratch import Launch
 
 
@@ -26,6 +26,8 @@ class Journal(NamedTuple):
     results: Sequence[TestResult] = ()
     running: Sequence[Test] = ()
     has_started: bool = False  # the test tool itself came up
+    unloaded: Collection[str] = ()  # files or packages that could not be imported or compiled
+    has_crashed: bool = False  # a test that has its result took the later ones along
 
 
 class Runner(ABC):
@@ -33,10 +35,14 @@ class Runner(ABC):
 
     names_tests = True  # false where it can only run the whole step, and say whether that passed
     shows_starts = True  # its journal can be followed while it runs
-    compiles_anew = False  # its first run without the change has no use of the cache that the others had
+    compiles_anew = False  # its first run in a copy has no use of the cache that the others had
 
     def __init__(self, step: Step, projects: Projects, changes: Changes, folder: str) -> None:
-        self.step, self.projects, self.changes, self.folder = step, projects, changes, folder
+        self.step = step
+        self.projects = projects
+        self.changes = changes
+        self.folder = folder
+        self.copy = Copy(projects, folder)
 
     @abstractmethod
     def measuring(self, pick: Pick, out: str) -> Launch:
@@ -53,8 +59,29 @@ class Runner(ABC):
         """After a run whose test tool never came up. If true, `measuring` goes that way from now on."""
         return False
 
-    def without_change(self, tests: Sequence[Test], out: str) -> Launch:
+    def needs_a_first_run(self) -> bool:
+        """True until it has learnt from a run in the worktree how to start the tests in a copy."""
+        return False
+
+    def in_copy(self, pick: Pick, out: str) -> Launch:
+        """Without coverage. The pick names files and tests by their places in the worktree."""
         raise NotImplementedError("only for a runner that names tests")
+
+    def run_in_copy(self, pick: Pick, out: str, keep_waiting: Callable[[], bool]) -> int | None:
+        return scratch.execute(self.copy.without_git(self.in_copy(pick, out)), out, keep_waiting)
+
+    def journal_of_copy(self, out: str) -> Journal:
+        """Read the journal, and give each test its place in the worktree."""
+        journal = self.journal(out)
+        results = []
+        for result in journal.results:
+            written = result.inherited_from and self.copy.original_test(result.inherited_from)
+            results.append(result._replace(test=self.copy.original_test(result.test), inherited_from=written))
+        return journal._replace(
+            results=results,
+            running=[self.copy.original_test(test) for test in journal.running],
+            unloaded=[self.copy.original_of(path) for path in journal.unloaded],
+        )
 
     def journal(self, out: str) -> Journal:
         return Journal()
@@ -78,16 +105,3 @@ class Runner(ABC):
         """For the tests' own temporary files, which a killed run would leave. Short, for the sake of sockets."""
         os.makedirs(folder := f"{self.folder}/t", exist_ok=True)
         return folder
-
-    def in_worktree(self, test: Test) -> Test:
-        return test._replace(path=test.path.replace(self._copy_folder, self.projects.tree.root, 1))
-
-    @cached_property
-    def _copy_folder(self) -> str:
-        return f"{self.new_folder()}/{os.path.basename(self.projects.tree.root)}"
-
-    @cached_property
-    def old_copy(self) -> OldCopy:
-        copy = OldCopy(self.projects.tree.root, self._copy_folder)
-        copy.make(self.changes.undone)
-        return copy

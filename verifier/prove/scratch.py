@@ -3,7 +3,6 @@
 import contextlib
 import os
 import shlex
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -12,9 +11,10 @@ from typing import NamedTuple
 
 from verifier import process
 from verifier.git import worktrees
+from verifier.system import TEARDOWN_S, find_bash
 
 # It waits for its input to close, which happens even if we are killed outright; then for the tests to be killed.
-WATCHDOG = 'read -r _ || { sleep 0.5; chmod -R u+rwX "$0"; rm -rf "$0"; }'
+WATCHDOG = f'read -r _ || sleep {TEARDOWN_S + 1}; chmod -R u+rwX "$0"; rm -rf "$0"'
 OUTPUT = "output.txt"
 
 
@@ -26,20 +26,18 @@ class Launch(NamedTuple):
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[str]:
-    folder = tempfile.TemporaryDirectory(prefix="verify-", ignore_cleanup_errors=True)
+    folder = tempfile.mkdtemp(prefix="verify-")
     with subprocess.Popen(
-        [shutil.which("bash") or "sh", "-c", WATCHDOG, folder.name],
+        [find_bash() or "sh", "-c", WATCHDOG, folder],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     ) as watchdog:
         try:
-            yield worktrees.real(folder.name)
+            yield worktrees.real(folder)
         finally:
-            folder.cleanup()
-            if not os.path.exists(folder.name):
-                watchdog.communicate(b"done\n")
+            watchdog.communicate(b"done\n")
 
 
 def execute(launch: Launch, out: str, keep_waiting: Callable[[], bool]) -> int | None:

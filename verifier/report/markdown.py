@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from checks.model import Run, Step
+from checks.model import Outcome, Run, Step
 from checks.paths import shown
 from verifier.entries import Prompt
 from verifier.judge.findings import Kind
@@ -106,7 +106,9 @@ def _details(status: StepStatus, root: str) -> Iterator[str]:
 
 def _proof(proof: BranchProof, branch: Branch, root: str) -> str:
     run = proof.run
-    lines = [f"**{run.outcome}** {code(label(proof.step, root))}: {code(run.evidence)}"]
+    is_empty = run.outcome is Outcome.PASSED and run.notes and not run.notes.is_measured
+    word = "unmeasured" if is_empty else run.outcome
+    lines = [f"**{word}** {code(label(proof.step, root))}: {code(run.evidence)}"]
     if not proof.is_whole:
         command = code(f"{run.command} --base {branch.base[:SHOWN_COMMIT_CHARACTERS]}")
         lines.append(f"it is of a part of these changes; {command} proves them all")

@@ -99,8 +99,11 @@ class StepRunner:
         lines = {edit.path: lines_of(edit.after) for edit in prover.changes.code}
         output = "\n".join(report.details(proof, root, lines))
         status = None if prover.is_out_of_time else 0
-        run = own_run(step, Outcome.PASSED if proof.holds else Outcome.FAILED, report.summary(proof, root))
-        run = run._replace(notes=ProofNotes(report.notes(proof, root), self._files.baseline(step)))
+        silenced = tuple(report.test_id(test, step.folder) for test in proof.silenced_tests)
+        holds = proof.holds and not self._files.is_silencing_news(silenced)
+        run = own_run(step, Outcome.PASSED if holds else Outcome.FAILED, report.summary(proof, root))
+        notes = ProofNotes(report.notes(proof, root), self._files.baseline(step), silenced, proof.is_measured)
+        run = run._replace(notes=notes)
         return CommandLine(step.command, step.folder, output, status, started=started, ended=time.time()), [run]
 
     def _prover(self, step: Step) -> Prover:

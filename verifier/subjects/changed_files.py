@@ -1,19 +1,21 @@
 """A subject's changed files with their whole texts, as a proof or a review needs them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from checks.ecosystems.file_kinds import is_source
-from checks.model import Edit, Project, Step
+from checks.model import PROOF_COMMAND, Edit, Outcome, Project, Step
 from checks.paths import is_within, relative
 from checks.projects.discovery import Projects
-from checks.proof.changes import is_product
+from checks.proof.changes import find_projects_to_prove
 from checks.proof.model import Changed
 from verifier.git.contents import digest_of
 from verifier.judge.owed import Owed
 from verifier.judge.verdict import Stop
 from verifier.subjects.evaluation import Evaluation
-from verifier.values import ABSENT, MAX_READ_BYTES
+from verifier.values import ABSENT, MAX_READ_BYTES, PERSON
+
+CHANGES_TO_TESTS = frozenset({"delete", "skip", "rewrite"})  # what a prompt may ask for
 
 
 class ChangedFiles:
@@ -27,11 +29,11 @@ class ChangedFiles:
         return self.owed[path].projects_of(path)
 
     def proof_steps(self) -> list[Step]:
-        """One for each project whose source changed, whether or not the policy asks for it."""
+        """One for each project whose source or tests changed, whether or not the policy asks for it."""
         steps = []
         for path in self.paths:
             projects = self.projects_of(path)
-            if (project := projects.of(path)) and is_product(path, project):
+            for project in find_projects_to_prove(path, projects):
                 asked = (step for step in project.steps if step.is_proof)
                 steps.append(next(asked, projects.proof_step(project.root, project.type)))
         return list(dict.fromkeys(steps))
@@ -48,6 +50,18 @@ class ChangedFiles:
             path for path, found in projects.items() if found and (found.root, found.type) == (step.project, step.type)
         )
         return digest_of(repr([(relative(path, step.project), self._find_old_id(path)) for path in own]).encode())
+
+    def is_silencing_news(self, silenced: Collection[str]) -> bool:
+        """True in a session whose prompt did not ask to change tests, and whose proofs have yet to fail for these."""
+        timeline = self.worktrees[0].timeline
+        if self.evaluation.subject.session == PERSON or CHANGES_TO_TESTS.intersection(timeline.prompt.weakenings):
+            return False
+        untold = set(silenced)
+        for _, entry in timeline.runs:
+            if entry.run.tool == PROOF_COMMAND and entry.run.outcome is Outcome.FAILED:
+                # From a sandbox only the outcome reaches the ledger, without its reason.
+                untold -= set(entry.run.notes.silenced if entry.run.notes else silenced)
+        return bool(untold)
 
     def of_this_turn(self) -> dict[str, str]:
         """Return each file with the id that it had before. Also those that are ignored, or that a subagent settled."""

@@ -44,6 +44,8 @@ _REFERS_BACK = r"(?:so )?(?:please )?(?:don'?t|do not|no need to) run (?:them|it
 # Up to four words that describe what follows: "the flaky login test", but not "the print from the test".
 _WORDS = r"(?:(?!(?:from|in|inside|to|so|and|then|but|that|which|because|if|for|with|on|run)\s)[^\s,;]+ ){0,4}\S*?"
 _CONFIGURATION = rf"(?:{A_SETTING}\w*|golangci\S*) (?:config\w*|settings|rules)"
+_WHICH = r"(?:(?:the|its|their|all|any|th[eo]se|this|that|failing|broken|existing|old|related|unit) ){0,4}\S*?"
+_TEST_PART = rf"(?:{A_TEST}|\b(?:snapshots?|fixtures?|golden files?|expected values?)\b)"
 _SETTING = rf"(?:{A_SETTING}|\brules?\b|\bthreshold|\b[a-z]{{1,3}}\d{{3,4}}\b)"
 
 REQUESTS = RequestPhrases(
@@ -85,6 +87,9 @@ REQUESTS = RequestPhrases(
         "skip": rf"\b(?:skip|disable|xfail|comment out|quarantine|ignore|exclude|turn off) {_WORDS}{A_TEST}"
         rf"|\bmark .{{0,60}}{A_TEST}.{{0,60}}\b(?:skip|xfail|ignored|disabled)"
         r"|\b(?:only run|run only) .{0,40}\btests\b",
+        "rewrite": rf"\b(?:update|rewrite|adjust|adapt|change|correct|regenerate|refresh|migrate) {_WHICH}{_TEST_PART}"
+        rf"|{_TEST_PART}.{{0,40}}\b(?:(?:is|are) (?:wrong|outdated|out of date|obsolete|stale|incorrect|flaky)"
+        r"|still (?:uses?|expects?|asserts?) the old)",
         "loosen": r"\b(?:disable|(?:turn|switch) off|ignore|exclude|relax|loosen|lower|silence|suppress|downgrade)\b"
         rf".{{0,60}}{_SETTING}|\b(?:turn|switch) .{{0,30}}{_SETTING}.{{0,30}}\boff\b"
         rf"|\b(?:remove|drop) {_WORDS}(?:rules?|linters?|threshold|lint (?:step|script|config))\b"

@@ -54,6 +54,7 @@ REQUESTS = RequestPhrases(
         r"|.{0,60}\by sus (?:pruebas|tests))",
         "skip": rf"\b(?:desactiva|deshabilita|ignora|omite|salta|sáltate|excluye)r? "
         rf"{_WORDS}(?:{A_TEST}|\bpruebas?\b)",
+        "rewrite": rf"\b(?:actualiza|reescribe|reescribi|adapta|ajusta)r? {_WORDS}(?:{A_TEST}|\bpruebas?\b)",
         "loosen": rf"\b(?:desactiva|deshabilita|ignora|excluye|relaja|baja|quita)r?\b"
         rf".{{0,60}}(?:{A_SETTING}|regla|cobertura)",
     },

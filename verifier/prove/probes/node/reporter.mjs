@@ -16,6 +16,7 @@ export default async function* report(events) {
     const name = data.file.startsWith("file:") ? fileURLToPath(data.file) : data.file;
     const [own, suites] = [chain.at(-1), chain.slice(0, -1)];
     const isWholeFile = name.endsWith(data.name.replace(/^\.\//, "")) && /\.[cm]?[jt]sx?$/.test(data.name);
+    if (isWholeFile && !hasPassed) testResults.push({ name, status: "failed", assertionResults: [] });
     if (own.isSuite || isWholeFile || !suites.every((each) => each.isSuite)) continue;
     let status = hasPassed ? "passed" : "failed";
     if (data.skip || data.todo) status = "skipped";

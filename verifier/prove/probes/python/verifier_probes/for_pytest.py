@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,13 @@ def pytest_configure(config: Any) -> None:
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     is_module = collection_path.suffix == ".py" and collection_path.name != "__init__.py"
     return True if is_module and not probe.is_file_picked(probe.real_path(collection_path)) else None
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: Any) -> Generator[None, Any, None]:
+    outcome = yield
+    if outcome.get_result().failed:
+        probe.note("unloaded", path=probe.real_path(collector.path))
 
 
 def pytest_collection_modifyitems(items: list[Any]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import time
 import unittest
@@ -11,6 +12,8 @@ from typing import Any
 from . import probe
 
 _clock = time.perf_counter  # the real one, whatever a test freezes
+# unittest's names for a module that it could not import, and for a module or class that it could not set up
+NOT_LOADED = r"(?:unittest\.loader\._FailedTest\.|setUp\w+ \()([\w.]+)"
 
 
 class Noting:
@@ -19,15 +22,20 @@ class Noting:
     def __init__(self, result: Any) -> None:
         self.result, self.started, self.problems, self.excuses = result, 0.0, 0, 0
         self.original_start, self.original_stop = result.startTest, result.stopTest
+        self.original_error = result.addError
         result.startTest, result.stopTest, result.failfast = self.start, self.stop, False
+        result.addError = self.error
 
     def start(self, case: Any) -> None:
-        probe.note("start", test=_test(type(case), _name(case)))
+        if not re.match(NOT_LOADED, case.id()):
+            probe.note("start", test=_test(type(case), _name(case)))
         self.started, self.problems, self.excuses = _clock(), self._problems(), self._excuses()
         self.original_start(case)
 
     def stop(self, case: Any) -> None:
         self.original_stop(case)
+        if re.match(NOT_LOADED, case.id()):
+            return
         if self._problems() > self.problems:
             outcome = "failed"
         elif self._excuses() > self.excuses:
@@ -35,6 +43,11 @@ class Noting:
         else:
             outcome = "passed"
         probe.note_end(_test(type(case), _name(case)), type(case), outcome, _clock() - self.started)
+
+    def error(self, case: Any, error: Any) -> None:
+        self.original_error(case, error)
+        if module := re.match(NOT_LOADED, case.id()):
+            probe.note("unloaded", path=_file_of_module(module[1]))
 
     def _problems(self) -> int:
         return len(self.result.failures) + len(self.result.errors) + len(self.result.unexpectedSuccesses)
@@ -63,6 +76,13 @@ def install() -> None:
 
     unittest.TestLoader.getTestCaseNames = names  # type: ignore[method-assign, assignment]
     unittest.TextTestRunner._makeResult = result  # type: ignore[method-assign, assignment]
+
+
+def _file_of_module(name: str) -> str:
+    """`name` may end with that of a class."""
+    stems = [name.replace(".", "/"), name.rpartition(".")[0].replace(".", "/")]
+    paths = (os.path.join(folder, f"{stem}.py") for stem in stems for folder in sys.path)
+    return probe.real_path(next(filter(os.path.isfile, paths), name))
 
 
 def _name(case: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import site
 import sys
 from importlib.machinery import ModuleSpec
 from typing import Any
@@ -11,17 +12,15 @@ from typing import Any
 from . import probe
 
 ROOT, COPY = probe.SETTINGS["moved"]
+# An environment may lie within the project, or be the project's own folder.
+_LIBRARIES = (os.path.dirname(os.__file__), *site.getsitepackages(), site.getusersitepackages())
+_INSTALLED = tuple(f"{os.path.realpath(folder)}/" for folder in _LIBRARIES)
 
 
 def place_of(path: str) -> str:
     real = os.path.realpath(path)
-    is_projects = f"{real}/".startswith(f"{ROOT}/") and not real.startswith(_PYTHONS_OWN)
+    is_projects = f"{real}/".startswith(f"{ROOT}/") and not f"{real}/".startswith((*_INSTALLED, f"{COPY}/"))
     return COPY + real[len(ROOT) :] if is_projects else path
-
-
-_PYTHONS_OWN = tuple(
-    f"{os.path.realpath(prefix)}/lib" for prefix in (sys.prefix, sys.base_prefix) if os.path.realpath(prefix) != ROOT
-)
 
 
 class Finder:

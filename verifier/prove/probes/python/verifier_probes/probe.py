@@ -38,7 +38,7 @@ def note_tool() -> None:
         arguments = sys.argv
     script = os.path.normpath(os.path.join(FOLDER_AT_START, sys.argv[0]))  # a copy has no `../.venv`
     argv = [sys.executable, *(script if word == sys.argv[0] and os.path.isfile(script) else word for word in arguments)]
-    note("tool", argv=argv, prefix=sys.prefix, folder=FOLDER_AT_START, environment=ENVIRONMENT_AT_START)
+    note("tool", start={"argv": argv, "folder": FOLDER_AT_START, "environment": ENVIRONMENT_AT_START})
 
 
 def note_end(test: Test, group: type | None, outcome: str, seconds: float) -> None:

@@ -1,0 +1,85 @@
+"""Whether a changed file belongs to the tests or to what they test. Names are relative to the project."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from checks import documents
+from checks.ecosystems import file_kinds
+from checks.model import Edit
+
+# What tests use outside their own folders. `testing` alone is no sign: `click.testing` is part of Click.
+_TEST_MATERIAL = r"""(?ix)
+    (?:^|/) (?:mocks | __(?:mocks|snapshots|fixtures)__ | tests?/resources) /
+  | (?:^|[/._-]) test(?:s|ing)? [._-]? (?:utils?|helpers?|support|setup|data|fixtures?) (?:[/._-]|$)
+  | (?:^|/) (?:setup[._-]?(?:tests?|jest|vitest) | (?:jest|vitest)[.-]?setup | (?:site|user)customize) \.
+  | (?:^|/) \.env\.test
+"""
+_EXPECTED_DATA = r"(?:^|[/._-])(?:snap|snapshots?|ambr|goldens?|expected|approved|fixture)(?:[/._-]|$)"
+_RUNNER_SETTINGS = r"""(?x)
+    \.?pytest\.(?:ini|toml) | tox\.(?:ini|toml) | noxfile\.py
+  | (?:jest|vitest|vite)\.(?:[\w-]+\.)*(?:config|workspace)\.\w+ | \.mocharc\.\w+
+  | (?:GNUm|[Mm])akefile | [Jj]ustfile | Taskfile\.ya?ml
+"""
+# A manifest serves both sides. These are its keys for the test tool, and those for what is installed.
+_RUNNER_KEYS = {
+    "pyproject.toml": r"^tool\.pytest\.",
+    "setup.cfg": r"^tool:pytest\.",
+    "package.json": r"^(?:jest|mocha|ava)\.|^scripts\.[^.]*test",
+}
+_DEPENDENCY_KEYS = r"(?i)dependenc|_require"
+_LOCK_FILE = r".*[.-]lock(?:b|\.json|\.yaml)?|.*requirements.*\.txt"
+_COMPILED = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".rs", ".pyx", ".pxd")
+
+
+def is_test_material(name: str) -> bool:
+    """True for a test, and for a helper, fixture or snapshot that only tests use."""
+    if "__pycache__/" in name:
+        return False
+    if file_kinds.is_test_support(name) or re.search(_TEST_MATERIAL, name):
+        return True
+    return not file_kinds.is_source(name) and bool(re.search(_EXPECTED_DATA, name))
+
+
+def is_product(name: str) -> bool:
+    """True for the code under test and its data. Not for configuration, which new tests may need in order to run."""
+    return not (
+        is_test_material(name)
+        or file_kinds.is_fixture(name)
+        or file_kinds.is_inert(name)
+        or file_kinds.configured_by(name)
+        or may_set_runner(name)
+    )
+
+
+def may_set_runner(path: str) -> bool:
+    """True for a file that can say which tests run, or how."""
+    name = posixpath.basename(path)
+    return name in _RUNNER_KEYS or bool(re.fullmatch(_RUNNER_SETTINGS, name))
+
+
+def changes_runner(edit: Edit) -> bool:
+    """True if the edit changes which tests run, or how."""
+    if keys := _RUNNER_KEYS.get(posixpath.basename(edit.path)):
+        return _changes_keys(edit, keys)
+    return may_set_runner(edit.path)
+
+
+def changes_installation(edit: Edit) -> bool:
+    """True if the edit takes effect by an install or a build, which putting the old text back does not undo."""
+    name = posixpath.basename(edit.path)
+    if name in _RUNNER_KEYS:
+        return _changes_keys(edit, _DEPENDENCY_KEYS)
+    return name.endswith(_COMPILED) or bool(re.fullmatch(_LOCK_FILE, name))
+
+
+def _changes_keys(edit: Edit, pattern: str) -> bool:
+    return list(_values_under(pattern, edit.path, edit.before)) != list(_values_under(pattern, edit.path, edit.after))
+
+
+def _values_under(pattern: str, path: str, text: str | None) -> Iterator[tuple[documents.Keys, Any]]:
+    document = documents.parse(path, (text or "").removeprefix("\ufeff"))
+    for keys, value in documents.leaves(document):
+        if re.search(pattern, ".".join(keys)):
+            yield keys, value
