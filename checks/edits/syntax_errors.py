@@ -42,7 +42,7 @@ def _find_shell_error(text: str) -> str:
     except shell.PastLimit:
         return ""
     except shell.Unreadable:
-        return "it does not parse as a shell script"
+        return "a quote, a bracket or a block is not closed, or a keyword is out of place"
     return ""
 
 

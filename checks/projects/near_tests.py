@@ -18,6 +18,7 @@ from checks.syntax.definitions import Definition, definitions_in, uses_name, wor
 from checks.syntax.parsing import code_holds
 
 MAX_FOLLOWED_IMPORTERS = 50
+MAX_SAMPLED_TESTS = 10
 _TEST_AFFIXES = r"^tests?[_-]|[._-](?:tests?|spec|unit|integration|e2e)$|(?<=[a-z\d])(?:Tests?|Spec|IT)$|^Test(?=[A-Z])"
 _SLOW_TEST = r"(?i)e2e|integration|bench|acceptance|smoke"
 
@@ -88,7 +89,7 @@ class NearTests:
                 return True
             users = (user for user in self._sources if self.graph.imports_by_name(user, file))
             reached += [user for user in users if user not in reached]
-        return False
+        return False if self._follows_the_tests_imports else None
 
     def changed(self, edits: Sequence[Edit]) -> list[Definition]:
         """Return the changed definitions that are not themselves tests."""
@@ -150,6 +151,13 @@ class NearTests:
     @functools.cached_property
     def _sources(self) -> list[str]:
         return [file for file in self.tree.files(self.root) if file_kinds.type_of(file) == self.step.type]
+
+    @functools.cached_property
+    def _follows_the_tests_imports(self) -> bool:
+        """Tests may instead start the product, or import it as built or by the name that it is published under."""
+        sources = {file for file in self._sources if not file_kinds.is_test_support(relative(file, self.root))}
+        sample = self._tests[:MAX_SAMPLED_TESTS]
+        return sum(not sources.isdisjoint(self.graph.imports(test)) for test in sample) * 2 > len(sample)
 
     @functools.cached_property
     def _by_subject(self) -> dict[str, list[str]]:

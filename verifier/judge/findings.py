@@ -34,6 +34,7 @@ class Kind(StrEnum):
     OLD_FAILURE = "old failure"
     FAILED_CHECK = "failed check"
     UNREADABLE = "unreadable"
+    BROKEN = "syntax error"
     MISSING_FILE = "missing file"
     UNTESTED = "untested"
     REVIEW = "review"
@@ -66,7 +67,7 @@ class Finding(NamedTuple):
     @property
     def spoils_a_pass(self) -> bool:
         """True where the steps have passed here, but something shows that CI may not be green."""
-        return self.kind in (Kind.FAILED_CHECK, Kind.MISSING_FILE)
+        return self.kind in (Kind.FAILED_CHECK, Kind.MISSING_FILE, Kind.BROKEN)
 
 
 def weakened(owed: Owed) -> Iterator[Finding]:

@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from checks.ecosystems import BY_TYPE, file_kinds
+from checks.ecosystems import file_kinds
 from checks.file_table import is_inert
-from checks.projects.import_graph import ImportGraph
+from checks.projects.references import find_needed_files
 from verifier.judge.findings import Finding, Kind
 from verifier.judge.owed import Owed
 
@@ -33,9 +33,6 @@ def _find_needed(paths: Sequence[str], users: Sequence[str], why: str, owed: Owe
 
 def _needs(user: str, path: str, owed: Owed) -> bool:
     projects = owed.projects_of(user)
-    project = projects.of(user)
     if not file_kinds.is_source(path):
         return bool(re.search(rf"""["'/]{re.escape(posixpath.basename(path))}["']""", projects.tree.text(user)))
-    if not project or not BY_TYPE[project.type].imports:
-        return False
-    return ImportGraph(projects.tree, project.root, BY_TYPE[project.type]).imports_by_name(user, path)
+    return bool(find_needed_files(user, [path], projects))

@@ -14,6 +14,7 @@ from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
 from checks.projects.owed_steps import owed_steps
+from checks.projects.references import find_missed_references
 from checks.projects.scratch import was_scratch
 from checks.projects.submodules import projects_holding
 from checks.proof.changes import needs_proof
@@ -51,6 +52,12 @@ class Owed:
     @functools.cached_property
     def paths(self) -> list[str]:
         return sorted({path for paths in self.steps.values() for path in paths})
+
+    @functools.cached_property
+    def missed_references(self) -> dict[str, str]:
+        """The files that still name a definition which the work removed or renamed, each with that name."""
+        edits = [edit for path in self.paths if is_source(path) for edit in self.edits(path)]
+        return find_missed_references(edits, self.head.projects)
 
     def is_held(self, step: Step) -> bool:
         """Whether the step's absence blocks here, and is not only named."""

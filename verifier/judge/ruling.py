@@ -17,8 +17,8 @@ from verifier.judge.owed import Owed
 from verifier.judge.red_tests import with_red_tests_expected
 from verifier.judge.step_status import State, StepStatus, find_status
 from verifier.judge.timeline import Timeline
-from verifier.judge.unchecked import find_unread
-from verifier.judge.unreadable import unreadable_files
+from verifier.judge.unchecked import find_unimported, find_unread
+from verifier.judge.unreadable import find_broken_files, unreadable_files
 from verifier.judge.verdict import Stop, Verdict
 from verifier.judge.workspaces import with_root_steps
 from verifier.policy.values import Policy
@@ -85,6 +85,7 @@ def _with_worktree(verdict: Verdict, owed: Owed) -> Verdict:
         *findings.old_failures_nearby(statuses, owed),
         *findings.untested(owed),
         *unreadable_files(owed),
+        *find_broken_files(owed),
         *find_missing_files(owed),
         *told_of,
     )
@@ -95,6 +96,7 @@ def _with_worktree(verdict: Verdict, owed: Owed) -> Verdict:
         findings=(*verdict.findings, *found),
         uncompared=(*verdict.uncompared, *filter(owed.is_past_limits, sorted(paths) if is_blocked else ())),
         unread=(*verdict.unread, *find_unread(owed, paths, found)),
+        unimported=(*verdict.unimported, *(() if is_blocked else find_unimported(owed))),
     )
 
 

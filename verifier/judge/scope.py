@@ -1,5 +1,6 @@
 """Whether the runs that passed are wide enough for what changed."""
 
+import itertools
 from collections.abc import Sequence
 
 from checks.ecosystems import file_kinds
@@ -8,6 +9,7 @@ from checks.edits.picking import picks, picks_file
 from checks.evidence.comparison import is_whole
 from checks.model import BUILD, TEST, Edit, Run, Step
 from checks.projects.near_tests import NearTests
+from checks.projects.owed_steps import owed_steps
 from checks.projects.step_tests import is_in_reach
 from checks.syntax.cases import Case
 from verifier.judge.owed import Owed
@@ -18,10 +20,19 @@ def is_wide(runs: Sequence[Run], step: Step) -> bool:
     return is_whole(runs, step)
 
 
-def uncovered(path: str, step: Step, runs: Sequence[Run], owed: Owed, scope: str) -> list[str]:
-    """What `runs` would have had to cover as well, for the sake of one changed file."""
-    if is_wide(runs, step):
+def find_left_out(paths: Sequence[str], step: Step, runs: Sequence[Run], owed: Owed, scope: str) -> list[str]:
+    """Return what `runs` would have had to cover as well, for the sake of the changed files.
+
+    A file that still names a removed or renamed definition counts as changed.
+    """
+    if is_whole(runs, step):
         return []
+    missed = (path for path in owed.missed_references if step in owed_steps(owed.projects_of(path), path))
+    left_out = (_left_out_for(path, step, runs, owed, scope) for path in dict.fromkeys([*paths, *missed]))
+    return list(dict.fromkeys(itertools.chain.from_iterable(left_out)))
+
+
+def _left_out_for(path: str, step: Step, runs: Sequence[Run], owed: Owed, scope: str) -> list[str]:
     near_tests = owed.near_tests(path, step)
     if step.kind == TEST:
         return _tests_left_out(path, TestsRun(runs, near_tests), owed, scope)
@@ -37,7 +48,9 @@ class TestsRun:
     """The tests that some runs ran between them."""
 
     def __init__(self, runs: Sequence[Run], near_tests: NearTests) -> None:
-        self.selections, self.near_tests, self.root = [run.selection for run in runs], near_tests, near_tests.root
+        self.selections = [run.selection for run in runs]
+        self.near_tests = near_tests
+        self.root = near_tests.root
 
     def has_file(self, test: str) -> bool:
         if any(picks_file(selection, test, self.root) for selection in self.selections):
@@ -64,7 +77,7 @@ def _tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> list[st
     if scope == "related":
         tests = list(filter(near_tests.is_asked_for, owed.related_tests(path, near_tests.step)))
         return [test for test in tests if not ran.has_file(test)]
-    edits = owed.edits(path)
+    edits = [] if path in owed.missed_references else owed.edits(path)
     if near_tests.is_test(path):
         is_asked_for = near_tests.is_asked_for(path) and not owed.is_deleted(path)
         return [path] if is_asked_for and not _ran_changed_tests(path, edits, ran) else []

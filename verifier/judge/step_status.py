@@ -14,7 +14,7 @@ from checks.projects.own_worktree import Link
 from verifier.judge.failures import UNNAMED, is_agents_test, old_failures, standing_failures
 from verifier.judge.owed import Owed
 from verifier.judge.reach import as_seen_from, link_elsewhere
-from verifier.judge.scope import uncovered
+from verifier.judge.scope import find_left_out
 from verifier.judge.shortfalls import MAX_NAMED_FILES, Lack, Shortfall, find_shortfall
 from verifier.judge.work import PlacedRun
 
@@ -180,7 +180,7 @@ def _weigh(
     is_excusable = (step.kind == LINT and bool(old)) or bool(expected)
     proofs = [run for run in runs if run.outcome is Outcome.PASSED or run.all_failures_named or expected]
     scope = "near" if expected else owed.find_scope(step)
-    left_out = list(dict.fromkeys(test for path in paths for test in uncovered(path, step, proofs, owed, scope)))
+    left_out = find_left_out(paths, step, proofs, owed, scope)
     if step.kind == LINT and old and not proofs and not any(map(file_kinds.is_source, paths)):
         proofs = [standing[-1].run]  # only its settings changed, so what was cut off is in untouched files too
     if new and not (is_excusable and proofs and not left_out):

@@ -4,9 +4,13 @@ import posixpath
 from collections.abc import Collection, Sequence
 
 from checks.file_table import is_inert
+from checks.model import TEST
 from checks.paths import relative
+from checks.proof.changes import needs_proof
 from verifier.judge.findings import Finding
 from verifier.judge.owed import Owed
+
+MAX_FOLLOWED_FILES = 50
 
 
 def find_unread(owed: Owed, owing: Collection[str], findings: Sequence[Finding]) -> list[str]:
@@ -30,3 +34,17 @@ def find_unread(owed: Owed, owing: Collection[str], findings: Sequence[Finding])
         if owed.is_code_change(path) and any(project.steps for project in projects):
             unread.append(path)
     return unread
+
+
+def find_unimported(owed: Owed) -> list[str]:
+    """Return the changed source files that no test reaches through imports."""
+    unimported = []
+    for step, paths in owed.steps.items():
+        if step.name != TEST:
+            continue
+        for path in paths[:MAX_FOLLOWED_FILES]:
+            if owed.is_deleted(path) or not needs_proof(path, owed.projects_of(path)) or owed.dependent_steps(path):
+                continue
+            if owed.near_tests(path, step).is_reached(path) is False:
+                unimported.append(path)
+    return unimported

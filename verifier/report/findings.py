@@ -37,6 +37,7 @@ TEXTS = {
     Kind.REVIEW: "a second opinion says: {value}",
     Kind.MISSING_FILE: "{name} needs {path}, which is {value}, so a fresh clone would lack it",
     Kind.UNREADABLE: "{path} cannot be read, so steps may be missing: {value}",
+    Kind.BROKEN: "{path} parsed before, and does not now: {value}",
     Kind.UNPUSHED_FIX: "{name} fails on what was pushed, and the fix in {path} has not been pushed",
 }
 ADVICE = {
@@ -49,6 +50,7 @@ ADVICE = {
     Kind.REVIEW: "Do what was asked for and is missing, or say why the review is wrong.",
     Kind.MISSING_FILE: "Add that file to git, ignored or not, or say why it is not needed.",
     Kind.UNREADABLE: "Mend that file, or say why it is right.",
+    Kind.BROKEN: "Mend that file, or say why it is right.",
     Kind.UNPUSHED_FIX: "Commit and push the fix if you may, or else say that what was pushed fails.",
 }
 
