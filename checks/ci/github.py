@@ -21,8 +21,10 @@ EVENTS: dict[str, dict[str, object]] = {
     "push": {"ref": "refs/heads/main", "event.pull_request": None},
     "merge_group": {"event.pull_request": None},
 }
-_EXPRESSION = r"(?s)\$\{\{(.*?)\}\}"
-_MENTIONS_AN_EVENT = rf"(?m)^(?:\W*on\W*:.*|[\s-]*)\b(?:{'|'.join(EVENTS)})\b"
+_EXPRESSION = r"\$\{\{((?:[^$}]|\$(?!\{\{)|\}(?!\}))*+)\}\}"
+_EVENT_NAMES = "|".join(EVENTS)
+# Spares the parsing of the other workflows, at about 2 ms each.
+_MENTIONS_AN_EVENT = rf"""(?m)^(?:["']?on["']?:.*|[ "'-]*+)\b(?:{_EVENT_NAMES})\b"""
 # A job has these for its reports and its caches, and its tests do without them.
 _OPTIONAL_SECRET = r"GITHUB_TOKEN|CODECOV|COVERALLS|TURBO|NX_CLOUD|DEVELOCITY|GRADLE|SONAR"
 

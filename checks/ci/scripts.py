@@ -12,11 +12,11 @@ from checks.shell.syntax import Stage, Unreadable, parse, statements, text_of
 from checks.tasks.definitions import split
 
 # These only copy the output to where CI shows it.
-_FOR_DISPLAY = r"""(?:\s+2>&1)?\s*(?:\|\s*tee\s[^|&;\n]*|>>\s*"?\$\{?GITHUB_STEP_SUMMARY\}?"?)$"""
+_FOR_DISPLAY = r"""(?: 2>&1)? ?(?:\| ?tee [^|&;\n]*+|>> ?"?\$\{?GITHUB_STEP_SUMMARY\}?"?)$"""
 _ASSIGNMENT = r"""(?:export\s+)?([A-Za-z_]\w*)=("[^"`$]*"|'[^']*'|[^\s"'`$;]*)"""
 _ENDS_BY_FAILING = r"\b(?:exit [1-9]\d*|false)[\s;)}]*$"  # as `tool || { echo hint; exit 1; }` does
 # What makes later lines depend on earlier ones in ways that we do not follow.
-_KEEPS_STATE = r"(?m)^\s*(?:\w+=\S*(?:\$\(|`|\$\?)|set \+e|[\w-]+ *\(\) *\{)"
+_KEEPS_STATE = r"(?m)^[ \t]*+(?:\w++=\S*(?:\$\(|`|\$\?)|set \+e|[\w-]++ *+\(\) *+\{)"
 
 
 def split_script(script: Line, text: str) -> list[Line]:
@@ -73,10 +73,13 @@ def _in_own_shell(script: str) -> str:
 
 
 def _on_one_line(script: str) -> str:
-    script = re.sub(r"(?m)^\s*#.*|\s+# [^'\"\n]*$", "", script).strip()
-    script = re.sub(r"\s*\\\n\s*", " ", script)
-    script = re.sub(r"(\b(?:then|do|else|in)|[{(|&;])[ \t]*\n\s*", r"\1 ", script)
-    return re.sub(r"[ \t]*\n\s*", "; ", script)
+    joined = ""
+    for line in map(str.strip, script.split("\n")):
+        if line and not line.startswith("#"):
+            line = re.sub(r""" # [^'"]*+$""", "", line).rstrip()
+            goes_on = re.search(r"(?:\b(?:then|do|else|in)|[{(|&;\\])$", line)
+            joined += line.removesuffix("\\").rstrip() + (" " if goes_on else "; ")
+    return joined.removesuffix("; ").rstrip()
 
 
 def _with_variables(command: str, variables: Mapping[str, str]) -> str:

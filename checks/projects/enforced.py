@@ -115,7 +115,7 @@ class Enforced:
 
     def _obstacle(self, line: Line, checks: list[Part]) -> str:
         used = set(re.findall(r"\$\{?([A-Za-z_]\w*)", line.command))
-        assigned = set(re.findall(r"(\w+)(?:=| in )", line.command))
+        assigned = set(re.findall(r"\b(\w++)(?:=| in )", line.command))
         if unset := used - assigned - {"PWD", "HOME", "PATH"}:
             return "it needs a secret" if "SECRET" in "".join(unset) else "it needs a value that only CI has"
         if not is_within(line.folder, self.tree.root) or not self.tree.names(line.folder):

@@ -1,5 +1,6 @@
 """What a program would do that a step must never do."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -97,7 +98,8 @@ def _written_paths(command: Command, tree: Tree) -> Iterator[str]:
 
 def _is_output(path: str, tree: Tree) -> bool:
     if not is_within(path, tree.root):
-        return path.startswith(("/dev/", "/tmp/"))
+        is_the_users = is_within(path, os.path.expanduser("~")) or is_within(tree.root, path.removesuffix("/*"))
+        return path.startswith(("/dev/", "/tmp/")) and not is_the_users
     if not _OUTPUT.search(relative(path, tree.root)):
         return False
     return not holds_source(path.removesuffix("/*"), tree)

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from checks.model import Project
+from checks.model import Gate, Project, Step
 from checks.paths import shown
 from checks.projects.unreadable import all_unreadable
 from verifier.attribute.project_files import projects_in
@@ -13,6 +13,8 @@ from verifier.policy.values import Policy
 from verifier.report.findings import finding_text
 from verifier.report.quoting import command_from
 from verifier.values import Json
+
+MAX_ALIGNED_WIDTH = 60
 
 
 def run(arguments: Namespace, root: str) -> int:
@@ -39,19 +41,67 @@ def detected(root: str, policy: Policy) -> list[Project]:
 
 
 def as_json(project: Project, root: str) -> Json:
-    steps = {
-        step.name: {"command": command_from(root, step), "source": shown(step.source, root), "bundles": step.bundles}
-        for step in project.steps
+    return {
+        "root": shown(project.root, root),
+        "type": project.type,
+        "steps": {step.name: _step_as_json(step, root) for step in project.steps},
+        "left_to_ci": [
+            {
+                "command": left.command,
+                "source": shown(left.source, root),
+                "line": left.line,
+                "reason": left.reason,
+                "kind": left.kind,
+            }
+            for left in project.left_to_ci
+        ],
     }
-    return {"root": shown(project.root, root), "type": project.type, "steps": steps}
+
+
+def _step_as_json(step: Step, root: str) -> Json:
+    return {
+        "command": command_from(root, step),
+        "source": shown(step.source, root),
+        "line": step.line,
+        "kind": step.kind,
+        "gate": step.gate.value,
+        "bundles": step.bundles,
+        "runnable": step.is_runnable,
+    }
 
 
 def show(projects: list[Json]) -> None:
     for project in projects:
         terminal.say(f"{project['root']} ({project['type']}){'' if project['steps'] else ': no steps'}")
-        width = max((len(step["command"]) for step in project["steps"].values()), default=0)
-        for name, step in project["steps"].items():
-            remark = "; it bundles, so only its own configuration owes it" if step["bundles"] else ""
-            terminal.say(f"  {name:10} {step['command']:{width}}  from {step['source']}{remark}")
+        steps = project["steps"]
+        name_width = max([10, *map(len, steps)])
+        widths = [len(step["command"]) for step in steps.values()]
+        width = max((width for width in widths if width <= MAX_ALIGNED_WIDTH), default=0)
+        for name, step in steps.items():
+            terminal.say(f"  {name:{name_width}} {step['command']:{width}}  {origin_of(step)}")
+        if project["left_to_ci"]:
+            terminal.say("  Left to CI:")
+        for left in project["left_to_ci"]:
+            terminal.say(f"    {why_left(left)}")
     if not projects:
         terminal.say("No project found, so nothing is ever owed here. Name the steps under [steps] in verifier.toml.")
+
+
+def origin_of(step: Json) -> str:
+    """Where a step is from, and how it is owed if that is not at every stop."""
+    remarks = [f"from {_place_of(step)}"]
+    if step["gate"] == Gate.PUSH:
+        remarks.append("held at the push")
+    elif step["bundles"]:
+        remarks.append("it bundles, so only its own configuration owes it")
+    if not step["runnable"]:
+        remarks.append("asked of the agent, and never run by verify")
+    return "; ".join(remarks)
+
+
+def why_left(left: Json) -> str:
+    return f"{left['command']}  ({_place_of(left)}): {left['reason']}"
+
+
+def _place_of(item: Json) -> str:
+    return f"{item['source']}:{item['line']}" if item["line"] else str(item["source"])

@@ -67,6 +67,7 @@ def _examine(root: str) -> Iterator[Diagnosis]:
     if git.state != FAILED:
         projects = detect.detected(root, policy)
         yield from _tools(root, projects)
+        yield from _sources(root, projects)
         yield from shadowing.diagnose(root, projects)
         yield from (_of(host, _rehearse(root, host)) for host in in_use)
 
@@ -110,6 +111,16 @@ def _tools(root: str, projects: Sequence[Project]) -> Iterator[Diagnosis]:
         yield Diagnosis("steps", NOTE, "none were found, so nothing is ever owed", fix)
     elif not missing:
         yield Diagnosis("steps", OK, ", ".join(dict.fromkeys(step.name for step in steps)))
+
+
+def _sources(root: str, projects: Sequence[Project]) -> Iterator[Diagnosis]:
+    """A command that serves several projects is listed once."""
+    described = [detect.as_json(project, root) for project in projects]
+    steps = [(name, step) for project in described for name, step in project["steps"].items()]
+    for detail in dict.fromkeys(f"{name}: {step['command']}  ({detect.origin_of(step)})" for name, step in steps):
+        yield Diagnosis("step", OK, detail)
+    for detail in dict.fromkeys(detect.why_left(left) for project in described for left in project["left_to_ci"]):
+        yield Diagnosis("left to CI", NOTE, detail)
 
 
 def _missing_programs(step: Step, root: str) -> Iterator[MissingProgram]:

@@ -1,0 +1,326 @@
+"""What a project's CI, hooks and instructions make of its steps."""
+
+import textwrap
+
+import pytest
+import yaml
+
+from checks.ci import filters
+from checks.ci.expressions import UNKNOWN, evaluate
+from checks.ci.matrix import expand
+from checks.model import Gate
+from checks.projects.discovery import Projects
+from checks.tree import Tree
+from tests.helpers import write_files
+
+WORKFLOW = ".github/workflows/ci.yml"
+PYTHON = {"pyproject.toml": "[project]\n[tool.ruff]\n", "shop/a.py": "", "tests/test_a.py": "def test_a(): pass"}
+INSTALLED = "ruff mypy flake8 pytest black codespell coverage tox uv npm gofmt go make bash python bundle rm".split()
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The main project among some files, on a machine that has just the programs in `INSTALLED`."""
+    write_files(tmp_path / "bin", dict.fromkeys(INSTALLED, ""))
+    for program in (tmp_path / "bin").iterdir():
+        program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+
+    def find(files, base=PYTHON):
+        write_files(tmp_path / "shop", base | files)
+        return Projects(Tree(str(tmp_path / "shop"))).all()[0]
+
+    return find
+
+
+def workflow(*steps, on="pull_request", **job):
+    steps = [{"run": step} if isinstance(step, str) else step for step in steps]
+    return {WORKFLOW: yaml.safe_dump({"on": on, "jobs": {"a": {**job, "steps": steps}}})}
+
+
+def commands(project):
+    return {step.name: step.command for step in project.steps}
+
+
+def reasons(project):
+    return {left.command: left.reason for left in project.left_to_ci}
+
+
+def test_ci_displaces_a_tool_that_is_only_configured(project):
+    assert commands(project(workflow("mypy --strict .", "pytest -x"))) == {
+        "typecheck": "mypy --strict .",
+        "test": "pytest -x",
+    }
+
+
+def test_a_step_knows_its_line(project):
+    text = (
+        "on: push\njobs:\n  a:\n    steps:\n      - name: pytest\n        run: |\n          mypy .\n          pytest\n"
+    )
+    assert {step.name: step.line for step in project({WORKFLOW: text}).steps} == {"typecheck": 7, "test": 8}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        workflow("mypy .", on="schedule"),
+        workflow("mypy .", on={"push": {"tags": ["v*"]}}),
+        workflow("mypy .", on={"pull_request": {"types": ["closed"]}}),
+        workflow("mypy .", environment="production"),
+        workflow("mypy .", **{"if": "github.event_name == 'schedule'"}),
+        workflow("mypy .", **{"if": "startsWith(github.ref, 'refs/tags/')"}, on="push"),
+        workflow("mypy .", **{"if": "contains(github.event.pull_request.labels.*.name, 'full')"}),
+        workflow("mypy .", **{"continue-on-error": True}),
+        workflow({"run": "mypy .", "continue-on-error": True}),
+        workflow({"run": "mypy .", "if": "failure()"}),
+        workflow({"run": "mypy .", "if": "runner.os == 'Windows'"}),
+        workflow("mypy . || true"),
+        workflow("mypy . || echo failed"),
+        workflow("set +e\nmypy .\necho done"),
+        workflow("flake8 --exit-zero"),
+        workflow("make types") | {"Makefile": "types:\n\t-mypy .\n"},
+        {".gitlab-ci.yml": "a: {script: mypy ., allow_failure: true}"},
+        {".gitlab-ci.yml": "a: {script: mypy ., when: manual}"},
+        {".gitlab-ci.yml": "a: {script: mypy ., only: [tags]}"},
+        {".gitlab-ci.yml": "a: {script: mypy ., rules: [{if: $CI_COMMIT_TAG}]}"},
+        {".gitlab-ci.yml": "a: {script: mypy ., rules: [{if: '$CI_PIPELINE_SOURCE == \"schedule\"'}]}"},
+        {".gitlab-ci.yml": ".template: {script: mypy .}"},
+    ],
+)
+def test_what_does_not_gate_is_no_step(project, files):
+    assert commands(project(files)) == {"test": "pytest", "lint": "ruff check ."}
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        (workflow("pip install mypy && mypy shop"), "mypy shop"),
+        (workflow("mypy \\\n  shop  # all of it"), "mypy shop"),
+        (workflow("mypy shop 2>&1 | tee log.txt"), "mypy shop"),
+        (workflow("mypy shop || { echo 'Fix the types'; exit 1; }"), "mypy shop"),
+        (workflow("mypy $WHAT", env={"WHAT": "shop", "FORCE_COLOR": 1}), "mypy shop"),
+        (workflow("mypy shop", env={"MYPY_STRICT": "a b"}), "MYPY_STRICT='a b' mypy shop"),
+        (workflow("uv run --python ${{ matrix.v }} mypy .", strategy={"matrix": {"v": [3.9, 4]}}), "uv run mypy ."),
+        (workflow("${{ matrix.do }}", strategy={"matrix": {"do": ["pytest", "mypy ."]}}), "mypy ."),
+        (workflow({"run": "mypy .", "if": "needs.changes.outputs.python == 'true'"}), "mypy ."),
+        (
+            workflow("tox") | {"tox.ini": "[tox]\nenvlist = py39,types\n[testenv:types]\ncommands = mypy ."},
+            "tox -e types",
+        ),
+        (workflow("make types") | {"Makefile": "types:\n\tpip install mypy\n\tmypy shop\n"}, "mypy shop"),
+        (
+            workflow({"uses": "./.github/actions/types", "with": {"what": "shop"}})
+            | {".github/actions/types/action.yml": "runs: {steps: [{run: 'mypy ${{ inputs.what }}', shell: bash}]}"},
+            "mypy shop",
+        ),
+        (
+            {
+                WORKFLOW: "on: push\njobs: {a: {uses: ./.github/workflows/b.yml}}",
+                ".github/workflows/b.yml": "on: {workflow_call: {inputs: {what: {default: shop}}}}\n"
+                "jobs: {b: {steps: [{run: 'mypy ${{ inputs.what }}'}]}}",
+            },
+            "mypy shop",
+        ),
+        (
+            {
+                ".gitlab-ci.yml": "include: {local: /ci/base.yml}\nvariables: {WHAT: shop}\na: {extends: .types}",
+                "ci/base.yml": ".run: {script: [mypy $WHAT]}\n.types: {script: [!reference [.run, script]]}",
+            },
+            "WHAT=shop mypy shop",
+        ),
+        ({".gitlab-ci.yml": "a: {script: mypy ., rules: [{if: $CI_MERGE_REQUEST_IID}, {when: never}]}"}, "mypy ."),
+        ({".circleci/config.yml": "jobs: {a: {steps: [{run: {command: mypy shop}}]}}"}, "mypy shop"),
+        ({"lefthook.yml": "pre-commit: {commands: {a: {run: 'mypy {staged_files}'}}}"}, "mypy ."),
+        ({".husky/pre-push": "mypy shop\n"}, "mypy shop"),
+        ({"AGENTS.md": "Always run `mypy shop` before committing."}, "mypy shop"),
+    ],
+)
+def test_the_command_of_a_step(project, files, command):
+    assert commands(project(files))["typecheck"] == command
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "reason"),
+    [
+        ("black .", {}, "it rewrites files"),
+        ("pytest --snapshot-update", {}, "it rewrites files"),
+        ("python manage.py makemigrations", {"manage.py": ""}, "it rewrites files"),
+        ("sudo ./check.sh", {"check.sh": "./a"}, "it needs sudo"),
+        ("twine upload dist/*", {}, "it publishes"),
+        ("python gen.py", {"gen.py": ""}, "nothing shows that it only checks"),
+        ("frobnicate --check", {}, "nothing shows that it only checks"),
+        ("python check.py --fix", {"check.py": ""}, "it rewrites files"),
+        ("python check.py", {"check.py": "run(['git', 'push'])"}, "it does more than check"),
+        ("python check.py ${{ secrets.KEY }}", {"check.py": ""}, "it needs a secret"),
+        ("python check.py ${{ github.sha }}", {"check.py": ""}, "it needs a value that only CI has"),
+        ("make check", {"Makefile": "check:\n\t./a\n\trm -rf shop\n"}, "it rewrites files"),
+        ("make check", {"Makefile": "check:\n\t./a > shop/a.py\n"}, "it rewrites files"),
+        ("make check", {"Makefile": "check:\n\tcp .env.ci .env\n\t./a\n"}, "it rewrites files"),
+        ("make check", {"Makefile": "check:\n\trm -rf $$HOME/x\n\t./a\n"}, "it rewrites files"),
+        ("make check", {"Makefile": "check:\n\tgit stash\n\t./a\n"}, "it changes the repository"),
+        ("make check", {"Makefile": "check: deploy\n\t./a\ndeploy:\n\t./b\n"}, "it publishes"),
+        ("make check", {"Makefile": "check:\n\tdocker compose up -d\n\t./a\n"}, "it needs a service"),
+        ("docker compose run app pytest", {}, "it needs a service"),
+        ("make test-e2e", {"Makefile": "test-e2e:\n\tpytest e2e\n"}, "it is an end-to-end suite"),
+        ("npx playwright test", {}, "it is an end-to-end suite"),
+        ("typos", {}, "typos is not installed"),
+    ],
+)
+def test_what_is_left_to_ci(project, command, files, reason):
+    found = project(workflow("ruff check .", command) | files)
+    assert list(reasons(found).values()) == [reason]
+    assert set(commands(found)) == {"lint", "test"}
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        (workflow("mypy .", "pytest --db", services={"postgres": {}}), "it needs a service"),
+        (workflow("docker compose up -d", "mypy .", "pytest --db"), "it needs a service"),
+        (workflow("mypy .", "pytest --db", env={"KEY": "${{ secrets.STRIPE }}"}), "it needs a secret"),
+        ({".gitlab-ci.yml": "a: {services: [postgres], script: [mypy ., pytest --db]}"}, "it needs a service"),
+    ],
+)
+def test_convention_gives_the_tests_where_those_of_ci_need_more(project, files, reason):
+    found = project(files)
+    assert commands(found) == {"typecheck": "mypy .", "test": "pytest"}
+    assert reasons(found)["pytest --db"] == reason
+
+
+@pytest.mark.parametrize(
+    ("steps", "files", "name", "command"),
+    [
+        (["ruff format --check ."], {}, "format", "ruff format --check ."),
+        (["black .", "git diff --exit-code"], {}, "format", "black --check ."),
+        (['out=$(gofmt -l .)\nif [ -n "$out" ]; then\n  exit 1\nfi'], {}, "format", 'test -z "$(gofmt -l .)"'),
+        ([{"uses": "codespell-project/actions-codespell@v2"}], {}, "spelling", "codespell"),
+        (["python gen.py --check"], {"gen.py": ""}, "generated", "python gen.py --check"),
+        (["python check_links.py"], {"check_links.py": ""}, "check-links", "python check_links.py"),
+        (["make lint-docs"], {"Makefile": "lint-docs:\n\trm -rf build\n\t./a\n"}, "lint-docs", "make lint-docs"),
+        (["uv sync --locked"], {"uv.lock": ""}, "lock", "uv lock --check"),
+        (["npm ci"], {"package-lock.json": ""}, "lock", "npm ls --package-lock-only"),
+        (["pytest --cov --cov-fail-under=90"], {}, "coverage", "pytest --cov --cov-fail-under=90"),
+        (
+            ["coverage run -m pytest", "coverage report"],
+            {".coveragerc": "[report]\nfail_under = 90"},
+            "coverage",
+            "coverage run -m pytest && coverage report",
+        ),
+        (["pytest", "pytest -m slow"], {}, "test-2", "pytest -m slow"),
+    ],
+)
+def test_a_further_check_is_held_at_the_push(project, steps, files, name, command):
+    found = project(workflow(*steps) | files)
+    assert [(step.name, step.command) for step in found.steps if step.gate is Gate.PUSH] == [(name, command)]
+
+
+def test_verify_is_never_a_step(project):
+    found = project(workflow("verify", "make check") | {"Makefile": "check:\n\tverify\n"})
+    assert commands(found) == {"test": "pytest", "lint": "ruff check ."}
+
+
+def test_the_default_task_of_rake_is_spelled_out(project):
+    files = {"Gemfile": "", "Rakefile": "task default: %i[spec rubocop]\n"} | workflow("bundle exec rake")
+    assert commands(project(files, {})) == {"test": "bundle exec rake spec", "lint": "bundle exec rake rubocop"}
+
+
+HOOKS = """
+repos:
+  - repo: a
+    hooks: [{id: check-yaml}, {id: trailing-whitespace}, {id: mypy}, {id: ruff, args: [--fix]}, {id: ruff-format}]
+  - repo: local
+    hooks: [{id: message, entry: flake8, stages: [commit-msg]}]
+"""
+
+
+def test_pre_commit_runs_only_the_hooks_that_leave_files_alone(project):
+    found = project(workflow("pytest") | {".pre-commit-config.yaml": HOOKS, ".venv/bin/pre-commit": ""})
+    assert commands(found) == {
+        "test": "pytest",
+        "lint": "ruff check .",
+        "typecheck": ".venv/bin/pre-commit run mypy --all-files",
+        "format": "ruff format --check .",
+        "hooks": "SKIP=trailing-whitespace,mypy,ruff,ruff-format .venv/bin/pre-commit run --all-files",
+    }
+
+
+def test_a_hook_whose_tool_only_pre_commit_would_have_is_no_step(project):
+    found = project({".pre-commit-config.yaml": "repos: [{repo: a, hooks: [{id: pyright}]}]"})
+    assert reasons(found) == {"pyright .": "pyright is not installed"}
+
+
+@pytest.mark.parametrize(
+    ("text", "is_required"),
+    [
+        ("Run `python audit.py` after every change.", True),
+        ("Always run `python audit.py` before you finish.", True),
+        ("## Before committing\n\nRun these:\n\n```sh\npytest\npython audit.py  # fast\n```", True),
+        ("## Definition of done\n\n- `pytest` passes\n- `python audit.py` is clean", True),
+        ("## Before committing\n\n- `pytest`\n\n## Commands\n\n- `python audit.py`", False),
+        ("## Before committing\n\n- If you touched the schema, `python audit.py`", False),
+        ("After any change to the schema, run `python audit.py`.", False),
+        ("Before a release, you must run `python audit.py`.", False),
+        ("Never run `python audit.py` before committing.", False),
+        ("Update `./audit.py` before committing.", False),
+    ],
+)
+def test_what_the_instructions_require(project, text, is_required):
+    found = project({"CLAUDE.md": textwrap.dedent(text), "audit.py": ""})
+    required = [(step.name, step.gate, step.is_runnable) for step in found.steps if step.kind == "required"]
+    assert required == ([("audit", Gate.STOP, False)] if is_required else [])
+
+
+@pytest.mark.parametrize(
+    ("globs", "admitted", "others"),
+    [
+        (["**.py"], "a.py src/a.py", "a.pyc"),
+        (["*.js"], "a.js", "src/a.js"),
+        (["*.jsx?"], "a.js a.jsx", "a.jsxx"),
+        (["docs/**", "!docs/old/**", "docs/old/keep.md"], "docs/a docs/old/keep.md", "docs/old/a a"),
+        (["!**/*.md", "!docs/**"], "a.py", "README.md a/b.md docs/a.py"),
+    ],
+)
+def test_githubs_path_filters(globs, admitted, others):
+    pattern = filters.from_globs(globs, filters.GITHUB)
+    assert [name for name in f"{admitted} {others}".split() if filters.admits(pattern, name)] == admitted.split()
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("matrix.os == 'Linux' && 'a' || 'b'", "a"),
+        ("!startsWith(matrix.os, 'win')", True),
+        ("other == 1 && false", False),
+        ("other == 1 && true", UNKNOWN),
+        ("format('py{0}', matrix['os'])", "pylinux"),
+        ("'it''s'", "it's"),
+        ("__import__('os').system('a')", UNKNOWN),
+        ("a b (", UNKNOWN),
+    ],
+)
+def test_expressions(expression, value):
+    assert evaluate(expression, lambda name: "linux" if name == "matrix.os" else UNKNOWN) == value
+
+
+def test_a_matrix_is_expanded_by_githubs_rules():
+    included = [{"os": "a", "extra": 1}, {"os": "c"}]
+    assert expand({"os": ["a", "b"], "v": [1, 2], "exclude": [{"v": 2}], "include": included}) == [
+        {"os": "a", "v": 1, "extra": 1},
+        {"os": "b", "v": 1},
+        {"os": "c"},
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "on: push\njobs: [1]",
+        "on: push\njobs: {a: 1, 2: {steps: [1, {run: [a]}, {uses: 3}, {run: 'if'}], strategy: 4, env: [5]}}",
+        "on: push\njobs: {a: {uses: ./.github/workflows/ci.yml}, b: {steps: [{uses: ./nowhere}]}}",
+        "on: {push: {paths: ['[', '+', 1]}}\njobs: {a: {strategy: {matrix: '${{ fromJSON(needs.b.c) }}'}, steps: 2}}",
+        "include: [.gitlab-ci.yml, 1]\na: {extends: a, script: [[!reference [a, script]]], rules: 1, variables: 2}",
+    ],
+)
+@pytest.mark.parametrize("name", [WORKFLOW, ".gitlab-ci.yml", ".pre-commit-config.yaml", "lefthook.yml", ".travis.yml"])
+def test_a_file_of_another_shape_costs_no_step(project, name, text):
+    assert commands(project({name: text})) == {"test": "pytest", "lint": "ruff check ."}
