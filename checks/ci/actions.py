@@ -25,6 +25,7 @@ COMMANDS = {
     "isort/isort-action": "isort {configuration=--check-only --diff} {sort-paths=.}",
     "j178/prek-action": "prek run --all-files",
     "jakebailey/pyright-action": "pyright {extra-args=}",
+    "karancode/yamllint-github-action": "yamllint {yamllint_file_or_dir=.}",
     "ludeeus/action-shellcheck": "git ls-files -z '*.sh' | xargs -0 shellcheck",
     "nick-fields/retry": "{command=}",
     "obi1kenobi/cargo-semver-checks-action": "cargo semver-checks",
@@ -37,7 +38,7 @@ COMMANDS = {
 }
 FOLDER_INPUTS = ("working-directory", "workdir", "work-dir")
 _NAMED_AS_A_CHECK = r"lint|test|analy[sz]e|audit|scan|fuzz|check(?!out)"
-_NAMED_AS_PLUMBING = r"setup|install|cache|upload|report|publish|result"
+_NAMED_AS_PLUMBING = r"setup|install|cache|upload|report|publish|result|matcher"
 
 
 def command_of(action: str, inputs: Mapping[str, str]) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from checks.ci import actions, filters, matrix
 from checks.ci.expressions import UNKNOWN, as_text, evaluate
-from checks.ci.model import NEEDS_SECRET, NEEDS_SERVICE, Line, line_number
+from checks.ci.model import IS_ELSEWHERE, NEEDS_SECRET, NEEDS_SERVICE, SERVICES, Line, line_number
 from checks.ci.scripts import split_script
 from checks.paths import relative, resolve
 from checks.tasks.definitions import entries, file_in, string, strings, table
@@ -22,6 +22,7 @@ EVENTS: dict[str, dict[str, object]] = {
     "merge_group": {"event.pull_request": None},
 }
 _EXPRESSION = r"\$\{\{((?:[^$}]|\$(?!\{\{)|\}(?!\}))*+)\}\}"
+_RUNS_ON = "it runs on"
 _EVENT_NAMES = "|".join(EVENTS)
 # Spares the parsing of the other workflows, at about 2 ms each.
 _MENTIONS_AN_EVENT = rf"""(?m)^(?:["']?on["']?:.*|[ "'-]*+)\b(?:{_EVENT_NAMES})\b"""
@@ -92,11 +93,16 @@ class Scope(NamedTuple):
         return self.with_line(source=path, number=1).moved_to(".")._replace(contexts=contexts, depth=self.depth + 1)
 
 
-def read_lines(tree: Tree) -> Iterator[Line]:
-    for name in tree.names(f"{tree.root}/{FOLDER}"):
-        path = f"{tree.root}/{FOLDER}/{name}"
-        if name.endswith((".yml", ".yaml")) and re.search(_MENTIONS_AN_EVENT, tree.text(path)):
-            yield from _workflow_lines(path, tree)
+def read_lines(tree: Tree) -> list[Line]:
+    """Those of pull requests come first. A project that CI checks on one system only is checked so on any."""
+    names = [name for name in tree.names(f"{tree.root}/{FOLDER}") if name.endswith((".yml", ".yaml"))]
+    paths = [f"{tree.root}/{FOLDER}/{name}" for name in names]
+    paths = [path for path in paths if re.search(_MENTIONS_AN_EVENT, tree.text(path))]
+    paths.sort(key=lambda path: "pull_request" not in _triggers(tree.yaml(path)))
+    lines = [line for path in paths for line in _workflow_lines(path, tree)]
+    if any(not line.obstacle for line in lines):
+        return lines
+    return [line._replace(obstacle="") if line.obstacle.startswith(_RUNS_ON) else line for line in lines]
 
 
 def _workflow_lines(path: str, tree: Tree) -> Iterator[Line]:
@@ -155,13 +161,13 @@ def _with_matrix(scope: Scope, entry: matrix.Entry) -> Scope:
 
 def _other_system(runner: str) -> str:
     if "windows" in runner.lower() and sys.platform != "win32":
-        return "it runs on Windows"
-    return "it runs on macOS" if "macos" in runner.lower() and sys.platform != "darwin" else ""
+        return f"{_RUNS_ON} Windows"
+    return f"{_RUNS_ON} macOS" if "macos" in runner.lower() and sys.platform != "darwin" else ""
 
 
 def _called_workflow_lines(called: str, job: dict[str, Any], scope: Scope, tree: Tree) -> Iterator[Line]:
     if not called.startswith("./"):
-        yield scope.line._replace(command=called.partition("@")[0], obstacle="it is another repository's workflow")
+        yield scope.line._replace(command=called.partition("@")[0], obstacle=IS_ELSEWHERE)
         return
     path = resolve(tree.root, called)
     workflow = tree.yaml(path)
@@ -176,7 +182,9 @@ def _steps_lines(steps: object, outer: Scope, tree: Tree) -> Iterator[Line]:
     for step in map(table, entries(steps)):
         number = line_number(text, as_text(step.get("run") or step.get("uses")), outer.line.number)
         outer = outer.with_line(number=number)
-        if outer.gates(step):
+        if re.search(SERVICES, string(step.get("uses"))):
+            outer = outer.with_line(obstacle_to_tests=NEEDS_SERVICE)
+        elif outer.gates(step):
             scope = outer.within(step)
             yield from _action_lines(step, scope, tree) if "uses" in step else _script_lines(step, scope, tree)
 

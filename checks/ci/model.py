@@ -4,6 +4,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 NEEDS_SERVICE, NEEDS_SECRET = "it needs a service", "it needs a secret"
+IS_ELSEWHERE = "it is another repository's workflow"
+SERVICES = r"postgres|mysql|mariadb|redis|mongo|elasticsearch|rabbitmq|memcached|kafka|localstack|minio"
 
 
 class Origin(Enum):

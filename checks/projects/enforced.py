@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from checks import ci
-from checks.ci.model import NEEDS_SERVICE, Line, Origin
+from checks.ci.model import NEEDS_SERVICE, SERVICES, Line, Origin
 from checks.model import TEST
 from checks.paths import is_within
 from checks.projects import harm, rewording
@@ -20,6 +20,8 @@ from checks.tree import Tree
 
 Inspect = Callable[[str, str], Inspection | None]  # given a command and its folder
 NOT_WORTH_NAMING = (harm.INSTALLS, harm.IS_VERIFY, harm.RUNS_HOOKS)
+NEED_A_BUILD_FOLDER = ("cmake --build", "ctest", "meson test")
+_SET_UP_SCRIPT = r"\S*/(?:install|setup|bootstrap)(?:\.sh)?(?: |$)"  # to read an installer can take 400 ms
 _FAILS_ON_A_CHANGE = r"git (?:\S+ )?diff\S* .*--(?:exit-code|quiet)|git status .*--porcelain"
 _STARTS_A_SERVICE = r"&$|^(?:sudo )?(?:docker|podman)[ -](?:compose .*up|run .*-d)|^(?:sudo )?(?:service|systemctl) "
 
@@ -35,13 +37,18 @@ class Enforced:
         self.tree, self.inspect = tree, inspect
         self.duties: list[Duty] = []
         self.left: list[Left] = []
+        self._altering_jobs: set[tuple[str, str]] = set()
         lines = ci.enforced_lines(tree)
         self._hooks = ManagedHooks(lines, tree)
         for line in _with_effects_of_their_jobs(lines):
             if duty := lock_duty(line, tree):
                 self.duties.append(duty)
-            self._take(line._replace(command=rewording.for_this_machine(line.command, line.variables)))
+            if not re.match(_SET_UP_SCRIPT, line.command):
+                self._take(line._replace(command=rewording.for_this_machine(line.command, line.variables)))
         self.duties = without_repeats(self.duties + self._hooks.remaining_duties())
+        for duty in [duty for duty in self.duties if duty.is_variant and _job_of(duty.line) in self._altering_jobs]:
+            self.duties.remove(duty)
+            self.left.append(Left(duty.line, "its job changes the checkout first", duty.parts))
 
     def _take(self, written: Line) -> None:
         command = as_installed(written.command, written.folder, self.tree)
@@ -88,10 +95,14 @@ class Enforced:
         if any(part.harm == NEEDS_SERVICE for part in inspection.parts):
             line = line._replace(obstacle_to_tests=NEEDS_SERVICE)
         pieces = list(checks_within(line, inspection))
+        if all(part.is_plumbing for part in inspection.parts):
+            if inspection.harm == harm.REWRITES and "$GITHUB_" not in line.command:
+                self._altering_jobs.add(_job_of(line))
+            return
         for piece in pieces:
             self._take(piece)
         remaining = [part for part in inspection.parts if _is_worth_naming(part, is_reworded=bool(pieces))]
-        if remaining and "$GITHUB_" not in line.command.rpartition(">>")[2]:
+        if remaining:
             reason = objection_to(remaining) or inspection.objection
             reason = line.obstacle or ("it may rewrite files" if line.hook and reason == UNPROVEN else reason)
             self.left.append(Left(line, reason, tuple(remaining if pieces else inspection.parts)))
@@ -120,6 +131,8 @@ class Enforced:
             return "it needs a secret" if "SECRET" in "".join(unset) else "it needs a value that only CI has"
         if not is_within(line.folder, self.tree.root) or not self.tree.names(line.folder):
             return "its folder exists only in CI"
+        if any(found.check.tool in NEED_A_BUILD_FOLDER for part in checks for found in part.found):
+            return "it needs the build folder that CI sets up"
         runs_the_code = any(
             part.kind == TEST or part.is_unknown or "manage.py" in part.command.typed for part in checks
         )
@@ -127,10 +140,10 @@ class Enforced:
 
     def _after_its_maker(self, line: Line, kind: str) -> tuple[Line, Inspection] | None:
         """`coverage report` reads what the job's tests wrote, and `twine check` what it built."""
-        place = (line.source, line.job, line.folder)
         for duty in reversed(self.duties):
             earlier = duty.line
-            if duty.kind == kind and (earlier.source, earlier.job, earlier.folder) == place and not earlier.is_piece:
+            is_beside_it = _job_of(earlier) == _job_of(line) and earlier.folder == line.folder
+            if duty.kind == kind and is_beside_it and not earlier.is_piece:
                 joined = line._replace(command=f"{earlier.command} && {line.command}")
                 if duty.kind == TEST:  # so that the tests run once
                     self.duties = [other for other in self.duties if other.line != earlier]
@@ -146,14 +159,25 @@ def _is_worth_naming(part: Part, is_reworded: bool) -> bool:
     return bool(part.harm) or part.is_unknown
 
 
+def _job_of(line: Line) -> tuple[str, str]:
+    return line.source, line.job
+
+
+def _starts_a_service(line: Line) -> bool:
+    """Or shows that its job has one, by its program or by an address."""
+    program = line.command.removeprefix("sudo ").partition(" ")[0]
+    addresses = [value for value in (line.command, *line.variables.values()) if "://" in value]
+    return bool(re.search(_STARTS_A_SERVICE, line.command) or re.search(SERVICES, " ".join([program, *addresses])))
+
+
 def _with_effects_of_their_jobs(lines: list[Line]) -> list[Line]:
     """A service stays up for the rest of its job, and a look at `git diff` makes the formatters before it checks."""
-    comparing = {(line.source, line.job) for line in lines if re.search(_FAILS_ON_A_CHANGE, line.command)}
+    comparing = {_job_of(line) for line in lines if re.search(_FAILS_ON_A_CHANGE, line.command)}
     with_a_service = set()
     found = []
     for line in lines:
-        job = (line.source, line.job)
-        if re.search(_STARTS_A_SERVICE, line.command):
+        job = _job_of(line)
+        if _starts_a_service(line):
             with_a_service.add(job)
         if job in with_a_service:
             line = line._replace(obstacle_to_tests=NEEDS_SERVICE)

@@ -1,6 +1,7 @@
 """What a program would do that a step must never do."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -36,7 +37,7 @@ _BY_WORDS = {
     "it uses the network": r"^(?:curl|wget|lychee|govulncheck|pip-audit|bundle-audit)\b|^(?:\w+ ){1,2}audit ",
     "it needs another toolchain": r"^cargo (?:\+(?!stable)|.*--target[ =]|miri )|^cross ",
     REWRITES: r"^(?:mvnw?|gradlew?) .*(?:[aA]pply|:set|:format|Format |Dump |[wW]rite)"
-    r"| --(?:update-?[sS]napshots?|snapshot-update|bless) |^(?:jest|vitest|ava) (?:.* )?(?:-u|--update) |^go generate ",
+    r"| --(?:update-?[sS]napshots?|snapshot-update|bless|install-types) |^(?:jest|vitest|ava) (?:.* )?(?:-u|--update) |^go generate ",
     "it stops processes": r"^(?:pkill|killall) ",
     RUNS_HOOKS: r"^(?:pre[-_]commit|prek|lefthook) ",
 }
@@ -45,10 +46,12 @@ _NAMED_TO_PUBLISH = r"(?:^|[\W_])(?:deploy|publish|release|upload)(?:$|[\W_])"
 _GIT_READS = "diff status log show ls-files rev-parse rev-list describe grep merge-base blame check-ignore".split()
 # In the text of a script that is not shell.
 _HARMFUL_TEXT = r"""\b(?:sudo|(?:pip|npm|apt-get)\W{1,4}install|(?:npm|cargo)\W{1,4}publish|twine|git\W{1,4}push)\b"""
+_NOT_MADE_ANEW = r"\.|env|node_modules|vendor|data|db|uploads|storage|media|local|config|secret"
 # Where builds and tests put what they make.
 _OUTPUT = re.compile(
-    r"(?:^|[/._-])(?:build|dist|out|output|target|bin|obj|lib|es|esm|cjs|types|site|te?mp|cache|__pycache__|(?:html)?cov"
-    r"|cover|coverage|lcov|nyc|reports?|results?|junit|logs?|actual|next|turbo|tsbuildinfo|egg-info|o|a|so|pyc)(?:$|[/.*_-])"
+    r"(?:^|[/._-])(?:build|dist|out|output|target|bin|obj|lib|site|te?mp|cache|__pycache__|(?:html)?cov|cover"
+    r"|coverage|lcov|nyc|reports?|results?|junit|logs?|actual|next|turbo|tsbuildinfo|egg-info|o|a|so|pyc)"
+    r"(?:$|[/.*_-])"
 )
 
 
@@ -100,9 +103,10 @@ def _is_output(path: str, tree: Tree) -> bool:
     if not is_within(path, tree.root):
         is_the_users = is_within(path, os.path.expanduser("~")) or is_within(tree.root, path.removesuffix("/*"))
         return path.startswith(("/dev/", "/tmp/")) and not is_the_users
-    if not _OUTPUT.search(relative(path, tree.root)):
-        return False
-    return not holds_source(path.removesuffix("/*"), tree)
+    path = path.removesuffix("/*")
+    ignored = {line.strip("/ ") for line in tree.text(f"{tree.root}/.gitignore").split("\n")}
+    is_ignored_folder = posixpath.basename(path) in ignored and not re.search(_NOT_MADE_ANEW, posixpath.basename(path))
+    return (is_ignored_folder or bool(_OUTPUT.search(relative(path, tree.root)))) and not holds_source(path, tree)
 
 
 def holds_source(path: str, tree: Tree) -> bool:

@@ -19,13 +19,13 @@ from checks.tasks.names import step_of_task
 from checks.tree import Tree
 
 IS_END_TO_END, UNPROVEN = "it is an end-to-end suite", "nothing shows that it only checks"
-PLUMBING = (
-    HARMLESS - {".", "source"} | WRITE_THEIR_OPERANDS | WRITE_THEIR_LAST | {"git", "find", "sed", "awk", "rimraf"}
+PLUMBING = (HARMLESS - {".", "source"}).union(
+    WRITE_THEIR_OPERANDS, WRITE_THEIR_LAST, ("awk", "coverage", "find", "git", "rimraf", "sed")
 )
 # These run the project's tasks from files that we do not read.
 UNREAD_RUNNERS = ("rake", "invoke", "inv", "mage", "gulp", "grunt", "sbt", "gradle", "gradlew", "mvn", "mvnw", "mix")
 
-_NAMED_FOR_CHECKING = r"(?:run|unit|self|doc|py)?tests?|\w*lint(?:s|er|ing)?|(?:type|spell)?checks?|typing"
+_NAMED_FOR_CHECKING = r"(?:run|unit|self|doc|py)?tests?|\w*lint(?:s|er|ing)?|(?:type|spell)?checks?|typing|specs?"
 _NAMED_FOR_MORE = r"fix|write|update|install|setup|clean|reset|seed|migrate|db|watch|serve|dev|ui|bench|fuzz"
 _NAMED_END_TO_END = r"e2e|smoke|live|acceptance|playwright|cypress"
 _MEASURES_COVERAGE = r"--cov|coverage report|\b(?:nyc|c8) "
@@ -44,6 +44,11 @@ class Part(NamedTuple):
     is_unknown: bool = False  # its kind, if any, is from the name of the project's task or script
     script: str = ""  # the project's file that it runs
     is_in_a_task: bool = False
+
+    @property
+    def is_plumbing(self) -> bool:
+        """A common command of the shell's, outside any task."""
+        return not self.is_in_a_task and program_of("".join(self.command.argv[:1])) in PLUMBING - {"coverage"}
 
     @property
     def only_lists(self) -> bool:
@@ -92,7 +97,7 @@ class Inspection:
         elif command.inner is None:
             yield self._program(command, named_kind)
         for inner in command.inner or ():
-            for part in self.parts_of(inner, named_kind):
+            for part in self.parts_of(inner, _kind_it_serves(inner, command) or named_kind):
                 if named_kind == END_TO_END and part.kind == TEST:
                     part = part._replace(kind=END_TO_END, harm=IS_END_TO_END)
                 yield part._replace(is_in_a_task=True) if command.task else part
@@ -110,6 +115,8 @@ class Inspection:
         return tuple(found for found in self.scanned.found if found.command is command and found.check.type)
 
     def _program(self, command: Command, named_kind: str) -> Part:
+        if _only_shows_its_version(command):
+            return Part(command)
         further = find_further_check(command.argv)
         if further and (further.kind != COVERAGE or self.has_threshold(command)):
             return Part(
@@ -124,7 +131,7 @@ class Inspection:
             return Part(command, harm=harm.REWRITES)
         if named_kind == TEST and command.argv[0] in ("diff", "cmp", "grep"):
             return _unknown_part(command, named_kind)
-        if program_of(command.argv[0]) in PLUMBING or _only_reports(command):
+        if program_of(command.argv[0]) in PLUMBING:
             return Part(command)
         return self._unknown_program(command, named_kind)
 
@@ -182,7 +189,7 @@ def _kind_of_task(name: str, arguments: tuple[str, ...]) -> str:
         return GENERATED
     if any(re.fullmatch(_NAMED_FOR_MORE, word) for word in words):
         return ""
-    if name in ("runtests", "selftest"):
+    if name in ("runtests", "selftest", "unit", "spec", "specs"):
         return TEST
     is_named = any(re.fullmatch(_NAMED_FOR_CHECKING, word) for word in words)
     kind = step_of_task(name)
@@ -191,5 +198,13 @@ def _kind_of_task(name: str, arguments: tuple[str, ...]) -> str:
     return CHECK if is_named else ""
 
 
-def _only_reports(command: Command) -> bool:
-    return "--version" in command.argv or program_of(command.argv[0]) == COVERAGE or command.argv[1:2] == ("version",)
+def _kind_it_serves(task: Command, runner: Command) -> str:
+    """What a task needs, as `pretest` or a prerequisite in make, is a part of it."""
+    asked_for = [inner.task for inner in runner.inner or () if inner.task and inner.task.name in runner.argv]
+    if not task.task or task.task in asked_for or len(asked_for) != 1:
+        return ""
+    return _kind_of_task(asked_for[0].name, ())
+
+
+def _only_shows_its_version(command: Command) -> bool:
+    return "--version" in command.argv or command.argv[1:] in (("version",), ("-V",))

@@ -1,5 +1,6 @@
 """From a command of CI's or of a hook's to the one that makes the same check on a laptop."""
 
+import functools
 import re
 import shlex
 from collections.abc import Mapping
@@ -13,14 +14,15 @@ _REPLACEMENTS = (
     (r"(?<=\btox )(.*-e ?)['\"]?(?:py)?3\.?\d+\b['\"]?", r"\1py"),
     (r"(?<=\bnox )(.*?) --(?:force-)?python[ =]\S+", r"\1"),
     (r"(?<=\bcargo) \+stable", ""),
-    (r" --shard[ =]\S+", ""),
+    (r" --shard[ =]\S+| --install-types| --non-interactive| --target[ =]x86_64-unknown-linux-gnu\b", ""),
+    (r"(?<=\bdotnet )(.*?)(?: --no-(?:build|restore))+", r"\1"),  # or it would test what was built before the change
     (r"^(\S*mvnw? (?:.* )?)install\b(?!:)", r"\1verify"),  # the phase before the one that installs
 )
 # Variables that set up CI's machine, its interpreter or its log, and do not bear on the result.
 _OF_THE_MACHINE = re.compile(
     r"COLOR|TERM|VERSION|CACHE|_HOME$|_DIR$|PATH$(?<!PYTHONPATH)|_FORMAT$|BACKTRACE|INCREMENTAL|TOKEN|TELEMETRY|NOLOGO"
     r"|^(?:PIP|UV|POETRY|NOX|TOX_?ENV|GITHUB|GIT|GH|CI_|DEBIAN|DOCKER|TURBO|NX|HUSKY|CARGO_(?:NET|PROFILE)|RUSTUP|RUSTC)"
-    r"|PYTHONUNBUFFERED|^[a-z]"
+    r"|COVERAGE_FILE|GRADLE_OPTS|PYTHONUNBUFFERED|^[a-z]"
 )
 
 
@@ -36,12 +38,17 @@ def for_this_machine(command: str, variables: Mapping[str, str]) -> str:
 def with_variables(command: str, variables: Mapping[str, str], source_text: str) -> str:
     """A variable that its file uses by name is that file's own, and means nothing to the tool."""
     settings = []
+    used = _variables_used_in(source_text) if variables else frozenset()
     for name, value in variables.items():
         is_plain = re.fullmatch(r"\w+", name) and value and re.search(r"[$\n\0]", value) is None
-        is_the_files_own = re.search(rf"(?:env\.|\$\{{?){re.escape(name)}\b", source_text)
-        if is_plain and not is_the_files_own and not _OF_THE_MACHINE.search(name):
+        if is_plain and name not in used and not _OF_THE_MACHINE.search(name):
             settings.append(f"{name}={shlex.quote(value)}")
     return " ".join([*settings, command])
+
+
+@functools.lru_cache(maxsize=16)
+def _variables_used_in(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"(?:env\.|\$\{?)(\w+)", text))
 
 
 def checking_form(part: Part, words: list[str]) -> str:

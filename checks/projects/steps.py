@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from checks.ci import filters
-from checks.ci.model import Line, Origin
+from checks.ci.model import IS_ELSEWHERE, Line, Origin
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.base import find_in
 from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
@@ -110,9 +110,10 @@ class StepFinder:
         for duty in from_ci:
             if duty.kind in STEPS and not duty.found and self.is_home(duty.line.folder):
                 self._add_own_command(duty)
-        enforced = {step.kind for step in self.steps}
+        enforced = {step.kind for step in self.steps if step.name == step.kind}
         left = {part.kind for item in self.left if item.line.origin is Origin.CI for part in item.parts} & set(STEPS)
-        wanted = {TEST, *left} if enforced or left else set(STEPS)
+        is_partly_unread = any(item.reason == IS_ELSEWHERE for item in self.enforced.left)
+        wanted = {TEST, *left} if (enforced or left) and not is_partly_unread else set(STEPS)
         if self.project.ecosystem.compiled and TEST not in enforced:
             wanted.add(BUILD)
         for kind in STEPS:
@@ -130,7 +131,8 @@ class StepFinder:
             for step in alike
         ):
             return
-        is_first = duty.kind in STEPS and not duty.found and all(step.kind != duty.kind for step in self.steps)
+        is_for_all_of_it = duty.kind in STEPS and not duty.found and is_within(self.project.root, line.folder)
+        is_first = is_for_all_of_it and all(step.kind != duty.kind for step in self.steps)
         gate = Gate.STOP if is_first or duty.kind == REQUIRED else Gate.PUSH
         step = self.project.step(duty.kind, line, [])
         step = step._replace(
