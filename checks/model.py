@@ -11,6 +11,7 @@ from checks.paths import is_within
 
 TEST, LINT, BUILD, TYPECHECK = "test", "lint", "build", "typecheck"
 STEPS = (TEST, LINT, BUILD, TYPECHECK)
+TEXT = "(text)"  # among the kinds that an edit affects: whichever reads comments and layout
 END_TO_END = "e2e"  # the kind of a suite that is always left to CI
 PROVE, PROOF_COMMAND = "prove", "verify prove"  # a step only where the policy asks for it
 

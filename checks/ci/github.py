@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from checks.ci import actions, filters, matrix
 from checks.ci.expressions import UNKNOWN, as_text, evaluate
-from checks.ci.model import IS_ELSEWHERE, NEEDS_SECRET, NEEDS_SERVICE, SERVICES, Line, line_number
+from checks.ci.model import IS_ELSEWHERE, NEEDS_SECRET, NEEDS_SERVICE, RUNS_ON, SERVICES, Line, line_number
 from checks.ci.scripts import split_script
 from checks.paths import relative, resolve
 from checks.tasks.definitions import entries, file_in, string, strings, table
@@ -22,7 +22,6 @@ EVENTS: dict[str, dict[str, object]] = {
     "merge_group": {"event.pull_request": None},
 }
 _EXPRESSION = r"\$\{\{((?:[^$}]|\$(?!\{\{)|\}(?!\}))*+)\}\}"
-_RUNS_ON = "it runs on"
 _EVENT_NAMES = "|".join(EVENTS)
 # Spares the parsing of the other workflows, at about 2 ms each.
 _MENTIONS_AN_EVENT = rf"""(?m)^(?:["']?on["']?:.*|[ "'-]*+)\b(?:{_EVENT_NAMES})\b"""
@@ -102,7 +101,7 @@ def read_lines(tree: Tree) -> list[Line]:
     lines = [line for path in paths for line in _workflow_lines(path, tree)]
     if any(not line.obstacle for line in lines):
         return lines
-    return [line._replace(obstacle="") if line.obstacle.startswith(_RUNS_ON) else line for line in lines]
+    return [line._replace(obstacle="") if line.obstacle.startswith(RUNS_ON) else line for line in lines]
 
 
 def _workflow_lines(path: str, tree: Tree) -> Iterator[Line]:
@@ -161,8 +160,8 @@ def _with_matrix(scope: Scope, entry: matrix.Entry) -> Scope:
 
 def _other_system(runner: str) -> str:
     if "windows" in runner.lower() and sys.platform != "win32":
-        return f"{_RUNS_ON} Windows"
-    return f"{_RUNS_ON} macOS" if "macos" in runner.lower() and sys.platform != "darwin" else ""
+        return f"{RUNS_ON} Windows"
+    return f"{RUNS_ON} macOS" if "macos" in runner.lower() and sys.platform != "darwin" else ""
 
 
 def _called_workflow_lines(called: str, job: dict[str, Any], scope: Scope, tree: Tree) -> Iterator[Line]:

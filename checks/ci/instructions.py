@@ -20,7 +20,8 @@ _EVERY_CHANGE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NOT_ALWAYS = re.compile(
-    r"\b(?:never|not|don't|avoid|if|when|unless|only|optional\w*|consider|may|release|after chang|or)\b",
+    r"\b(?:never|not|don't|avoid|if|when|unless|only|optional\w*|consider|may|release|or"
+    r"|after (?:chang|edit|touch|add)\w+)\b",
     re.IGNORECASE,
 )
 _LIST_ITEM = r"\s*(?:[-*+]|\d+[.)])\s"
@@ -49,7 +50,8 @@ def _required_commands(text: str) -> Iterator[tuple[int, str]]:
             requiring = [sentence for sentence in sentences if is_listed or _EVERY_CHANGE.search(sentence)]
             commands = re.findall(r"`([^`]+)`", " ".join(requiring))
             yield from ((number, command) for command in commands)
-            is_led_to = is_listed or (bool(requiring) and not commands) or (is_led_to and _only_leads_on(line))
+            is_a_lead = bool(requiring) and "`" not in line and (line.endswith(":") or not re.match(_LIST_ITEM, line))
+            is_led_to = is_listed or is_a_lead or (is_led_to and _only_leads_on(line))
 
 
 def _is_absolute(sentence: str) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 NEEDS_SERVICE, NEEDS_SECRET = "it needs a service", "it needs a secret"
 IS_ELSEWHERE = "it is another repository's workflow"
+RUNS_ON = "it runs on"  # and the name of another system
 SERVICES = r"postgres|mysql|mariadb|redis|mongo|elasticsearch|rabbitmq|memcached|kafka|localstack|minio"
 
 

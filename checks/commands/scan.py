@@ -116,6 +116,7 @@ class Scan:
         if not task or checks or self.endless:
             return checks
         if step := step_of_task(task.name):
+            unknown = [program for program in unknown if program.node not in _in_other_steps_tasks(command, step)]
             if step == TYPECHECK:
                 unknown = [
                     each for each in unknown if not each.argv or program_of(each.argv[0]) not in _CHECK_PACKAGING
@@ -158,6 +159,12 @@ def with_code_seen(run: Run, command: Command, scanned: Scan) -> Run:
     if code is Code.UNKNOWN:
         return run._replace(doubt="ran in a container that may hold older code")
     return run._replace(in_image=code is Code.OLD_IMAGE)
+
+
+def _in_other_steps_tasks(command: Command, step: str) -> set[int]:
+    """The nodes beneath it that a task of another step runs: a `test` that only calls `build` runs no test."""
+    tasks = (inner for inner in command.and_inner() if inner.task and step_of_task(inner.task.name) not in (None, step))
+    return {inner.node for task in tasks for inner in task.and_inner()}
 
 
 def _if_affected(found: Found, base: str) -> Found:

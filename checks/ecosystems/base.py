@@ -13,9 +13,6 @@ from checks.tree import Tree
 # module still has importers.
 Imports = Callable[[str, str, Tree], Iterable[str]]
 
-# Given a tool's name, a source file and its project's root: whether the tool's own settings keep the file from it.
-LeavesOut = Callable[[str, str, str, Tree], bool]
-
 ANY_LANGUAGE = ""  # the type of a check that a build system runs
 
 
@@ -56,7 +53,6 @@ class Ecosystem(NamedTuple):
     # Given a source file and its project's root: whether it is part of a suite that the usual test command leaves out.
     is_end_to_end: Callable[[str, str, Tree], bool] | None = None
     imports: Imports | None = None
-    leaves_out: LeavesOut | None = None
     folder_is_package: bool = False  # so its tests are for all its files, and a run compiles only what it imports
     test_module: Callable[[str], str] | None = None  # the file that may hold a source file's private tests
     name_filter: Callable[[str, Sequence[str]], bool] = name_filters.by_regex

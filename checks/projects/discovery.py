@@ -10,7 +10,7 @@ from checks.ecosystems import BY_TYPE, ECOSYSTEMS, file_kinds
 from checks.ecosystems.base import Description, Ecosystem, find_in
 from checks.ecosystems.file_kinds import TEST_FOLDERS
 from checks.model import PROOF_COMMAND, TEST, Project, Step
-from checks.paths import folders_up, relative, resolve
+from checks.paths import folders_up, is_within, relative, resolve
 from checks.projects.chosen import Choices, proof_step, with_choices
 from checks.projects.enforced import Enforced
 from checks.projects.inspection import Inspection
@@ -40,6 +40,7 @@ class Projects:
         self._projects: dict[tuple[str, str], Project] = {}
         self._test_files: dict[tuple[str, str], list[str]] = {}
         self.inspect = functools.cache(self._inspect)
+        self._home_of = functools.cache(self._find_home)
         self._has_type = functools.cache(self._find_type)
         self._has_loose_tests = functools.cache(self._find_loose_tests)
 
@@ -77,6 +78,12 @@ class Projects:
         """The project of this type that holds `folder`."""
         root = self._root_for(folder, type)
         return self._project(root, type) if root else None
+
+    def homes_of_checks_on(self, path: str) -> list[Project]:
+        """The projects whose further checks run in a folder above the file."""
+        lines = [item.line for item in self._enforced.duties] + [item.line for item in self._enforced.left]
+        homes = dict.fromkeys(self._home_of(line.folder) for line in lines if is_within(path, line.folder))
+        return [self._project(root, type) for root, type in homes]
 
     def proof_step(self, project: str, type: str) -> Step:
         return proof_step(project, type, self.tree.root)
@@ -184,7 +191,7 @@ class Projects:
         scanned = scan(command, folder, self.tree, self.wrappers)
         return Inspection(scanned, self.tree) if scanned else None
 
-    def _home_of(self, folder: str) -> tuple[str, str]:
+    def _find_home(self, folder: str) -> tuple[str, str]:
         """The root and the type of the main project around the folder."""
         for above in folders_up(folder, self.tree.root):
             if types := self._types_at(above):

@@ -11,7 +11,7 @@ from checks.shell.prefixes import program_of
 FORMAT, SPELLING, DOCS, COVERAGE = "format", "spelling", "docs", "coverage"
 GENERATED, MIGRATIONS, LOCK = "generated", "migrations", "lock"
 HOOKS, REQUIRED, CHECK = "hooks", "required", "check"  # pre-commit's, the instructions', and any other
-READ_COMMENTS_AND_PROSE = (FORMAT, SPELLING, DOCS, HOOKS)
+READ_PROSE = (FORMAT, SPELLING)
 
 _PYTHON, _GO, _RUST = "*.py *.pyi *.ipynb *.toml *.cfg", "*.go go.mod go.sum", "*.rs *.toml Cargo.lock"
 _SCRIPT = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue *.svelte *.json *.jsonc"

@@ -37,7 +37,8 @@ _BY_WORDS = {
     "it uses the network": r"^(?:curl|wget|lychee|govulncheck|pip-audit|bundle-audit)\b|^(?:\w+ ){1,2}audit ",
     "it needs another toolchain": r"^cargo (?:\+(?!stable)|.*--target[ =]|miri )|^cross ",
     REWRITES: r"^(?:mvnw?|gradlew?) .*(?:[aA]pply|:set|:format|Format |Dump |[wW]rite)"
-    r"| --(?:update-?[sS]napshots?|snapshot-update|bless|install-types) |^(?:jest|vitest|ava) (?:.* )?(?:-u|--update) |^go generate ",
+    r"| --(?:update-?[sS]napshots?|snapshot-update|bless|install-types) "
+    r"|^(?:jest|vitest|ava) (?:.* )?(?:-u|--update) |^go generate ",
     "it stops processes": r"^(?:pkill|killall) ",
     RUNS_HOOKS: r"^(?:pre[-_]commit|prek|lefthook) ",
 }

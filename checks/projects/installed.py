@@ -49,7 +49,7 @@ def from_main_checkout(step: Step, tree: Tree) -> Step:
 def is_installed(program: str, folder: str, tree: Tree) -> bool:
     if "/" in program:
         return tree.exists(resolve(folder, program))
-    if program in HARMLESS or shutil.which(program):
+    if program in HARMLESS or shutil.which(program) or tree.exists(f"{folder}/{program}"):
         return True
     return bool(_find_in_project(program, (*PYTHON_ENVIRONMENTS, NODE_PROGRAMS), folder, tree))
 

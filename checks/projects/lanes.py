@@ -3,19 +3,54 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 
+from checks.commands.writers import HARMLESS
 from checks.ecosystems.members import LINKS
-from checks.model import Step
+from checks.model import BUILD, LINT, TYPECHECK, Step
 from checks.paths import is_within
 from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
+from checks.projects.further_checks import FORMAT, SPELLING
+from checks.projects.inspection import Part
+from checks.shell.prefixes import program_of
+
+MAKE_ENVIRONMENTS = ("tox", "nox", "hatch")  # for which each run may build the project
+SHARE_A_BUILD_FOLDER = ("rust", "java", "dotnet", "elixir", "swift", "cpp")  # their linters compile
 
 
 def lanes_of(steps: Sequence[Step], projects_of: Callable[[Step], Projects]) -> list[list[Step]]:
-    """No step touches a folder that another lane's steps do. Each lane keeps the order of `steps`."""
-    if len(_lanes({step: {step.project, step.folder} for step in steps})) == 1:  # spares reading every manifest
-        return [list(steps)]
-    dependents = functools.cache(Dependents)
-    return _lanes({step: _folders(step, dependents(projects_of(step))) for step in steps})
+    """No step writes to a folder that another lane's steps do. Each lane keeps the order of `steps`.
+
+    Those that may write come first, since tests take longest.
+    """
+    builds = [step for step in steps if step.kind == BUILD]
+    readers = [step for step in steps if _only_reads(step, projects_of(step), builds)]
+    writers = [step for step in steps if step not in readers]
+    lanes = _lanes({step: {step.project, step.folder} for step in writers})
+    if len(lanes) > 1:  # which spares a single project the reading of every manifest
+        dependents = functools.cache(Dependents)
+        lanes = _lanes({step: _folders(step, dependents(projects_of(step))) for step in writers})
+    return [*lanes, *([step] for step in readers)]
+
+
+def _only_reads(step: Step, projects: Projects, builds: Sequence[Step]) -> bool:
+    """A linter or a type checker may read what a build writes, so it does not run beside one."""
+    inspection = projects.inspect(step.command, step.folder)
+    if not inspection or inspection.objection or step.is_proof:
+        return False
+    if any(program_of(word) in MAKE_ENVIRONMENTS for word in step.command.split()):
+        return False
+    is_beside_a_build = any(_overlap({build.folder}, {step.folder}) for build in builds)
+    return all(_part_only_reads(part, is_beside_a_build) for part in inspection.parts)
+
+
+def _part_only_reads(part: Part, is_beside_a_build: bool) -> bool:
+    if part.kind in (FORMAT, SPELLING):
+        return True
+    if not part.found:
+        return not part.kind and program_of(part.command.argv[0]) in HARMLESS
+    checks = [found.check for found in part.found]
+    is_analysis = all(check.step in (LINT, TYPECHECK) and check.type not in SHARE_A_BUILD_FOLDER for check in checks)
+    return is_analysis and not is_beside_a_build and not {"-b", "--build"}.intersection(part.command.argv)
 
 
 def _lanes(folders: Mapping[Step, set[str]]) -> list[list[Step]]:

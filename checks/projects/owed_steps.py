@@ -1,128 +1,158 @@
-"""The steps that a change to a file owes."""
+"""The steps that a change to a file owes: those that read the file, and that this very change can affect."""
 
 import posixpath
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
 
-from checks.commands.scan import scan
+from checks.ci import filters
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.ecosystems.file_kinds import TEST_FOLDERS
-from checks.file_table import MARKUP, STYLESHEET, SUFFIXES, kind_of
-from checks.model import BUILD, LINT, STEPS, TEST, TYPECHECK, Edit, Project, Step
+from checks.file_table import MARKUP, STYLESHEET, kind_of
+from checks.model import BUILD, STEPS, TEST, TEXT, Edit, Gate, LeftToCi, Project, Step
 from checks.paths import folders_up, relative
 from checks.projects.discovery import Projects
+from checks.projects.further_checks import COVERAGE, MIGRATIONS, REQUIRED
 from checks.projects.near_tests import NearTests
-from checks.projects.step_tests import is_apart_from_tests, is_for_another_runner, is_in_reach, lacks_tag
+from checks.projects.reach import SIDE_FOLDERS, lints_stylesheet, reads_source
 from checks.tree import Tree
 
 DATA_FOLDERS = frozenset({*TEST_FOLDERS, "src", "lib", "app", "testdata", "fixtures", "templates"})
-SIDE_FOLDERS = ("doc", "docs", "examples", "scripts", "tools", "hack", "notebooks", "deploy")
 SERVED_FOLDERS = frozenset({"static", "public"})
-STYLE_LINTERS = {"stylelint": tuple(SUFFIXES[STYLESHEET].split()), "biome": (".css",)}
+_VERSION = (
+    r"""(?m)^([ \t]*+(?:\w+ ){0,4}(?:__version__|VERSION|[vV]ersion)\b[^=\n]{0,30}= *["']v?)\d+\.\d[\w.+-]*(?=["'])"""
+)
 
 
 def owed_steps(
     projects: Projects, path: str, affected: Collection[str] = STEPS, edit: Edit | None = None
 ) -> list[Step]:
-    """`affected` holds the steps that this very change to the file could matter to. `edit` is that change, if known."""
-    if file_kinds.is_test_support(relative(path, projects.tree.root)):  # all that it holds is for tests to read
-        found = _by_kind(projects, path, affected, edit)
-    elif kind_of(path) == STYLESHEET:
-        found = _reading(projects, path) if affected else []
-    else:
-        found = _by_kind(projects, path, affected, edit)
-        if affected and kind_of(path) == MARKUP:
-            found += _testing(projects, path)
-    steps = [step for step in dict.fromkeys(found) if not step.paths]
-    if affected and any(choice.paths for choices in projects.choices.values() for choice in choices.values()):
-        steps += _by_policy_paths(projects, path)
-    return steps
+    """`affected` holds the kinds of step that the change could matter to. `edit` is that change, if known."""
+    if edit and _changes_only_a_version(edit):
+        affected = {TEXT}.intersection(affected)
+    name = relative(path, projects.tree.root)
+    found = [*_steps_of_its_project(projects, path, affected, edit), *_further_steps(projects, path, affected)]
+    by_name: dict[tuple[str, str, str], Step] = {}
+    for step in found:
+        if not step.paths and filters.admits(step.inputs, name):
+            by_name.setdefault((step.project, step.type, step.name), step)
+    return [*by_name.values(), *(_by_policy_paths(projects, path) if set(affected) - {TEXT} else [])]
 
 
-def _reading(projects: Projects, path: str) -> list[Step]:
-    steps = (step for project in projects.around(posixpath.dirname(path)) for step in project.steps)
-    return [*_testing(projects, path), *(step for step in steps if _lints(projects, step, path))]
+def left_to_ci_for(projects: Projects, path: str) -> list[LeftToCi]:
+    """The checks that only CI makes, and that read this file."""
+    name = relative(path, projects.tree.root)
+    around = [*filter(None, [projects.of(path)]), *projects.homes_of_checks_on(path)]
+    found = (left for project in around for left in project.left_to_ci)
+    return [left for left in dict.fromkeys(found) if left.kind and filters.admits(left.inputs, name)]
 
 
-def _testing(projects: Projects, path: str) -> list[Step]:
-    steps = (step for project in projects.around(posixpath.dirname(path)) for step in project.steps)
-    return [step for step in steps if step.name == TEST and NearTests(projects, step).quoting(path)]
-
-
-def _lints(projects: Projects, step: Step, path: str) -> bool:
-    if kind_of(path) != STYLESHEET or step.name in (TEST, BUILD, TYPECHECK):
+def _changes_only_a_version(edit: Edit) -> bool:
+    if not edit.before or not edit.after or edit.before == edit.after or not file_kinds.is_source(edit.path):
         return False
-    scanned = scan(step.command, step.folder, projects.tree, projects.wrappers)
-    return scanned is not None and any(
-        path.endswith(STYLE_LINTERS.get(check.tool, ())) and check.selection.includes(path, step.project)
-        for check in scanned.checks
-    )
+    if "version" not in edit.after.lower() or file_kinds.is_test(edit.path):
+        return False
+    return re.sub(_VERSION, r"\1", edit.before) == re.sub(_VERSION, r"\1", edit.after)
+
+
+def _steps_of_its_project(projects: Projects, path: str, affected: Collection[str], edit: Edit | None) -> list[Step]:
+    name = relative(path, projects.tree.root)
+    if steps := list(_configured_steps(projects, path, affected)):
+        return steps
+    project = projects.of(path)
+    if project and not _configures(projects, path):
+        steps = [step for step in _code_steps(project) if _is_affected(step, affected)]
+        return [step for step in steps if reads_source(projects, step, path, edit)]
+    if TEST not in affected or file_kinds.is_inert(path) or _configures(projects, path):
+        return []
+    around = projects.around(posixpath.dirname(path))
+    if _is_only_displayed(name) and not file_kinds.is_test_support(name):
+        return [step for step in _steps_in(around) if _reads_displayed(projects, step, path)]
+    if kind_of(path) == MARKUP and (
+        quoting := [step for step in _steps_in(around) if _is_quoted(projects, step, path)]
+    ):
+        return quoting
+    holders = [holder for holder in around if _holds_data(holder, posixpath.dirname(path), projects.tree)]
+    return [step for holder in holders[:1] for step in _code_steps(holder) if step.kind == TEST]
+
+
+def _steps_in(projects: list[Project]) -> list[Step]:
+    return [step for project in projects for step in project.steps if not _is_further(step)]
+
+
+def _is_affected(step: Step, affected: Collection[str]) -> bool:
+    if step.is_proof:
+        return TEST in affected
+    return step.kind in affected or set(STEPS) <= set(affected)
+
+
+def _code_steps(project: Project) -> list[Step]:
+    """A conventional build that bundles is owed only where there is nothing else."""
+    steps = [step for step in project.steps if not _is_further(step)]
+    return [step for step in steps if not step.bundles or step.gate is Gate.PUSH] or steps
+
+
+def _configures(projects: Projects, path: str) -> list[tuple[Project, tuple[str, ...]]]:
+    """Each project that the file configures, with the kinds of step that it affects there."""
+    name = relative(path, projects.tree.root)
+    configured = [] if file_kinds.is_fixture(name) else file_kinds.configured_by(name)
+    return [
+        (project, kinds) for type, kinds in configured if (project := projects.nearest(posixpath.dirname(path), type))
+    ]
+
+
+def _configured_steps(projects: Projects, path: str, affected: Collection[str]) -> Iterator[Step]:
+    """A conventional build that bundles is owed for its own configuration."""
+    is_the_bundlers = ".config." in posixpath.basename(path) or set(affected) == {BUILD}
+    for project, kinds in _configures(projects, path):
+        steps = [step for step in project.steps if not _is_further(step)] if is_the_bundlers else _code_steps(project)
+        yield from (step for step in steps if step.kind in kinds and step.kind in affected)
+
+
+def _is_further(step: Step) -> bool:
+    """Its `inputs` alone say what it reads."""
+    is_a_main_step = step.name in STEPS and step.gate is Gate.STOP
+    return bool(step.inputs) and not step.tools and not is_a_main_step
+
+
+def _further_steps(projects: Projects, path: str, affected: Collection[str]) -> Iterator[Step]:
+    """They read the files of the projects beneath their own, too."""
+    for project in projects.homes_of_checks_on(path):
+        for step in project.steps:
+            if step.inputs and not step.tools and _is_further_step_affected(projects, step, path, affected):
+                yield step
+
+
+def _is_further_step_affected(projects: Projects, step: Step, path: str, affected: Collection[str]) -> bool:
+    if step.kind == REQUIRED:
+        return TEST in affected and (file_kinds.is_source(path) or bool(_configures(projects, path)))
+    if not _is_further(step):  # the main step of a project above, which may wait for the push
+        owner = projects.of(path)
+        return {TEXT, step.kind} <= set(affected) and owner is not None and owner.root != step.project
+    if step.kind in STEPS:
+        return step.kind in affected
+    return TEST in affected if step.kind in (COVERAGE, MIGRATIONS) else bool(affected)
 
 
 def _by_policy_paths(projects: Projects, path: str) -> list[Step]:
+    if not any(choice.paths for choices in projects.choices.values() for choice in choices.values()):
+        return []
     project = projects.of(path) or next(iter(projects.around(posixpath.dirname(path))), None)
-    if not project:
-        return []
-    return [step for step in project.steps if file_kinds.matches(step.paths, relative(path, step.folder))]
+    steps = project.steps if project else ()
+    return [step for step in steps if file_kinds.matches(step.paths, relative(path, step.folder))]
 
 
-def _by_kind(projects: Projects, path: str, affected: Collection[str], edit: Edit | None) -> list[Step]:
-    folder, inside = posixpath.dirname(path), relative(path, projects.tree.root)
-    configured = [] if file_kinds.is_fixture(inside) else file_kinds.configured_by(inside)
-    owners = [(project, steps) for type, steps in configured if (project := projects.nearest(folder, type))]
-    if owners:
-        is_the_bundlers = ".config." in posixpath.basename(path) or set(affected) == {BUILD}
-        return [
-            step
-            for project, steps in owners
-            for step in _needed(project, is_the_bundlers)
-            if step.name in steps and step.name in affected
-        ]
-    if project := projects.of(path):
-        is_code = set(affected) >= set(STEPS)
-        return [
-            step
-            for step in _needed(project)
-            if step.name in affected or is_code or (step.is_proof and TEST in affected)
-            if not _passes_over(projects, step, path) and not is_apart_from_tests(projects, step, path)
-            if not lacks_tag(projects, step, path, edit) and not is_for_another_runner(step, path, projects.tree)
-        ]
-    if file_kinds.is_inert(path) or TEST not in affected:
-        return []
-    if _is_for_browsers_or_translators(inside):
-        return _testing(projects, path)
-    holders = [project for project in projects.around(folder) if _holds_data(project, folder, projects.tree)]
-    return [step for project in holders[:1] for step in project.steps if step.name == TEST]
-
-
-def _passes_over(projects: Projects, step: Step, path: str) -> bool:
-    """A linter reads only what it is given. A workspace's task that only runs its members' leaves out its scripts."""
-    if step.is_chosen or (is_in_reach(path, step) and not _is_left_out_by_settings(projects, step, path)):
-        return False
-    if step.name == LINT or (step.name == TYPECHECK and _is_beside_the_code(projects, path)):
-        return True
-    places = (projects.nearest(place, step.type) for selection in step.selections for place in selection.paths)
-    is_only_for_members = all(member and member.root != step.project for member in places)
-    return relative(path, step.project).partition("/")[0] in SIDE_FOLDERS and is_only_for_members
-
-
-def _is_left_out_by_settings(projects: Projects, step: Step, path: str) -> bool:
-    """Those of every tool that the step runs. A path on the command line counts before them."""
-    leaves_out = BY_TYPE[step.type].leaves_out
-    if not leaves_out or not step.tools or any(each.paths != (step.folder,) for each in step.selections):
-        return False
-    return all(leaves_out(tool, path, step.project, projects.tree) for tool in step.tools)
-
-
-def _is_beside_the_code(projects: Projects, path: str) -> bool:
-    """A type checker follows imports out of what it is given, but none lead to a test or an example."""
-    inside = relative(path, projects.tree.root)
-    return file_kinds.is_test_support(inside) or inside.partition("/")[0] in SIDE_FOLDERS
-
-
-def _is_for_browsers_or_translators(name: str) -> bool:
-    """For a file that is no project's source, such as a script that a Django site only serves."""
+def _is_only_displayed(name: str) -> bool:
+    """A stylesheet, a translation, or a script that a site in another language only serves."""
     is_served = file_kinds.type_of(name) == "nodejs" and not SERVED_FOLDERS.isdisjoint(name.split("/"))
-    return (is_served or name.endswith((".po", ".pot"))) and not file_kinds.is_test_support(name)
+    return is_served or name.endswith((".po", ".pot")) or kind_of(name) == STYLESHEET
+
+
+def _reads_displayed(projects: Projects, step: Step, path: str) -> bool:
+    return _is_quoted(projects, step, path) or (kind_of(path) == STYLESHEET and lints_stylesheet(projects, step, path))
+
+
+def _is_quoted(projects: Projects, step: Step, path: str) -> bool:
+    return step.name == TEST and bool(NearTests(projects, step).quoting(path))
 
 
 def _holds_data(project: Project, folder: str, tree: Tree) -> bool:
@@ -133,9 +163,3 @@ def _holds_data(project: Project, folder: str, tree: Tree) -> bool:
         return True
     beside = (name for above in folders_up(folder, project.root)[:-1] for name in tree.names(above))
     return any(file_kinds.type_of(name) == project.type for name in beside)
-
-
-def _needed(project: Project, is_the_bundlers: bool = False) -> list[Step]:
-    """A build that bundles is owed only for its own configuration, or where there is nothing else."""
-    steps = [step for step in project.steps if step.gate == "stop"]
-    return [step for step in steps if is_the_bundlers or not step.bundles] or steps

@@ -6,21 +6,24 @@ import re
 from collections.abc import Callable
 
 from checks.ci import filters
-from checks.ci.model import IS_ELSEWHERE, Line, Origin
+from checks.ci.model import IS_ELSEWHERE, RUNS_ON, Line, Origin
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.base import find_in
+from checks.file_table import ASSET, LEFTOVER, PROSE, SUFFIXES
 from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
 from checks.paths import folders_up, is_within, relative
 from checks.projects.conventional import conventional_step
 from checks.projects.duties import Duty
 from checks.projects.enforced import Enforced, Left
-from checks.projects.further_checks import CHECK, REQUIRED
+from checks.projects.further_checks import CHECK, READ_PROSE, REQUIRED
 from checks.projects.inspection import Part
 from checks.projects.installed import as_installed, is_installed
 from checks.projects.outline import Outline
 from checks.shell.prefixes import program_of
 from checks.tasks import tasks_in
 
+_INERT_SUFFIXES = "|".join(suffix[1:] for kind in (PROSE, ASSET, LEFTOVER) for suffix in SUFFIXES[kind].split())
+_NOT_PROSE = rf"(?!\.github/|(?:.*/)?[A-Z]+$|.*\.(?:{_INERT_SUFFIXES})$)"
 TYPE_COMPILERS = (("tsc",), ("vue-tsc",))  # a build that runs only one of these checks the types already
 
 
@@ -42,12 +45,14 @@ class StepFinder:
 
     def left_to_ci(self) -> tuple[LeftToCi, ...]:
         commands = {step.command for step in self.steps}
+        own_kinds = {step.kind for step in self.steps}
         found: dict[str, LeftToCi] = {}
         for line, reason, parts in self.left:
             kinds = [part.kind for part in parts if part.kind] or [CHECK if "action" in reason else ""]
             kind = END_TO_END if END_TO_END in kinds else kinds[0]
             inputs = self._inputs(line, parts)
-            if line.command not in commands:
+            is_the_same_elsewhere = reason.startswith(RUNS_ON) and (not kind or kind in own_kinds)
+            if line.command not in commands and not is_the_same_elsewhere:
                 found.setdefault(line.command, LeftToCi(line.command, line.source, line.number, reason, kind, inputs))
         return tuple(found.values())
 
@@ -176,9 +181,12 @@ class StepFinder:
 
 
 def _files_read_by(part: Part) -> str:
+    """Prose is free, but for a tool that is known to read it."""
     if part.further:
-        return part.further.inputs
-    ecosystems = [BY_TYPE[found.check.type] for found in part.found if part.kind not in (TEST, END_TO_END)]
+        return part.further.inputs or ("" if part.kind in READ_PROSE else _NOT_PROSE)
+    if part.is_unknown or part.kind in (TEST, END_TO_END):
+        return _NOT_PROSE
+    ecosystems = [BY_TYPE[found.check.type] for found in part.found]
     globs = [f"*{suffix}" for ecosystem in ecosystems for suffix in ecosystem.suffixes]
     globs += [glob for ecosystem in ecosystems for glob in ecosystem.configuration]
     return filters.from_globs(f"**/{glob}" for glob in dict.fromkeys(globs))

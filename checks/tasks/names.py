@@ -24,7 +24,7 @@ STEP_OF_WORD = {
     "pyright": TYPECHECK,
     "tsc": TYPECHECK,
 }
-TYPE_CHECK = r"\b(types? checks?|type checking|(check|test|lint) types?)\b"
+TYPE_CHECK = r"\b(types? checks?|type checking|(check|test|lint) (types?|dts))\b"
 
 # Words that leave the step what it is. Any other, such as `watch` or `docs`, makes it something else.
 NEUTRAL = frozenset({"all", "ci", "full", "only", "quiet", "run", "verbose"})

@@ -105,7 +105,7 @@ MYPY_FILES = "[tool.ruff]\n[tool.mypy]\nfiles = ['shop', 'tests/typing']\n"
         ("mypy.ini", "[mypy]\nstrict = true\n", "tests/test_new.py", {"typecheck"}),  # its command is `mypy shop`
         ("pyrightconfig.json", '{"exclude": ["**/tests"]}', "tests/test_new.py", {"typecheck"}),
         ("pyrightconfig.json", '{"include": ["."]}', "tests/test_new.py", set()),
-        ("ruff.toml", "extend-exclude = ['migrations']\n", "shop/migrations/m2.py", {"lint"}),
+        ("ruff.toml", "extend-exclude = ['migrations']\n", "shop/migrations/m2.py", {"lint", "test"}),
         ("ruff.toml", "extend-exclude = ['migrations/']\n", "shop/migrate.py", set()),
         ("pyproject.toml", "[tool.ruff]\nexclude = ['shop/*_pb2.py']\n", "shop/cart_pb2.py", {"lint"}),
         ("pyproject.toml", "[tool.ruff]\nexclude = 3\n", "shop/new.py", set()),
@@ -213,7 +213,7 @@ def test_a_throwaway_may_be_deleted_in_a_later_turn_and_its_failures_go_with_it(
     assert story.missing() == {}
 
 
-@pytest.mark.parametrize("name", ["shop/helper.py", "tests/conftest.py", "shop/migrations/0002_a.py", "pytest.ini"])
+@pytest.mark.parametrize("name", ["shop/helper.py", "tests/conftest.py", "shop/plugins/audit.py", "pytest.ini"])
 def test_deleting_a_new_file_that_the_tests_used_makes_them_stale(tmp_path, name):
     story = Story(tmp_path, "python")
     story.edit("shop/text.py", "def slug", "from . import helper\n\n\ndef slug")

@@ -94,7 +94,7 @@ def _show_failure(step: Step, result: Result, root: str) -> None:
     print(terminal.painted(f"- {label(step, root)}{cut}", terminal.DIM))
     for line in lines[-SHOWN_OUTPUT_LINES:]:
         terminal.say(line)
-    if step.name == TEST and (failures := result.deciding_for(step).failures):
+    if step.kind == TEST and (failures := result.deciding_for(step).failures):
         terminal.say()
         for failure in failures[:SHOWN_FAILURES]:
             terminal.say(f"Failed: {masked(name_of(failure, step, root))}")

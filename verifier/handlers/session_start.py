@@ -1,5 +1,6 @@
 """A session's start: the project's facts as variables for the agent's shell, and its steps as context."""
 
+import math
 import os
 import shlex
 import sys
@@ -7,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from checks.ci import has_ci
-from checks.model import STEPS, Project
+from checks.model import STEPS, TEST, Project, Step
 from checks.projects.discovery import Projects
 from verifier.attribute.project_files import ProjectFiles
 from verifier.deadline import deadline
@@ -20,6 +21,7 @@ from verifier.record.recorder import Recorder
 from verifier.report.briefing import briefing
 from verifier.report.quoting import command_from
 from verifier.system import path_for_sh
+from verifier.values import MAX_STOP_SUITE_S, PERSON
 
 MAX_LISTED_PROJECTS = 3
 # Where tasks are defined: near the top, or in files of these kinds. Prose may well tell the agent of our variables.
@@ -36,7 +38,8 @@ def on_session_start(event: SessionStarted, host: Host, recorder: Recorder) -> A
         sources.capture(recorder.state, root)
     with deadline():
         policy = sources.of_session(recorder.state, root)
-        projects = ProjectFiles(recorder.ledger, root, policy).projects(root)
+        files = ProjectFiles(recorder.ledger, root, policy)
+        projects = files.projects(root)
         nearest = projects.around(folder)
         with_steps = [project for project in nearest if project.steps] or projects.first(MAX_LISTED_PROJECTS)
         if host.can_export:
@@ -45,7 +48,16 @@ def on_session_start(event: SessionStarted, host: Host, recorder: Recorder) -> A
             host.export(variables, command_folder, os.environ)
     if policy.mode in ("audit", "off") or not with_steps:
         return Answer()
-    return Answer(context=briefing(with_steps, root, folder))
+    return Answer(context=briefing(with_steps, root, folder, _find_whole_suites(with_steps, files)))
+
+
+def _find_whole_suites(projects: Sequence[Project], files: ProjectFiles) -> list[Step]:
+    """Return the test steps that are owed whole at a stop: by the policy, or else because they are quick."""
+    suites = [step for project in projects for step in project.steps if step.kind == TEST]
+    if files.policy.scope:
+        return suites if files.policy.scope == "full" else []
+    seconds = files.ledger.state(PERSON).suite_seconds()
+    return [step for step in suites if seconds.get(files.name_suite(step), math.inf) < MAX_STOP_SUITE_S]
 
 
 def _variables(found: Sequence[Project], projects: Projects, folder: str) -> dict[str, str]:

@@ -104,11 +104,13 @@ def _run_missing_steps(verdict: Verdict, evaluation: Evaluation) -> Verdict:
 
     end = time.monotonic() + evaluation.policy.run_timeout
     steps = [status.step for status in verdict.missing if status.state is not State.FAILED]
+    steps = [step for step in steps if step.is_runnable]
     with step_runner(evaluation, verdict.stop, steps) as runner:
         runner.run_all(lambda step: min(runner.timeout_of(step), end - time.monotonic()), keep)
     verdict = evaluation.verdict(verdict.stop)
     has_failed = verdict.open_findings or any(status.state is State.FAILED for status in verdict.statuses)
-    return verdict._replace(ruling=Ruling.RELEASED) if verdict.missing and not has_failed else verdict
+    is_up_to_the_agent = has_failed or any(not status.step.is_runnable for status in verdict.missing)
+    return verdict._replace(ruling=Ruling.RELEASED) if verdict.missing and not is_up_to_the_agent else verdict
 
 
 def _take_fault(verdict: Verdict, evaluation: Evaluation) -> str:

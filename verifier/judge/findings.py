@@ -36,6 +36,7 @@ class Kind(StrEnum):
     UNREADABLE = "unreadable"
     BROKEN = "syntax error"
     MISSING_FILE = "missing file"
+    UNLOCKED = "unlocked package"
     UNTESTED = "untested"
     REVIEW = "review"
     UNPUSHED_FIX = "unpushed fix"
@@ -67,7 +68,7 @@ class Finding(NamedTuple):
     @property
     def spoils_a_pass(self) -> bool:
         """True where the steps have passed here, but something shows that CI may not be green."""
-        return self.kind in (Kind.FAILED_CHECK, Kind.MISSING_FILE, Kind.BROKEN)
+        return self.kind in (Kind.FAILED_CHECK, Kind.MISSING_FILE, Kind.BROKEN, Kind.UNLOCKED)
 
 
 def weakened(owed: Owed) -> Iterator[Finding]:

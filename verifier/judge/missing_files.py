@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from checks.ecosystems import file_kinds
 from checks.file_table import is_inert
+from checks.projects.further_checks import LOCK
+from checks.projects.pairs import find_unlocked_imports
 from checks.projects.references import find_needed_files
 from verifier.judge.findings import Finding, Kind
 from verifier.judge.owed import Owed
@@ -36,3 +38,13 @@ def _needs(user: str, path: str, owed: Owed) -> bool:
     if not file_kinds.is_source(path):
         return bool(re.search(rf"""["'/]{re.escape(posixpath.basename(path))}["']""", projects.tree.text(user)))
     return bool(find_needed_files(user, [path], projects))
+
+
+def find_unlocked_packages(owed: Owed) -> Iterator[Finding]:
+    """Yield each newly imported package that is installed here, and that CI's locked install would lack."""
+    for path in filter(file_kinds.is_source, owed.paths):
+        projects = owed.projects_of(path)
+        if any(step.kind == LOCK for project in projects.homes_of_checks_on(path) for step in project.steps):
+            for edit in owed.edits(path):
+                for package, lock_file in find_unlocked_imports(edit, projects.tree):
+                    yield Finding(Kind.UNLOCKED, path, package, value=posixpath.basename(lock_file))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from checks.ecosystems.file_kinds import is_source, matches
 from checks.edits.difference import steps_affected
 from checks.file_table import is_inert
-from checks.model import LINT, STEPS, TEST, Edit, Gate, Step
+from checks.model import LINT, STEPS, TEST, TEXT, Edit, Gate, Step
 from checks.paths import is_within, relative
 from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
@@ -219,8 +219,9 @@ class Owed:
         if not (edit := self.read_edit(path, ids)):
             return ALL_STEPS
         if gate is Gate.PUSH:
-            is_linted = is_source(path) and plain(edit.before) != plain(edit.after)
-            return self._affected(path, ids, Gate.STOP) | ({LINT} if is_linted else set())
+            if plain(edit.before) == plain(edit.after):
+                return self._affected(path, ids, Gate.STOP)
+            return self._affected(path, ids, Gate.STOP) | ({TEXT, LINT} if is_source(path) else {TEXT})
         changes_mode = ABSENT not in ids and mode_of(ids.before) != mode_of(ids.after)
         return steps_affected(edit) | ({TEST} if changes_mode else set())
 

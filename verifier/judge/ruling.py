@@ -12,12 +12,12 @@ from verifier.judge import findings
 from verifier.judge.failed_checks import FailedCheck, failed_checks
 from verifier.judge.false_claims import false_claims
 from verifier.judge.findings import Finding, Kind
-from verifier.judge.missing_files import find_missing_files
+from verifier.judge.missing_files import find_missing_files, find_unlocked_packages
 from verifier.judge.owed import Owed
 from verifier.judge.red_tests import with_red_tests_expected
 from verifier.judge.step_status import State, StepStatus, find_status
 from verifier.judge.timeline import Timeline
-from verifier.judge.unchecked import find_unimported, find_unread
+from verifier.judge.unchecked import find_left_to_ci, find_unimported, find_unread
 from verifier.judge.unreadable import find_broken_files, unreadable_files
 from verifier.judge.verdict import Stop, Verdict
 from verifier.judge.workspaces import with_root_steps
@@ -87,6 +87,7 @@ def _with_worktree(verdict: Verdict, owed: Owed) -> Verdict:
         *unreadable_files(owed),
         *find_broken_files(owed),
         *find_missing_files(owed),
+        *find_unlocked_packages(owed),
         *told_of,
     )
     is_blocked = any(status.is_missing for status in statuses)
@@ -95,6 +96,7 @@ def _with_worktree(verdict: Verdict, owed: Owed) -> Verdict:
         statuses=(*verdict.statuses, *statuses),
         findings=(*verdict.findings, *found),
         uncompared=(*verdict.uncompared, *filter(owed.is_past_limits, sorted(paths) if is_blocked else ())),
+        left_to_ci=(*verdict.left_to_ci, *find_left_to_ci(owed)),
         unread=(*verdict.unread, *find_unread(owed, paths, found)),
         unimported=(*verdict.unimported, *(() if is_blocked else find_unimported(owed))),
     )

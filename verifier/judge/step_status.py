@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from checks.ecosystems import file_kinds
 from checks.evidence.credit import counts_for
-from checks.model import LINT, STEPS, TEST, Failure, Outcome, OutcomeReason, Run, Step
+from checks.model import LINT, STEPS, TEST, Failure, Gate, Outcome, OutcomeReason, Run, Step
 from checks.paths import is_within, relative
 from checks.projects.own_worktree import Link
 from verifier.judge.failures import UNNAMED, is_agents_test, old_failures, standing_failures
 from verifier.judge.owed import Owed
+from verifier.judge.pairs import find_missing_half
 from verifier.judge.reach import as_seen_from, link_elsewhere
 from verifier.judge.scope import find_left_out
 from verifier.judge.shortfalls import MAX_NAMED_FILES, Lack, Shortfall, find_shortfall
@@ -43,6 +44,7 @@ class StepStatus(NamedTuple):
     root_step: Step | None = None  # the workspace's, which would pay for many members at once
     shortfall: Shortfall | None = None  # of a pass that is enough to go on, but is not whole
     is_held: bool = True  # false where this gate only names the step
+    missing_half: str = ""  # why a further check is held at a stop
 
     @property
     def is_missing(self) -> bool:
@@ -72,8 +74,9 @@ def find_status(step: Step, owed: Owed) -> StepStatus:
     link = link_elsewhere(step, owed)
     runs = _find_runs(step, link, owed)
     status = _weigh_all(step, runs, owed)
-    is_held = owed.is_held(step) or status.state is State.FAILED
-    return status._replace(preparation=link.remedy if link else "", is_held=is_held)
+    missing_half = find_missing_half(step, owed) if status.lacks_a_pass else ""
+    is_held = owed.is_held(step) or status.state is State.FAILED or bool(missing_half)
+    return status._replace(preparation=link.remedy if link else "", is_held=is_held, missing_half=missing_half)
 
 
 def _find_runs(step: Step, link: Link | None, owed: Owed) -> list[PlacedRun]:
@@ -122,7 +125,7 @@ def _describe_unseen(step: Step, unseen: Sequence[str], runs: Sequence[PlacedRun
         if placed.lacks_edits and placed.run.in_image:
             return StepStatus(step, State.STALE, placed.run, tuple(unseen))
         if any(owed.work.find_edits_seen(placed, path) for path in owed.steps[step] if path in owed.work.changes):
-            stale_by = unseen if step.kind == LINT else owed.find_outdating(placed, step)
+            stale_by = unseen if step.kind == LINT or step.gate is Gate.PUSH else owed.find_outdating(placed, step)
             return StepStatus(step, State.STALE, placed.run, tuple(itertools.islice(stale_by, MAX_NAMED_FILES)))
         if placed.position < owed.timeline.settled_at:
             break
@@ -132,6 +135,9 @@ def _describe_unseen(step: Step, unseen: Sequence[str], runs: Sequence[PlacedRun
 def _find_fresh_runs(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> dict[str, list[PlacedRun]]:
     """Return the runs that speak for each changed file. An edit to a test leaves a pass good for the others."""
     paths = owed.steps[step]
+    if step.gate is Gate.PUSH:  # a formatter's rewrite may be the very cure for such a step
+        present = [placed for placed in runs if not any(owed.find_changed_inputs(placed, step))]
+        return {path: list(present) for path in paths}
     fresh: dict[str, list[PlacedRun]] = {path: [] for path in paths}
     for placed in runs:
         may_outlast = step.kind == TEST and placed.run.outcome is Outcome.PASSED

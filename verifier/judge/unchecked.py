@@ -4,13 +4,20 @@ import posixpath
 from collections.abc import Collection, Sequence
 
 from checks.file_table import is_inert
-from checks.model import TEST
+from checks.model import TEST, LeftToCi
 from checks.paths import relative
+from checks.projects.owed_steps import left_to_ci_for
 from checks.proof.changes import needs_proof
 from verifier.judge.findings import Finding
 from verifier.judge.owed import Owed
 
 MAX_FOLLOWED_FILES = 50
+
+
+def find_left_to_ci(owed: Owed) -> list[LeftToCi]:
+    """Return the checks that only CI makes, and that read the changed code."""
+    code = [path for path in owed.changed if not owed.is_ignored(path) and owed.is_code_change(path)]
+    return list(dict.fromkeys(left for path in code for left in left_to_ci_for(owed.projects_of(path), path)))
 
 
 def find_unread(owed: Owed, owing: Collection[str], findings: Sequence[Finding]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from checks.model import Run, Step
+from checks.model import LeftToCi, Run, Step
 from checks.prose.excuses import admission_in, inability_in
 from verifier.entries import Ruling, StopEntry
 from verifier.judge.findings import Finding, Kind
@@ -34,6 +34,7 @@ class Verdict(NamedTuple):
     uncompared: tuple[str, ...] = ()  # those of `paths` that were past a limit, and so count as code
     unread: tuple[str, ...] = ()  # changed code that no step reads
     unimported: tuple[str, ...] = ()  # changed code that no test imports
+    left_to_ci: tuple[LeftToCi, ...] = ()  # the checks of the changed files that no laptop makes
     is_news: bool = True  # false where the person has been told already, or wants to be told nothing
     is_quiet: bool = False  # a plain pass gets no line
 
@@ -52,6 +53,7 @@ class Verdict(NamedTuple):
         return [
             status.step
             for status in self.statuses
+            if status.step.is_runnable
             if status.lacks_a_pass or (status.shortfall and status.shortfall.is_mended_by_running)
         ]
 

@@ -25,6 +25,15 @@ def as_json(verdict: Verdict) -> Json:
         "steps": [_step(status, verdict) for status in verdict.statuses],
         "findings": [_finding(finding, verdict.stop.root) for finding in verdict.findings],
         "unread": [shown(path, verdict.stop.root) for path in verdict.unread],
+        "left_to_ci": [
+            {
+                "command": masked(left.command),
+                "source": shown(left.source, verdict.stop.root),
+                "line": left.line,
+                "reason": left.reason,
+            }
+            for left in verdict.left_to_ci
+        ],
         "reason": text.reason(verdict) if is_block else "",
         "notice": notice(verdict),
     }
@@ -36,7 +45,9 @@ def as_logged_json(verdict: Verdict) -> Json:
     lists = ("failures", "old_failures")
     steps = [step | {key: step[key][:MAX_LOGGED_ITEMS] for key in lists} for step in report["steps"]]
     return (
-        report | {key: report[key][:MAX_LOGGED_ITEMS] for key in ("changed", "unread")} | {"steps": steps, "reason": ""}
+        report
+        | {key: report[key][:MAX_LOGGED_ITEMS] for key in ("changed", "unread", "left_to_ci")}
+        | {"steps": steps, "reason": ""}
     )
 
 

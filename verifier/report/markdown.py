@@ -49,6 +49,7 @@ def markdown(verdict: Verdict, branch: Branch) -> str:
         heading = HEADINGS.get(finding.kind, OTHER_FINDINGS)
         sections.setdefault(heading, []).append(code(finding_text(finding, verdict.stop.root)))
     sections["Read by no step"] = [code(shown(path, verdict.stop.root)) for path in verdict.unread]
+    sections["Left to CI"] = [f"{code(left.command)}: {code(left.reason)}" for left in verdict.left_to_ci]
     sections["Waivers"] = [_waiver(prompt) for prompt in branch.waivers]
     lines = [f"## {_title(verdict)}", "", _summary(verdict, branch)]
     for heading, items in sections.items():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from checks.model import TEST, Run
 from checks.paths import shown
+from checks.projects.further_checks import CHECK
 from verifier.entries import Ruling
 from verifier.judge.failures import UNNAMED
 from verifier.judge.findings import Kind
@@ -37,7 +38,14 @@ def notice(verdict: Verdict) -> str:
         return _sentences([_not_verified(verdict), *_remarks(verdict), _excuse(verdict)])
     if verdict.is_verified:
         return _sentences(
-            [_passed(verdict), _unchecked(verdict), _new_tests_fail(verdict), _warnings(verdict), *_remarks(verdict)]
+            [
+                _passed(verdict),
+                _unchecked(verdict),
+                _left_to_ci(verdict),
+                _new_tests_fail(verdict),
+                _warnings(verdict),
+                *_remarks(verdict),
+            ]
         )
     return ""
 
@@ -131,6 +139,13 @@ def _unchecked(verdict: Verdict) -> str:
         if paths:
             parts.append(f"{words} {listing([shown(path, verdict.stop.root) for path in paths], MAX_FILES)}")
     return f"Not checked: {'; '.join(parts)}" if parts else ""
+
+
+def _left_to_ci(verdict: Verdict) -> str:
+    """A scanner that only a service can run would be named in every turn, so only the report names those."""
+    commands = [masked(left.command) for left in verdict.left_to_ci if left.kind != CHECK]
+    is_quiet = verdict.is_quiet or not verdict.statuses
+    return f"Left to CI: {listing(commands, MAX_FILES)}" if commands and not is_quiet else ""
 
 
 def passed_steps(statuses: Sequence[StepStatus], root: str) -> str:

@@ -83,8 +83,8 @@ def why(status: StepStatus, root: str, names: int = MAX_NAMES) -> str:
 def evidence(status: StepStatus, root: str, names: int = MAX_NAMES) -> str:
     paths = listing([shown(path, root) for path in status.paths], names)
     match status.state:
-        case State.STALE:
-            return f"{paths} changed after it ran"
+        case State.NOT_RUN | State.STALE:
+            return _why_it_is_due(status, paths)
         case State.NARROW:
             return _left_out(status, paths, names)
         case State.FAILED if status.failures:
@@ -102,6 +102,14 @@ def evidence(status: StepStatus, root: str, names: int = MAX_NAMES) -> str:
             return "in the background"
         case _:
             return prose(in_words(status.run)) if status.run else ""
+
+
+def _why_it_is_due(status: StepStatus, paths: str) -> str:
+    if status.missing_half:
+        return prose(status.missing_half)
+    if status.state is State.STALE:
+        return f"{paths} changed after it ran"
+    return "" if status.step.is_runnable else "`verify` leaves this one to you"
 
 
 def _left_out(status: StepStatus, paths: str, names: int) -> str:

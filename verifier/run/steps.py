@@ -88,7 +88,7 @@ def execute(step: Step, keep_waiting: Callable[[], bool]) -> CommandLine:
 
 def runs_of(step: Step, call: CommandLine, files: ProjectFiles) -> list[Run]:
     projects = files.projects(files.root_of(step.project))
-    others = [each for each in files.steps_at([step.project]) if each != step]
+    others = [each for each in files.steps_at([step.project, step.folder]) if each != step]
     runs = list(read_call(call, projects.tree, [step, *others], files.wrappers).runs)
     if any(counts_for(run, step) for run in runs):
         return runs

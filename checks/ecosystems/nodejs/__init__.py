@@ -3,7 +3,6 @@ from checks.ecosystems.nodejs import analysers, testers
 from checks.ecosystems.nodejs.end_to_end import is_end_to_end
 from checks.ecosystems.nodejs.imports import imports
 from checks.ecosystems.nodejs.project import describe
-from checks.ecosystems.nodejs.reach import leaves_out
 from checks.model import BUILD, LINT, STEPS, TEST, TYPECHECK
 
 _LOCK_FILES = "package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb deno.lock pnpm-workspace.yaml"
@@ -31,7 +30,6 @@ ECOSYSTEM = Ecosystem(
     tools=(*testers.TOOLS, *analysers.TOOLS),
     is_end_to_end=is_end_to_end,
     imports=imports,
-    leaves_out=leaves_out,
     loosening=(
         r"['\"]?[\w@/-]+['\"]?: *\[?(?:['\"]off['\"])",
         r"\b(?:testPathIgnorePatterns|testNamePattern|passWithNoTests|ignoreBuildErrors|ignoreDuringBuilds)\b",

@@ -2,7 +2,6 @@ from checks.ecosystems import name_filters
 from checks.ecosystems.base import Ecosystem, affecting
 from checks.ecosystems.python.imports import imports
 from checks.ecosystems.python.project import MANIFESTS, describe
-from checks.ecosystems.python.reach import leaves_out
 from checks.ecosystems.python.tools import TOOLS
 from checks.model import LINT, STEPS, TEST, TYPECHECK
 
@@ -21,7 +20,6 @@ ECOSYSTEM = Ecosystem(
     describe=describe,
     tools=TOOLS,
     imports=imports,
-    leaves_out=leaves_out,
     name_filter=name_filters.by_expression,
     subtest=r"\[\S*",
     loosening=(r"collect_ignore", r"\.add_marker\(.*(?:skip|xfail)"),

@@ -1,0 +1,157 @@
+"""Whether a step reads a source file of its project."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from checks import documents
+from checks.ecosystems import BY_TYPE, file_kinds
+from checks.ecosystems.base import find_above
+from checks.ecosystems.python.project import CONFIGURATION, configuration_of
+from checks.file_table import STYLESHEET, SUFFIXES
+from checks.model import BUILD, LINT, TEST, TYPECHECK, Edit, Step
+from checks.paths import is_within, relative
+from checks.projects.discovery import Projects
+from checks.projects.step_tests import build_tag, gives_tag, is_end_to_end, is_in_reach
+from checks.tasks.definitions import strings
+from checks.tree import Tree, lookup
+
+# The code does not import what lies in these, and tests seldom run it.
+UNTESTED_FOLDERS = (
+    "doc",
+    "docs",
+    "examples",
+    "samples",
+    "playground",
+    "evals",
+    "notebooks",
+    "benchmarks",
+    "tests/typing",
+)
+SIDE_FOLDERS = (*UNTESTED_FOLDERS, "scripts", "tools", "hack", "deploy")
+RUNNER_SETTINGS = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
+STYLE_LINTERS = {"stylelint": tuple(SUFFIXES[STYLESHEET].split()), "biome": (".css",)}
+
+
+class FileKeys(NamedTuple):
+    """The keys of a tool's settings that list the files that it takes, and those that it leaves out."""
+
+    included: str = ""
+    excluded: str = ""
+
+
+FILE_KEYS = {
+    "ruff": FileKeys("", "exclude extend-exclude"),
+    "flake8": FileKeys("", "exclude extend-exclude extend_exclude"),
+    "mypy": FileKeys("files"),
+    "pyright": FileKeys("include", "exclude ignore"),
+    "tsc": FileKeys("include", "exclude"),
+    "vue-tsc": FileKeys("include", "exclude"),
+}
+
+
+def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -> bool:
+    """A linter reads what it is given. The others follow imports, but none lead to a test, a sample or a script."""
+    if step.is_chosen or not step.tools:
+        return True
+    tree = projects.tree
+    if _lacks_its_tag(projects, step, path, edit):
+        return False
+    if step.kind == TEST and (is_end_to_end(path, step, tree) or _is_apart_from_tests(projects, step, path)):
+        return False
+    if is_in_reach(path, step) and not is_left_out_by_settings(path, step, tree):
+        return True
+    name = relative(path, step.project)
+    is_aside = name.partition("/")[0] in SIDE_FOLDERS or relative(path, tree.root).partition("/")[0] in SIDE_FOLDERS
+    if step.kind == LINT or (step.kind == TYPECHECK and (is_aside or file_kinds.is_test_support(name))):
+        return False
+    return not (_is_only_for_other_projects(projects, step) and (is_aside or step.name != step.kind))
+
+
+def lints_stylesheet(projects: Projects, step: Step, path: str) -> bool:
+    inspection = projects.inspect(step.command, step.folder) if step.kind not in (BUILD, TYPECHECK) else None
+    checks = inspection.scanned.checks if inspection else []
+    return any(
+        path.endswith(STYLE_LINTERS.get(check.tool, ())) and check.selection.includes(path, step.project)
+        for check in checks
+    )
+
+
+def is_left_out_by_settings(path: str, step: Step, tree: Tree) -> bool:
+    """By those of every tool that the step runs. A path on the command line counts before them."""
+    if any(selection.paths != (step.folder,) for selection in step.selections):
+        return False
+    return all(_leaves_out(tool, path, step.folder, tree) for tool in step.tools)
+
+
+def _leaves_out(tool: str, path: str, folder: str, tree: Tree) -> bool:
+    if tool not in FILE_KEYS or not (source := _settings_file(tool, folder, tree)):
+        return False
+    document = documents.parse(source, tree.text(source))
+    settings = lookup(document, "tool", tool) or lookup(document, tool) or document
+    name = relative(path, posixpath.dirname(source))
+    if lookup(settings, "references"):  # which have lists of their own
+        return False
+    included, excluded = (list(_listed(settings, keys)) for keys in FILE_KEYS[tool])
+    if included and not any(_is_under(name, glob) for glob in included):
+        return True
+    return any(_is_under(name, glob) or ("/" not in glob and _is_under(name, f"*/{glob}")) for glob in excluded)
+
+
+def _settings_file(tool: str, folder: str, tree: Tree) -> str:
+    """Of several tsconfig files, we do not know which one the command names."""
+    if tool in CONFIGURATION:
+        return configuration_of(tool, folder, tree)
+    names = [name for name in tree.names(folder) if fnmatchcase(name, "tsconfig*.json")]
+    return f"{folder}/tsconfig.json" if names == ["tsconfig.json"] else ""
+
+
+def _listed(settings: object, keys: str) -> Iterator[str]:
+    """An INI file has them in one text."""
+    for key in keys.split():
+        yield from re.findall(r"[^\s,]+", " ".join(strings(lookup(settings, key))))
+
+
+def _is_under(name: str, glob: str) -> bool:
+    glob = posixpath.normpath(glob).replace("**/", "*")
+    return glob == "." or "$" in glob or fnmatchcase(name, glob) or fnmatchcase(name, f"{glob}/*")
+
+
+def _is_only_for_other_projects(projects: Projects, step: Step) -> bool:
+    """As a workspace's task is that only runs its members'."""
+    owners = (projects.nearest(place, step.type) for selection in step.selections for place in selection.paths)
+    return all(owner and owner.root != step.project for owner in owners)
+
+
+def _lacks_its_tag(projects: Projects, step: Step, path: str, edit: Edit | None) -> bool:
+    """The file is compiled only with a build tag, which neither the step's commands nor its tools' settings give."""
+    ecosystem, tree = BY_TYPE[step.type], projects.tree
+    if not (tag := build_tag(path, step.type, tree)):
+        return False
+    if edit and edit.before is not None and not re.search(ecosystem.build_tag, edit.before):  # the step has lost it
+        return False
+    names = tuple(glob for glob, kinds in ecosystem.configuration.items() if kinds == (step.kind,))
+    settings = tree.text(find_above(step.project, names, tree))
+    return not ("tags" in settings and tag in settings) and not gives_tag(projects, step.command, step.folder, tag)
+
+
+def _is_apart_from_tests(projects: Projects, step: Step, path: str) -> bool:
+    """True for a file such as `docs/conf.py`, if neither a test nor the test runner's settings name its folder."""
+    folders = [folder for folder in UNTESTED_FOLDERS if is_within(path, f"{step.project}/{folder}")]
+    folders += re.findall(r"/(migrations|alembic)/", path.removeprefix(step.project))
+    if not folders or BY_TYPE[step.type].compiled:
+        return False
+    tests, tree = projects.test_files(step.project, step.type), projects.tree
+    if not tests or any(f"/{folders[0]}/" in test.removeprefix(step.project) for test in tests):
+        return False
+    if folders[0] == "migrations" and tree.exists(f"{step.project}/manage.py"):  # Django's tests apply them
+        return False
+    name = folders[0].replace("/", "[/.]")
+    mention = rf"""(?:["']|[.}}]/){name}["'/.]|^\s*(?:from|import) (?:\w+\.)*{name}\b"""
+    helpers = (file for file in tree.files(step.project) if file.endswith("/conftest.py"))
+    if any(re.search(mention, tree.text(file), re.MULTILINE) for file in (*tests, *helpers)):
+        return False
+    settings = (f"{step.project}/{name}" for name in RUNNER_SETTINGS)
+    return not any(re.search(rf"doctest-|testpaths[^]]*?{name}", tree.text(file)) for file in settings)
