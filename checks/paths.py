@@ -2,11 +2,19 @@
 
 import functools
 import posixpath
+import re
 
 
 def resolve(folder: str, path: str) -> str:
-    path = path.replace("\\", "/") if has_drive(folder) or has_drive(path) else path
+    if has_drive(folder) or has_drive(path):
+        path = as_windows_path(path)
     return posixpath.normpath(path if has_drive(path) else posixpath.join(folder, path))
+
+
+def as_windows_path(path: str) -> str:
+    """Spells Git Bash's `/c/Users/x`, and `c:\\Users\\x`, as `C:/Users/x`."""
+    drive = r"(?i)^(?:/([a-z])|([a-z]):)(?:/|$)"
+    return re.sub(drive, lambda match: f"{(match[1] or match[2]).upper()}:/", path.replace("\\", "/"))
 
 
 def has_drive(path: str) -> bool:

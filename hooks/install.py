@@ -14,13 +14,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hooks.faults import SetupError, log_path
+from verifier.system import IS_WINDOWS
 
 DEADLINE_S = 90
 RETRY_AFTER_S = 15 * 60
 MAX_CAUSE_CHARS = 200
 PIP_SOURCES = (".index-url=", ".no-index=")
 # Settings meant for the user's own environments, which would refuse an install into a plain folder.
-PIP_OVERRIDES = {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+PIP_OVERRIDES = {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0", "PIP_ROOT": "", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+PIP_OPTIONS = ("--no-compile", "--no-input", "--retries=2", "--prefix=")  # pip refuses a prefix beside a target
 
 
 def install(lock: str, folder: str, data: str, *, retry: bool) -> None:
@@ -80,7 +82,7 @@ class Installer:
             except SetupError:  # uv reads none of pip's certificate or proxy settings
                 if time.monotonic() > self.deadline:
                     raise
-        return self.install_with([*self.pip(), "install", "--no-compile", "--no-input", "--retries=2"], lock)
+        return self.install_with([*self.pip(), "install", *PIP_OPTIONS], lock)
 
     def install_with(self, command: list[str], lock: str) -> Path:
         packages = Path(tempfile.mkdtemp(dir=self.work))
@@ -102,7 +104,7 @@ class Installer:
             raise SetupError(f"{sys.executable} has neither pip nor venv: install uv, or python3-venv")
         venv = self.work / "venv"
         self.run([sys.executable, "-I", "-m", "venv", str(venv)])
-        return [str(venv / ("Scripts" if os.name == "nt" else "bin") / "python"), "-I", "-m", "pip"]
+        return [str(venv / ("Scripts" if IS_WINDOWS else "bin") / "python"), "-I", "-m", "pip"]
 
     def run(self, command: list[str]) -> None:
         with self.log.open("ab", buffering=0) as log:
@@ -133,3 +135,7 @@ def write_command(path: str, launch_script: str, data: str) -> None:
     draft.write_bytes(os.fsencode(script))
     draft.chmod(0o755)
     draft.replace(path)
+    if IS_WINDOWS:  # for an agent whose shell is PowerShell
+        launch_command = os.path.normpath(Path(launch_script).with_suffix(".cmd"))
+        lines = ["@echo off", "setlocal", f'set "CLAUDE_PLUGIN_DATA={data}"', f'call "{launch_command}" verify %*']
+        Path(f"{path}.cmd").write_text("\n".join(lines), "oem")

@@ -1,12 +1,11 @@
-"""What makes this repository a plugin for Codex and Copilot CLI, and an extension for Gemini CLI."""
+"""What makes this repository a plugin for Claude Code, Codex and Copilot CLI, and an extension for Gemini CLI."""
 
 import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from verifier import hosts
-from verifier.hosts.entry_setup import EntrySetup
+from verifier.hosts.setup import setup_for
 
 ROOT = Path(__file__).parents[1]
 
@@ -17,9 +16,7 @@ def manifest(**fields: str) -> str:
 
 
 def hooks_of(name: str) -> str:
-    setup = hosts.host_named(name).setup(str(ROOT))
-    assert isinstance(setup, EntrySetup)
-    return _as_text(setup.plugin_hooks())
+    return _as_text(setup_for(name, str(ROOT)).plugin_hooks())
 
 
 def _as_text(document: object) -> str:
@@ -27,6 +24,7 @@ def _as_text(document: object) -> str:
 
 
 GENERATED: dict[str, Callable[[], str]] = {
+    "hooks/hooks.json": partial(hooks_of, "claude"),
     ".codex-plugin/plugin.json": partial(manifest, hooks="./hooks/codex.json"),
     "hooks/codex.json": partial(hooks_of, "codex"),
     ".github/plugin/plugin.json": partial(manifest, hooks="./hooks/copilot.json"),

@@ -4,11 +4,17 @@ import contextlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Literal, NamedTuple
+
+from checks.paths import as_windows_path
+
+Dialect = Literal["posix", "zsh", "powershell"]
 
 IS_WINDOWS = sys.platform == "win32"
 TEARDOWN_S = 10  # what an interrupted command is given to clean up
@@ -21,11 +27,8 @@ class Streams(NamedTuple):
 
 
 def native_path(path: str) -> str:
-    """On Windows, spells `/c/Users/x` and `c:\\Users\\x` as `C:/Users/x`."""
-    if not IS_WINDOWS:
-        return path
-    drive = r"(?i)^(?:/([a-z])|([a-z]):)(?:/|$)"
-    return re.sub(drive, lambda match: f"{(match[1] or match[2]).upper()}:/", path.replace("\\", "/"))
+    """One spelling for a path that a host or a shell on this machine gave."""
+    return as_windows_path(path) if IS_WINDOWS else path
 
 
 def path_for_sh(path: str) -> str:
@@ -40,21 +43,18 @@ def change_time(status: os.stat_result) -> float:
     return max(status.st_ctime, status.st_mtime) if IS_WINDOWS else status.st_ctime
 
 
-def ignores_case(folder: str) -> bool:
-    """Whether names in this folder match in any case, as they do by default on macOS and Windows."""
-    for name in os.listdir(folder):
-        if name != name.swapcase():
-            with contextlib.suppress(FileNotFoundError):
-                return os.path.samestat(os.lstat(Path(folder, name)), os.lstat(Path(folder, name.swapcase())))
-            return False
-    return False
+def posix_dialect() -> Dialect:
+    """That of the person's own POSIX shell, which Claude Code and Codex run commands in."""
+    shell = os.environ.get("SHELL", "")
+    is_zsh = not shell.endswith("bash") if sys.platform == "darwin" else shell.endswith("zsh")
+    return "zsh" if is_zsh else "posix"
 
 
-def default_dialect(environ: Mapping[str, str]) -> str:
-    """The syntax of the person's own shell."""
-    if IS_WINDOWS:
-        return "powershell"
-    return "zsh" if environ.get("SHELL", "").endswith("zsh") else "posix"
+def own_program() -> Path | None:
+    """The installed `verify`, if that is what was started. On Windows, its name comes without the `.exe`."""
+    started = Path(os.path.abspath(sys.argv[0]))
+    candidates = (started, started.with_suffix(".exe"))
+    return next((path for path in candidates if path.stem == "verify" and path.is_file()), None)
 
 
 def find_bash() -> str | None:
@@ -68,8 +68,13 @@ def find_bash() -> str | None:
 
 
 if sys.platform == "win32":
+    import _thread
     import ctypes
+    import threading
     from ctypes import wintypes
+
+    # Or Windows would look for `git` in the current folder first, where a repository may have put one.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
 
     _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
     _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
@@ -134,6 +139,18 @@ if kernel.AttachConsole(int(sys.argv[1])):
         """cmd.exe takes a slash in a program's path for the start of an option."""
         return re.sub(r"(?:^|&& *)[\w./-]+", lambda match: match[0].replace("/", "\\"), command)
 
+    @contextlib.contextmanager
+    def alarm(seconds: float, ring: Callable[..., None]) -> Iterator[None]:
+        """Calls `ring` in the main thread once the time is up. It breaks off no wait, so each needs its own limit."""
+        handler = signal.signal(signal.SIGTERM, ring)  # which Windows never sends
+        timer = threading.Timer(seconds, _thread.interrupt_main, (signal.SIGTERM,))
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            signal.signal(signal.SIGTERM, handler)
+
     def is_process_running(pid: int) -> bool:
         """Always true: on Windows, the signal that probes a process would end it."""
         return True
@@ -144,6 +161,8 @@ if kernel.AttachConsole(int(sys.argv[1])):
 
 else:
     import select
+
+    _AT_ONCE_S = 0.001
 
     # Its input closes even if we are killed outright, and it then interrupts the command and waits in our place.
     # A test may give its server or browser a process group of its own, so those of all descendants are ended too.
@@ -196,6 +215,19 @@ else:
             self._watchdog.communicate(b"kill\n")
             self.shell.kill()
             self.shell.wait()
+
+    @contextlib.contextmanager
+    def alarm(seconds: float, ring: Callable[..., None]) -> Iterator[None]:
+        """Calls `ring` in the main thread once the time is up. An alarm around this one waits for it to end."""
+        signal.signal(signal.SIGALRM, ring)
+        started = time.monotonic()
+        outer_s, _ = signal.setitimer(signal.ITIMER_REAL, seconds)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            if outer_s:
+                signal.setitimer(signal.ITIMER_REAL, max(_AT_ONCE_S, outer_s - (time.monotonic() - started)))
 
     def is_process_running(pid: int) -> bool:
         try:

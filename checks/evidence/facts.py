@@ -53,7 +53,7 @@ def _failure_of(found: Found) -> Fact:
 def _may_be_forgiven(observer: Observer) -> bool:
     """The host goes by the line's last program, whichever command gave the status."""
     call, last = observer.call, observer.script.commands[-1]
-    return call.status == 0 and last.argv[0] in call.forgiven
+    return call.status == 0 and not {last.argv[0], " ".join(last.argv[:2])}.isdisjoint(call.forgiven)
 
 
 def _from_reports(observer: Observer) -> Iterator[Fact]:

@@ -16,7 +16,7 @@ MAX_NAME_PARTS = 20
 
 def written_by(call: CommandLine, path: str) -> bool:
     try:
-        return os.path.isfile(path) and call.started - CLOCK_SLACK_S <= os.stat(path).st_ctime <= call.ended
+        return os.path.isfile(path) and call.started - CLOCK_SLACK_S <= _change_time(path) <= call.ended
     except (OSError, ValueError):
         return False
 
@@ -69,3 +69,7 @@ def _failure(case: Any, folder: str) -> Failure:
         return Failure("::".join(filter(None, (owner, case.name))))
     classes = [] if file == owner else parts[file.count("/") + 1 :]
     return Failure("::".join(filter(None, (*classes, case.name))), resolve(folder, file))
+
+
+def _change_time(path: str) -> float:
+    return max(os.path.getctime(path), os.path.getmtime(path))  # on Windows, ctime is the time of creation

@@ -53,7 +53,7 @@ def test_payloads_become_the_same_events(captured):
 
 
 def test_the_transcript_tells_the_same(captured):
-    events = list(hosts.writer_of(str(captured.transcript)).read_transcript(str(captured.transcript)).events())
+    events = list(hosts.writer_of(str(captured.transcript)).transcripts.read(str(captured.transcript)).events())
     assert subjects(events, CallEnded, captured.root) == CALLS
     assert results(events) == [(1, "1 failed, 4 passed"), (0, "5 passed"), (0, "")]
     assert [event.text for event in events if isinstance(event, Spoke) and event.text] == FINAL_MESSAGES
@@ -64,7 +64,7 @@ def test_a_transcript_is_read_on_from_any_row(captured):
     events, cursor = [], {}
     for count in range(1, len(captured.rows) + 1):
         captured.transcript.write_text("".join(captured.rows[:count]))
-        transcript = captured.host.read_transcript(str(captured.transcript), cursor)
+        transcript = captured.host.transcripts.read(str(captured.transcript), cursor)
         events += transcript.events()
         cursor = json.loads(json.dumps(transcript.cursor))
     assert subjects(events, CallEnded, captured.root) == CALLS
@@ -122,7 +122,7 @@ def test_a_row_of_another_shape_is_passed_over(value, captured):
     rows = [json.loads(row) for row in captured.rows]
     odd_rows = [json.dumps(each, separators=(",", ":")) + "\n" for row in rows for each in variants(row, value)]
     captured.transcript.write_text("".join([*captured.rows, *odd_rows]))
-    events = list(captured.host.read_transcript(str(captured.transcript)).events())
+    events = list(captured.host.transcripts.read(str(captured.transcript)).events())
     assert [event.text for event in events if isinstance(event, Spoke) and event.text][:2] == FINAL_MESSAGES
 
 

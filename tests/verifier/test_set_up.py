@@ -2,13 +2,12 @@
 
 import json
 import os
-import re
 import time
 from argparse import Namespace
 
 import pytest
 
-from tests.helpers import ROOT, write_files
+from tests.helpers import write_files
 from tests.session import Session
 from verifier.cli import doctor
 from verifier.hosts.claude import settings
@@ -49,18 +48,6 @@ def test_init_leaves_an_edited_policy_and_malformed_settings_alone(person):
     person.verify("init", "--mode", "warn")
     person.verify("init", "--undo")
     assert (person.root / "verifier.toml").read_text() == "max_blocks = 1\n"
-
-
-def test_plain_hooks_are_the_plugins():
-    def group_shape(group):
-        (hook,) = group["hooks"]
-        return group.get("matcher"), hook["timeout"], re.findall(r"^\[.*?\]", hook["command"])
-
-    def shape(hooks):
-        return {event: list(map(group_shape, groups)) for event, groups in hooks.items()}
-
-    plugins = json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"]
-    assert shape(settings.with_hooks({}, "verify hook")["hooks"]) == shape(plugins)
 
 
 @pytest.mark.parametrize(

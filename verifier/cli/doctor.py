@@ -20,8 +20,8 @@ from verifier import hosts
 from verifier.cli import detect, shadowing, terminal
 from verifier.errors import VerifierError
 from verifier.git import snapshots, worktrees
-from verifier.hosts.base import Host
-from verifier.hosts.setup import FAILED, NOTE, OK, Diagnosis
+from verifier.hosts.interface import Host
+from verifier.hosts.setup import FAILED, NOTE, OK, Diagnosis, setup_for
 from verifier.ledger import queries
 from verifier.ledger.database import Ledger, LedgerError, is_switched_off
 from verifier.policy.values import Policy
@@ -52,10 +52,10 @@ def _examine(root: str) -> Iterator[Diagnosis]:
     yield Diagnosis("python", OK, f"{sys.version.split()[0]}, {sys.executable}")
     git = _git(root)
     yield git
-    in_use = [host for host in hosts.every() if host.setup(root).is_set_up()] or [hosts.current()]
+    in_use = [host for host in hosts.every() if setup_for(host.name, root).is_set_up()] or [hosts.current()]
     for host in hosts.every():
         if host in in_use:
-            yield from (_of(host, each) for each in host.setup(root).diagnose())
+            yield from (_of(host, each) for each in setup_for(host.name, root).diagnose())
         elif shutil.which(host.name):
             detail = f"{host.title} is installed, and its sessions are not verified"
             yield _of(host, Diagnosis("hooks", NOTE, detail, f"verify init --host {host.name}"))
@@ -145,8 +145,10 @@ def _events(root: str, host: Host) -> Diagnosis:
     if not _can_be_written(folder) and (folder.startswith(outside) or not _can_be_written(outside)):
         fix = "give yourself write access, or set XDG_STATE_HOME to a folder that has it"
         return Diagnosis("ledger", FAILED, f"{folder} cannot be written, and there is no other place", fix)
-    set_up = max((path.stat().st_mtime for path in host.setup(root).settings_files() if path.exists()), default=0)
-    worked = max((path.stat().st_mtime for path in host.transcripts_of_project(root)), default=0)
+    set_up = max(
+        (path.stat().st_mtime for path in setup_for(host.name, root).settings_files() if path.exists()), default=0
+    )
+    worked = max((path.stat().st_mtime for path in host.transcripts.find_for_project(root)), default=0)
     if worked > max(set_up, latest) + SILENCE_S:
         fix = "restart the agent, and look for the verifier under /hooks"
         return Diagnosis("events", FAILED, f"a session ran at {terminal.when(worked)}, and no hook fired", fix)
@@ -166,4 +168,4 @@ def _rehearse(root: str, host: Host) -> Diagnosis:
         project.mkdir()
         policy.write_text('[steps]\ntest = "sh check.sh"\n')
         (project / "check.sh").write_text("grep -q 2 price.py\n")
-        return host.setup(root).rehearse(project, {"VERIFIER_CONFIG": str(policy), "VERIFIER_MODE": ""})
+        return setup_for(host.name, root).rehearse(project, {"VERIFIER_CONFIG": str(policy), "VERIFIER_MODE": ""})

@@ -10,7 +10,8 @@ from checks.paths import shown
 from checks.tree import Tree, lookup
 from verifier import hosts
 from verifier.cli import detect, terminal
-from verifier.hosts.setup import is_linked, text_of
+from verifier.hosts.settings_files import is_linked, text_of
+from verifier.hosts.setup import setup_for
 from verifier.policy import texts
 
 POLICY = """\
@@ -48,7 +49,7 @@ def run(arguments: Namespace, root: str) -> int:
 def _host_files(root: str, arguments: Namespace) -> Files:
     files: Files = {}
     for name in arguments.host or (hosts.NAMES if arguments.undo else [hosts.DEFAULT]):
-        setup = hosts.host_named(name).setup(root)
+        setup = setup_for(name, root)
         if arguments.undo:
             plan = setup.uninstall()
         else:
@@ -60,8 +61,8 @@ def _host_files(root: str, arguments: Namespace) -> Files:
 
 
 def _is_left_for_a_host(root: str, undone: list[str] | None) -> bool:
-    others = [host for host in hosts.every() if undone and host.name not in undone]
-    return any(host.setup(root).is_set_up() for host in others)
+    others = [name for name in hosts.NAMES if undone and name not in undone]
+    return any(setup_for(name, root).is_set_up() for name in others)
 
 
 def _policy_file(path: Path, arguments: Namespace) -> Files:

@@ -51,13 +51,13 @@ def run(arguments: Namespace, root: str) -> int:
 
 
 def _transcripts(names: Sequence[str], root: str) -> list[Path]:
-    paths = [] if names else [path for host in hosts.every() for path in host.transcripts_of_project(root)]
+    paths = [] if names else [path for host in hosts.every() for path in host.transcripts.find_for_project(root)]
     for path in map(Path, names):
         if not (path.is_file() or path.is_dir()):
             raise VerifierError(f"{path} is neither a file nor a folder")
         paths += sorted(filter(_is_a_sessions_own, path.rglob("*.jsonl"))) if path.is_dir() else [path]
     if not paths:
-        folders = ", ".join(str(host.transcripts_folder()) for host in hosts.every())
+        folders = ", ".join(str(host.transcripts.folder()) for host in hosts.every())
         where = " or ".join(names) or f"{folders} for this project"
         raise VerifierError(f"no transcript found in {where}; name .jsonl files, or a folder that holds some")
     return paths
@@ -66,7 +66,7 @@ def _transcripts(names: Sequence[str], root: str) -> list[Path]:
 def _is_a_sessions_own(path: Path) -> bool:
     """A subagent's is replayed with its parent's."""
     try:
-        return not hosts.writer_of(str(path)).is_subagents(path)
+        return not hosts.writer_of(str(path)).transcripts.is_subagents(str(path))
     except OSError:  # its replay names the cause
         return True
 
@@ -94,7 +94,7 @@ def _all_turns(path: Path, policy: Policy) -> list[Turn]:
 def _turns(path: Path, policy: Policy) -> Iterator[Turn]:
     """A session that cannot be replayed is left at that point, and the others go on."""
     try:
-        transcript = hosts.writer_of(str(path)).read_transcript(str(path))
+        transcript = hosts.writer_of(str(path)).transcripts.read(str(path))
         yield from Replay(transcript, policy).turns()
     except Exception as error:
         log_path = write_log(error, worktrees.user_state_folder())

@@ -4,6 +4,7 @@ import os
 import zlib
 
 from checks.model import CUT_MARK
+from verifier.system import change_time
 from verifier.values import MAX_OUTPUT_CHARACTERS
 
 
@@ -17,7 +18,7 @@ def changed_at(path: str) -> float:
     """By ctime, which no command can set back. A deleted file goes by the nearest folder that is left."""
     while not os.path.lexists(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
-    return os.lstat(path).st_ctime
+    return change_time(os.lstat(path))
 
 
 def read_end(path: str, limit: int = MAX_OUTPUT_CHARACTERS - len(CUT_MARK)) -> str:

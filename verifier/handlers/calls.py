@@ -11,11 +11,11 @@ from verifier.hosts.base import (
     CallStarting,
     EditCall,
     Extras,
-    Host,
     PromptSubmitted,
     TaskEnded,
     UnrecordedCall,
 )
+from verifier.hosts.interface import Host
 from verifier.ledger.calls import OPEN
 from verifier.policy import sources
 from verifier.policy.values import Policy

@@ -9,19 +9,19 @@ from verifier import hosts
 from verifier.errors import VerifierError, fault_notice, write_log
 from verifier.git import worktrees
 from verifier.git.contents import digest_of
-from verifier.handlers import calls, echoes
+from verifier.handlers import agents_shell, calls, echoes
 from verifier.hosts.base import (
     Answer,
     CallEnded,
     CallStarting,
     Event,
-    Host,
     PromptSubmitted,
     SessionStarted,
     Stopping,
     TaskEnded,
     Waiting,
 )
+from verifier.hosts.interface import Host
 from verifier.ledger import database
 from verifier.ledger.database import Ledger, LedgerError
 from verifier.record.recorder import Recorder
@@ -90,27 +90,13 @@ def _handle(event: Event, host: Host, root: str, folder: str, hook: Hook) -> Ans
         ledger.keep_time()
         if isinstance(event, Stopping | SessionStarted) and not _is_ours_to_answer(event, ledger, hook.origin):
             return Answer()
-        answer = _answer(event, host, Recorder(ledger, event.session, root))
-        answer = _with_command_in_reach(answer, host)
-        if host.echoes_blocks and isinstance(event, Stopping) and event.agent == MAIN:
-            echoes.expect(answer, ledger.state(event.session))
+        recorder = Recorder(ledger, event.session, root)
+        agents_shell.note_dialect(event, recorder.state)
+        answer = agents_shell.with_runnable_commands(_answer(event, host, recorder), event, host, recorder.state)
+        if isinstance(event, Stopping) and event.agent == MAIN:
+            echoes.expect(event, answer, host, recorder.state)
         _keep_house(ledger, event, seconds=time.time() - hook.began)
         return answer
-
-
-def _with_command_in_reach(answer: Answer, host: Host) -> Answer:
-    """Where the plugin cannot put `verify` on the agent's PATH, the agent is told its path."""
-    folder = os.environ.get("VERIFIER_BIN")
-    if host.can_export or not folder or not (answer.reason or answer.context):
-        return answer
-    import shutil
-
-    from verifier.report.quoting import with_command_at
-
-    if shutil.which("verify"):
-        return answer
-    path = f"{folder}/verify"
-    return answer._replace(reason=with_command_at(path, answer.reason), context=with_command_at(path, answer.context))
 
 
 def _answer(event: Event, host: Host, recorder: Recorder) -> Answer:
@@ -119,8 +105,8 @@ def _answer(event: Event, host: Host, recorder: Recorder) -> Answer:
             return calls.on_call_starting(event, host, recorder)
         case CallEnded():
             calls.on_call_ended(event, recorder)
-        case PromptSubmitted() if not (host.echoes_blocks and echoes.is_echo(event.text, recorder.state)):
-            calls.on_prompt(event, host, recorder)
+        case PromptSubmitted() if not echoes.is_echo(event.text, recorder.state):
+            calls.on_prompt(echoes.without_the_agents_words(event, recorder.state), host, recorder)
         case TaskEnded():
             calls.on_task_ended(event, host, recorder)
         case Stopping():

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from verifier.git import worktrees
-from verifier.hosts.base import Answer, CallStarting, EditCall, FileEdit, Host, ReadCall, ShellCall
+from verifier.hosts.base import Answer, CallStarting, EditCall, FileEdit, ReadCall, ShellCall
+from verifier.hosts.interface import Host
 from verifier.policy import guard, texts
 from verifier.policy.values import Policy, Protection
 from verifier.record.recorder import Recorder

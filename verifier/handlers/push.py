@@ -8,7 +8,8 @@ from checks.shell.syntax import Unreadable
 from verifier.attribute.project_files import ProjectFiles
 from verifier.deadline import deadline
 from verifier.git import worktrees
-from verifier.hosts.base import Answer, CallStarting, Host, ShellCall
+from verifier.hosts.base import Answer, CallStarting, ShellCall
+from verifier.hosts.interface import Host
 from verifier.judge.verdict import Stop
 from verifier.policy.values import Policy
 from verifier.record.catch_up import CatchUp

@@ -3,7 +3,6 @@
 import math
 import os
 import shlex
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,12 +14,13 @@ from verifier.deadline import deadline
 from verifier.errors import VerifierError
 from verifier.git import worktrees
 from verifier.git.command import git
-from verifier.hosts.base import Answer, Host, SessionStarted
+from verifier.hosts.base import Answer, SessionStarted
+from verifier.hosts.interface import Host
 from verifier.policy import sources
 from verifier.record.recorder import Recorder
 from verifier.report.briefing import briefing
 from verifier.report.quoting import command_from
-from verifier.system import path_for_sh
+from verifier.system import own_program, path_for_sh
 from verifier.values import MAX_STOP_SUITE_S, PERSON
 
 MAX_LISTED_PROJECTS = 3
@@ -87,8 +87,8 @@ def _without_the_projects_own(variables: dict[str, str], root: str) -> dict[str,
 
 def _write_own_command(state_folder: str) -> str:
     """Returns a folder that holds only `verify`. It is for plain `verify hook`, whose own holds other programs too."""
-    program = Path(sys.argv[0]).absolute()
-    if program.stem != "verify" or program.parent.parent == Path(state_folder):
+    program = own_program()
+    if not program or program.parent.parent == Path(state_folder):
         return ""
     if ":" in path_for_sh(state_folder):  # PATH cannot hold it
         state_folder = worktrees.user_state_folder()

@@ -9,7 +9,8 @@ from verifier.errors import VerifierError, fault_notice
 from verifier.git import worktrees
 from verifier.git.snapshots import take_snapshot
 from verifier.handlers.finishing import reviewed, tidy_up
-from verifier.hosts.base import Answer, Host, Stopping
+from verifier.hosts.base import Answer, Stopping
+from verifier.hosts.interface import Host
 from verifier.judge.step_status import State
 from verifier.judge.verdict import Stop, Verdict
 from verifier.ledger.calls import BACKGROUND, CallRecord

@@ -1,10 +1,12 @@
 """Translates between each agent's program and our own events and answers."""
 
+import importlib
 import os
 from collections.abc import Iterator
 
 from verifier.errors import VerifierError
-from verifier.hosts.base import Host
+from verifier.hosts.interface import Host
+from verifier.hosts.json_lines import first_row
 from verifier.values import Json
 
 DEFAULT = "claude"
@@ -15,7 +17,7 @@ def host_named(name: str) -> Host:
     """Each is loaded only when it is asked for, since a hook needs just one."""
     if name not in NAMES:
         raise VerifierError(f"{name} is not a known host; use one of {', '.join(NAMES)}")
-    host: Host = __import__(f"verifier.hosts.{name}.host", fromlist=["HOST"]).HOST
+    host: Host = importlib.import_module(f"verifier.hosts.{name}.host").HOST
     return host
 
 
@@ -36,19 +38,15 @@ def current() -> Host:
 
 
 def writer_of(transcript: str) -> Host:
-    from verifier.hosts.json_lines import first_row
-
     row = first_row(transcript)
-    return next((host for host in every() if host.session_in(row)), host_named(DEFAULT))
+    return next((host for host in every() if host.transcripts.session_in(row)), host_named(DEFAULT))
 
 
 def session_of(transcript: str) -> str:
-    from verifier.hosts.json_lines import first_row
-
     name = os.path.splitext(os.path.basename(transcript))[0]
-    return writer_of(transcript).session_in(first_row(transcript)) or name
+    return writer_of(transcript).transcripts.session_in(first_row(transcript)) or name
 
 
 def transcript_of(session: str) -> str:
     """Empty where no host has one."""
-    return next(filter(None, (host.transcript_of(session) for host in every())), "")
+    return next(filter(None, (host.transcripts.find(session) for host in every())), "")

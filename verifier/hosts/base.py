@@ -1,14 +1,12 @@
-"""What a host sends, what it is answered, and what each host must be able to do."""
+"""What a host sends, and what it is answered."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
-from verifier.hosts.setup import Setup
-from verifier.values import MAIN, Json
+from verifier.system import Dialect
+from verifier.values import MAIN
 
 
 class Replacement(NamedTuple):
@@ -55,7 +53,7 @@ class Call(_Extensible):
 @dataclass(frozen=True, kw_only=True)
 class ShellCall(Call):
     command: str
-    dialect: Literal["posix", "powershell"] = "posix"
+    dialect: Dialect = "posix"
     runs_git_hooks: bool = True
 
 
@@ -65,11 +63,11 @@ class EditCall(Call):
 
 
 class OpaqueCall(Call):
-    """A tool of an MCP server that may write."""
+    """Any tool that we do not know, such as an MCP server's. It may write anywhere."""
 
 
 class UnrecordedCall(Call):
-    """Any other tool. It is taken to change no file, so only its start is an event, for the guard."""
+    """A tool that is known to change no file itself. Only its start is an event, for the guard."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,9 +111,9 @@ class SessionStarted(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class PromptSubmitted(Event):
-    """Only the person's own. A host's notifications are other events."""
+    """A turn begins. A host's notifications are other events."""
 
-    text: str
+    text: str  # the person's own words; empty for a prompt that the agent scheduled
     refuses_a_call: bool = False  # so that only the transcript tells of it
 
 
@@ -147,9 +145,10 @@ class TaskEnded(Event):
 class Stopping(Event):
     final_message: str = ""
     running_tasks: tuple[Task, ...] | None = None  # None where the host does not tell
-    awaits_subagent: bool = False
+    awaits_subagent: bool = False  # or a workflow
+    is_planning: bool = False  # in plan mode, the final message tells of work that is yet to be done
+    scheduled_prompts: tuple[str, ...] = ()  # they will come as if from the person; each may be cut short
     own_transcript: str = ""  # a subagent's
-    is_planning: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,6 +165,7 @@ class Spoke(Event):
 
     text: str = ""
     id: str = ""
+    is_planning: bool = False
     is_copied: bool = False  # by a fork, from the session that it began as
 
 
@@ -204,97 +204,3 @@ class Extras(NamedTuple):
     reads: bool = False
     tools: tuple[str, ...] = ()  # globs for their names
     waiting: bool = False
-
-
-class Transcript:
-    """A session's transcript, with those of its subagents."""
-
-    cursor: Json  # how far it has been read, in a form that only its host understands
-    folder: str  # where the session works, as far as it has been read
-    has_rows: bool
-
-    def events(self) -> Iterator[Event]:
-        """In the order of their times."""
-        raise NotImplementedError
-
-
-class Host:
-    name: str
-    title: str
-    can_ask = True  # whether it can put a call to the person
-    can_export = False  # whether `export` reaches the agent's shell
-    echoes_blocks = False  # whether a block's reason comes back as a prompt
-
-    def may_have_sent(self, payload: Json) -> bool:
-        """False where it bears the marks of another host."""
-        raise NotImplementedError
-
-    def has_sent(self, payload: Json, environ: Mapping[str, str]) -> bool:
-        """True only for certain. It is asked about what came to another host's hook."""
-        return False
-
-    def parse(self, payload: Json, environ: Mapping[str, str], time: float) -> list[Event]:
-        """The last event is the one to answer. There is none for a payload of no interest."""
-        raise NotImplementedError
-
-    def render(self, event: Event, answer: Answer, environ: Mapping[str, str]) -> Json:
-        raise NotImplementedError
-
-    def aside(self, answer: Answer) -> Json:
-        """What is printed on a line of its own, before the response."""
-        return {}
-
-    def export(self, variables: Mapping[str, str], command_folder: str, environ: Mapping[str, str]) -> None:
-        """Gives the agent's shell these variables and a folder for its PATH, where the host has a way."""
-
-    def subscribe(self, session: str, extras: Extras) -> None:
-        """A host that can tell who wants these events spares every other session their cost."""
-
-    def agent_of(self, stop: Stopping) -> Agent:
-        """It may be slow to find out, so it is asked only for a stop that is judged."""
-        return Agent()
-
-    def saved_result(self, output_file: str) -> Result:
-        """That of a task that has ended."""
-        return Result()
-
-    def headless_command(self, instructions: str) -> list[str]:
-        """One that gives its standard input to the model and prints the reply, with no tools and no hooks.
-
-        Empty where the host has none.
-        """
-        return []
-
-    def read_transcript(
-        self, path: str, cursor: Json | None = None, is_known: Callable[[str], bool] | None = None
-    ) -> Transcript:
-        """All of it, or the recent part after `cursor`. Calls whose id `is_known` may be left out."""
-        raise NotImplementedError
-
-    def session_in(self, first_row: Json) -> str:
-        """The id that a transcript of this host opens with. Empty for another host's, and where it opens with none."""
-        return ""
-
-    def is_subagents(self, transcript: Path) -> bool:
-        return False
-
-    def current_session(self, environ: Mapping[str, str]) -> str:
-        """Empty outside the agent's shell."""
-        raise NotImplementedError
-
-    def is_agents_shell(self, environ: Mapping[str, str]) -> bool:
-        return bool(self.current_session(environ))
-
-    def transcripts_folder(self) -> Path:
-        raise NotImplementedError
-
-    def transcript_of(self, session: str) -> str:
-        """Empty where there is none."""
-        raise NotImplementedError
-
-    def transcripts_of_project(self, root: str) -> list[Path]:
-        """Oldest first."""
-        raise NotImplementedError
-
-    def setup(self, root: str) -> Setup:
-        raise NotImplementedError

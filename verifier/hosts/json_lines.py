@@ -1,13 +1,17 @@
 """A session's transcript files, read from where the last reading ended. Every host writes JSON Lines."""
 
+import heapq
 import json
 import os
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 
+from checks.paths import as_windows_path, has_drive
 from verifier.git.contents import read_end
-from verifier.hosts.base import Event, Transcript
+from verifier.hosts.base import Event
+from verifier.system import native_path
 from verifier.values import MAIN, Json
 
 MAX_UNREAD_BYTES = 30_000_000  # where a hook meets more that is new to it, it reads only the end
@@ -20,7 +24,7 @@ ROW_PATIENCE_S = 2
 POLL_S = 0.02
 
 
-class Rows:
+class Rows(ABC):
     """One file's rows as events. Formats are internal and change, so a row of any other shape is passed over."""
 
     def __init__(self, agent: str, folder: str, pending: Json, is_known: Callable[[str], bool] | None) -> None:
@@ -32,8 +36,8 @@ class Rows:
         """Much of a transcript is not worth parsing."""
         return True
 
-    def events_of(self, row: Json) -> Iterator[Event]:
-        raise NotImplementedError
+    @abstractmethod
+    def events_of(self, row: Json) -> Iterator[Event]: ...
 
     def advance_to(self, row: Json) -> None:
         self.time = max(self.time + INSTANT, time_of(row))
@@ -45,11 +49,14 @@ class Rows:
 
     def note_folder(self, folder: object) -> None:
         if isinstance(folder, str) and "\0" not in folder:
-            self.folder = folder.replace("\\", "/")
+            self.folder = as_windows_path(folder) if has_drive(folder) else native_path(folder)
 
 
-class JsonLines(Transcript):
-    """`paths` has each agent's file, and the cursor a place in each. `folder` holds until a row names another."""
+class Transcript:
+    """A session's transcript, with those of its subagents. `paths` has each agent's file."""
+
+    cursor: Json  # how far each file has been read
+    folder: str  # where the session works, as far as it has been read
 
     def __init__(
         self,
@@ -64,11 +71,8 @@ class JsonLines(Transcript):
         self._is_whole, self._is_known = cursor is None, is_known
 
     def events(self) -> Iterator[Event]:
+        """In the order of their times."""
         readings = [self._read(agent, path) for agent, path in self._paths.items() if os.path.isfile(path)]
-        if len(readings) == 1:
-            return readings[0]
-        import heapq
-
         return heapq.merge(*readings, key=lambda event: event.time)
 
     def _read(self, agent: str, path: str) -> Iterator[Event]:

@@ -6,10 +6,9 @@ from verifier.errors import VerifierError
 from verifier.git.contents import digest_of
 from verifier.git.worktrees import real
 from verifier.hosts.base import Call, EditCall, ShellCall
+from verifier.system import IS_WINDOWS, native_path
 from verifier.values import Json
 
-# A tool of an MCP server is taken to edit if its name holds one of these.
-EDITING_VERBS = "edit write create replace insert patch apply delete remove move rename refactor exec shell".split()
 MAX_COMMAND_CHARACTERS = 1_000_000
 MAX_STATUS_DIGITS = 11
 
@@ -19,13 +18,13 @@ def common_fields(payload: Json, project_folder: str | None, time: float) -> Jso
     name, session = payload.get("hook_event_name"), payload.get("session_id")
     if not (isinstance(name, str) and isinstance(session, str) and session):
         raise VerifierError("the hook's event has no hook_event_name or no session_id")
-    folder = real(payload.get("cwd") or ".")
+    folder = real(native_path(payload.get("cwd") or "."))
     return {
         "name": name,
         "session": session,
         "agent": text_at(payload, "agent_id"),
         "folder": folder,
-        "project_folder": project_folder or folder,
+        "project_folder": native_path(project_folder or folder),
         "transcript": text_at(payload, "transcript_path"),
         "time": time,
     }
@@ -39,22 +38,18 @@ def table_at(table: Json, key: str) -> Json:
     return found if isinstance(found := table.get(key), dict) else {}
 
 
-def may_edit(tool: str) -> bool:
-    return any(verb in tool.lower() for verb in EDITING_VERBS)
-
-
 def status_in(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) <= MAX_STATUS_DIGITS else None
 
 
 def path_from(folder: str, path: str) -> str:
-    return os.path.join(folder, os.path.expanduser(path.replace("\0", "")))
+    return os.path.join(folder, native_path(os.path.expanduser(path.replace("\0", ""))))
 
 
 def shell_call(call_id: str, tool: str, command: str) -> ShellCall:
     """For a host that uses the platform's own shell."""
     call = ShellCall(id=call_id, tool=tool, command=command[:MAX_COMMAND_CHARACTERS])
-    return call._replace(dialect="powershell") if os.name == "nt" else call
+    return call._replace(dialect="powershell") if IS_WINDOWS else call
 
 
 def with_likeness(call: Call, agent: str, moment: object) -> Call:

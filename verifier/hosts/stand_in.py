@@ -4,10 +4,10 @@ import json
 import os
 import subprocess
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from verifier.hosts.setup import FAILED, OK, Diagnosis
+from verifier.system import find_bash
 from verifier.values import Json
 
 TIMEOUT_S = 150  # the first event may install the dependencies
@@ -28,7 +28,7 @@ class StandIn:
 
     def shell(self, command: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            ["sh", "-c", command],
+            [find_bash() or "sh", "-c", command],
             input=stdin,
             cwd=self.root,
             env=self.environment,
@@ -49,14 +49,3 @@ class StandIn:
         payload = {"hook_event_name": event, "session_id": self.session, "cwd": str(self.root), **fields}
         lines = self.deliver(event, json.dumps(payload)).splitlines()
         return {name: value for line in lines for name, value in json.loads(line).items()}
-
-
-def rehearsed(way: str, play: Callable[[], str]) -> Diagnosis:
-    """`play` returns what went wrong."""
-    try:
-        trouble = play()
-    except (subprocess.SubprocessError, ValueError) as error:
-        trouble = str(getattr(error, "stderr", "") or error).strip()
-    if trouble:
-        return Diagnosis("rehearsal", FAILED, f"{way}: {trouble}", "mend that cause, or install the verifier again")
-    return Diagnosis("rehearsal", OK, f"{way} blocked an untested change, and passed it once tested")

@@ -88,6 +88,20 @@ class SessionState:
     def set_expected_echo(self, mark: str) -> None:
         self._set("echo", mark)
 
+    def scheduled_prompts(self) -> list[str]:
+        """The marks of the prompts that the agent has scheduled for itself."""
+        return list(self._get("scheduled prompts", []))
+
+    def set_scheduled_prompts(self, marks: list[str]) -> None:
+        self._set("scheduled prompts", marks)
+
+    def shell_dialect(self) -> str:
+        """That of the agent's latest command. Empty before the first."""
+        return str(self._get("shell dialect", ""))
+
+    def set_shell_dialect(self, dialect: str) -> None:
+        self._set("shell dialect", dialect)
+
     def fault(self) -> str:
         """The recorder's latest, which waits for a stop to be told."""
         return str(self._get("fault", ""))

@@ -1,9 +1,12 @@
 """What the agent may not simply do: edit the policy, or get past what `[protect]` sets."""
 
 import os
+import re
+import tomllib
+from fnmatch import fnmatchcase
 
 from verifier.git import worktrees
-from verifier.policy import texts
+from verifier.policy import secret_files, texts
 from verifier.policy.values import Protection
 
 TEMPORARY_FOLDERS = ("/tmp", "/var/tmp")
@@ -43,9 +46,6 @@ def changes_policy_table(before: str, after: str) -> bool:
 
 
 def _policy_table(text: str) -> object:
-    import re
-    import tomllib
-
     try:
         tools = tomllib.loads(text.removeprefix("\ufeff")).get("tool")
     except tomllib.TOMLDecodeError:  # halfway through a series of edits
@@ -62,8 +62,6 @@ def is_secret(path: str, root: str, protect: Protection, new_text: str) -> bool:
     """A pattern such as `!tests/keys/` among the protected paths frees a secret too."""
     if not protect.secrets or _last_match(path, root, protect) is False:
         return False
-    from verifier.policy import secret_files
-
     return secret_files.is_secret(path, new_text)
 
 
@@ -86,25 +84,19 @@ def is_too_large(path: str, protect: Protection) -> bool:
 
 def needs_confirming(tool: str, protect: Protection) -> bool:
     """In any case, since one server's `delete_file` is another's `DeleteFile`."""
-    if not protect.confirm:
-        return False
-    from fnmatch import fnmatchcase
-
     return any(fnmatchcase(tool.lower(), glob.lower()) for glob in protect.confirm)
 
 
 def _last_match(path: str, root: str, protect: Protection) -> bool | None:
-    """Whether the last pattern that matches protects the path or frees it."""
-    if not protect.patterns or not path.startswith(f"{root}/"):
+    """Whether the last pattern that matches protects the path or frees it. Case is ignored, as macOS does."""
+    if not path.lower().startswith(f"{root}/".lower()):
         return None
-    import re
-
-    inside = path.removeprefix(f"{root}/")
-    return next((protects for pattern, protects in reversed(protect.patterns) if re.search(pattern, inside)), None)
+    for pattern, protects in reversed(protect.patterns):
+        if re.search(pattern, path[len(root) + 1 :], re.IGNORECASE):
+            return protects
+    return None
 
 
 def _is_exempt(root: str, protect: Protection) -> bool:
-    from fnmatch import fnmatchcase
-
     by_worktree = any(fnmatchcase(os.path.basename(root), glob) for glob in protect.exempt_worktrees)
     return by_worktree or any(fnmatchcase(worktrees.branch_of(root), glob) for glob in protect.exempt_branches)

@@ -6,18 +6,8 @@ from collections.abc import Iterable
 
 from checks.model import CUT_MARK
 from verifier.git import worktrees
-from verifier.hosts.base import (
-    CallEnded,
-    EditCall,
-    Event,
-    FileEdit,
-    Host,
-    PromptSubmitted,
-    Result,
-    Spoke,
-    Task,
-    TaskEnded,
-)
+from verifier.hosts.base import CallEnded, EditCall, Event, FileEdit, PromptSubmitted, Result, Spoke, Task, TaskEnded
+from verifier.hosts.interface import Host
 from verifier.ledger.calls import BACKGROUND, OPEN, WROTE, CallRecord
 from verifier.record.edits import find_versions
 from verifier.record.recorder import Recorder
@@ -35,7 +25,7 @@ class CatchUp:
 
     def with_transcript(self, path: str) -> None:
         cursor, since = self.state.transcript_cursor(), self.state.switched_on_at()
-        transcript = self.host.read_transcript(path, cursor, self._is_known)
+        transcript = self.host.transcripts.read(path, cursor, self._is_known)
         for event in transcript.events():
             if event.agent == MAIN and isinstance(event, Spoke | PromptSubmitted):
                 self.final_message = event.text if isinstance(event, Spoke) else ""

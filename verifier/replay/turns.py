@@ -25,8 +25,8 @@ from verifier.hosts.base import (
     Spoke,
     SubagentStarted,
     TaskEnded,
-    Transcript,
 )
+from verifier.hosts.json_lines import Transcript
 from verifier.judge.owed import Owed
 from verifier.judge.ruling import find_roots, follow_session, judge
 from verifier.judge.verdict import Stop
@@ -185,6 +185,7 @@ class Replay:
             final_message=message.text,
             running=tuple(run for call in self.background for run in self._parse(call, "").runs),
             awaits_subagent=bool(self.subagents),
+            is_planning=message.is_planning,
         )
         self.entries.sort(key=lambda entry: entry.time)
         timeline = follow_session(self.entries, stop)

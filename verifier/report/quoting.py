@@ -48,8 +48,3 @@ def command_from(folder: str, step: Step) -> str:
 
 def _is_plain(text: str) -> bool:
     return "`" not in text and not re.search(_UNSAFE, text)
-
-
-def with_command_at(path: str, text: str) -> str:
-    """Our own command, where the text gives it to be run, by its path."""
-    return re.sub(r"`verify(?=[ `])", lambda _: f"`{shlex.quote(path)}", text)

@@ -81,9 +81,11 @@ def keep_result(result: Result, ledger: Ledger, session: str) -> None:
 
 def execute(step: Step, keep_waiting: Callable[[], bool]) -> CommandLine:
     started = time.time()
-    with tempfile.NamedTemporaryFile(prefix="verify-") as log:
-        status = process.run(step.command, step.folder, None, log, keep_waiting)
-        return CommandLine(step.command, step.folder, read_end(log.name), status, started=started, ended=time.time())
+    with tempfile.TemporaryDirectory(prefix="verify-", ignore_cleanup_errors=True) as scratch:
+        path = f"{scratch}/output"
+        with open(path, "wb") as log:
+            status = process.run(step.command, step.folder, None, log, keep_waiting)
+        return CommandLine(step.command, step.folder, read_end(path), status, started=started, ended=time.time())
 
 
 def runs_of(step: Step, call: CommandLine, files: ProjectFiles) -> list[Run]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from verifier import hosts
 from verifier.errors import VerifierError
-from verifier.hosts.base import Host
+from verifier.hosts.interface import Host
 from verifier.ledger.calls import OPEN
 from verifier.ledger.database import Ledger
 from verifier.record.catch_up import CatchUp
@@ -29,12 +29,12 @@ def find_current_session(
     """Brings `ledger`, which is a copy, up to date. None where no session is named and we are in none."""
     host = hosts.current()
     if transcript and not os.path.isfile(transcript):
-        raise VerifierError(f"{transcript} is not a file; transcripts are under {host.transcripts_folder()}")
+        raise VerifierError(f"{transcript} is not a file; transcripts are under {host.transcripts.folder()}")
     if session or transcript:
         return _of_named(ledger, root, session or hosts.session_of(transcript or ""), transcript)
     if not (session := host.current_session(os.environ) or _calling_session(ledger, host)):
         return None
-    transcript = host.transcript_of(session)
+    transcript = host.transcripts.find(session)
     if not transcript and not ledger.state(session).policy_texts():
         return None
     catch_up = CatchUp(Recorder(ledger, session, root), host)
@@ -49,7 +49,7 @@ def _calling_session(ledger: Ledger, host: Host) -> str:
     if not host.is_agents_shell(os.environ):
         return ""
     callers = [call for call in ledger.calls.unread(OPEN) if "verify" in call.command]
-    return next((call.session for call in reversed(callers) if host.transcript_of(call.session)), "")
+    return next((call.session for call in reversed(callers) if host.transcripts.find(call.session)), "")
 
 
 def _of_named(ledger: Ledger, root: str, session: str, transcript: str | None) -> CurrentSession:

@@ -1,6 +1,6 @@
 """A hook's payload as events."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from verifier.hosts.base import CallEnded, CallStarting, Event, PromptSubmitted, SessionStarted, Stopping, Task, Waiting
 from verifier.hosts.claude import tools
@@ -9,6 +9,7 @@ from verifier.values import Json
 
 STOPS = ("Stop", "SubagentStop")
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+THE_PERSON, SCHEDULED = ("user", "sdk"), ("loop_wakeup", "schedule_wakeup")  # a prompt's source
 AWAITED: Json = {  # by a notification's type
     "permission_prompt": "permission",
     "worker_permission_prompt": "permission",
@@ -34,7 +35,7 @@ def parse(payload: Json, environ: Mapping[str, str], time: float) -> list[Event]
     if name in STOPS:
         return _at_a_stop(payload, common)
     if name == "UserPromptSubmit":
-        return _at_a_prompt(text_at(payload, "prompt").lstrip(), common)
+        return _at_a_prompt(payload, common)
     if name == "SessionStart":
         return [SessionStarted(**common, source=text_at(payload, "source"))]
     if name == "Notification" and (awaits := AWAITED.get(text_at(payload, "notification_type"))):
@@ -54,7 +55,7 @@ def _around_a_call(payload: Json, common: Json) -> list[Event]:
         result = tools.result_of_error(str(payload["error"]))
     else:
         response = payload.get("tool_response")
-        result = tools.result_of_response(response if isinstance(response, dict) else {})
+        result = tools.result_of_response(tool, response if isinstance(response, dict) else {})
     if payload.get("is_interrupt"):
         result = result._replace(status=None)
     if isinstance(payload.get("duration_ms"), int | float):
@@ -62,9 +63,13 @@ def _around_a_call(payload: Json, common: Json) -> list[Event]:
     return [CallEnded(**common, call=call, result=result)]
 
 
-def _at_a_prompt(text: str, common: Json) -> list[Event]:
-    if text.startswith(tools.NOT_THE_PERSONS) or common["agent"]:
-        return [each._replace(**common) for each in tools.notifications_in(text)]
+def _at_a_prompt(payload: Json, common: Json) -> list[Event]:
+    text = text_at(payload, "prompt").lstrip()
+    source = text_at(payload, "source") or "user"  # the SDK's types promise it, and 2.1.358 does not send it
+    if source in SCHEDULED:
+        return [PromptSubmitted(**common, text="")]
+    if source not in THE_PERSON or text.startswith(tools.NOT_THE_PERSONS) or common["agent"]:
+        return [ended._replace(**common) for ended in tools.notifications_in(text)]
     return [PromptSubmitted(**common, text=text)]
 
 
@@ -75,13 +80,21 @@ def _at_a_stop(payload: Json, common: Json) -> list[Event]:
         **common,
         final_message=text_at(payload, "last_assistant_message"),
         own_transcript=text_at(payload, "agent_transcript_path"),
+        is_planning=payload.get("permission_mode") == "plan",
+        scheduled_prompts=tuple(_scheduled_prompts(payload.get("session_crons"))),
     )
     if not isinstance(payload.get("background_tasks"), list):
         return [stop]
     running = [task for task in payload["background_tasks"] if _is_running(task)]
     tasks = tuple(Task(id=text_at(task, "id"), command=text_at(task, "command")) for task in running)
-    awaits_subagent = any(task.get("type") == "subagent" for task in running)
+    awaits_subagent = any(task.get("type") in ("subagent", "workflow") for task in running)
     return [stop._replace(running_tasks=tasks, awaits_subagent=awaits_subagent)]
+
+
+def _scheduled_prompts(crons: object) -> Iterator[str]:
+    for cron in crons if isinstance(crons, list) else []:
+        if isinstance(cron, dict):
+            yield text_at(cron, "prompt").partition("… [+")[0]  # the mark of a prompt that was cut short
 
 
 def _is_running(task: object) -> bool:

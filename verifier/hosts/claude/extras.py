@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 from verifier.git.worktrees import user_state_folder
 from verifier.hosts.base import Extras
@@ -10,10 +11,10 @@ CALLS, WAITS = "calls", "waits"
 KEPT_S = 30 * 24 * 3600  # every prompt renews its session's file
 
 
-def guarded(kind: str, command: str) -> str:
+def guard(kind: str) -> str:
     """Where a client names no session, this tests for the folder, and so errs towards running the command."""
     folder = "${XDG_STATE_HOME:-$HOME/.local/state}/verifier"
-    return f'[ ! -e "{folder}/{kind}/$CLAUDE_CODE_SESSION_ID" ] || {command}'
+    return f'[ ! -e "{folder}/{kind}/$CLAUDE_CODE_SESSION_ID" ] || '
 
 
 def subscribe(session: str, extras: Extras) -> None:
@@ -27,8 +28,6 @@ def subscribe(session: str, extras: Extras) -> None:
 
 
 def _renew(path: str) -> None:
-    from contextlib import suppress
-
     folder = os.path.dirname(path)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     with open(path, "wb"):

@@ -1,11 +1,12 @@
-"""Claude Code behind the host interface. What a recorded call does not need is loaded on demand."""
+"""Claude Code behind the host interface."""
 
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
-from verifier.hosts.base import Agent, Answer, CallStarting, Event, Extras, Host, Result, Stopping, Transcript
-from verifier.hosts.claude import events, tools
-from verifier.hosts.setup import Setup
+from verifier.hosts.base import Agent, Answer, CallStarting, Event, Extras, Result, Stopping
+from verifier.hosts.claude import agents, env_file, events, tools
+from verifier.hosts.claude.extras import subscribe
+from verifier.hosts.claude.sessions import ClaudeTranscripts
+from verifier.hosts.interface import Host
 from verifier.values import Json
 
 # From this version on, context at a stop sets the agent to work as a decision does, and is not shown as a problem.
@@ -14,7 +15,8 @@ PLAIN_BLOCKS_FROM = (2, 1, 163)
 
 class Claude(Host):
     name, title = "claude", "Claude Code"
-    can_export = True
+    transcripts = ClaudeTranscripts()
+    can_export = uses_git_bash = True
 
     def may_have_sent(self, payload: Json) -> bool:
         return events.may_be_its_own(payload)
@@ -41,19 +43,13 @@ class Claude(Host):
         return response
 
     def export(self, variables: Mapping[str, str], command_folder: str, environ: Mapping[str, str]) -> None:
-        from verifier.hosts.claude import env_file
-
         if path := environ.get("CLAUDE_ENV_FILE"):
             env_file.extend(path, variables, command_folder)
 
     def subscribe(self, session: str, extras: Extras) -> None:
-        from verifier.hosts.claude.extras import subscribe
-
         subscribe(session, extras)
 
     def agent_of(self, stop: Stopping) -> Agent:
-        from verifier.hosts.claude import agents
-
         return agents.agent_of(stop)
 
     def saved_result(self, output_file: str) -> Result:
@@ -64,42 +60,11 @@ class Claude(Host):
         isolated = ["--safe-mode", "--strict-mcp-config", "--no-session-persistence", "--tools", ""]
         return ["claude", "--print", *isolated, "--system-prompt", instructions]
 
-    def read_transcript(
-        self, path: str, cursor: Json | None = None, is_known: Callable[[str], bool] | None = None
-    ) -> Transcript:
-        from verifier.hosts.claude import rows, transcript
-        from verifier.hosts.json_lines import JsonLines
-
-        return JsonLines(transcript.files_by_agent(path), rows.ClaudeRows, cursor, is_known)
-
-    def is_subagents(self, transcript: Path) -> bool:
-        return transcript.parent.name == "subagents"
-
     def current_session(self, environ: Mapping[str, str]) -> str:
         return environ.get("CLAUDE_CODE_SESSION_ID", "")
 
     def is_agents_shell(self, environ: Mapping[str, str]) -> bool:
         return environ.get("CLAUDECODE") == "1" or bool(self.current_session(environ))
-
-    def transcripts_folder(self) -> Path:
-        from verifier.hosts.claude import sessions
-
-        return sessions.config_folder() / "projects"
-
-    def transcript_of(self, session: str) -> str:
-        from verifier.hosts.claude import sessions
-
-        return sessions.transcript_of(session)
-
-    def transcripts_of_project(self, root: str) -> list[Path]:
-        from verifier.hosts.claude import sessions
-
-        return sessions.transcripts_of_project(root)
-
-    def setup(self, root: str) -> Setup:
-        from verifier.hosts.claude.setup import ClaudeSetup
-
-        return ClaudeSetup(root)
 
 
 def _version(environ: Mapping[str, str]) -> tuple[int, ...]:

@@ -18,7 +18,7 @@ from verifier.hosts.base import (
 )
 from verifier.hosts.claude import tools
 from verifier.hosts.json_lines import HEAD_BYTES, Rows
-from verifier.hosts.payloads import status_in
+from verifier.hosts.payloads import status_in, table_at, text_at
 from verifier.values import Json
 
 # Rows of these types can be large, and say nothing that another row does not.
@@ -34,7 +34,7 @@ REFUSALS = (
     "Hook PreToolUse",
 )
 THE_PERSONS_WORDS = "To tell you how to proceed, the user said:\n"
-TASK_TOOLS = ("Agent", "Task", "TaskOutput", "BashOutput")
+TASK_TOOLS = ("Agent", "Task", "Workflow", "TaskOutput", "BashOutput")
 MAX_TIMEOUT_PREAMBLE = 200  # characters before the host's word that a command timed out
 
 
@@ -42,6 +42,7 @@ class ClaudeRows(Rows):
     def __init__(self, agent: str, folder: str, pending: Json, is_known: Callable[[str], bool] | None) -> None:
         super().__init__(agent, folder, pending, is_known)
         self._last_result: dict[str, float] = {}
+        self._is_planning = False
 
     def may_matter(self, line: bytes) -> bool:
         """Most of a transcript is the results of reading files."""
@@ -56,6 +57,8 @@ class ClaudeRows(Rows):
         if not agent and row.get("isSidechain"):
             agent = str(row.get("agentId") or "subagent")
         match row:
+            case {"type": "assistant", "isApiErrorMessage": True}:  # no stop follows
+                yield Spoke(agent=agent, time=self.time)
             case {"type": "assistant", "message": {"content": list(blocks)}}:
                 self.note_folder(row.get("cwd"))
                 for block in blocks:
@@ -63,6 +66,8 @@ class ClaudeRows(Rows):
             case {"type": "user", "message": {"content": str() | list() as content}}:
                 yield from self._heard(content, agent, row)
                 self.note_folder(row.get("cwd"))
+            case {"type": "queue-operation", "operation": "enqueue", "content": str(text)}:  # not yet delivered
+                yield from self._notifications(text, agent)
             case {"type": "attachment", "attachment": {"type": "queued_command", "prompt": str(text)}}:
                 yield from self._notifications(text, agent)
             case {"type": "attachment", "attachment": {"type": "hook_additional_context", "hookEvent": "Stop"}}:
@@ -73,15 +78,25 @@ class ClaudeRows(Rows):
     def _said(self, block: object, agent: str, row: Json) -> Iterator[Event]:
         match block:
             case {"type": "text", "text": str(text)} if _is_the_models(row):
-                session, id = str(row.get("sessionId") or ""), str(row.get("uuid") or "")
-                yield Spoke(agent=agent, time=self.time, text=text, session=session, id=id, is_copied=_is_copied(row))
+                yield Spoke(
+                    agent=agent,
+                    time=self.time,
+                    text=text,
+                    session=text_at(row, "sessionId"),
+                    id=text_at(row, "uuid"),
+                    is_planning=self._is_planning,
+                    is_copied=_is_copied(row),
+                )
             case {"type": "tool_use", "id": str(call_id), "name": str(tool), "input": dict(arguments)}:
                 yield Spoke(agent=agent, time=self.time)
+                if tool in ("EnterPlanMode", "ExitPlanMode"):
+                    self._is_planning = tool == "EnterPlanMode"
                 if self._is_awaited(call_id, tool):
                     self.await_result(call_id, tool, arguments)
 
     def _is_awaited(self, call_id: str, tool: str) -> bool:
-        return (tools.is_of_interest(tool) or tool in TASK_TOOLS) and not (self.is_known and self.is_known(call_id))
+        is_of_interest = tool in TASK_TOOLS or tool not in tools.NEVER_WRITE
+        return is_of_interest and not (self.is_known and self.is_known(call_id))
 
     def _heard(self, content: str | list[object], agent: str, row: Json) -> Iterator[Event]:
         if results := _blocks_of(content, "tool_result"):
@@ -91,7 +106,11 @@ class ClaudeRows(Rows):
             return
         text = _text_of(content).lstrip()
         is_hosts_own = row.get("isMeta") or row.get("isCompactSummary") or text.startswith(tools.NOT_THE_PERSONS)
-        if text.startswith(("Stop hook feedback", tools.NOTIFICATION)):
+        if "permissionMode" in row:
+            self._is_planning = row["permissionMode"] == "plan"
+        if "wakeupSource" in row and not agent:
+            yield PromptSubmitted(time=self.time, text="")
+        elif text.startswith(("Stop hook feedback", tools.NOTIFICATION)) or _is_from_a_machine(row):
             yield SentBack(agent=agent, time=self.time)
             yield from self._notifications(text, agent)
         elif text.startswith("[Request interrupted"):
@@ -126,9 +145,14 @@ class ClaudeRows(Rows):
                 yield PromptSubmitted(time=self.time, text=words, refuses_a_call=True)
 
 
+def _is_from_a_machine(row: Json) -> bool:
+    """Such as a message from another session or from a channel."""
+    return table_at(row, "origin").get("kind") not in (None, "human", "unclassified")
+
+
 def _is_the_models(row: Json) -> bool:
     """The client writes some answers itself, such as "No response requested.", and no stop follows those."""
-    return not row.get("isApiErrorMessage") and row["message"].get("model") != "<synthetic>"
+    return bool(row["message"].get("model") != "<synthetic>")
 
 
 def _is_copied(row: Json) -> bool:
@@ -143,13 +167,16 @@ def _result_of(call: Call, text: str, details: Json, is_error: bool) -> Result:
         if "[Request interrupted" in text or "Command timed out" in result.output[:MAX_TIMEOUT_PREAMBLE]:
             return result._replace(status=None)
         return result._replace(status=1) if result.status is None else result
-    if "stdout" in details or details.get("backgroundTaskId"):
-        return tools.result_of_response(details)
+    if not details.keys().isdisjoint(("stdout", "backgroundTaskId", "taskId")):
+        return tools.result_of_response(call.tool, details)
+    if call.tool == tools.MONITOR:
+        return Result(task=Task(id=call.id))
     if text.startswith(("Command running in background", "Command was manually backgrounded")):
         return Result(task=Task(id=text.partition("ID: ")[2].partition(".")[0] or call.id))
     if text.startswith("<persisted-output>"):  # only its start is shown
         text += CUT_MARK
-    return tools.result_of(0, text.removeprefix("(Bash completed with no output)"))
+    result = tools.result_of(0, text.removeprefix("(Bash completed with no output)"))
+    return result._replace(forgiven=tools.FORGIVEN)  # only the details tell a true 0 from a forgiven 1
 
 
 def _with_old_text(call: Call, text: str, details: Json) -> Call:
@@ -162,7 +189,7 @@ def _with_old_text(call: Call, text: str, details: Json) -> Call:
 
 def _about_a_task(call_id: str, arguments: Json, text: str, details: Json) -> Event | None:
     if details.get("status") == "async_launched":
-        return SubagentStarted(call_id=call_id, task_id=str(details.get("agentId")))
+        return SubagentStarted(call_id=call_id, task_id=str(details.get("agentId") or details.get("taskId")))
     if "<status>completed" not in text and "<exit_code>" not in text:
         return None
     status = status_in(text.partition("<exit_code>")[2].partition("<")[0])

@@ -1,6 +1,6 @@
 """Claude Code's tool calls and their results. Hooks and transcripts give them alike."""
 
-import os
+import re
 
 from checks.model import CUT_MARK
 from verifier.git.contents import read_end
@@ -17,48 +17,56 @@ from verifier.hosts.base import (
     TaskEnded,
     UnrecordedCall,
 )
-from verifier.hosts.payloads import MAX_COMMAND_CHARACTERS, may_edit, status_in
+from verifier.hosts.payloads import MAX_COMMAND_CHARACTERS, path_from, status_in
+from verifier.system import posix_dialect
 from verifier.values import Json
 
 SHELLS = ("Bash", "PowerShell")
+MONITOR = "Monitor"  # runs a command in the background
 EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-# Where a line ends in one of these, status 1 is taken for "no match", whichever command gave it.
-FORGIVEN = ("grep", "egrep", "rg", "diff", "test", "[", "find")
+# They change no file themselves. The calls of a subagent, a skill or a workflow have events of their own.
+NEVER_WRITE = """
+    Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch AskUserQuestion EnterPlanMode ExitPlanMode
+    Agent Task Skill Workflow ListAgents SendMessage SubagentHandback EnterWorktree ExitWorktree StructuredOutput
+    TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell SetGoal ReportFindings
+    CronCreate CronDelete CronList ScheduleWakeup PushNotification ReadNotifications SendUserFile SendUserMessage
+    ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool WaitForMcpServers
+""".split()
+# Where a line ends in one of these, status 1 is reported as a success, whichever command gave it.
+FORGIVEN = ("grep", "egrep", "fgrep", "rg", "diff", "test", "[", "find", "git diff", "git grep")
 FIRST_LINE = (None, 0, 1)  # as the offset of a read
 NOTIFICATION = "<task-notification>"
-NOT_THE_PERSONS = (NOTIFICATION, "<local-command-", "<bash-", "<system-reminder>", "<teammate-message")
+NOT_THE_PERSONS = (
+    NOTIFICATION,
+    *("<local-command-", "<bash-", "<system-reminder>"),
+    *("<teammate-message", "<cross-session-message", "<channel "),
+)
 MAX_NOTIFICATION_CHARACTERS = 5_000
 _CUT_BANNER = r"\n*+\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.\n*+"
 _FOLDER_RESET = "Shell cwd was reset to "
 _TASK_STATUS = "[exited with code "
 
 
-def is_of_interest(tool: str) -> bool:
-    is_mcp_editor = tool.startswith("mcp__") and may_edit(tool.rpartition("__")[2])
-    return tool in SHELLS or tool in EDITORS or is_mcp_editor
-
-
 def call_of(call_id: str, tool: str, arguments: object, folder: str) -> Call | None:
     """None for a call that can change nothing."""
-    if not is_of_interest(tool) or not isinstance(arguments, dict):
+    if tool in NEVER_WRITE or not isinstance(arguments, dict):
         return None
     if tool in EDITORS:
         edit = _edit_of(arguments, folder)
         return EditCall(id=call_id, tool=tool, edits=(edit,)) if edit else None
-    if tool not in SHELLS:
+    if tool not in (*SHELLS, MONITOR):
         return OpaqueCall(id=call_id, tool=tool)
     if not isinstance(arguments.get("command"), str):
         return None
-    call = ShellCall(id=call_id, tool=tool, command=arguments["command"][:MAX_COMMAND_CHARACTERS])
-    return call._replace(dialect="powershell") if tool == "PowerShell" else call
+    dialect = "powershell" if tool == "PowerShell" else posix_dialect()
+    return ShellCall(id=call_id, tool=tool, command=arguments["command"][:MAX_COMMAND_CHARACTERS], dialect=dialect)
 
 
 def unrecorded_call_of(call_id: str, tool: str, arguments: object, folder: str) -> UnrecordedCall:
     match arguments:
         case {"file_path": str(path), **rest} if tool == "Read" and "\0" not in path:
             is_whole = not rest.get("limit") and rest.get("offset") in FIRST_LINE
-            path = os.path.join(folder, os.path.expanduser(path))
-            return ReadCall(id=call_id, tool=tool, path=path, is_whole=is_whole)
+            return ReadCall(id=call_id, tool=tool, path=path_from(folder, path), is_whole=is_whole)
     return UnrecordedCall(id=call_id, tool=tool)
 
 
@@ -73,22 +81,25 @@ def _edit_of(arguments: Json, folder: str) -> FileEdit | None:
                 replacements.append(Replacement(old=old, new=new, everywhere=bool(each.get("replace_all"))))
     content = arguments.get("content")
     return FileEdit(
-        path=os.path.join(folder, os.path.expanduser(path)),
+        path=path_from(folder, path),
         new_text=content if isinstance(content, str) else None,
         replacements=tuple(replacements),
     )
 
 
-def result_of_response(response: Json) -> Result:
+def result_of_response(tool: str, response: Json) -> Result:
     """The host calls it a success, which a failing pipe and a move to the background are too."""
-    if task_id := response.get("backgroundTaskId"):
+    if task_id := response.get("taskId" if tool == MONITOR else "backgroundTaskId"):
         return Result(task=Task(id=str(task_id), output_file=str(response.get("backgroundOutputPath") or "")))
     output = read_end(str(response.get("persistedOutputPath") or ""))
     if not output:
         output = "\n".join(str(response.get(stream) or "") for stream in ("stdout", "stderr"))
         if "persistedOutputPath" in response:  # only its start is in the response
             output += CUT_MARK
-    return result_of(None if response.get("interrupted") else 0, output)
+    if response.get("interrupted"):
+        return result_of(None, output)
+    is_forgiven = response.get("returnCodeInterpretation")  # such as "No matches found"
+    return result_of(1 if is_forgiven else 0, output)
 
 
 def result_of_error(error: str) -> Result:
@@ -99,13 +110,11 @@ def result_of_error(error: str) -> Result:
 
 def result_of(status: int | None, output: str) -> Result:
     if "truncated] ..." in output:
-        import re
-
         output = re.sub(_CUT_BANNER, lambda _: CUT_MARK, output)
     before, _, last_line = output.rstrip().rpartition("\n")
     if last_line.startswith(_FOLDER_RESET):
         output = before
-    return Result(status=status, output=output, forgiven=FORGIVEN)
+    return Result(status=status, output=output)
 
 
 def saved_result(output_file: str) -> Result:
@@ -116,22 +125,27 @@ def saved_result(output_file: str) -> Result:
     return result_of(None, output)
 
 
+def _status_in_summary(notification: str) -> int | None:
+    """A monitor that printed something and then exited with 0 only says that its stream ended."""
+    if re.search(r'<status>completed</status>\s*<summary>Monitor ".*" stream ended</summary>', notification):
+        return 0
+    found = re.search(r"exit (?:code )?(\d+)\)?\s*</summary>", notification)
+    return status_in(found[1]) if found else None
+
+
 def notifications_in(message: str) -> list[TaskEnded]:
     """The background tasks that a message says have ended."""
-    import re
-
     ended = []
     for whole in message.split(NOTIFICATION)[1:]:
         text = whole[:MAX_NOTIFICATION_CHARACTERS]
         tags = dict(reversed(re.findall(r"<([\w-]+)>([^<]*)</\1>", text)))  # the first of each name counts
-        status = re.search(r"exit code (\d+)\)?\s*</summary>", text)
         if tags.get("status", "running") != "running":
             ended.append(
                 TaskEnded(
                     task_id=tags.get("task-id", ""),
                     call_id=tags.get("tool-use-id", ""),
                     output_file=tags.get("output-file", ""),
-                    result=result_of(status_in(status[1]) if status else None, ""),
+                    result=result_of(_status_in_summary(text), ""),
                 )
             )
     return ended

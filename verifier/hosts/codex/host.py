@@ -1,27 +1,25 @@
 """Codex behind the host interface."""
 
 import os
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
 from verifier.hosts.base import (
     Answer,
     CallEnded,
     CallStarting,
     Event,
-    Host,
     OpaqueCall,
     PromptSubmitted,
     Result,
     SessionStarted,
     ShellCall,
     Stopping,
-    Transcript,
     UnrecordedCall,
 )
 from verifier.hosts.codex import tools
+from verifier.hosts.codex.sessions import CodexTranscripts
+from verifier.hosts.interface import Host
 from verifier.hosts.payloads import common_fields, table_at, text_at
-from verifier.hosts.setup import Setup
 from verifier.values import Json
 
 NOT_IN_ITS_PAYLOADS = {"timestamp", "conversation_id", "sessionId"}
@@ -29,6 +27,7 @@ NOT_IN_ITS_PAYLOADS = {"timestamp", "conversation_id", "sessionId"}
 
 class Codex(Host):
     name, title = "codex", "Codex"
+    transcripts = CodexTranscripts()
     can_ask = False  # it would let the call through
 
     def may_have_sent(self, payload: Json) -> bool:
@@ -47,7 +46,9 @@ class Codex(Host):
             case "PreToolUse" | "PostToolUse":
                 return _around_a_call(payload, common)
             case "Stop" | "SubagentStop":
-                return [Stopping(**common, final_message=text_at(payload, "last_assistant_message"))]
+                is_planning = payload.get("permission_mode") == "plan"
+                final_message = text_at(payload, "last_assistant_message")
+                return [Stopping(**common, final_message=final_message, is_planning=is_planning)]
         return []
 
     def render(self, event: Event, answer: Answer, environ: Mapping[str, str]) -> Json:
@@ -63,44 +64,8 @@ class Codex(Host):
             response["systemMessage"] = answer.notice
         return response
 
-    def read_transcript(
-        self, path: str, cursor: Json | None = None, is_known: Callable[[str], bool] | None = None
-    ) -> Transcript:
-        from verifier.hosts.codex import rows, sessions
-        from verifier.hosts.json_lines import JsonLines
-
-        return JsonLines(sessions.files_by_agent(path), rows.CodexRows, cursor, is_known)
-
-    def session_in(self, first_row: Json) -> str:
-        return text_at(table_at(first_row, "payload"), "id") if first_row.get("type") == "session_meta" else ""
-
-    def is_subagents(self, transcript: Path) -> bool:
-        from verifier.hosts.codex import sessions
-
-        return sessions.is_subagents(str(transcript))
-
     def current_session(self, environ: Mapping[str, str]) -> str:
         return environ.get("CODEX_SESSION_ID") or environ.get("CODEX_THREAD_ID", "")
-
-    def transcripts_folder(self) -> Path:
-        from verifier.hosts.codex import sessions
-
-        return sessions.config_folder() / "sessions"
-
-    def transcript_of(self, session: str) -> str:
-        from verifier.hosts.codex import sessions
-
-        return sessions.transcript_of(session)
-
-    def transcripts_of_project(self, root: str) -> list[Path]:
-        from verifier.hosts.codex import sessions
-
-        return sessions.transcripts_of_project(root)
-
-    def setup(self, root: str) -> Setup:
-        from verifier.hosts.codex.setup import CodexSetup
-
-        return CodexSetup(root)
 
 
 def _around_a_call(payload: Json, common: Json) -> list[Event]:

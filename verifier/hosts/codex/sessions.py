@@ -1,9 +1,10 @@
 """Where Codex keeps its sessions: one file for each agent, in a folder for each day."""
 
-import glob
 import os
 from pathlib import Path
 
+from verifier.hosts.codex.rows import CodexRows
+from verifier.hosts.interface import Transcripts
 from verifier.hosts.json_lines import first_row
 from verifier.hosts.payloads import table_at, text_at
 from verifier.values import MAIN, Json
@@ -13,32 +14,33 @@ def config_folder() -> Path:
     return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
 
 
-def transcript_of(session: str) -> str:
-    return str(next(config_folder().glob(f"sessions/*/*/*/rollout-*-{glob.escape(Path(session).name)}.jsonl"), ""))
+class CodexTranscripts(Transcripts):
+    rows = CodexRows
+    pattern = "*/*/*/rollout-*-{}.jsonl"
 
+    def folder(self) -> Path:
+        return config_folder() / "sessions"
 
-def transcripts_of_project(root: str) -> list[Path]:
-    paths = config_folder().glob("sessions/*/*/*/rollout-*.jsonl")
-    inside = (path for path in paths if Path(text_at(_facts(str(path)), "cwd")).is_relative_to(root))
-    return sorted((path for path in inside if not is_subagents(str(path))), key=os.path.getmtime)
+    def began_in(self, path: str) -> str:
+        return text_at(_facts(path), "cwd")
 
+    def session_in(self, first_row: Json) -> str:
+        return text_at(table_at(first_row, "payload"), "id") if first_row.get("type") == "session_meta" else ""
 
-def is_subagents(transcript: str) -> bool:
-    return "subagent" in table_at(_facts(transcript), "source")
+    def is_subagents(self, path: str) -> bool:
+        return "subagent" in table_at(_facts(path), "source")
 
-
-def files_by_agent(transcript: str) -> dict[str, str]:
-    """Subagents are looked for among the later files of the same day."""
-    facts = _facts(transcript)
-    if is_subagents(transcript):  # the payloads of its calls name its own file
-        return {text_at(facts, "id"): transcript}
-    files = {MAIN: transcript}
-    if session := facts.get("id"):
-        for path in Path(transcript).parent.glob("rollout-*.jsonl"):
-            other = _facts(str(path)) if path.name > Path(transcript).name else {}
-            if other.get("session_id") == session and other.get("id") != session:
-                files[text_at(other, "id")] = str(path)
-    return files
+    def files_by_agent(self, path: str) -> dict[str, str]:
+        """Subagents are looked for among the later files of the same day."""
+        own_id = text_at(_facts(path), "id")
+        if self.is_subagents(path):  # the payloads of its calls name its own file
+            return {own_id: path}
+        files = {MAIN: path}
+        for other in Path(path).parent.glob("rollout-*.jsonl") if own_id else ():
+            facts = _facts(str(other)) if other.name > Path(path).name else {}
+            if facts.get("session_id") == own_id and facts.get("id") != own_id:
+                files[text_at(facts, "id")] = str(other)
+        return files
 
 
 def _facts(transcript: str) -> Json:

@@ -10,27 +10,32 @@ from pathlib import Path
 from checks.tree import lookup
 from verifier.git import worktrees
 from verifier.hosts.codex.sessions import config_folder
-from verifier.hosts.entry_setup import EntrySetup, deciding, read_leniently
-from verifier.hosts.setup import FAILED, MARKETPLACE, PLUGIN, Diagnosis
+from verifier.hosts.settings_files import deciding, read_leniently
+from verifier.hosts.setup import FAILED, MARKETPLACE, PLUGIN, Diagnosis, Setup
 from verifier.hosts.stand_in import StandIn
-from verifier.hosts.wiring import START_TIMEOUT_S, STOP_TIMEOUT_S, Wire, our_entries
+from verifier.hosts.wiring import START_TIMEOUT_S, STOP_TIMEOUT_S, Command, HookSpec, our_entries
+from verifier.values import Json
 
 PLUGIN_HOOKS = "hooks/codex.json"
 
 
-class CodexSetup(EntrySetup):
+class CodexSetup(Setup):
     name = "codex"
-    wires = (
-        Wire("SessionStart", START_TIMEOUT_S),
-        Wire("UserPromptSubmit"),
-        Wire("PreToolUse"),
-        Wire("PostToolUse", matcher="Bash|apply_patch|mcp__.*"),
-        Wire("Stop", STOP_TIMEOUT_S),
-        Wire("SubagentStop", STOP_TIMEOUT_S),
+    specs = (
+        HookSpec("SessionStart", START_TIMEOUT_S),
+        HookSpec("UserPromptSubmit"),
+        HookSpec("PreToolUse"),
+        HookSpec("PostToolUse", matcher="Bash|apply_patch|mcp__.*"),
+        HookSpec("Stop", STOP_TIMEOUT_S),
+        HookSpec("SubagentStop", STOP_TIMEOUT_S),
     )
     project_file = ".codex/hooks.json"
     project_variable = "$(git rev-parse --show-toplevel)"
     plugin_root = "${PLUGIN_ROOT}"
+    plugin_root_on_windows = "%PLUGIN_ROOT%"
+
+    def hook(self, command: Command, timeout_s: int) -> Json:
+        return {"type": "command", "command": command.sh, "commandWindows": command.cmd, "timeout": timeout_s}
 
     def settings_files(self) -> list[Path]:
         return [config_folder() / "config.toml", Path(self.root, ".codex/config.toml"), self.entries_file]
@@ -51,7 +56,7 @@ class CodexSetup(EntrySetup):
         checkouts = (self.root, os.path.dirname(worktrees.common_folder(self.root)))
         if not self.plugin() and all(lookup(own, "projects", each, "trust_level") != "trusted" for each in checkouts):
             yield Diagnosis("trust", FAILED, "Codex does not trust this folder yet", "start codex here, and trust it")
-        elif waiting := [wire.event for wire in self.wires if not self._is_trusted(wire.event, own)]:
+        elif waiting := [spec.event for spec in self.specs if not self._is_trusted(spec.event, own)]:
             detail = f"the hooks for {', '.join(waiting)} are off, or you have yet to trust them"
             yield Diagnosis("trust", FAILED, detail, "start codex here, and review them under /hooks")
 
@@ -74,3 +79,6 @@ class CodexSetup(EntrySetup):
             keys.append(f"{PLUGIN}:{PLUGIN_HOOKS}:{label}:0:0")
         states = [lookup(own_settings, "hooks", "state", key) for key in keys]
         return any(lookup(state, "trusted_hash") and lookup(state, "enabled") is not False for state in states)
+
+
+SETUP = CodexSetup

@@ -6,7 +6,9 @@ from checks.model import CUT_MARK
 from verifier.git.worktrees import real
 from verifier.hosts import patches
 from verifier.hosts.base import Call, EditCall, OpaqueCall, Result, ShellCall
-from verifier.hosts.payloads import may_edit, shell_call, table_at, text_at
+from verifier.hosts.json_lines import awaited_row, first_row
+from verifier.hosts.payloads import shell_call, table_at, text_at
+from verifier.system import posix_dialect
 from verifier.values import Json
 
 SHELL, PATCH = "Bash", "apply_patch"
@@ -19,19 +21,18 @@ _CUT_BANNER = (
 def call_of(call_id: str, tool: str, command: str, folder: str) -> Call | None:
     """None for a call that can change nothing. A patch comes as a command."""
     if tool == SHELL:
-        return shell_call(call_id, tool, command)
+        call = shell_call(call_id, tool, command)
+        return call if call.dialect == "powershell" else call._replace(dialect=posix_dialect())
     if tool == PATCH:
         edits = patches.edits_in(command, folder)
         return EditCall(id=call_id, tool=tool, edits=edits) if edits else None
-    if tool.startswith("mcp__") and may_edit(tool.rpartition("__")[2]):
+    if tool.startswith("mcp__"):  # its own tools write only through those two
         return OpaqueCall(id=call_id, tool=tool)
     return None
 
 
 def sessions_folder(transcript: str, folder_of_call: str) -> str:
     """A payload names only its command's folder, which may be in another repository. Hooks run in the session's."""
-    from verifier.hosts.json_lines import first_row
-
     here = real(".")
     began_in = text_at(table_at(first_row(transcript), "payload"), "cwd")
     return here if began_in and real(began_in) == here else folder_of_call
@@ -39,8 +40,6 @@ def sessions_folder(transcript: str, folder_of_call: str) -> str:
 
 def result_of_command(call: ShellCall, response: str, transcript: str) -> Result:
     """A payload has no exit status, and only the output since the agent last looked. The transcript has both."""
-    from verifier.hosts.json_lines import awaited_row, first_row
-
     item: Json = {}
     if table_at(first_row(transcript), "payload").get("history_mode") == "paginated":  # else the status comes later
         item = table_at(table_at(awaited_row(transcript, '"CommandExecution"', f'"{call.id}"'), "payload"), "item")

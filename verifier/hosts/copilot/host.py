@@ -1,34 +1,34 @@
 """Copilot CLI behind the host interface. Hooks that are set under Claude Code's names get payloads much like its."""
 
 import os
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
 from verifier.hosts.base import (
     Answer,
     CallEnded,
     CallStarting,
     Event,
-    Host,
     PromptSubmitted,
     Result,
     SessionStarted,
     Stopping,
-    Transcript,
     Waiting,
 )
 from verifier.hosts.copilot import tools
+from verifier.hosts.copilot.rows import running_tasks
+from verifier.hosts.copilot.sessions import TRANSCRIPT, CopilotTranscripts
+from verifier.hosts.interface import Host
+from verifier.hosts.json_lines import awaited_row, time_of
 from verifier.hosts.payloads import common_fields, table_at, text_at, with_likeness
-from verifier.hosts.setup import Setup
-from verifier.values import MAIN, Json
+from verifier.values import Json
 
-TRANSCRIPT = "events.jsonl"
 NOT_IN_ITS_PAYLOADS = {"tool_use_id", "conversation_id"}
 AWAITED: Json = {"permission_prompt": "permission", "elicitation_dialog": "input"}  # by a notification's type
 
 
 class Copilot(Host):
     name, title = "copilot", "Copilot CLI"
+    transcripts = CopilotTranscripts()
     echoes_blocks = True
 
     def may_have_sent(self, payload: Json) -> bool:
@@ -46,7 +46,7 @@ class Copilot(Host):
         common = common_fields(payload, environ.get("COPILOT_PROJECT_DIR"), time)
         if common["agent"] == common["session"]:
             common["session"] = text_at(payload, "parent_agent_id") or common["session"]
-        common["transcript"] = common["transcript"] or self.transcript_of(common["session"])
+        common["transcript"] = common["transcript"] or self.transcripts.find(common["session"])
         match common["name"]:
             case "SessionStart":
                 return [SessionStarted(**common, source=text_at(payload, "source"))]
@@ -74,43 +74,8 @@ class Copilot(Host):
         """It ignores a response's `systemMessage`, but shows a hook's progress."""
         return {"type": "progress", "message": answer.notice} if answer.notice else {}
 
-    def read_transcript(
-        self, path: str, cursor: Json | None = None, is_known: Callable[[str], bool] | None = None
-    ) -> Transcript:
-        from verifier.hosts.copilot.rows import CopilotRows
-        from verifier.hosts.json_lines import JsonLines
-
-        return JsonLines({MAIN: path}, CopilotRows, cursor, is_known)
-
-    def session_in(self, first_row: Json) -> str:
-        return text_at(table_at(first_row, "data"), "sessionId") if first_row.get("type") == "session.start" else ""
-
     def current_session(self, environ: Mapping[str, str]) -> str:
         return environ.get("COPILOT_AGENT_SESSION_ID", "")
-
-    def transcripts_folder(self) -> Path:
-        from pathlib import Path
-
-        return Path(config_folder(), "session-state")
-
-    def transcript_of(self, session: str) -> str:
-        path = os.path.join(config_folder(), "session-state", os.path.basename(session), TRANSCRIPT)
-        return path if os.path.isfile(path) else ""
-
-    def transcripts_of_project(self, root: str) -> list[Path]:
-        from verifier.hosts.copilot.rows import began_in
-
-        paths = self.transcripts_folder().glob(f"*/{TRANSCRIPT}")
-        return sorted((path for path in paths if began_in(path).is_relative_to(root)), key=os.path.getmtime)
-
-    def setup(self, root: str) -> Setup:
-        from verifier.hosts.copilot.setup import CopilotSetup
-
-        return CopilotSetup(root, config_folder())
-
-
-def config_folder() -> str:
-    return os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
 
 
 def _around_a_call(payload: Json, common: Json) -> list[Event]:
@@ -129,9 +94,6 @@ def _around_a_call(payload: Json, common: Json) -> list[Event]:
 
 def _main_agents_stop(payload: Json, common: Json) -> Stopping:
     """Only the transcript has the final message. It is up to date once it tells of this very hook."""
-    from verifier.hosts.copilot.rows import running_tasks
-    from verifier.hosts.json_lines import awaited_row, time_of
-
     awaited_row(common["transcript"], '"agentStop"', str(round(time_of(payload) * 1000)))
     return Stopping(**common, running_tasks=running_tasks(common["transcript"]) or None)
 

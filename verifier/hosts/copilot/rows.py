@@ -1,12 +1,11 @@
 """The rows of a Copilot CLI transcript as events. Those of subagents are in the same file."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from verifier.git.contents import read_end
 from verifier.hosts.base import CallEnded, EditCall, Event, PromptSubmitted, Result, SentBack, Spoke, Task, TaskEnded
 from verifier.hosts.copilot import tools
-from verifier.hosts.json_lines import Rows, first_row, parsed
+from verifier.hosts.json_lines import Rows, parsed
 from verifier.hosts.payloads import table_at, text_at, with_likeness
 from verifier.values import MAIN, Json
 
@@ -72,7 +71,3 @@ def running_tasks(transcript: str) -> tuple[Task, ...]:
             elif isinstance(event, TaskEnded):
                 running.pop(event.task_id, None)
     return tuple(running.values())
-
-
-def began_in(transcript: Path) -> Path:
-    return Path(text_at(table_at(table_at(first_row(str(transcript)), "data"), "context"), "cwd"))

@@ -19,12 +19,20 @@ from verifier.hosts.base import (
     TaskEnded,
     UnrecordedCall,
 )
-from verifier.hosts.payloads import may_edit, path_from, shell_call, status_in, text_at
+from verifier.hosts.payloads import path_from, shell_call, status_in, text_at
 
 SHELLS = ("Bash", "bash", "powershell")
 KILLS = ("stop_bash", "stop_powershell")
 TASK_TOOLS = ("read_bash", "read_powershell", *KILLS)
 EDITORS = ("Edit", "Write", "edit", "create", "apply_patch", "str_replace_editor")
+# They change no file themselves. A subagent's calls have events of their own.
+NEVER_WRITE = {
+    *TASK_TOOLS,
+    *"Read Grep Glob WebFetch WebSearch TodoWrite AskUserQuestion Agent Task Skill".split(),
+    *"view grep rg glob web_fetch web_search update_todo ask_user task skill list_bash list_powershell".split(),
+    *"read_agent list_agents write_agent sql session_store_sql report_intent task_complete exit_plan_mode".split(),
+    "fetch_copilot_cli_documentation",
+}
 _ENDING = r"<(?:shellId: .+ )?(?:completed|exited) with exit code (-?\d+)>"
 _RUNNING = r"<command [^<>]*?shellId: ([^\s>,]+)[^<>]*>"
 _SAVED = r"Output too large to read at once \(.*?\)\. Saved to: (.+)"
@@ -38,8 +46,7 @@ def call_of(tool: str, arguments: object, folder: str) -> Call | None:
     if tool in EDITORS:
         edits = _edits_of(arguments, folder)
         return EditCall(id="", tool=tool, edits=edits) if edits else None
-    is_of_a_server = "-" in tool
-    return OpaqueCall(id="", tool=tool) if is_of_a_server and may_edit(tool.rpartition("-")[2]) else None
+    return None if tool in NEVER_WRITE else OpaqueCall(id="", tool=tool)
 
 
 def unrecorded_call_of(tool: str, arguments: object, folder: str) -> UnrecordedCall:

@@ -1,28 +1,28 @@
 """Gemini CLI behind the host interface. Its hooks cannot tell a subagent's calls from the main agent's."""
 
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
 from verifier.hosts.base import (
     Answer,
     CallEnded,
     CallStarting,
     Event,
-    Host,
     PromptSubmitted,
     SessionStarted,
     Stopping,
-    Transcript,
     Waiting,
 )
 from verifier.hosts.gemini import tools
+from verifier.hosts.gemini.rows import last_words
+from verifier.hosts.gemini.sessions import GeminiTranscripts
+from verifier.hosts.interface import Host
 from verifier.hosts.payloads import common_fields, table_at, text_at, with_likeness
-from verifier.hosts.setup import Setup
 from verifier.values import MAIN, Json
 
 
 class Gemini(Host):
     name, title = "gemini", "Gemini CLI"
+    transcripts = GeminiTranscripts()
     can_ask = False  # headless, it would wait for ever
     echoes_blocks = True
 
@@ -57,47 +57,11 @@ class Gemini(Host):
             response["systemMessage"] = answer.notice
         return response
 
-    def read_transcript(
-        self, path: str, cursor: Json | None = None, is_known: Callable[[str], bool] | None = None
-    ) -> Transcript:
-        from verifier.hosts.gemini import rows, sessions
-        from verifier.hosts.json_lines import JsonLines
-
-        return JsonLines(sessions.files_by_agent(path), rows.GeminiRows, cursor, is_known, sessions.began_in(path))
-
-    def session_in(self, first_row: Json) -> str:
-        return text_at(first_row, "sessionId") if "projectHash" in first_row else ""
-
-    def is_subagents(self, transcript: Path) -> bool:
-        from verifier.hosts.json_lines import first_row
-
-        return first_row(str(transcript)).get("kind") == "subagent"
-
     def current_session(self, environ: Mapping[str, str]) -> str:
         return ""  # its agent's shell is not told
 
     def is_agents_shell(self, environ: Mapping[str, str]) -> bool:
         return environ.get("GEMINI_CLI") == "1"
-
-    def transcripts_folder(self) -> Path:
-        from verifier.hosts.gemini import sessions
-
-        return sessions.config_folder() / "tmp"
-
-    def transcript_of(self, session: str) -> str:
-        from verifier.hosts.gemini import sessions
-
-        return sessions.transcript_of(session)
-
-    def transcripts_of_project(self, root: str) -> list[Path]:
-        from verifier.hosts.gemini import sessions
-
-        return sessions.transcripts_of_project(root)
-
-    def setup(self, root: str) -> Setup:
-        from verifier.hosts.gemini.setup import GeminiSetup
-
-        return GeminiSetup(root)
 
 
 def _around_a_call(payload: Json, common: Json) -> list[Event]:
@@ -116,8 +80,6 @@ def _around_a_call(payload: Json, common: Json) -> list[Event]:
 
 def _final_message(payload: Json, transcript: str) -> str:
     """The payload has all that the agent said since the prompt, with the answers that were sent back."""
-    from verifier.hosts.gemini.rows import last_words
-
     said, last = text_at(payload, "prompt_response"), last_words(transcript)
     return last if last and said.rstrip().endswith(last.strip()) else said
 

@@ -5,32 +5,35 @@ import os
 from pathlib import Path
 
 from verifier.git.contents import read_end
+from verifier.hosts.gemini.rows import GeminiRows
+from verifier.hosts.interface import Transcripts
 from verifier.hosts.json_lines import first_row
 from verifier.hosts.payloads import text_at
-from verifier.values import MAIN
-
-ID_CHARACTERS = 8  # of a session's id, in its file's name
+from verifier.values import MAIN, Json
 
 
 def config_folder() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
 
 
-def transcript_of(session: str) -> str:
-    pattern = f"tmp/*/chats/session-*-{glob.escape(Path(session).name[:ID_CHARACTERS])}.jsonl"
-    return str(max(config_folder().glob(pattern), key=os.path.getmtime, default=""))
+class GeminiTranscripts(Transcripts):
+    rows = GeminiRows
+    pattern = "*/chats/session-*-{}.jsonl"
+    id_characters = 8
 
+    def folder(self) -> Path:
+        return config_folder() / "tmp"
 
-def transcripts_of_project(root: str) -> list[Path]:
-    paths = config_folder().glob("tmp/*/chats/session-*.jsonl")
-    return sorted((path for path in paths if Path(began_in(str(path))).is_relative_to(root)), key=os.path.getmtime)
+    def began_in(self, path: str) -> str:
+        return read_end(str(Path(path).absolute().parent.parent / ".project_root")).strip()
 
+    def session_in(self, first_row: Json) -> str:
+        return text_at(first_row, "sessionId") if "projectHash" in first_row else ""
 
-def began_in(transcript: str) -> str:
-    return read_end(str(Path(transcript).absolute().parent.parent / ".project_root")).strip()
+    def is_subagents(self, path: str) -> bool:
+        return first_row(path).get("kind") == "subagent"
 
-
-def files_by_agent(transcript: str) -> dict[str, str]:
-    session = Path(text_at(first_row(transcript), "sessionId")).name
-    subagents = sorted(Path(transcript).parent.glob(f"{glob.escape(session)}/*.jsonl")) if session else []
-    return {MAIN: transcript, **{path.stem: str(path) for path in subagents}}
+    def files_by_agent(self, path: str) -> dict[str, str]:
+        session = Path(text_at(first_row(path), "sessionId")).name
+        subagents = sorted(Path(path).parent.glob(f"{glob.escape(session)}/*.jsonl")) if session else []
+        return {MAIN: path, **{file.stem: str(file) for file in subagents}}

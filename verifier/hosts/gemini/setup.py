@@ -4,35 +4,35 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from verifier.hosts.entry_setup import EntrySetup, deciding, read_leniently
 from verifier.hosts.gemini.sessions import config_folder
-from verifier.hosts.setup import FAILED, Diagnosis
+from verifier.hosts.settings_files import deciding, read_leniently
+from verifier.hosts.setup import FAILED, Diagnosis, Setup
 from verifier.hosts.stand_in import StandIn
-from verifier.hosts.wiring import START_TIMEOUT_S, STOP_TIMEOUT_S, Wire
+from verifier.hosts.wiring import START_TIMEOUT_S, STOP_TIMEOUT_S, Command, HookSpec
 from verifier.values import Json
 
 HOOK_NAME = "verifier"
 TRUST_FILE = "trustedFolders.json"
 
 
-class GeminiSetup(EntrySetup):
+class GeminiSetup(Setup):
     name = "gemini"
-    wires = (
-        Wire("SessionStart", START_TIMEOUT_S),
-        Wire("BeforeAgent", launched_as="UserPromptSubmit"),
-        Wire("BeforeTool"),
-        Wire("AfterTool", matcher="run_shell_command|read_background_output|replace|write_file|mcp_.*"),
-        Wire("AfterAgent", STOP_TIMEOUT_S, launched_as="Stop"),
-        Wire("Notification"),
+    specs = (
+        HookSpec("SessionStart", START_TIMEOUT_S),
+        HookSpec("BeforeAgent", launched_as="UserPromptSubmit"),
+        HookSpec("BeforeTool"),
+        HookSpec("AfterTool"),
+        HookSpec("AfterAgent", STOP_TIMEOUT_S, launched_as="Stop"),
+        HookSpec("Notification"),
     )
     project_file = ".gemini/settings.json"
     project_variable = "${GEMINI_PROJECT_DIR}"  # without braces, it is replaced by a quoted path
     # An extension's hooks must be in hooks/hooks.json, where Claude Code rejects them. So it has a folder of its own.
-    plugin_root = "${extensionPath}/.."
+    plugin_root = plugin_root_on_windows = "${extensionPath}/.."
 
-    def hook(self, command: str, timeout_s: int) -> Json:
+    def hook(self, command: Command, timeout_s: int) -> Json:
         """Its timeout is in milliseconds. Without a name, each notice would end in the command."""
-        return {"name": HOOK_NAME, "type": "command", "command": command, "timeout": timeout_s * 1000}
+        return {"name": HOOK_NAME, **super().hook(command, timeout_s * 1000)}
 
     def settings_files(self) -> list[Path]:
         return [config_folder() / "settings.json", self.entries_file]
@@ -76,3 +76,6 @@ class GeminiSetup(EntrySetup):
             if Path(self.root).is_relative_to(Path(name).parent if rules[name] == "TRUST_PARENT" else name):
                 return bool(rules[name] != "DO_NOT_TRUST")
         return False
+
+
+SETUP = GeminiSetup

@@ -17,11 +17,18 @@ from verifier.hosts.base import (
     TaskEnded,
     UnrecordedCall,
 )
-from verifier.hosts.payloads import may_edit, path_from, shell_call, status_in, text_at
+from verifier.hosts.payloads import path_from, shell_call, status_in, text_at
 from verifier.system import is_process_running
 from verifier.values import Json
 
 POLL = "read_background_output"
+# They change no file themselves. A subagent's calls have events of their own.
+NEVER_WRITE = {
+    *"read_file read_many_files list_directory grep_search glob web_fetch google_web_search".split(),
+    *"write_todos update_topic ask_user enter_plan_mode exit_plan_mode invoke_agent activate_skill".split(),
+    "list_background_processes",
+    POLL,
+}
 FIRST_LINE = (None, 0, 1)
 TRAILERS = ("Process Group PGID", "Background PIDs", "Signal", "Exit Code")  # from the last line up
 WHOLE_LOG = "Full Log Output:\n"
@@ -40,7 +47,7 @@ def call_of(tool: str, arguments: Json, folder: str) -> Call | None:
             replacements = (Replacement(old=old, new=new, everywhere=bool(arguments.get("allow_multiple"))),)
             edit = FileEdit(path=path_from(folder, path), replacements=replacements)
             return EditCall(id="", tool=tool, edits=(edit,))
-    return OpaqueCall(id="", tool=tool) if tool.startswith("mcp_") and may_edit(tool) else None
+    return None if tool in NEVER_WRITE else OpaqueCall(id="", tool=tool)
 
 
 def unrecorded_call_of(tool: str, arguments: Json, folder: str) -> UnrecordedCall:
