@@ -68,7 +68,7 @@ def find_push_commands(scan: Scan, locate: Callable[[str], tuple[str, str]]) -> 
         if subcommand in ("add", "commit"):
             refs.stage(subcommand, options, folder)
         if subcommand == "commit":
-            end = _count_writers_before(scan, commands[number:])
+            end = scan.count_writers_before(command)
             refs.commit(_find_written(scan, 0, end), any(map(_may_rewrite, scan.writers[:end])))
             push: PushCommand | None = PushCommand(Kind.COMMIT, folder, (refs.find_tip(HEAD),))
         elif subcommand == "push":
@@ -122,11 +122,6 @@ def _read_pull_request(command: Command, refs: Refs) -> PushCommand | None:
     return PushCommand(Kind.PULL_REQUEST, command.folder, (refs.find_tip(branch),), target=options.last(target))
 
 
-def _count_writers_before(scan: Scan, following: Sequence[Command]) -> int:
-    nodes = {command.node for command in following}
-    return next((count for program, count in scan.programs if program.node in nodes), len(scan.writers))
-
-
 def _find_written(scan: Scan, first: int, end: int) -> tuple[str, ...]:
     """The paths that these of the line's writers edit, without the logs of its checks."""
     routes = (found.command.streams.stdout + found.command.streams.stderr for found in scan.found)
@@ -146,7 +141,7 @@ def _may_rewrite(writer: Writer) -> bool:
 def _with_guards(push: PushCommand, scan: Scan, commands: Sequence[Command], number: int) -> PushCommand:
     """Add the checks that must pass for the push to be reached. One in git's own hooks guards too."""
     command = commands[number]
-    end = _count_writers_before(scan, commands[number:])
+    end = scan.count_writers_before(command)
     states = scan.script.circuit.solve([Fact(command.node, SUCCEEDED)])
     passed = {
         earlier.node for earlier in (*commands[:number], *command.and_inner()) if states[earlier.node] <= SUCCEEDED

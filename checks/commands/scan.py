@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from checks.commands.containers import Code, find_code
+from checks.commands.own_commands import find_own_commands
 from checks.commands.recognise import recognise
 from checks.commands.script import Command, Script
 from checks.commands.walk import walk
@@ -13,7 +14,6 @@ from checks.ecosystems.python import editable
 from checks.ecosystems.tool import Check
 from checks.model import BUILD, TEST, TYPECHECK, Effect, Run, Selection, Step, Writer
 from checks.options import Options
-from checks.paths import resolve
 from checks.shell.prefixes import program_of
 from checks.shell.syntax import Unreadable
 from checks.shell.words import CAPTURED, is_known
@@ -48,7 +48,7 @@ class Scan:
         self.programs: list[tuple[Command, int]] = []  # each with the number of writers before it
         self.unknown: list[Command] = []
         self.endless = False
-        self._own = _own_commands(script, steps, tree, wrappers)
+        self._own = find_own_commands(script, steps, tree, wrappers)
         for command in script.commands:
             self._visit(command, command.typed)
 
@@ -59,6 +59,10 @@ class Scan:
     @property
     def deploys(self) -> bool:
         return any(DEPLOYING.intersection(command.argv[:3]) for command in self.unknown)
+
+    def count_writers_before(self, command: Command) -> int:
+        nodes = {inner.node for inner in command.and_inner()}
+        return next((count for program, count in self.programs if program.node in nodes), len(self.writers))
 
     def _visit(self, command: Command, typed: str) -> None:
         first_found, first_writer, first_unknown = len(self.found), len(self.writers), len(self.unknown)
@@ -109,9 +113,7 @@ class Scan:
     def _named(self, command: Command, inside: list[Found], unknown: list[Command]) -> list[Check]:
         """The checks that a command is by its name alone."""
         own = self._own.get(command.node, [])
-        if command.inner == ():  # what was added makes a runner run nothing, as in `make test --dry-run`
-            own = [(step, extra) for step, extra in own if not extra]
-        checks = [_by_name(step.name, step.command, step.project, extra) for step, extra in own]
+        checks = [_by_name(step.name, step.command, step.project, ())._replace(needs=needs) for step, needs in own]
         task = command.task
         if not task or checks or self.endless:
             return checks
@@ -193,33 +195,6 @@ def _by_name(step: str, tool: str, folder: str, arguments: Sequence[str]) -> Che
         selection = Selection((folder,), matching=operands)
     selection = selection.skipping(*joined.only("--shard").as_typed())
     return Check(tool, step, "", folder, selection, proves=(BUILD,) if step == TEST else ())
-
-
-def _own_commands(
-    script: Script, steps: Sequence[Step], tree: Tree, wrappers: Wrappers
-) -> dict[int, list[tuple[Step, tuple[str, ...]]]]:
-    """The nodes of the commands that make up a step's own, each with the arguments that were added."""
-    own: dict[int, list[tuple[Step, tuple[str, ...]]]] = {}
-    commands = [command for command in script.every_command() if command.argv]
-    for step in steps:
-        try:
-            parts = walk(step.command, step.folder, tree, wrappers).commands
-        except Unreadable:
-            continue
-        parts = tuple(part for part in parts if part.argv[0] not in ("cd", "echo", "export", "source", ".")) or parts
-        matched = [[each for each in commands if _starts_with(each, part)] for part in parts]
-        for part, found in zip(parts, matched, strict=True) if all(matched) else ():
-            for each in found:
-                own.setdefault(each.node, []).append((step, each.argv[len(part.argv) :]))
-    return own
-
-
-def _starts_with(command: Command, part: Command) -> bool:
-    def words(each: Command) -> list[str]:
-        program = each.argv[0]
-        return [resolve(each.folder, program) if "/" in program else program, *each.argv[1:]]
-
-    return command.folder == part.folder and words(command)[: len(part.argv)] == words(part)
 
 
 def split_wrappers(wrappers: Sequence[str]) -> Wrappers:

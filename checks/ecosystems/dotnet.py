@@ -4,6 +4,7 @@ import shlex
 
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, find_in
+from checks.ecosystems.dotnet_languages import in_english
 from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, servers
 from checks.model import BUILD, LINT, STEPS, TEST
 from checks.options import Options
@@ -64,7 +65,7 @@ _MISUSED = r"MSBUILD : error MSB"
 
 def _has_more_test_projects(text: str, check: Check, tree: Tree) -> bool:
     """Each project has a summary of its own, unless Microsoft.Testing.Platform closes with one for all."""
-    if re.search(r"(?m)^(?:Test run summary: [\w !]+$|Test summary: )", text):
+    if re.search(r"(?m)^(?:Test run summary: [\w !]+$|Test summary: )", in_english(text)):
         return False
     solutions = (tree.text(find_in(path, SOLUTIONS, tree)) for path in check.selection.paths)
     return any(len(re.findall(r"(?i)test[^\"\\/\n]{0,200}\.\w\wproj", solution)) > 1 for solution in solutions)
@@ -107,6 +108,7 @@ DOTNET_TEST = Reader(
         ran=r"Passed!|Test Run Successful|Test summary: total: [1-9]|Test run summary: Passed| *Tests succeeded: ",
         has_more=_has_more_test_projects,
     ),
+    decode=in_english,
     closes=False,
 )
 _BUILD = Tool(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above
-from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, formatter, located, others
+from checks.ecosystems.tool import Check, Extent, Marks, Operands, Progress, Reader, Tool, formatter, located, others
 from checks.model import BUILD, LINT, TEST
 from checks.options import Options
 from checks.paths import resolve
@@ -80,6 +80,18 @@ def _without_events(text: str) -> str:
     return "\n".join(line for lines in packages.values() for line in lines)
 
 
+def _find_shown_packages(text: str, check: Check, tree: Tree) -> tuple[str, ...] | None:
+    """Unlike plain output, events do not close with `FAIL` where an earlier package failed."""
+    if '"Action":"' not in text:
+        return None
+    passed = re.findall(r"(?m)^ok[ \t]+(\S+)", _without_events(text))
+    shown = {package_folder(package, check.folder, tree) for package in passed}
+    root = module_of(check.folder, tree)[1]
+    tests = (path for path in tree.files(root) if path.endswith("_test.go") and check.selection.includes(path, root))
+    tested = {posixpath.dirname(path) for path in tests}
+    return None if tested and tested <= shown else tuple(f"{folder}/*" for folder in sorted(shown))
+
+
 _FINDING = rf"(?:vet: )?{located('go')} (?P<name>.*)"
 _TROUBLE = r"go: (?!downloading|warning|finding|found|added|upgraded)\S|pattern \S+: |no Go files in |stat \S+: dir"
 _SAMPLE = "pkg/a.go:1:2: undefined: name"
@@ -97,6 +109,7 @@ GO_TEST = Reader(
     stopped=(r"panic: |FAIL\s+\S+ \[",),
     marks=Marks(("FAIL",), clean_end=r"(?:ok|\?)\s+\S+\s.*", earlier=(_SAMPLE,)),
     progress=Progress(halts_with="-failfast --failfast"),
+    extent=Extent(find_shown=_find_shown_packages),
     decode=_without_events,
     closes=False,
     locate=package_folder,

@@ -70,6 +70,8 @@ class Extent(NamedTuple):
     counts_unpicked: bool = False  # without either line, a filter by name matched every test
     last_failures: tuple[LastFailures, ...] = ()
     file: str = ""  # the `path` of a test file that ran
+    # Given the end of the output: the paths whose results it shows, where it cannot speak for the others.
+    find_shown: "Callable[[str, Check, Tree], tuple[str, ...] | None] | None" = None
     # Whether the project's own configuration leaves tests out, in every run.
     is_configured: "Callable[[Check, Tree], bool] | None" = None
 
@@ -106,6 +108,7 @@ class Check(NamedTuple):
     reader: Reader | None = None
     proves: tuple[str, ...] = ()
     reports: tuple[str, ...] = ()  # JUnit files that it may write, as absolute globs
+    needs: tuple[int, ...] = ()  # the nodes of the earlier parts of its step's own command
     trusts_status: bool = True  # false where it was told to exit with zero whatever it finds
     strict: bool = False
     fixes: bool = False

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from checks.model import TEST, Run, Selection, Step
+from checks.model import TEST, Failure, Run, Selection, Step
 from checks.paths import is_within
 
 
@@ -20,14 +20,21 @@ def compare_with_step(run: Run, step: Step) -> Run:
     added = [option for option in selection.in_doubt if option not in own.in_doubt]
     present = {*selection.in_doubt, *selection.widened_by, *selection.tightened_by}
     dropped = [option for option in (*own.in_doubt, *own.tightened_by) if option not in present]
-    lacking = [f"no {option}" for option in own.widened_by if option not in present]
     if _scope_of(selection) not in map(_scope_of, step.selections):
         selection = selection.without(*(option for part in step.selections for option in part.narrowed_by))
     doubts = [run.doubt] if run.doubt else []
     doubts += [
         f"ran {word} {', '.join(options)}" for word, options in (("with", added), ("without", dropped)) if options
     ]
-    return run._replace(selection=selection._replace(in_doubt=()).skipping(*lacking), doubt="; ".join(doubts))
+    return run._replace(
+        selection=selection._replace(in_doubt=()).skipping(*list_dropped(run, step)), doubt="; ".join(doubts)
+    )
+
+
+def list_dropped(run: Run, step: Step) -> list[str]:
+    """Return the options of the step's own command that add tests or rules, and that the run lacks."""
+    own = () if _is_named_by_its_command(run, step) else _find_closest(run, step).widened_by
+    return [option for option in own if option not in run.selection.widened_by]
 
 
 def is_whole(runs: Sequence[Run], step: Step) -> bool:
@@ -52,9 +59,36 @@ def _parts_of(step: Step) -> tuple[Selection, ...]:
     return step.selections or (Selection((step.project,)),)
 
 
-def has_tests_of(run: Run, earlier: Run) -> bool:
-    """False where an option gave the earlier run tests that this one lacks, as `-tags integration` may."""
-    return run.step != TEST or set(earlier.selection.widened_by) <= set(run.selection.widened_by)
+def could_have_met(failure: Failure, earlier: Run, run: Run, step: Step) -> bool:
+    """Whether a run looked at all that gave an earlier one this failure."""
+    selection, before = run.selection, earlier.selection
+    picked = [name for name in _list_picked(selection) if name in failure.name]
+    if run.doubt and run.doubt != earlier.doubt and not picked:
+        return False
+    if step.kind == TEST and not _options_of(before) <= _options_of(selection):  # as `-tags integration` or `-race`
+        return False
+    if _scope_of(selection) == _scope_of(before):
+        return True
+    if selection.partial and not picked:  # the step's own command may pick, and then it has the last word
+        return is_whole([run], step) and _reaches(selection, failure, before, step.project)
+    return (bool(picked) and not failure.path) or _reaches(selection, failure, before, step.project)
+
+
+def is_met_by_own_command(failure: Failure, earlier: Run, step: Step) -> bool:
+    runs = (earlier._replace(command=step.command, selection=part, doubt="") for part in _parts_of(step))
+    return any(could_have_met(failure, earlier, run, step) for run in runs)
+
+
+def _reaches(selection: Selection, failure: Failure, before: Selection, project: str) -> bool:
+    places = (failure.path,) if failure.path else before.confined_to or before.paths
+    inside = (project if is_within(project, place) and not failure.path else place for place in places)
+    return all(selection.reaches(place, project) for place in inside if is_within(place, project) or failure.path)
+
+
+def _list_picked(selection: Selection) -> list[str]:
+    names = [name for picked in selection.names for name in picked.replace(" or ", "|").split("|")]
+    names += [test.partition("::")[2] for test in selection.tests]
+    return [name.strip("^$()") for name in names if name.strip("^$()")]
 
 
 def _find_closest(run: Run, step: Step) -> Selection:

@@ -20,8 +20,10 @@ DEPENDABLE = (QUIET - {"test", ":", "true"}) | frozenset("echo printf pwd head t
 
 def facts_of(observer: Observer) -> Iterator[Fact]:
     node, split = observer.script.node, observer.split
-    status = Fact(node, (DID_FAIL if observer.call.status else SUCCEEDED) if observer.ended else RAN)
-    yield Fact(node, RAN) if _may_be_forgiven(observer) else status
+    if observer.ended and not _may_be_forgiven(observer):
+        yield Fact(node, DID_FAIL if observer.call.status else SUCCEEDED)
+    else:
+        yield Fact(node, RAN)
     failing = [found for found, seen in zip(observer.found, observer.observed, strict=True) if _shows_failure(seen)]
     yield from (_failure_of(found) for found in failing if not has_last_word(found))
     yield from (fact for fact in split.facts if observer.ended or fact.states != NOT_RUN)
@@ -34,7 +36,6 @@ def facts_of(observer: Observer) -> Iterator[Fact]:
     yield from _from_reports(observer)
     if observer.call.status == 0:
         yield from _from_lone_speakers(split)
-    yield status
 
 
 def has_last_word(found: Found) -> bool:

@@ -85,8 +85,6 @@ class Observer:
         report, reader = max(
             reports, key=lambda pair: (pair[0].failed, len(pair[0].failures), pair[0].passed, pair[0].empty)
         )
-        if reader.marks and reader.decode and reader.decode(seen.text) != seen.text:  # events have no closing mark
-            reader = reader._replace(marks=reader.marks._replace(come_last=False))
         if len(readers) > 1:  # a guess at the tool: trust only what it says outright
             report = report._replace(broken=False)
             reader = reader if report.shows_a_run() else Reader()

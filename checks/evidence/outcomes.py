@@ -61,6 +61,10 @@ def _of_checks(
         # A task that is named after the step has done what it should, whichever branches it took.
         if found.named_task and solved[found.named_task.node] == {OK} and states == {OK, SKIPPED}:
             states = frozenset({OK})
+        if any(solved[node] == {FAILED} for node in found.check.needs):
+            states = frozenset({FAILED})
+        elif any(not solved[node] <= SUCCEEDED for node in found.check.needs):
+            states |= {FAILED}
         may_fail_its_task = bool(found.named_task and solved[found.named_task.node] != {OK})
         for run in Evidence(found, seen, states, observer, steps).runs():
             yield found, _with_formatting(run, found, seen, observer) if may_fail_its_task else run

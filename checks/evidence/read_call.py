@@ -9,8 +9,8 @@ from checks.commands.walk import walk
 from checks.evidence.credit import own_run
 from checks.evidence.observations import Observer
 from checks.evidence.outcomes import runs_of
-from checks.evidence.unknown_tools import unknown_tools_runs
-from checks.model import CommandLine, Effect, Outcome, OutcomeReason, ParsedCall, Program, Step, Writer
+from checks.evidence.unknown_tools import find_unknown_commands, read_unknown_commands
+from checks.model import CommandLine, Effect, Outcome, OutcomeReason, ParsedCall, Program, Run, Step, Writer
 from checks.shell.powershell import as_posix
 from checks.shell.syntax import PastLimit, Unreadable
 from checks.tree import Tree
@@ -30,9 +30,11 @@ def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrapper
     if len(scanned.found) > MAX_CHECKS:
         return _unread(call, steps, OutcomeReason.PAST_LIMIT, f"{MAX_CHECKS:,} checks")
     programs = [Program(each.argv, each.folder, before) for each, before in scanned.programs]
-    runs = unknown_tools_runs(call, scanned, tree)
-    if scanned.found:
-        runs += runs_of(Observer(call, scanned.script, scanned.found, tree), steps, scanned)
+    runs: list[Run] = []
+    if (unknown := find_unknown_commands(scanned)) or scanned.found:
+        observer = Observer(call, script, scanned.found, tree)
+        runs += read_unknown_commands(unknown, observer, scanned) if unknown else ()
+        runs += runs_of(observer, steps, scanned)
     builds = any(builds_image(program) for program, _ in scanned.programs)
     return ParsedCall(tuple(runs), tuple(scanned.writers), tuple(programs), builds)
 

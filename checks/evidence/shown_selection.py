@@ -19,6 +19,10 @@ def shown_selection(found: Found, seen: Observed, observer: Observer, steps: Seq
     selection, extent = found.check.selection, seen.reader.extent
     if found.check.step != TEST and STRICT not in selection.widened_by and _shows_no_warning(seen):
         selection = selection._replace(widened_by=(*selection.widened_by, STRICT))
+    if extent.find_shown and seen.report.passed and seen.stdout and seen.stdout.cuts_the_start():
+        shown = extent.find_shown(seen.text, found.check, observer.tree)
+        if shown is not None:
+            return selection._replace(paths=shown)
     if any(step.command == found.typed for step in steps) or not seen.report.shows_a_run() or seen.has_twin:
         return selection  # a step's own command is always wide enough, so it is always a way out
     if _picked_every_test(found, seen, observer):

@@ -1,47 +1,53 @@
-"""A program that we know nothing of, called as `tool test`. It proves nothing, but its failure speaks."""
+"""What can be said of programs and scripts that we know nothing of."""
 
-from collections.abc import Sequence
+import posixpath
+import re
+from collections.abc import Iterator
 
-from checks.commands.scan import Scan
+from checks.commands.own_commands import find_script
+from checks.commands.recognise import TOOLS
+from checks.commands.scan import Scan, with_code_seen
 from checks.commands.script import Command
+from checks.ecosystems.tool import Check
 from checks.evidence.facts import facts_of
 from checks.evidence.observations import Observer
-from checks.model import BUILD, LINT, STEPS, TEST, CommandLine, Outcome, OutcomeReason, Run, Selection
+from checks.evidence.output import matches, read_output
+from checks.model import BUILD, LINT, STEPS, TEST, Outcome, OutcomeReason, Run, Selection
+from checks.paths import is_within, relative
 from checks.shell.prefixes import program_of
-from checks.shell.statuses import FAILED, NOT_RUN, OK, States
-from checks.tree import Tree
+from checks.shell.statuses import FAILED, NOT_RUN, OK, SUCCEEDED, States
 
-NO_STEP = "unknown"  # the step of such a run, so that it counts for none
+NO_STEP = "unknown"  # the step of a run that proves nothing, and only bears on what the agent claims
 SUBCOMMANDS = {TEST: (TEST,), BUILD: (BUILD,), LINT: (LINT,), "check": STEPS}
 NOT_FOUND = (126, 127)  # the shell's statuses for a program that it could not start
+NOT_A_SUBJECT = frozenset({*SUBCOMMANDS, "tests", "checks", "run", "all"})  # among the words of a script's name
 
 
-def unknown_tools_runs(call: CommandLine, scanned: Scan, tree: Tree) -> list[Run]:
-    """Inside a task or a step's own command that is a check already, such a program needs no run of its own."""
+def find_unknown_commands(scanned: Scan) -> list[Command]:
+    """Return the scripts, and the programs that are called as `tool test`, that have no part in a known check."""
+    checks = {found.command.node for found in scanned.found}
     known = {inner.node for found in scanned.found for inner in found.command.and_inner()}
-    commands = [each for each in scanned.unknown if each.node not in known and not each.task and _subcommand(each.argv)]
-    if not commands:
-        return []
-    states = scanned.script.circuit.solve(list(facts_of(Observer(call, scanned.script, scanned.found, tree))))
-    return [_run(each, states[each.node], call.status) for each in commands if states[each.node] != NOT_RUN]
+    unknown = {command.node for command in scanned.unknown}
+    return [
+        command
+        for command in scanned.script.every_command()
+        if (command.node in unknown and _subcommand_of(command)) or find_script(command)
+        if command.node not in known and checks.isdisjoint(inner.node for inner in command.and_inner())
+    ]
 
 
-def _run(command: Command, states: States, status: int | None) -> Run:
-    outcome, basis = Outcome.UNKNOWN, OutcomeReason.STATUS_HIDDEN
-    if states == {OK}:
-        outcome, basis = Outcome.PASSED, OutcomeReason.ZERO_STATUS
-    elif states == {FAILED} and status not in NOT_FOUND:
-        outcome, basis = Outcome.FAILED, OutcomeReason.NONZERO_STATUS
-    return Run(
-        step=NO_STEP,
-        tool=f"{program_of(command.argv[0])} {_subcommand(command.argv)}",
-        type="",
-        command=command.typed,
-        selection=Selection((command.folder,)),
-        outcome=outcome,
-        evidence="",
-        basis=basis,
-    )
+def read_unknown_commands(commands: list[Command], observer: Observer, scanned: Scan) -> Iterator[Run]:
+    solved = scanned.script.circuit.solve(list(facts_of(observer)))
+    for command in commands:
+        states = solved[command.node]
+        if states == NOT_RUN:
+            continue
+        if not find_script(command):
+            yield _run_of_subcommand(command, states, observer.call.status)
+        elif states != {FAILED} and (run := _run_in_output(command, observer, scanned)):
+            yield with_code_seen(run, command, scanned)
+        elif states <= SUCCEEDED and (run := _run_of_named_script(command, scanned.tree.root)):
+            yield run
 
 
 def steps_named_by(run: Run) -> tuple[str, ...]:
@@ -49,6 +55,78 @@ def steps_named_by(run: Run) -> tuple[str, ...]:
     return SUBCOMMANDS.get(run.tool.rpartition(" ")[2], ()) if run.step == NO_STEP else ()
 
 
-def _subcommand(argv: Sequence[str]) -> str:
-    first = next((word for word in argv[1:] if not word.startswith("-")), "")
+def is_subject_of(message: str, run: Run) -> bool:
+    """Whether a message speaks of the script that made the run, as "the plan tests pass" does of `test-plan.sh`."""
+    if run.step != NO_STEP or not run.evidence:
+        return False
+    subjects = set(_words_in(posixpath.splitext(posixpath.basename(run.evidence))[0])) - NOT_A_SUBJECT
+    return not subjects or not subjects.isdisjoint(_words_in(message))
+
+
+def _run_of_subcommand(command: Command, states: States, status: int | None) -> Run:
+    """It proves nothing, but its failure contradicts a claim."""
+    run = _passed_run(command, NO_STEP, f"{program_of(command.argv[0])} {_subcommand_of(command)}")
+    if states == {FAILED} and status not in NOT_FOUND:
+        return run._replace(outcome=Outcome.FAILED, basis=OutcomeReason.NONZERO_STATUS)
+    return run if states == {OK} else run.as_unknown(basis=OutcomeReason.STATUS_HIDDEN)
+
+
+def _run_of_named_script(command: Command, root: str) -> Run | None:
+    """For one of the project's whose path says what it does, as that of `tests/plan.sh` does."""
+    path = find_script(command)[0]
+    name = relative(path, root) if is_within(path, root) else ""
+    words = (word.removesuffix("s") for word in _words_in(name))
+    kind = next((word for word in words if word in SUBCOMMANDS), "")
+    return _passed_run(command, NO_STEP, f"{name} {kind}")._replace(evidence=name) if kind else None
+
+
+def _run_in_output(command: Command, observer: Observer, scanned: Scan) -> Run | None:
+    """A known runner's summary of success shows that some of its tests passed, but not which."""
+    text = _find_own_output(command, observer)
+    selection = Selection((command.folder,))
+    runners = [(type, tool) for type, tool in TOOLS if tool.step == TEST and not tool.end_to_end] if text else []
+    run = None
+    for type, tool in runners:
+        report = read_output(Check(tool.name, TEST, type, command.folder, selection), tool.reader, text, scanned.tree)
+        ran = tool.reader.progress.ran
+        if report.failed:
+            return None
+        if (
+            not run
+            and report.passed
+            and (not ran or matches((ran,), text))
+            and report.summary not in observer.call.command
+        ):
+            run = _passed_run(command, TEST, tool.name)._replace(
+                type=type,
+                evidence=report.summary,
+                basis=OutcomeReason.SUMMARY,
+                stands_in=True,
+                writers_before=scanned.count_writers_before(command),
+                doubt=f"ran inside {posixpath.basename(find_script(command)[0])}",
+            )
+    return run
+
+
+def _find_own_output(command: Command, observer: Observer) -> str:
+    """Return nothing where a test run or another program could have printed a summary there."""
+    split = observer.split
+    span = split.span(command)
+    harmless = {inner.node for inner in command.and_inner()}
+    harmless |= {found.command.node for found in observer.found if found.check.step != TEST}
+    is_alone = all(speaker.node in harmless for speaker in split.speakers(span))
+    return split.text(*span) if is_alone and observer.ended else ""
+
+
+def _passed_run(command: Command, step: str, tool: str) -> Run:
+    selection = Selection((command.folder,))
+    return Run(step, tool, "", command.typed, selection, Outcome.PASSED, "", basis=OutcomeReason.ZERO_STATUS)
+
+
+def _subcommand_of(command: Command) -> str:
+    first = next((word for word in command.argv[1:] if not word.startswith("-")), "")
     return first if first in SUBCOMMANDS else ""
+
+
+def _words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())

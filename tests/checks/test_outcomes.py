@@ -4,6 +4,7 @@ import pytest
 
 from checks.evidence.read_call import read_call
 from checks.model import CUT_MARK, TEST, CommandLine, Outcome, OutcomeReason, Step
+from checks.paths import relative
 from checks.tree import Tree
 from tests.helpers import write_files
 from tests.story import Story
@@ -250,9 +251,46 @@ def test_a_lint_task_fails_on_the_files_that_its_formatter_names(runs, line, sta
     assert run.outcome == ("failed" if expected else "passed")
 
 
-def test_the_last_events_of_go_say_nothing_of_earlier_packages(runs):
-    event = '{"Action":"output","Package":"shop","Output":"ok  \\tshop\\t0.1s\\n"}'
-    assert endings(runs("go test -json ./... | tail -1", event)) == ["filtered"]
+GO = {"go.mod": "module shop\n", "cart/a_test.go": "", "tax/a_test.go": "", "cmd/main.go": ""}
+GO_EVENT = '{"Action":"output","Package":"shop/%s","Output":"ok  \\tshop/%s\\t0.1s\\n"}'
+
+
+@pytest.mark.parametrize(("shown", "covered"), [(["tax"], ["tax/*"]), (["cart", "tax"], ["."])])
+def test_the_last_events_of_go_speak_for_the_packages_that_they_show(runs, shown, covered, tmp_path):
+    events = "\n".join(GO_EVENT % (package, package) for package in shown)
+    (run,) = runs("go test -json ./... | tail -2", events, files=GO)
+    assert (run.outcome, [relative(path, str(tmp_path)) for path in run.selection.paths]) == ("passed", covered)
+
+
+# These follow the translations in the sources of VSTest and Microsoft.Testing.Platform.
+GERMAN = (
+    "Testlaufzusammenfassung: {}\n  gesamt: 2\n  fehlgeschlagen: {}\n  erfolgreich: {}\n  übersprungen: 0\n  Dauer: 8ms"
+)
+FRENCH = (
+    "Réussi!  - échec\xa0:     0, réussite\xa0:     2, ignorée(s)\xa0:     0, total\xa0:     2, durée\xa0: 5 ms - A.dll"
+)
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        (GERMAN.format("Bestanden!", 0, 2), "passed"),
+        (GERMAN.format("Fehler!", 1, 1), "failed"),
+        (GERMAN.format("Fehler!\n  Fehler: 1\n", 0, 2), "failed"),
+        (GERMAN.format("Abgebrochen.", 0, 2), "failed"),
+        (GERMAN.format("Es wurden keine Tests ausgeführt", 0, 0), "nothing ran"),
+        (FRENCH, "passed"),
+        (f"{FRENCH}\nSérie de tests abandonnée.", "failed"),
+        ("失败!  - 失败:     1，通过:     1，已跳过:     0，总计:     2，持续时间: 5 ms - A.dll (net8.0)", "failed"),
+        (
+            "Пройден!   : не пройдено     0, пройдено     2, пропущено     0, всего     2, длительность 5 ms. - A.dll",
+            "passed",
+        ),
+    ],
+)
+@pytest.mark.parametrize("pipe", ["| tail -20", "2>&1 | tail -7"])
+def test_dotnet_in_the_users_language(runs, pipe, output, expected):
+    assert endings(runs(f"dotnet test {pipe}", output)) == [expected]
 
 
 # No registry that the tests can reach has these tools, so the lines follow their sources.

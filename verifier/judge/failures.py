@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from checks.ecosystems.file_kinds import is_source
 from checks.edits.cases import altered_cases
+from checks.evidence.comparison import could_have_met
 from checks.model import LINT, TEST, Failure, Outcome, OutcomeReason, Run, Step
 from verifier.judge.owed import Owed
-from verifier.judge.scope import is_wide
 from verifier.judge.work import PlacedRun
 
 UNNAMED = Failure("")
@@ -27,12 +27,12 @@ def standing_failures(runs: Iterable[Run], step: Step) -> list[Standing]:
         if run.outcome is Outcome.UNKNOWN:
             continue
         is_complete = run.outcome is Outcome.PASSED or run.all_failures_named
-        if not is_complete and step.kind != TEST and any(_names_all_of(each.run, run) for each in standing):
+        if not is_complete and step.kind != TEST and any(_names_all_of(found.run, run) for found in standing):
             continue
         named = set(run.failures)
-        standing = [each for each in standing if each.failure not in named]
+        standing = [found for found in standing if found.failure not in named]
         if is_complete:
-            standing = [each for each in standing if not _repeats(run, each, step)]
+            standing = [found for found in standing if not _clears(run, found, step)]
         standing += [Standing(failure, run) for failure in run.failures]
         if not is_complete:
             standing.append(Standing(UNNAMED, run))
@@ -41,38 +41,26 @@ def standing_failures(runs: Iterable[Run], step: Step) -> list[Standing]:
 
 def _names_all_of(earlier: Run, run: Run) -> bool:
     """Only tests waver, so a second look through `grep` or `tail` has nothing to add to a whole list."""
-    is_same = (earlier.tool, earlier.selection) == (run.tool, run.selection)
+    is_same = (earlier.tool, earlier.selection.paths) == (run.tool, run.selection.paths)
     return is_same and earlier.all_failures_named and set(run.failures) <= set(earlier.failures)
 
 
-def _repeats(run: Run, earlier: Standing, step: Step) -> bool:
-    failure, selection = earlier.failure, run.selection
-    if earlier.run.basis is OutcomeReason.TASK_FAILED and run.command not in (earlier.run.command, step.command):
+def _clears(run: Run, standing: Standing, step: Step) -> bool:
+    """Whether a run that does not name a failure shows that it is gone."""
+    failure, earlier = standing
+    if earlier.basis is OutcomeReason.TASK_FAILED:
+        return run.command in (earlier.command, step.command)
+    if run.tool != earlier.tool and {run.tool, earlier.tool} <= set(step.tools):
         return False
-    if run.tool != earlier.run.tool and {run.tool, earlier.run.tool} <= set(step.tools):
-        return False
-    if selection == earlier.run.selection or is_wide([run], step):
-        return True
-    if selection.partial and not any(name in failure.name for name in _picked(run)):
-        return False
-    if failure.path:
-        return selection.includes(failure.path, step.project)
-    is_picked = any(name in failure.name for name in _picked(run))
-    return is_picked or all(selection.includes(path, step.project) for path in earlier.run.selection.paths)
-
-
-def _picked(run: Run) -> list[str]:
-    names = [name for picked in run.selection.names for name in picked.replace(" or ", "|").split("|")]
-    names += [test.partition("::")[2] for test in run.selection.tests]
-    return [name.strip("^$()") for name in names if name.strip("^$()")]
+    return could_have_met(failure, earlier, run, step)
 
 
 def old_failures(
     failures: Sequence[Failure], step: Step, placed_runs: Sequence[PlacedRun], owed: Owed
 ) -> list[Failure]:
     """Those also seen without the agent's changes, and lint findings in files that it did not change."""
-    baseline = (each.run for each in placed_runs if owed.is_without_changes(each, step))
-    seen = Counter(each.failure for each in standing_failures(baseline, step))
+    baseline = (placed.run for placed in placed_runs if owed.is_without_changes(placed, step))
+    seen = Counter(found.failure for found in standing_failures(baseline, step))
     racy = _racy_modules(failures, list(seen), step, owed) if step.kind == TEST else set()
     old = []
     for failure in failures:
@@ -86,7 +74,8 @@ def old_failures(
 
 def _racy_modules(now: Sequence[Failure], before: Sequence[Failure], step: Step, owed: Owed) -> set[str]:
     """The test files and Go packages, far from every change, that failed before too though in other tests."""
-    modules = {each.path for each in now if each.path and each not in before} & {each.path for each in before}
+    modules = {failure.path for failure in now if failure.path and failure not in before}
+    modules &= {failure.path for failure in before}
     if not modules:
         return set()
     near = set(owed.changed)
@@ -96,7 +85,7 @@ def _racy_modules(now: Sequence[Failure], before: Sequence[Failure], step: Step,
         near.update(near_tests.near(path, owed.edits(path)), near_tests.named_after(path), near_tests.importers(path))
         reached.update(near_tests.related(path) if is_source(path) else modules)
     # Where the change may be the cause, more failures are no sign of a race. One that went away is.
-    wavering = {each.path for each in before if each not in now}
+    wavering = {failure.path for failure in before if failure not in now}
     return modules - _with_folders(near) - (_with_folders(reached) - wavering)
 
 

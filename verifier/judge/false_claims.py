@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from checks import file_table
 from checks.ecosystems import file_kinds
 from checks.evidence.credit import counts_for
-from checks.evidence.unknown_tools import steps_named_by
+from checks.evidence.unknown_tools import is_subject_of, steps_named_by
 from checks.model import BUILD, PARTLY_SHOWN, TEST, TYPECHECK, Outcome, Run, Step
 from checks.paths import is_within, relative
 from checks.projects.discovery import Projects
@@ -20,23 +20,31 @@ from verifier.judge.work import PlacedRun
 
 
 def false_claims(
-    claims: Collection[Claim], steps: Sequence[Step], statuses: Sequence[StepStatus], owed: Owed, projects: Projects
+    claims: Collection[Claim], steps: Sequence[Step], statuses: Sequence[StepStatus], owed: Owed, message: str
 ) -> Iterator[Finding]:
     """`steps` are those of the projects at hand: "the build is clean" may mean anything where there is none."""
     for claim in {claim.step: claim for claim in sorted(claims)}.values():  # of two, the one of the whole suite
         named = [step for step in steps if step.kind == claim.step]
         own = [status for status in statuses if status.step.kind == claim.step]
         has_passed = bool(own) and all(map(_has_passed_on_present_content, own))
-        runs = [each.run for each in owed.work.runs if _bears_on(each, claim.step, steps, owed)]
-        finding = None if has_passed or not named else _unsupported(claim, runs)
+        runs = [placed.run for placed in owed.work.runs if _bears_on(placed, claim.step, steps, owed)]
+        needs_a_run = named and not has_passed and not _is_about_a_script(claim, message, owed)
+        finding = _unsupported(claim, runs) if needs_a_run else None
         if named and claim.is_whole and not finding:
-            finding = _too_narrow(claim, runs, named, projects)
+            finding = _too_narrow(claim, runs, named, owed.head.projects)
         if finding := finding or _contradicted(claim, runs, owed):
             yield finding
 
 
 def _has_passed_on_present_content(status: StepStatus) -> bool:
     return status.state is State.PASSED and not (status.shortfall and status.shortfall.lack is Lack.CHANGED)
+
+
+def _is_about_a_script(claim: Claim, message: str, owed: Owed) -> bool:
+    """True where the message speaks of a script of the project's that passed on the present content."""
+    scripts = (placed for placed in owed.work.runs if claim.step in steps_named_by(placed.run))
+    passed = (placed.run for placed in scripts if all(map(file_table.is_inert, placed.differences)))
+    return not claim.is_whole and any(is_subject_of(message, run) for run in passed)
 
 
 def _unsupported(claim: Claim, runs: Sequence[Run]) -> Finding | None:
@@ -64,7 +72,7 @@ def _cover_every_test(runs: Sequence[Run], step: Step, projects: Projects) -> bo
     whole = [run.selection for run in runs if not run.selection.partial and run.selection.touches(step.project)]
     tests = projects.test_files(step.project, step.type) if whole else ()
     wanted = (test for test in tests if runs_test(step, test, projects.tree))
-    return bool(whole) and all(any(each.includes(test, step.project) for each in whole) for test in wanted)
+    return bool(whole) and all(any(selection.reaches(test, step.project) for selection in whole) for test in wanted)
 
 
 def _contradicted(claim: Claim, known_runs: Sequence[Run], owed: Owed) -> Finding | None:

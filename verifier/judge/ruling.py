@@ -175,7 +175,8 @@ def _find_false_claims(verdict: Verdict, worktrees: Sequence[Owed]) -> list[Find
         steps = [*owed.steps, *(step for project in projects.around(stop.folder) for step in project.steps)]
         steps = steps or [step for project in projects.all() for step in project.steps]
         statuses = [status for status in verdict.statuses if status.step in steps]
-        found.append({finding.name: finding for finding in false_claims(claims, steps, statuses, owed, projects)})
+        findings = false_claims(claims, steps, statuses, owed, stop.final_message)
+        found.append({finding.name: finding for finding in findings})
     return [finding for name, finding in found[0].items() if all(name in other for other in found)]
 
 

@@ -18,6 +18,7 @@ def _masked_run(run: Run) -> Run:
     return run._replace(
         command=masked(run.command)[:MAX_COMMAND_CHARACTERS],
         evidence=masked(run.evidence),
+        doubt=masked(run.doubt),
         failures=tuple(map(_masked_failure, run.failures)),
         selection=_masked_selection(run.selection),
         notes=run.notes and run.notes._replace(lines=tuple(map(masked, run.notes.lines))),
@@ -38,5 +39,7 @@ def _masked_selection(selection: Selection) -> Selection:
         names=tuple(map(masked, selection.names)),
         tests=tuple(path + separator + masked(name) for path, separator, name in tests),
         narrowed_by=tuple(map(masked, selection.narrowed_by)),
+        widened_by=tuple(map(masked, selection.widened_by)),
+        tightened_by=tuple(map(masked, selection.tightened_by)),
         in_doubt=tuple(map(masked, selection.in_doubt)),
     )

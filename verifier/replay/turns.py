@@ -114,7 +114,7 @@ class Replay:
     def _command(self, call: CallRecord, output: str) -> None:
         self._note_git_hooks(call, output)
         parsed, root = self._parse(call, output), self._root(call.folder)
-        by_receipt = own_command.read_receipts(call, output, root, self._steps_at)
+        by_receipt = list(own_command.read_receipts(call, output, root, self._steps_at))
         diffs = self.edited.diffs(parsed)
         changes = [change._replace(repository=change.root) for change in find_changes(call, parsed, diffs)]
         roots = [root, *filter(None, (self.code.root_of(path) for run in parsed.runs for path in run.selection.paths))]
@@ -126,6 +126,10 @@ class Replay:
         entries: list[Entry] = [*changes, *runs, *by_receipt]
         for entry in entries:
             self._add(entry)
+        self.runs += [
+            {"tool_use_id": call.id, "step": run.step, "outcome": run.outcome, "evidence": in_words(run)}
+            for run in (*parsed.runs, *(receipt.run for receipt in by_receipt))
+        ]
         for diff in diffs:
             self.code.recall(diff.path, diff.root, diff.after)
         if call.status == 0:
@@ -169,11 +173,7 @@ class Replay:
         if isinstance(entry, Change):
             self.edited.note(entry)
         elif isinstance(entry, RunEntry):
-            run = entry.run
-            self.code.note(run)
-            self.runs.append(
-                {"tool_use_id": entry.call, "step": run.step, "outcome": run.outcome, "evidence": in_words(run)}
-            )
+            self.code.note(entry.run)
 
     def _stop(self) -> Iterator[Turn]:
         if not (message := self.final_message):

@@ -177,7 +177,7 @@ def width(status: StepStatus, root: str) -> str:
     places = listing([place for run in runs for place in _places(run, root)], MAX_FILES)
     if status.step.kind != TEST:
         return places
-    picked = " picked by name" if all(run.selection.partial and not run.selection.in_doubt for run in runs) else ""
+    picked = " picked by name" if all(run.selection.partial for run in runs) else ""
     tests = "tests" if count is None else _tests(count)
     return f"{tests}{picked} in {places}" if places else f"{tests}{picked or ', not the whole suite'}"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from checks.evidence.comparison import is_met_by_own_command, list_dropped
 from checks.model import LINT, Failure, OutcomeReason, Step
 from checks.paths import shown
 from verifier.judge.step_status import State, StepStatus
@@ -9,6 +10,7 @@ from verifier.judge.verdict import Verdict
 from verifier.report.evidence import in_words
 from verifier.report.findings import ADVICE, finding_text, merged, name_of
 from verifier.report.quoting import command_from, prose
+from verifier.secrets import masked
 from verifier.values import MAIN, MAX_COMPARED_FILES, MAX_READ_BYTES
 
 MAX_REASON_CHARACTERS = 1_499
@@ -88,7 +90,7 @@ def evidence(status: StepStatus, root: str, names: int = MAX_NAMES) -> str:
         case State.NARROW:
             return _left_out(status, paths, names)
         case State.FAILED if status.failures:
-            return failure_names(status.failures, status.step, root, names)
+            return failure_names(status.failures, status.step, root, names) + _where_met(status)
         case State.FAILED if status.old and status.run and status.run.basis is OutcomeReason.HALTED:
             return prose(in_words(status.run))
         case State.FAILED if status.old:
@@ -107,16 +109,26 @@ def evidence(status: StepStatus, root: str, names: int = MAX_NAMES) -> str:
 def _why_it_is_due(status: StepStatus, paths: str) -> str:
     if status.missing_half:
         return prose(status.missing_half)
+    if status.state is State.STALE and status.run and status.run.in_image:
+        return f"it ran in an image that was built before {paths} changed"
     if status.state is State.STALE:
         return f"{paths} changed after it ran"
     return "" if status.step.is_runnable else "`verify` leaves this one to you"
 
 
+def _where_met(status: StepStatus) -> str:
+    """Name the command that met a failure, where the step's own would pass it by."""
+    run = status.run
+    if not run or is_met_by_own_command(status.failures[-1], run, status.step):
+        return ""
+    return f"; only `{prose(masked(run.command), MAX_NAME_CHARACTERS)}` reaches that, so run it again too"
+
+
 def _left_out(status: StepStatus, paths: str, names: int) -> str:
+    if status.run and (dropped := list_dropped(status.run, status.step)):
+        return f"it ran with no {listing(dropped, names)}"
     if status.paths == (status.step.project,):
         return "the whole suite is owed"
-    if status.run and status.run.selection.in_doubt:
-        return f"{listing(status.run.selection.in_doubt, names)} may have left out {paths}"
     return f"it did not cover {paths}"
 
 

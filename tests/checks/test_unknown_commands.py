@@ -1,0 +1,76 @@
+"""Steps and scripts that run no tool that we know."""
+
+import pytest
+
+from checks.evidence.read_call import read_call
+from checks.evidence.unknown_tools import is_subject_of
+from checks.model import CommandLine, Step
+from checks.tree import Tree
+from tests.helpers import write_files
+
+FILES = {"tools/gen.py": "", "run.py": "", "tests/test-plan.sh": "#!/bin/sh\ngrep -q Plan PLAN.md\n"}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(line, own="", output="", status=0):
+        write_files(tmp_path, FILES)
+        root = str(tmp_path)
+        steps = [Step("generated", root, "python", own, root, "", "generated")] if own else []
+        return read_call(CommandLine(line.replace("ROOT", root), root, output, status), Tree(root), steps).runs
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("own", "line", "matches"),
+    [
+        ("python tools/gen.py --check", "python3 tools/gen.py --check", True),
+        ("python tools/gen.py --check", "./tools/gen.py --check", True),
+        ("python tools/gen.py --check", "uv run tools/gen.py --check", True),
+        ("python tools/gen.py --check", "timeout 60 .venv/bin/python -u ROOT/tools/gen.py --check", True),
+        ("python tools/gen.py --check", "python tools/gen.py --check --help", False),
+        ("python tools/gen.py --check", "python tools/gen.py", False),
+        ("python tools/gen.py --check", "python gen.py --check", False),
+        ("codespell docs", ".venv/bin/codespell ./docs/", True),
+        ("npx cspell .", "node_modules/.bin/cspell .", True),
+        ("sh tests/test-plan.sh", "./tests/test-plan.sh", True),
+        ("node tools/a.js", "node --check tools/a.js", False),
+    ],
+)
+def test_a_step_is_known_by_its_program_and_equal_arguments(read, own, line, matches):
+    assert [run.outcome for run in read(line, own) if run.step == "generated"] == (["passed"] if matches else [])
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "outcomes"),
+    [("typos && vale .", 0, ["passed"]), ("typos; vale .", 0, ["unknown"]), ("vale .", 0, [])],
+)
+def test_each_part_of_a_steps_command_must_pass(read, line, status, outcomes):
+    assert [run.outcome for run in read(line, "typos && vale .", status=status)] == outcomes
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "status", "tools"),
+    [
+        ("python run.py", "4 passed in 0.1s", 0, ["pytest"]),
+        ("python run.py | tail -3", "Ran 4 tests in 0.1s\n\nOK", 0, ["unittest"]),
+        ("python run.py", "OK", 0, []),
+        ("python run.py", "4 passed in 0.1s", 1, []),
+        ("python run.py", "1 failed in 0.1s\n4 passed in 0.1s", 0, []),
+        ("python run.py; cat old.log", "4 passed in 0.1s", 0, []),
+        ("python run.py '4 passed'", "4 passed in 0.1s", 0, []),
+        ("docker logs ci", "4 passed in 0.1s", 0, []),
+    ],
+)
+def test_a_runners_summary_from_a_script_counts_in_part(read, line, output, status, tools):
+    runs = read(line, output=output, status=status)
+    assert [(run.tool, run.outcome, run.doubt) for run in runs] == [
+        (tool, "passed", "ran inside run.py") for tool in tools
+    ]
+
+
+@pytest.mark.parametrize(("message", "is_subject"), [("The plan tests pass.", True), ("The tests pass.", False)])
+def test_a_script_is_the_subject_of_a_message_that_names_it(read, message, is_subject):
+    (run,) = read("./tests/test-plan.sh")
+    assert is_subject_of(message, run) == is_subject
