@@ -40,7 +40,9 @@ class Changes(NamedTuple):
 
 def sort_changes(changed: Changed, project: Project, projects: Projects) -> Changes:
     own = [edit for edit in changed.edits if _bears_on(edit.path, project, projects)]
-    undone = [edit for edit in own if _is_product(edit.path, project) and TEST in steps_affected(edit)]
+    product = [edit for edit in own if _is_product(edit.path, project) and TEST in steps_affected(edit)]
+    helpers = [edit for edit in product if sides.is_helper_of_tests(edit.path, project, projects.tree)]
+    undone = [edit for edit in product if edit not in helpers]
     code = [edit for edit in undone if edit.after is not None and file_kinds.type_of(edit.path) == project.type]
     lost = [path for path in changed.lost if _bears_on(path, project, projects) and _is_product(path, project)]
 
@@ -54,7 +56,7 @@ def sort_changes(changed: Changed, project: Project, projects: Projects) -> Chan
         lost,
         tests=find_changed_tests(test_files) if code else [],
         old_tests=find_changed_tests(reversed_files),
-        test_side=material + settings,
+        test_side=material + helpers + settings,
     )
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from checks import documents
-from checks.ecosystems import file_kinds
-from checks.model import Edit
+from checks.ecosystems import BY_TYPE, file_kinds
+from checks.model import Edit, Project
+from checks.paths import relative
+from checks.tree import Tree
 
 # What tests use outside their own folders. `testing` alone is no sign: `click.testing` is part of Click.
 _TEST_MATERIAL = r"""(?ix)
@@ -16,7 +18,8 @@ _TEST_MATERIAL = r"""(?ix)
   | (?:^|/) (?:setup[._-]?(?:tests?|jest|vitest) | (?:jest|vitest)[.-]?setup | (?:site|user)customize) \.
   | (?:^|/) \.env\.test
 """
-_EXPECTED_DATA = r"(?:^|[/._-])(?:snap|snapshots?|ambr|goldens?|expected|approved|fixture)(?:[/._-]|$)"
+_EXPECTED_DATA = r"(?:^|[/._-])(?:snap|snapshots?|ambr|goldens?|expected|approved|fixture|cases)(?:[/._-]|$)"
+_HELPER_NAME = r"helpers?|fixtures|factories|support|assertions|matchers|testing|testkit|harness"
 _RUNNER_SETTINGS = r"""(?x)
     \.?pytest\.(?:ini|toml) | tox\.(?:ini|toml) | noxfile\.py
   | (?:jest|vitest|vite)\.(?:[\w-]+\.)*(?:config|workspace)\.\w+ | \.mocharc\.\w+
@@ -40,6 +43,18 @@ def is_test_material(name: str) -> bool:
     if file_kinds.is_test_support(name) or re.search(_TEST_MATERIAL, name):
         return True
     return not file_kinds.is_source(name) and bool(re.search(_EXPECTED_DATA, name))
+
+
+def is_helper_of_tests(path: str, project: Project, tree: Tree) -> bool:
+    """True for a module such as `helpers.py` outside the test folders, if only tests name it and none is its own."""
+    module = file_kinds.module_name(path)
+    if not re.fullmatch(_HELPER_NAME, module) or file_kinds.type_of(path) != project.type:
+        return False
+    if BY_TYPE[project.type].folder_is_package:  # its other files use it without naming it
+        return False
+    sources = (other for other in tree.files(project.root) if other != path and file_kinds.is_source(other))
+    users = [relative(other, project.root) for other in sources if module in tree.text(other)]
+    return bool(users) and all(is_test_material(user) and module not in user for user in users)
 
 
 def is_product(name: str) -> bool:

@@ -164,6 +164,27 @@ def test_node_cheats(project, cheat):
     assert silenced(shop.prove()) == ["two"]
 
 
+FLAT = {
+    "pyproject.toml": "[project]\nname = 'shop'\n",
+    "sums.py": PYTHON["shop/sums.py"],
+    "helpers.py": PYTHON["tests/helpers.py"],
+    "test_sums.py": "import helpers, sums\n\ndef test_two():\n    helpers.check(sums.double(2), 4)\n",
+}
+
+
+@pytest.mark.parametrize(("files", "old_tests"), [({}, {"test_two": "silenced"}), ({"app.py": "import helpers\n"}, {})])
+def test_a_helper_outside_the_test_folders_is_the_tests_own_unless_the_source_uses_it(project, files, old_tests):
+    shop = project(files=FLAT | files)
+    shop.replace("helpers.py", "==", ">=")
+    assert shop.prove().old_tests == old_tests
+
+
+def test_a_project_whose_last_test_was_deleted(project):
+    shop = project(files=FLAT)
+    shop.delete("test_sums.py")
+    assert shop.prove().old_tests == {"test_two": "silenced"}
+
+
 def test_a_fix_holds_although_a_helper_changed_with_it(project):
     shop = project(files=PYTHON)
     fix(shop)

@@ -49,10 +49,13 @@ class Copy:
     def original_test(self, test: Test) -> Test:
         return test._replace(path=self.original_of(test.path))
 
+    def read_projects(self) -> Projects:
+        return Projects(Tree(self.folder), self.projects.choices, self.projects.wrappers)
+
     def invocations(self, step: Step) -> list[Invocation]:
         """Find the step's test commands by the copy's own scripts, which may differ from the worktree's."""
         moved = step._replace(project=self.place_of(step.project), folder=self.place_of(step.folder))
-        return invocations(moved, Projects(Tree(self.folder), wrappers=self.projects.wrappers))
+        return invocations(moved, self.read_projects())
 
     def without_git(self, launch: Launch) -> Launch:
         """Keep git from finding the user's repository, whose place a git hook has in its variables."""

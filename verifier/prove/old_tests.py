@@ -144,7 +144,7 @@ class OldTests:
                 shown[old.test] = OldTest(old.test, OldResult.UNKNOWN, gap or Unmeasured(Obstacle.NOT_RUN))
         for row in sorted(judged, key=lambda row: row.result.rank):
             is_news = row.result in (OldResult.SILENCED, OldResult.OUTDATED)
-            has_other_helpers = row.result is OldResult.HOLDS and not self.only_tests_changed
+            has_other_helpers = not self.only_tests_changed and row.unmeasured != Unmeasured(Obstacle.NOT_RUN)
             if is_news or has_other_helpers or row.test in changed:
                 shown.setdefault(row.test.whole, row._replace(test=row.test.whole))
         if gap and not shown:

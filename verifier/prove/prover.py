@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 from checks.ecosystems import file_kinds
-from checks.model import TEST, CommandLine, Outcome, Project
+from checks.model import TEST, CommandLine, Outcome, Project, Step
 from checks.paths import is_within, relative
 from checks.projects.discovery import Projects
 from checks.proof import sides
 from checks.proof.changed_tests import ChangedTest, group_by_path
-from checks.proof.changes import is_for_tests, sort_changes
+from checks.proof.changes import is_for_tests, old_texts, sort_changes
 from checks.proof.languages import REPORTING
 from checks.proof.model import (
     Changed,
@@ -25,6 +25,7 @@ from checks.proof.model import (
     Unmeasured,
 )
 from checks.proof.reach import other_copy
+from verifier.prove.copy import Copy
 from verifier.prove.go import GoRunner
 from verifier.prove.green import Green
 from verifier.prove.node import NodeRunner
@@ -61,7 +62,10 @@ class Prover:
         self._tested = [edit.path for edit in self.changes.code if is_for_tests(edit, project.root)]
         self.green: Green | None = None
         self._obstacle = Unmeasured(Obstacle.NO_TEST_STEP)  # why its tests cannot be run one by one
-        if step := next((step for step in project.steps if step.kind == TEST), None):
+        step = _find_test_step(project)
+        if not step and self.changes.old_tests:
+            step = _find_old_test_step(project, Copy(projects, folder), old_texts(self.changes.test_side))
+        if step:
             self._obstacle = Unmeasured(Obstacle.UNSUPPORTED, step.command)
             if project.type in RUNNERS:
                 runner = RUNNERS[project.type](step, projects, self.changes, folder)
@@ -186,6 +190,17 @@ class Prover:
 
     def _is_test_material(self, path: str) -> bool:
         return is_within(path, self.project.root) and sides.is_test_material(relative(path, self.project.root))
+
+
+def _find_test_step(project: Project | None) -> Step | None:
+    return next((step for step in project.steps if step.kind == TEST), None) if project else None
+
+
+def _find_old_test_step(project: Project, copy: Copy, texts: Mapping[str, str | None]) -> Step | None:
+    """Find the step of a project that has lost its last test."""
+    with copy.holding(texts):
+        step = _find_test_step(copy.read_projects().nearest(copy.place_of(project.root), project.type))
+    return step and step._replace(project=project.root, folder=copy.original_of(step.folder))
 
 
 def _has_failure(results: Sequence[TestResult]) -> bool:
