@@ -37,7 +37,7 @@ COMMANDS = {
     "zizmorcore/zizmor-action": "zizmor {inputs=.}",
 }
 FOLDER_INPUTS = ("working-directory", "workdir", "work-dir")
-_NAMED_AS_A_CHECK = r"lint|test|analy[sz]e|audit|scan|fuzz|check(?!out)"
+_NAMED_AS_A_CHECK = r"lint|\btest|analy[sz]e|audit|scan|fuzz|check(?!out)"
 _NAMED_AS_PLUMBING = r"setup|install|cache|upload|report|publish|result|matcher"
 
 

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from checks.ci import actions, filters, matrix
@@ -36,6 +36,7 @@ class Scope(NamedTuple):
     event: str
     contexts: Mapping[str, Mapping[str, Any]]  # `matrix` and `inputs`
     depth: int = 0
+    other_entries: Sequence[matrix.Entry] = ()  # of the matrix, for a step that only one of them runs
 
     def lookup(self, name: str) -> object:
         context, _, key = name.partition(".")
@@ -144,8 +145,9 @@ def _job_lines(name: str, job: dict[str, Any], outer: Scope, tree: Tree) -> Iter
     every = matrix.expand({axis: outer.value(values) for axis, values in axes.items()})
     gating = [entry for entry in every if _with_matrix(outer, entry).gates(job)]
     start = line_number(tree.text(outer.line.source), f" {name}:")
-    for place, entry in enumerate(matrix.ordinary_entries(gating) if gating else []):
-        scope = _with_matrix(outer, entry).within(job).with_line(job=f"{outer.line.job}/{name} {place}", number=start)
+    for place, (entry, *others) in enumerate(matrix.ordinary_entries(gating) if gating else []):
+        scope = _with_matrix(outer, entry).within(job)._replace(other_entries=others)
+        scope = scope.with_line(job=f"{outer.line.job}/{name} {place}", number=start)
         if called := string(job.get("uses")):
             yield from _called_workflow_lines(called, job, scope, tree)
             continue
@@ -183,8 +185,11 @@ def _steps_lines(steps: object, outer: Scope, tree: Tree) -> Iterator[Line]:
         outer = outer.with_line(number=number)
         if re.search(SERVICES, string(step.get("uses"))):
             outer = outer.with_line(obstacle_to_tests=NEEDS_SERVICE)
-        elif outer.gates(step):
-            scope = outer.within(step)
+            continue
+        others = outer.other_entries if "matrix." in as_text(step.get("if")) else ()
+        scopes = [outer, *(_with_matrix(outer, entry) for entry in others)]
+        if gating := next((scope for scope in scopes if scope.gates(step)), None):
+            scope = gating.within(step)
             yield from _action_lines(step, scope, tree) if "uses" in step else _script_lines(step, scope, tree)
 
 

@@ -106,7 +106,7 @@ def _job_lines(job: Table, line: Line, pipeline: Table, tree: Tree) -> Iterator[
         obstacle_to_tests=NEEDS_SERVICE if job["services"] else NEEDS_SECRET if job.get("secrets") else "",
     )
     every = [entry for axes in entries(lookup(job, "parallel", "matrix")) for entry in matrix.expand(table(axes))]
-    for entry in matrix.ordinary_entries(every or [{}]):
+    for entry, *_ in matrix.ordinary_entries(every or [{}]):
         own = {name: as_text(value) for name, value in entry.items()}
         own["CI_PROJECT_DIR"] = relative(tree.root, line.folder)
         yield from split_script(line._replace(variables=variables | own), tree.text(line.source))

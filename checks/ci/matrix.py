@@ -12,7 +12,7 @@ MAX_ENTRIES = 256  # GitHub's own limit
 
 _UNUSUAL = re.compile(
     r"windows|macos|darwin|arm|aarch|i686|wasm|musl|freebsd|android|pypy|jruby|truffle|graal|\dt\b"
-    r"|nightly|beta|canary|\bhead\b|\bnext\b|-dev\b|lowest|minimal|oldest|msrv|\bmin\b",
+    r"|nightly|beta|canary|\bhead\b|\bnext\b|-dev\b|lowest|minimal|oldest|msrv|cross\W+true|\bmin\b",
     re.IGNORECASE,
 )
 # A value that picks a platform, a version, a shard or options, and not what is checked.
@@ -36,13 +36,13 @@ def expand(matrix: dict[str, Any]) -> list[Entry]:
     return combined + added or [{}]
 
 
-def ordinary_entries(every: list[Entry]) -> list[Entry]:
-    """One platform and version for each thing that is checked, such as each package."""
+def ordinary_entries(every: list[Entry]) -> list[list[Entry]]:
+    """For each thing that is checked, such as each package, the entries that differ only in platform or version."""
     ordinary = [entry for entry in every if not _count_unusual(entry)] or [min(every, key=_count_unusual)]
-    by_subject: dict[frozenset[str], Entry] = {}
+    by_subject: dict[frozenset[str], list[Entry]] = {}
     for entry in ordinary:
         subject = frozenset(text for text in map(as_text, entry.values()) if not _PLATFORM.search(text))
-        by_subject.setdefault(subject, entry)
+        by_subject.setdefault(subject, []).append(entry)
     return list(by_subject.values())
 
 

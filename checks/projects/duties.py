@@ -12,8 +12,9 @@ from checks.projects.inspection import Inspection, Part
 from checks.shell.prefixes import program_of
 
 # Two commands that differ only in such words make the same check.
-_ONLY_REPORTS = (
-    r"-[vqx]+$|--?(?:verbose|quiet|locked|frozen|(?:no-)?colou?r|cov|report|junit|durations|output-format)|\.$"
+_ONLY_REPORTS = re.compile(
+    r" (?:-[vqx]+|--(?:verbose|quiet|locked|frozen|(?:no-)?colou?r)\S*|\."
+    r"|--(?:cov|report|junit|durations|output-format)\S*(?: [^-]\S*)?)(?= |$)"
 )
 
 
@@ -78,7 +79,7 @@ def _signature(duty: Duty) -> object:
     for part in duty.parts:
         command = part.command
         program, *arguments = command.argv or (command.typed,)
-        words = frozenset(word for word in arguments if not re.match(_ONLY_REPORTS, word))
+        words = frozenset(_ONLY_REPORTS.sub("", " ".join(["", *arguments])).split())
         programs.add((program_of(program), words, command.folder, frozenset(command.environment.items())))
     return duty.kind, frozenset(programs) or duty.line.command
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from checks import ci
 from checks.ci.model import NEEDS_SERVICE, SERVICES, Line, Origin
-from checks.model import TEST
+from checks.model import BUILD, TEST
 from checks.paths import is_within
 from checks.projects import harm, rewording
 from checks.projects.duties import Duty, duties_of, without_repeats
@@ -22,7 +22,7 @@ Inspect = Callable[[str, str], Inspection | None]  # given a command and its fol
 NOT_WORTH_NAMING = (harm.INSTALLS, harm.IS_VERIFY, harm.RUNS_HOOKS)
 NEED_A_BUILD_FOLDER = ("cmake --build", "ctest", "meson test")
 _SET_UP_SCRIPT = r"\S*/(?:install|setup|bootstrap)(?:\.sh)?(?: |$)"  # to read an installer can take 400 ms
-_FAILS_ON_A_CHANGE = r"git (?:\S+ )?diff\S* .*--(?:exit-code|quiet)|git status .*--porcelain"
+_FAILS_ON_A_CHANGE = r"git (?:\S+ )?diff\S* .*--(?:exit-code|quiet)|git status .*--porcelain|non-zero-on-format"
 _STARTS_A_SERVICE = r"&$|^(?:sudo )?(?:docker|podman)[ -](?:compose .*up|run .*-d)|^(?:sudo )?(?:service|systemctl) "
 
 
@@ -94,6 +94,8 @@ class Enforced:
     def _take_pieces(self, line: Line, inspection: Inspection) -> None:
         if any(part.harm == NEEDS_SERVICE for part in inspection.parts):
             line = line._replace(obstacle_to_tests=NEEDS_SERVICE)
+        if any(re.search(_FAILS_ON_A_CHANGE, part.command.typed) for part in inspection.parts):
+            line = line._replace(fails_on_rewrite=True)
         pieces = list(checks_within(line, inspection))
         if all(part.is_plumbing for part in inspection.parts):
             if inspection.harm == harm.REWRITES and "$GITHUB_" not in line.command:
@@ -138,12 +140,12 @@ class Enforced:
         )
         return line.obstacle or (line.obstacle_to_tests if runs_the_code else "") or self._hooks.obstacle(line, checks)
 
-    def _after_its_maker(self, line: Line, kind: str) -> tuple[Line, Inspection] | None:
+    def _after_its_maker(self, line: Line, kinds: str) -> tuple[Line, Inspection] | None:
         """`coverage report` reads what the job's tests wrote, and `twine check` what it built."""
         for duty in reversed(self.duties):
             earlier = duty.line
             is_beside_it = _job_of(earlier) == _job_of(line) and earlier.folder == line.folder
-            if duty.kind == kind and is_beside_it and not earlier.is_piece:
+            if duty.kind in kinds.split() and is_beside_it and (duty.kind != BUILD or not earlier.is_piece):
                 joined = line._replace(command=f"{earlier.command} && {line.command}")
                 if duty.kind == TEST:  # so that the tests run once
                     self.duties = [other for other in self.duties if other.line != earlier]

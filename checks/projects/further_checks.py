@@ -9,7 +9,7 @@ from checks.options import Options, parse
 from checks.shell.prefixes import program_of
 
 FORMAT, SPELLING, DOCS, COVERAGE = "format", "spelling", "docs", "coverage"
-GENERATED, MIGRATIONS, LOCK = "generated", "migrations", "lock"
+GENERATED, MIGRATIONS, LOCK, PACKAGE = "generated", "migrations", "lock", "package"
 HOOKS, REQUIRED, CHECK = "hooks", "required", "check"  # pre-commit's, the instructions', and any other
 READ_PROSE = (FORMAT, SPELLING)
 
@@ -26,7 +26,7 @@ class FurtherCheck(NamedTuple):
     reads: str = ""  # globs for the names of the files that it reads; empty for all
     needs: str = ""  # without one of these flags it rewrites files. The first is the one that we add
     rewrites: str = ""  # and so it does with one of these, or with one of `_REWRITING`
-    follows: str = ""  # the kind of step that writes what it reads
+    follows: str = ""  # the kinds of step that write what it reads
     only_lists: bool = False  # it prints what it finds, and exits with zero
 
     def would_rewrite(self, argv: Sequence[str]) -> bool:
@@ -77,6 +77,8 @@ FURTHER_CHECKS = (
     FurtherCheck(DOCS, "doc8, sphinx-lint, rstcheck, rst-lint", "*.rst"),
     FurtherCheck(DOCS, "cargo doc, mdbook build, mdbook test", f"{_RUST} *.md"),
     FurtherCheck(DOCS, "typedoc, vitepress build, deno doc", f"{_SCRIPT} *.md"),
+    FurtherCheck(DOCS, "yard-junk", "*.rb"),
+    FurtherCheck(GENERATED, "cog, cogapp", "*.py *.md *.rst", "--check", "-r"),
     FurtherCheck(DOCS, "mix docs", "*.ex *.md"),
     FurtherCheck(COVERAGE, "coverage report", _PYTHON, follows="test"),
     FurtherCheck(COVERAGE, "nyc check-coverage, c8 check-coverage", _SCRIPT, follows="test"),
@@ -93,8 +95,8 @@ FURTHER_CHECKS = (
     FurtherCheck(CHECK, "manage.py check, bandit, vulture, deptry, lint-imports, tach check, slotscheck", _PYTHON),
     FurtherCheck(CHECK, "pyflakes, pycodestyle, pydocstyle, pydoclint, interrogate, mypy.stubtest, stubtest", _PYTHON),
     FurtherCheck(CHECK, "check-manifest, validate-pyproject, check-sdist", "*.toml *.cfg *.in setup.py"),
-    FurtherCheck(CHECK, "twine check, check-wheel-contents", "*.toml *.cfg setup.py README*", follows="build"),
-    FurtherCheck(CHECK, "build", "*.toml *.cfg *.in setup.py"),
+    FurtherCheck(CHECK, "twine check, check-wheel-contents", "*.toml *.cfg setup.py README*", follows="build package"),
+    FurtherCheck(PACKAGE, "build, flit build, maturin build", "*.toml *.cfg *.in setup.py"),
     FurtherCheck(CHECK, "knip, depcheck, madge, depcruise, tsd, tstyche, standard, flow check, sherif", _SCRIPT),
     FurtherCheck(CHECK, "publint, attw, size-limit, bundlewatch, api-extractor run", _SCRIPT, follows="build"),
     FurtherCheck(CHECK, "syncpack lint, syncpack list-mismatches, manypkg check, lockfile-lint", "package*.json"),

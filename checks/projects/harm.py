@@ -35,7 +35,7 @@ _BY_WORDS = {
     r"|^(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) "
     r"|^(?:mvnw?|gradlew?) .*(?:deploy|[pP]ublish|release:|jib|sonar)",
     "it uses the network": r"^(?:curl|wget|lychee|govulncheck|pip-audit|bundle-audit)\b|^(?:\w+ ){1,2}audit ",
-    "it needs another toolchain": r"^cargo (?:\+(?!stable)|.*--target[ =]|miri )|^cross ",
+    "it needs another toolchain": r"^cargo (?:\+(?!stable)|.*--target[ =]|miri )|^cross |^(?:tox|nox) .*pypy",
     REWRITES: r"^(?:mvnw?|gradlew?) .*(?:[aA]pply|:set|:format|Format |Dump |[wW]rite)"
     r"| --(?:update-?[sS]napshots?|snapshot-update|bless|install-types) "
     r"|^(?:jest|vitest|ava) (?:.* )?(?:-u|--update) |^go generate ",

@@ -9,6 +9,7 @@ from checks.commands.recognise import recognise
 from checks.commands.scan import Found, Scan
 from checks.commands.script import Command
 from checks.commands.writers import HARMLESS, WRITE_THEIR_LAST, WRITE_THEIR_OPERANDS
+from checks.ecosystems.python.project import ruff_fixes_unasked
 from checks.model import BUILD, END_TO_END, TEST, Effect
 from checks.paths import is_within, resolve
 from checks.projects import harm
@@ -25,7 +26,9 @@ PLUMBING = (HARMLESS - {".", "source"}).union(
 # These run the project's tasks from files that we do not read.
 UNREAD_RUNNERS = ("rake", "invoke", "inv", "mage", "gulp", "grunt", "sbt", "gradle", "gradlew", "mvn", "mvnw", "mix")
 
-_NAMED_FOR_CHECKING = r"(?:run|unit|self|doc|py)?tests?|\w*lint(?:s|er|ing)?|(?:type|spell)?checks?|typing|specs?"
+_NAMED_FOR_CHECKING = (
+    r"(?:run|unit|self|doc|py)?tests?|\w*lint(?:s|er|ing)?|(?:type|spell)checks?|check(?!out)\w*|typing|specs?"
+)
 _NAMED_FOR_MORE = r"fix|write|update|install|setup|clean|reset|seed|migrate|db|watch|serve|dev|ui|bench|fuzz"
 _NAMED_END_TO_END = r"e2e|smoke|live|acceptance|playwright|cypress"
 _MEASURES_COVERAGE = r"--cov|coverage report|\b(?:nyc|c8) "
@@ -89,7 +92,9 @@ class Inspection:
                 yield Part(command, harm=harm.PUBLISHES)
                 return
             if command.task.lines is None and not command.inner:
-                yield _unknown_part(command, named_kind)
+                # A task that is named for lint often fixes too, so we must have read it.
+                is_in_doubt = named_kind != TEST and not command.task.is_script and named_kind != END_TO_END
+                yield _unknown_part(command, "" if is_in_doubt else named_kind)
         elif harmful := harm.harm_of(command, self.tree, has_scratch_folder=self._has_scratch_folder):
             found = self._found_in(command)
             yield Part(command, found[0].check.step if found else "", harmful, found)
@@ -140,7 +145,8 @@ class Inspection:
         if check.end_to_end:
             return Part(command, END_TO_END, IS_END_TO_END, found)
         rewrites_a_bundle = check.bundles and harm.holds_source(f"{check.folder}/dist", self.tree)
-        return Part(command, check.step, harm.REWRITES if check.fixes or rewrites_a_bundle else "", found)
+        fixes = check.fixes or fixes_unasked(command, self.tree)
+        return Part(command, check.step, harm.REWRITES if fixes or rewrites_a_bundle else "", found)
 
     def _unknown_program(self, command: Command, named_kind: str) -> Part:
         arguments = command.argv[1:]
@@ -168,6 +174,11 @@ class Inspection:
             names = [program] if "/" in program and not re.search(r"node_modules/|vendor/|venv/", program) else []
         paths = [resolve(command.folder, name) for name in names]
         return next((path for path in paths if is_within(path, self.tree.root) and self.tree.exists(path)), "")
+
+
+def fixes_unasked(command: Command, tree: Tree) -> bool:
+    is_ruff = program_of(command.argv[0]) == "ruff" and {"--no-fix", "--diff"}.isdisjoint(command.argv)
+    return is_ruff and ruff_fixes_unasked(command.folder, tree)
 
 
 def objection_to(parts: list[Part]) -> str:

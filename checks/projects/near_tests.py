@@ -131,7 +131,14 @@ class NearTests:
             return [test for test in dict.fromkeys([*named, *self._tests]) if posixpath.dirname(test) == folder]
         modules = [self.ecosystem.test_module(path)] if self.ecosystem.test_module else []
         inline = filter(self._has_inline_tests, [path, *modules])
+        named = [test for test in named if not self._is_for_a_namesake(test, path)]
         return list(dict.fromkeys([*inline, *named, *self._by_folder.get(subject, [])]))
+
+    def _is_for_a_namesake(self, test: str, path: str) -> bool:
+        """It imports another module of the same name, and not this one."""
+        imported = self.graph.imports(test)
+        namesakes = (file for file in imported if posixpath.basename(file) == posixpath.basename(path))
+        return path not in imported and not file_kinds.stands_for_folder(path) and any(map(self.tree.exists, namesakes))
 
     def importers(self, path: str) -> Iterator[str]:
         return (test for test in self._tests if self.graph.imports_by_name(test, path))

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from checks.ci import filters
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.ecosystems.file_kinds import TEST_FOLDERS
+from checks.edits.definitions import changed_definitions
 from checks.file_table import MARKUP, STYLESHEET, kind_of
 from checks.model import BUILD, STEPS, TEST, TEXT, Edit, Gate, LeftToCi, Project, Step
 from checks.paths import folders_up, relative
@@ -14,6 +15,7 @@ from checks.projects.discovery import Projects
 from checks.projects.further_checks import COVERAGE, MIGRATIONS, REQUIRED
 from checks.projects.near_tests import NearTests
 from checks.projects.reach import SIDE_FOLDERS, lints_stylesheet, reads_source
+from checks.syntax.cases import cases_in
 from checks.tree import Tree
 
 DATA_FOLDERS = frozenset({*TEST_FOLDERS, "src", "lib", "app", "testdata", "fixtures", "templates"})
@@ -27,7 +29,7 @@ def owed_steps(
     projects: Projects, path: str, affected: Collection[str] = STEPS, edit: Edit | None = None
 ) -> list[Step]:
     """`affected` holds the kinds of step that the change could matter to. `edit` is that change, if known."""
-    if edit and _changes_only_a_version(edit):
+    if edit and changes_only_a_version(edit):
         affected = {TEXT}.intersection(affected)
     name = relative(path, projects.tree.root)
     found = [*_steps_of_its_project(projects, path, affected, edit), *_further_steps(projects, path, affected)]
@@ -46,7 +48,14 @@ def left_to_ci_for(projects: Projects, path: str) -> list[LeftToCi]:
     return [left for left in dict.fromkeys(found) if left.kind and filters.admits(left.inputs, name)]
 
 
-def _changes_only_a_version(edit: Edit) -> bool:
+def changes_only_tests(edit: Edit) -> bool:
+    """For a source file that holds its own tests, as in Rust."""
+    tests = {case.name for text in (edit.before, edit.after) for case in cases_in(edit.path, text)}
+    changed = changed_definitions(edit) if tests else []
+    return bool(changed) and all(definition.name in tests for definition in changed)
+
+
+def changes_only_a_version(edit: Edit) -> bool:
     if not edit.before or not edit.after or edit.before == edit.after or not file_kinds.is_source(edit.path):
         return False
     if "version" not in edit.after.lower() or file_kinds.is_test(edit.path):

@@ -36,14 +36,14 @@ def checks_within(line: Line, inspection: Inspection) -> Iterator[Line]:
         parts = list(inspection.parts_of(command))
         if must_pass.isdisjoint(part.command.node for part in parts):
             continue
-        if text := _as_a_check(command, parts, line):
+        if text := _as_a_check(command, parts, line, inspection.tree):
             variables = {**line.variables, **command.environment}
             yield line._replace(command=text, folder=command.folder, variables=variables, is_piece=True)
         elif command.inner and parts[0].command is not command:
             pending[:0] = command.inner
 
 
-def _as_a_check(command: Command, parts: list[Part], line: Line) -> str:
+def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> str:
     words = [word for word in (*command.prefixes, *command.argv) if word.partition("=")[0] not in command.environment]
     if "lint-staged" in line.command and words[-1:] == [UNKNOWN]:  # for the staged files
         words[-1] = "."
@@ -53,7 +53,7 @@ def _as_a_check(command: Command, parts: list[Part], line: Line) -> str:
         return "" if objection_to(parts) or parts[0].only_lists else shlex.join(words)
     part = parts[0]
     if part.harm == harm.REWRITES and (line.fails_on_rewrite or not part.further):
-        text = checking_form(part, words)
+        text = checking_form(part, words, tree)
     elif objection_to(parts):
         return ""
     else:

@@ -6,12 +6,15 @@ import shlex
 from collections.abc import Mapping
 
 from checks.commands.recognise import TOOLS
-from checks.projects.inspection import Part
+from checks.projects.inspection import Part, fixes_unasked
+from checks.tree import Tree
 
 # What only suits CI's machine. `uv run --python` would replace the project's environment.
 _REPLACEMENTS = (
     (r"^((?:uvx|uv run)(?: -\S+(?: [^-]\S*)?)*?) (?:--python|-p)[ =]\S+", r"\1"),
     (r"(?<=\btox )(.*-e ?)['\"]?(?:py)?3\.?\d+\b['\"]?", r"\1py"),
+    (r"(?<=\btox )(.*?)\$MATRIX_PYTHON\w*", r"\1py"),
+    (r" --installpkg[ =]\S+", ""),
     (r"(?<=\bnox )(.*?) --(?:force-)?python[ =]\S+", r"\1"),
     (r"(?<=\bcargo) \+stable", ""),
     (r" --shard[ =]\S+| --install-types| --non-interactive| --target[ =]x86_64-unknown-linux-gnu\b", ""),
@@ -51,16 +54,18 @@ def _variables_used_in(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"(?:env\.|\$\{?)(\w+)", text))
 
 
-def checking_form(part: Part, words: list[str]) -> str:
+def checking_form(part: Part, words: list[str], tree: Tree) -> str:
     """The words of a fixer or a formatter, made to leave files alone. Empty where it has no such form."""
     if part.further:
         words = [word for word in words if word not in part.further.rewriting_flags.split()]
         if part.further.would_rewrite(words):
             place = len(words) - 1 if words[-1] == "." else len(words)
             words.insert(place, part.further.needs.partition(" ")[0])
-    elif part.found and part.found[0].check.fixes:
+    elif part.found and (part.found[0].check.fixes or fixes_unasked(part.command, tree)):
         fixing = next(tool.fix for _, tool in TOOLS if tool.name == part.found[0].check.tool)
         words = [word for word in words if word not in (*fixing.split(), "--show-fixes")]
+        if fixes_unasked(part.command, tree):
+            words.insert(words.index("check") + 1, "--no-fix")
     else:
         return ""
     return shlex.join(words)

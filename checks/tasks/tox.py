@@ -1,5 +1,6 @@
 """tox."""
 
+import itertools
 import posixpath
 import re
 import shlex
@@ -22,6 +23,7 @@ from checks.tasks.flags import Flags
 from checks.tasks.model import Task
 from checks.tree import Tree, lookup
 
+MAX_ENVIRONMENTS = 100  # of one name
 FILES = ("tox.ini", "tox.toml", "pyproject.toml")
 FLAGS = Flags(
     switches="""
@@ -89,9 +91,10 @@ def _ini(text: str) -> Settings:
     sections = table(documents.parse("tox.ini", text))
     listed = string(lookup(sections, "tox", "envlist") or lookup(sections, "tox", "env_list"))
     commands = {
-        name.removeprefix("testenv").removeprefix(":"): string(section.get("commands")).replace("\\\n", " ").split("\n")
+        env: string(section.get("commands")).replace("\\\n", " ").split("\n")
         for name, section in sections.items()
         if name.startswith("testenv") and section.get("commands")
+        for env in _names(name.partition(":")[2]) or [""]
     }
     assignments = (line.partition("=") for line in string(lookup(sections, "tox", "labels")).splitlines())
     labels = {label.strip(): _names(envs) for label, _, envs in assignments}
@@ -102,8 +105,13 @@ def _ini(text: str) -> Settings:
 
 
 def _names(listed: str) -> list[str]:
-    """`py{311,312}` stands for its first."""
-    return re.findall(r"[^\s,]+", re.sub(r"\{([^{},]*+)[^{}]*\}", r"\1", listed))
+    """`lint-{ruff,docs}` stands for both, and a choice of versions such as `py{311,312}` for its first."""
+    listed = re.sub(r"\{(\w*?\d\w*)[^{}]*\}", r"\1", re.sub(r"#.*", "", listed))
+    names: list[str] = []
+    for name in re.findall(r"(?:[^\s,{]|\{[^{}]*+\})+", listed):
+        choices = [part.replace(" ", "").split(",") for part in re.split(r"[{}]", name)]
+        names += map("".join, itertools.islice(itertools.product(*choices), MAX_ENVIRONMENTS))
+    return names
 
 
 def _toml(document: dict[str, Any]) -> Settings:

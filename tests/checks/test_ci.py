@@ -107,6 +107,9 @@ def test_what_does_not_gate_is_no_step(project, files):
             workflow("tox") | {"tox.ini": "[tox]\nenvlist = py39,types\n[testenv:types]\ncommands = mypy ."},
             "tox -e types",
         ),
+        (workflow({"run": "mypy .", "if": "matrix.v == 4"}, strategy={"matrix": {"v": [3, 4]}}), "mypy ."),
+        (workflow("mypy --install-types --non-interactive ."), "mypy ."),
+        (workflow("mypy .", **{"runs-on": "macos-latest"}), "mypy ."),
         (workflow("make types") | {"Makefile": "types:\n\tpip install mypy\n\tmypy shop\n"}, "mypy shop"),
         (
             workflow({"uses": "./.github/actions/types", "with": {"what": "shop"}})
@@ -212,6 +215,18 @@ def test_convention_gives_the_tests_where_those_of_ci_need_more(project, files, 
 def test_a_further_check_is_held_at_the_push(project, steps, files, name, command):
     found = project(workflow(*steps) | files)
     assert [(step.name, step.command) for step in found.steps if step.gate is Gate.PUSH] == [(name, command)]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {},
+        workflow("ruff check ."),
+        workflow("tox -f lint") | {"tox.ini": "[testenv:lint-{a,b}]\ncommands =\n a: ruff check --fix ."},
+    ],
+)
+def test_a_linter_is_kept_from_fixing(project, files):
+    assert commands(project(files | {"ruff.toml": "fix = true"}))["lint"] == "ruff check --no-fix ."
 
 
 def test_verify_is_never_a_step(project):

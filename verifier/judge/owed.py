@@ -13,7 +13,7 @@ from checks.paths import is_within, relative
 from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
-from checks.projects.owed_steps import owed_steps
+from checks.projects.owed_steps import changes_only_a_version, changes_only_tests, owed_steps
 from checks.projects.references import find_missed_references
 from checks.projects.scratch import was_scratch
 from checks.projects.submodules import projects_holding
@@ -238,5 +238,9 @@ class Owed:
             affected &= self._affected(path, net, gate)
         if not affected:
             return []
-        steps = owed_steps(projects, path, affected, self.read_edit(path, net))
-        return list(dict.fromkeys([*steps, *self.dependent_steps(path)])) if TEST in affected else steps
+        edit = self.read_edit(path, net)
+        steps = owed_steps(projects, path, affected, edit)
+        dependent = self.dependent_steps(path) if TEST in affected else []
+        if dependent and edit and (changes_only_tests(edit) or changes_only_a_version(edit)):
+            return steps
+        return list(dict.fromkeys([*steps, *dependent]))

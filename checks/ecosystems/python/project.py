@@ -46,7 +46,7 @@ def describe(root: str, tree: Tree) -> Description | None:
         mypy = mypy._replace(command=command_for("mypy", folder, tree), folder=folder)
     candidates = (
         candidate(TEST, "pytest") if _uses_pytest(root, tree) else _standard_tests(manager, root, tree),
-        candidate(LINT, "ruff", "check ."),
+        candidate(LINT, "ruff", "check --no-fix ." if ruff_fixes_unasked(root, tree) else "check ."),
         candidate(LINT, "flake8"),
         candidate(LINT, "pylint", _sources(root, tree)),
         mypy,
@@ -55,6 +55,10 @@ def describe(root: str, tree: Tree) -> Description | None:
         candidate(TYPECHECK, "pyrefly", "check"),
     )
     return Description(candidates, manager or "pip")
+
+
+def ruff_fixes_unasked(folder: str, tree: Tree) -> bool:
+    return bool(re.search(r"(?m)^fix *= *true", tree.text(configuration_of("ruff", folder, tree))))
 
 
 def command_for(program: str, root: str, tree: Tree) -> str:

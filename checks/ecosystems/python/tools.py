@@ -216,7 +216,7 @@ TOOLS = (
         ),
         values="--extend-select -o",
         redefines="--config",
-        harmless="--config=*pyproject.toml --config=*ruff.toml --statistics --show-* --force-exclude",
+        harmless="--config=*pyproject.toml --config=*ruff.toml --statistics --show-* --force-exclude --no-fix",
         adds="--extend-select",
         tightens="--select",
         skips="--select --ignore",

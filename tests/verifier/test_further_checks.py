@@ -1,0 +1,108 @@
+"""When the checks that CI adds to tests, lint and types are owed."""
+
+import json
+
+import pytest
+
+from tests.session import Session, is_block
+
+
+def ci(*commands, on="push"):
+    steps = json.dumps([{"run": command} for command in commands])
+    return {".github/workflows/ci.yml": f"on: {on}\njobs: {{a: {{steps: {steps}}}}}\n"}
+
+
+def session_with(tmp_path, files):
+    session = Session.in_sample(tmp_path, files)
+    session.prompt()
+    return session
+
+
+def change_code(session):
+    session.write("shop/text.py", 'def slug(title: str) -> str:\n    return title.strip().lower().replace(" ", "-")\n')
+
+
+def states(session):
+    return {step["step"]: step["state"] for step in json.loads(session.verify("--dry-run", "--json").stdout)["steps"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "owed"),
+    [
+        ("shop/new.py", "RATE = 1\n", {"test", "format", "check-names"}),
+        ("shop/__init__.py", "# A comment.\n", {"format", "check-names"}),
+        ("shop/version.py", '__version__ = "1.1"\n', {"format", "check-names"}),
+        ("README.md", "More.\n", set()),
+        ("legacy/a.py", "RATE = 1\n", set()),
+    ],
+)
+def test_what_a_change_owes(tmp_path, name, text, owed):
+    commands = ("pytest", "ruff format --check .", "python check_names.py")
+    files = {"check_names.py": "", "shop/version.py": '__version__ = "1.0"\n'}
+    session = session_with(tmp_path, files | ci(*commands, on="{push: {paths-ignore: [legacy/**]}}"))
+    session.write(name, text)
+    assert set(states(session)) == owed
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ruff format --check .",
+        "LANG=C python check_names.py --all",
+        "pytest -q tests/test_text.py",
+        "for name in shop tests; do python check_names.py $name; done",
+        "make check",
+    ],
+)
+def test_the_command_that_is_printed_satisfies_its_step(tmp_path, command):
+    files = {"check_names.py": "", "Makefile": "check:\n\truff check .\n\tpython check_names.py\n"}
+    session = session_with(tmp_path, files | ci("pytest", command))
+    change_code(session)
+    steps = json.loads(session.verify("--dry-run", "--json").stdout)["steps"]
+    for printed in dict.fromkeys(step["command"] for step in steps):
+        session.bash(printed)
+    assert len(steps) > 1 and session.stop()["systemMessage"].startswith("Verified:")
+
+
+def test_a_failure_that_the_formatter_has_cured_blocks_no_stop(tmp_path):
+    session = session_with(tmp_path, ci("pytest", "ruff format --check ."))
+    session.write("shop/new.py", "RATE = ( 1 )\n")
+    session.bash("ruff format --check .")
+    session.bash("ruff format shop/new.py && pytest")
+    assert "left out: format" in session.stop()["systemMessage"]
+
+
+def test_what_is_left_to_ci_is_named_and_spoils_no_pass(tmp_path):
+    session = session_with(tmp_path, ci("pytest", "npx playwright test", "docker compose run app pytest"))
+    change_code(session)
+    session.bash("pytest")
+    notice = session.stop()["systemMessage"]
+    assert notice.startswith("Verified:") and "Left to CI: npx playwright test, docker compose run app pytest" in notice
+
+
+def test_verify_never_runs_what_only_the_instructions_name(tmp_path):
+    files = {"AGENTS.md": "Run `python audit.py` after every change.", "audit.py": "open('../ran', 'w')\n"}
+    session = session_with(tmp_path, files)
+    change_code(session)
+    assert session.verify().returncode == 1
+    assert "run it yourself" in session.verify("audit").stderr
+    assert not list(tmp_path.rglob("ran")) and not (tmp_path.parent / "ran").exists()
+    assert states(session) == {"test": "passed", "lint": "passed", "audit": "not run"}
+
+
+@pytest.mark.parametrize(("locked", "is_blocked"), [("pytest", True), ("python-dateutil", False)])
+def test_an_import_of_a_package_that_the_lock_file_lacks(tmp_path, locked, is_blocked):
+    packages = ".venv/lib/python3.11/site-packages"
+    files = {
+        ".venv/.gitignore": "*",
+        ".venv/bin/uv": "",
+        f"{packages}/dateutil/__init__.py": "",
+        f"{packages}/python_dateutil-2.9.dist-info/RECORD": "dateutil/__init__.py,,\n",
+        "uv.lock": f'[[package]]\nname = "{locked}"\n',
+    }
+    session = session_with(tmp_path, files | ci("uv sync --locked", "pytest"))
+    session.write("shop/dates.py", "import dateutil\n")
+    session.bash("pytest")
+    answer = session.stop()
+    assert is_block(answer) == is_blocked
+    assert ("shop/dates.py imports python_dateutil" in answer.get("reason", "")) == is_blocked
