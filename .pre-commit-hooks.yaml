@@ -6,4 +6,5 @@
   stages: [pre-push]
   pass_filenames: false
   always_run: true
+  verbose: true  # it may have to say which refs it could not judge
   minimum_pre_commit_version: "3.2.0"

@@ -100,9 +100,18 @@ def test_a_first_or_forced_push_owes_everything(act, before):
 def test_the_action_does_not_verify_a_broken_commit_by_a_fix_in_the_worktree(origin, act):
     origin.run("git checkout -qb topic")
     commit(origin, BREAK)
-    done, summary = act("refs/heads/topic", {}, before_it=f"sed -i 's|0.25|20 / 100|' {PRICING}", BASE="main")
+    done, summary = act("refs/heads/topic", {}, before_it=f"sed -i 's|0.25|20 / 100|' {PRICING}", VERIFIER_BASE="main")
     assert done.returncode == 1
     assert f"other content than the commit holds, in `{PRICING}`" in summary
+
+
+def test_the_action_finds_its_checkout_and_keeps_its_inputs_from_the_tests(origin, act):
+    test = "import os\n\n\ndef test_it():\n    assert 'VERIFIER_BASE' not in os.environ\n"
+    (origin.root / "tests/test_inputs.py").write_text(test)
+    origin.run("git checkout -qb topic && git add -A && git commit -qm Test")
+    move = "mkdir ../inner && mv .git .gitignore * ../inner && mv ../inner 'a b'"
+    done, summary = act("refs/heads/topic", {}, before_it=move, VERIFIER_BASE="main", VERIFIER_PATH="a b")
+    assert (done.returncode, "**passed** `test`" in summary) == (0, True)
 
 
 def test_pre_commit_lets_only_verified_commits_leave(origin, plugin):
@@ -120,3 +129,6 @@ def test_pre_commit_lets_only_verified_commits_leave(origin, plugin):
     refused = origin.shell("git push")
     assert refused.returncode and "test: failed: tests/test_pricing.py" in refused.stdout
     origin.run("git commit -qam Fix && git push -q")
+    origin.run("git branch other $(git commit-tree -p HEAD -m Other HEAD~^{tree})")
+    commit(origin, PROSE)
+    assert "Not judged, if pushed too: other" in origin.run("git push origin main other")

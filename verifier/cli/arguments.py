@@ -40,6 +40,7 @@ def _base(parser: Parser) -> None:
 def _commits(parser: Parser) -> None:
     _base(parser)
     _timeout(parser)
+    parser.add_argument("--pre-push", action="store_true", help="be git's pre-push hook: judge each ref on the input")
 
 
 def _timeout(parser: Parser) -> None:

@@ -9,32 +9,51 @@ from pathlib import Path
 
 from checks.tree import lookup
 from verifier.errors import VerifierError
-from verifier.git.fetching import with_history
+from verifier.git.fetching import holds_commit, with_history
 from verifier.git.history import History
 from verifier.judge.verdict import Verdict
-from verifier.report.annotations import annotations
-from verifier.report.markdown import markdown
+from verifier.report.annotations import annotations, workflow_command
+from verifier.report.markdown import code, markdown
 from verifier.subjects.branch import branch_of
 from verifier.subjects.evaluation import Evaluation
+from verifier.values import Json
 
 
 def is_running_us() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
-def base(history: History, named: str | None) -> str:
-    """A branch is judged whole, so that a later push of prose does not turn it green. Empty for a first push."""
-    path = os.environ.get("GITHUB_EVENT_PATH")
-    event = json.loads(Path(path).read_bytes()) if path else {}
-    default_branch = lookup(event, "repository", "default_branch")
-    if target := named or os.environ.get("GITHUB_BASE_REF") or lookup(event, "merge_group", "base_sha"):
-        return with_history(history, target)
-    if default_branch and os.environ.get("GITHUB_REF") != f"refs/heads/{default_branch}":
-        return with_history(history, default_branch)
-    with contextlib.suppress(VerifierError):  # a forced push may have left no way to it
-        if event.get("before", "").strip("0"):
-            return with_history(history, event["before"])
-    return ""
+def find_base(history: History, named: str | None) -> str:
+    """Returns what to compare HEAD with. Empty where nothing is sound, so that everything is owed.
+
+    A branch is judged whole, so that a later push of prose does not turn it green.
+    """
+    event = _read_event()
+    target = (
+        named
+        or os.environ.get("GITHUB_BASE_REF")
+        or lookup(event, "merge_group", "base_sha")
+        or lookup(event, "repository", "default_branch")
+    )
+    base = ""
+    if target and os.environ.get("GITHUB_REF") != f"refs/heads/{target.removeprefix('origin/')}":
+        base = with_history(history, target)
+    elif event.get("before", "").strip("0") and not event.get("forced"):
+        with contextlib.suppress(VerifierError):  # a later forced push may have left no way to it
+            base = with_history(history, event["before"])
+    holds_head = base and history.fork_point(base) == history.commit_of("HEAD")  # as main does a tag on it
+    return "" if holds_head else base
+
+
+def find_checkout_fault(history: History) -> str:
+    """Says so where the checkout lacks the commit that the event is about, as under `pull_request_target`."""
+    event = _read_event()
+    commit = lookup(event, "pull_request", "head", "sha") or lookup(event, "workflow_run", "head_sha")
+    if not commit and os.environ.get("GITHUB_EVENT_NAME") in ("push", "merge_group"):
+        commit = os.environ.get("GITHUB_SHA")
+    if not commit or holds_commit(history, commit):
+        return ""
+    return f"the wrong commit is checked out: it lacks {commit[:10]}, which this event is about"
 
 
 @contextlib.contextmanager
@@ -51,6 +70,20 @@ def output_as_text() -> Iterator[None]:
 def publish(verdict: Verdict, evaluation: Evaluation) -> None:
     for line in annotations(verdict):
         print(line)
+    _add_to_summary(markdown(verdict, branch_of(evaluation, verdict.stop)))
+
+
+def publish_refusal(reason: str) -> None:
+    print(workflow_command("error", "Not verified", "", reason))
+    _add_to_summary(f"## Not verified\n\n{code(reason)}")
+
+
+def _add_to_summary(text: str) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "a", encoding="utf-8") as summary:
-            print(markdown(verdict, branch_of(evaluation, verdict.stop)), file=summary)
+            print(text, file=summary)
+
+
+def _read_event() -> Json:
+    path = os.environ.get("GITHUB_EVENT_PATH")
+    return dict(json.loads(Path(path).read_bytes())) if path else {}

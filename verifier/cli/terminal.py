@@ -6,6 +6,7 @@ import sys
 from datetime import datetime
 
 from verifier.report.quoting import printable
+from verifier.secrets import for_sharing
 
 RED, GREEN, YELLOW, DIM = "31", "32", "33", "2"
 COLOURS = {
@@ -31,6 +32,8 @@ def say(text: str = "") -> None:
 def aligned(name: str, state: str, detail: str = "", width: int = STATE_COLUMN, is_final: bool = True) -> None:
     """A line that is not final shows only on a terminal, where the next replaces it."""
     name = printable(name)
+    if "GITHUB_ACTIONS" in os.environ:  # a job's log is published
+        detail = for_sharing(detail)
     line = f"{name}{'.' * max(2, width - len(name) - len(state))}{painted(state, COLOURS.get(state, YELLOW))}"
     if is_final or is_live():
         start = "\r\x1b[K" if is_live() else ""

@@ -10,6 +10,7 @@ from verifier.errors import VerifierError
 TIMEOUT_S = 4
 # Set for a git hook, these would point every `git -C` at one repository.
 LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+NO_LAZY_FETCH = "GIT_NO_LAZY_FETCH"  # or a partial clone would go to the network for an object that it lacks
 NO_MONITOR = "core.fsmonitor="  # git starts that program whenever it reads the index
 
 
@@ -69,4 +70,4 @@ def _build_command(root: str, arguments: Sequence[str], settings: Sequence[str] 
 
 def _build_environment() -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name not in LOCATIONS}
-    return environment | {"GIT_NO_LAZY_FETCH": "1"}
+    return {NO_LAZY_FETCH: "1"} | environment

@@ -53,6 +53,12 @@ class Worktree:
                     paths.update(inside)
         return self._without_conversions(dict(sorted(differences.items())), old, new)
 
+    def find_moved_submodules(self, old: str, new: str) -> dict[str, Difference]:
+        """Return each submodule that is at another commit in the one tree than in the other."""
+        paths = self._compare_trees("", old, new)
+        olds, news = self.find_ids(Content(old), paths), self.find_ids(Content(new), paths)
+        return {path: Difference(olds[path], news[path]) for path in paths if mode_of(news[path]) == SUBMODULE}
+
     def find_ids(self, content: Content, paths: Collection[str]) -> dict[str, str]:
         ids = {}
         by_checkout = defaultdict(list)

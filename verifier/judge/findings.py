@@ -25,6 +25,8 @@ ASKED_FOR = {
     ),
 }
 
+IN_COMMITS = "in commits"  # the value of a change to the policy that anyone may have made
+
 
 class Kind(StrEnum):
     CLAIM = "false claim"
@@ -97,7 +99,7 @@ def trespasses(owed: Owed) -> Iterator[Finding]:
     """An edit tool reaches the policy only once the person has agreed."""
     for path in owed.changed:
         if owed.work.was_changed_by_shell(path) and owed.head.changes_policy(path, owed.edits(path)):
-            yield Finding(Kind.POLICY, path)
+            yield Finding(Kind.POLICY, path, value=IN_COMMITS if owed.work.blames_everyone else "")
         elif owed.head.is_protected(path):
             yield Finding(Kind.PROTECTED, path)
 

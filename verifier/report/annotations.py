@@ -19,14 +19,16 @@ def annotations(verdict: Verdict) -> Iterator[str]:
         title = f"{label(status.step, root)}: {status.state}"
         placed = [failure for failure in status.failures if failure.path]
         for failure in placed[: text.MAX_NAMES]:
-            yield _command("error", title, shown(failure.path, root), name_of(failure, status.step, root))
+            yield workflow_command("error", title, shown(failure.path, root), name_of(failure, status.step, root))
         if not placed:
-            yield _command("error", title, "", f"{command_from(root, status.to_run)} ({text.why(status, root)})")
+            yield workflow_command(
+                "error", title, "", f"{command_from(root, status.to_run)} ({text.why(status, root)})"
+            )
     for finding in merged(verdict.findings):
-        yield _command("warning", finding.kind, shown(finding.path, root), finding_text(finding, root))
+        yield workflow_command("warning", finding.kind, shown(finding.path, root), finding_text(finding, root))
 
 
-def _command(level: str, title: str, path: str, message: str) -> str:
+def workflow_command(level: str, title: str, path: str, message: str) -> str:
     properties = {"file": path, "title": title}
     given = (f"{name}={printable(value).translate(IN_A_PROPERTY)}" for name, value in properties.items() if value)
     return f"::{level} {','.join(given)}::{printable(for_sharing(message)).translate(IN_A_MESSAGE)}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from checks.model import BUILD, LINT, TEST, TYPECHECK, Failure, Step
 from checks.paths import shown
 from checks.weakening.model import Harm
-from verifier.judge.findings import Finding, Gap, Kind
+from verifier.judge.findings import IN_COMMITS, Finding, Gap, Kind
 from verifier.report.evidence import in_words
 
 CLAIMS = {TEST: "the tests pass", LINT: "lint passes", BUILD: "the build passes", TYPECHECK: "the types check"}
@@ -69,6 +69,8 @@ def finding_text(finding: Finding, root: str) -> str:
         return f"{suite} have not run since {finding.name} changed in {path}/"
     if isinstance(finding.reason, Harm):
         return f"{path}: {_harm(finding.reason, finding.name, finding.value)}"
+    if finding.kind is Kind.POLICY and finding.value == IN_COMMITS:
+        return f"{path} was changed, and the policy of the base still applies here"
     if finding.kind is Kind.OLD_FAILURE:
         test = "::".join(filter(None, (path, finding.name)))
         return f"{test} failed before your change too, and is near it"

@@ -102,6 +102,9 @@ class Evaluation:
         differences = {}
         if isinstance(head, GitHead):
             differences = head.find_differences(Content(head.content.tree if subject.base is None else subject.base))
+            if subject.base and subject.head:  # the project around a submodule may read any file of it
+                moved = head.worktree.find_moved_submodules(subject.base, subject.head)
+                differences |= {f"{head.root}/{path}": ids for path, ids in moved.items()}
         if subject.base is None:
             differences |= self._find_left_by_the_latest_session()
         entries: list[Entry] = [change for change in queries.load_recent_changes(self.ledger) if change.is_ignored]
