@@ -7,7 +7,16 @@ from typing import Any, NamedTuple
 
 from checks.ci import actions, filters, matrix
 from checks.ci.expressions import UNKNOWN, as_text, evaluate
-from checks.ci.model import IS_ELSEWHERE, NEEDS_SECRET, NEEDS_SERVICE, RUNS_ON, SERVICES, Line, line_number
+from checks.ci.model import (
+    IS_AN_ACTION,
+    IS_ELSEWHERE,
+    NEEDS_SECRET,
+    NEEDS_SERVICE,
+    RUNS_ON,
+    SERVICES,
+    Line,
+    line_number,
+)
 from checks.ci.scripts import split_script
 from checks.paths import relative, resolve
 from checks.tasks.definitions import entries, file_in, string, strings, table
@@ -216,4 +225,4 @@ def _action_lines(step: dict[str, Any], scope: Scope, tree: Tree) -> Iterator[Li
         folder = next((inputs[name] for name in actions.FOLDER_INPUTS if name in inputs), ".")
         yield from _script_lines({"run": command}, scope.moved_to(folder), tree)
     elif actions.seems_to_check(action):
-        yield scope.line._replace(command=action, obstacle="it is an action that only CI can run")
+        yield scope.line._replace(command=action, obstacle=IS_AN_ACTION)

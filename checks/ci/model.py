@@ -4,6 +4,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 NEEDS_SERVICE, NEEDS_SECRET = "it needs a service", "it needs a secret"
+IS_AN_ACTION = "it is an action that only CI can run"
 IS_ELSEWHERE = "it is another repository's workflow"
 RUNS_ON = "it runs on"  # and the name of another system
 SERVICES = r"postgres|mysql|mariadb|redis|mongo|elasticsearch|rabbitmq|memcached|kafka|localstack|minio"

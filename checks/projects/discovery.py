@@ -11,13 +11,12 @@ from checks.ecosystems.base import Description, Ecosystem, find_in
 from checks.ecosystems.file_kinds import TEST_FOLDERS
 from checks.model import PROOF_COMMAND, TEST, Project, Step
 from checks.paths import folders_up, is_within, relative, resolve
-from checks.projects.chosen import Choices, proof_step, with_choices
-from checks.projects.enforced import Enforced
-from checks.projects.inspection import Inspection
-from checks.projects.installed import from_main_checkout
-from checks.projects.outline import Outline
-from checks.projects.own_worktree import with_own_imports
-from checks.projects.steps import StepFinder
+from checks.projects.own_worktree import from_main_checkout, with_own_imports
+from checks.steps.chosen import Choices, proof_step, with_choices
+from checks.steps.enforced import Enforced
+from checks.steps.finder import StepFinder
+from checks.steps.inspection import Inspection
+from checks.steps.outline import Outline
 from checks.tree import Tree
 
 MAX_SURVEYED = 30
@@ -168,9 +167,17 @@ class Projects:
         if (root, type) not in self._projects:
             system = None if self._has_manifest(root, type) else self._build_system(root, type)
             description = self._describe(root, system.type if system else type) or Description()
-            has_tests = functools.cache(functools.partial(self._has_tests, root, type))
-            outline = Outline(root, BY_TYPE[type], description, self.tree, self.inspect, has_tests)
-            finder = StepFinder(outline, self._enforced, lambda at: self._home_of(at) == (root, type), self._has_type)
+            outline = Outline(
+                root,
+                BY_TYPE[type],
+                description,
+                self.tree,
+                self.inspect,
+                has_tests=functools.cache(functools.partial(self._has_tests, root, type)),
+                is_home=lambda folder: self._home_of(folder) == (root, type),
+                has_type=self._has_type,
+            )
+            finder = StepFinder(outline, self._enforced)
             steps = with_choices(finder.steps, self.choices, outline)
             self._projects[root, type] = Project(
                 root=root,

@@ -9,9 +9,9 @@ from checks.model import BUILD, LINT, TYPECHECK, Step
 from checks.paths import is_within
 from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
-from checks.projects.further_checks import FORMAT, SPELLING
-from checks.projects.inspection import Part
 from checks.shell.prefixes import program_of
+from checks.steps.further_checks import FORMAT, SPELLING
+from checks.steps.inspection import Part
 
 MAKE_ENVIRONMENTS = ("tox", "nox", "hatch")  # for which each run may build the project
 SHARE_A_BUILD_FOLDER = ("rust", "java", "dotnet", "elixir", "swift", "cpp")  # their linters compile

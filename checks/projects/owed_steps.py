@@ -12,9 +12,9 @@ from checks.file_table import MARKUP, STYLESHEET, kind_of
 from checks.model import BUILD, STEPS, TEST, TEXT, Edit, Gate, LeftToCi, Project, Step
 from checks.paths import folders_up, relative
 from checks.projects.discovery import Projects
-from checks.projects.further_checks import COVERAGE, MIGRATIONS, REQUIRED
 from checks.projects.near_tests import NearTests
 from checks.projects.reach import SIDE_FOLDERS, lints_stylesheet, reads_source
+from checks.steps.further_checks import COVERAGE, MIGRATIONS, REQUIRED
 from checks.syntax.cases import cases_in
 from checks.tree import Tree
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shlex
+import shutil
 from typing import NamedTuple
 
 from checks.checkouts import other_worktrees, own_copy_of
@@ -43,6 +44,15 @@ def with_own_imports(step: Step, tree: Tree) -> Step:
         command=f"(export {setting}; {command})" if is_compound else f"{setting} {command}",
         selections=tuple(selection._replace(imported_elsewhere=()) for selection in step.selections),
     )
+
+
+def from_main_checkout(step: Step, tree: Tree) -> Step:
+    """A linked worktree seldom has an environment of its own."""
+    if step.type != "python" or step.kind == TEST or step.is_chosen or not other_worktrees(tree):
+        return step
+    if shutil.which(step.command.partition(" ")[0]):
+        return step
+    return step._replace(command=from_one_of(main_environments(step.project, tree), step, tree))
 
 
 def main_environments(project: str, tree: Tree) -> list[str]:

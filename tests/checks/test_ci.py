@@ -339,3 +339,8 @@ def test_a_matrix_is_expanded_by_githubs_rules():
 @pytest.mark.parametrize("name", [WORKFLOW, ".gitlab-ci.yml", ".pre-commit-config.yaml", "lefthook.yml", ".travis.yml"])
 def test_a_file_of_another_shape_costs_no_step(project, name, text):
     assert commands(project({name: text})) == {"test": "pytest", "lint": "ruff check ."}
+
+
+@pytest.mark.parametrize(("command", "names"), [("pytest", {"lint"}), ("pytest --doctest-modules", {"lint", "test"})])
+def test_a_templates_workflow_makes_no_test_step_without_tests(project, command, names):
+    assert set(commands(project(workflow("flake8", command), {"setup.py": "", "shop.py": ""}))) == names

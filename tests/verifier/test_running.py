@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from checks.projects.chosen import Choice
 from checks.projects.discovery import Projects
 from checks.projects.lanes import lanes_of
+from checks.steps.chosen import Choice
 from checks.tree import Tree
 from tests.helpers import write_files
 from tests.session import BIN, Session

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from checks.commands.scan import split_wrappers
 from checks.model import Step
 from checks.paths import is_within, relative
-from checks.projects.chosen import Choice
 from checks.projects.discovery import Projects
+from checks.steps.chosen import Choice
 from checks.tree import Tree
 from verifier.git import listing, worktrees
 from verifier.git.command import BlobReader

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from checks.ecosystems import file_kinds
 from checks.file_table import is_inert
-from checks.projects.further_checks import LOCK
 from checks.projects.pairs import find_unlocked_imports
 from checks.projects.references import find_needed_files
+from checks.steps.further_checks import LOCK
 from verifier.judge.findings import Finding, Kind
 from verifier.judge.owed import Owed
 

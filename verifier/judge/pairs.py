@@ -7,7 +7,7 @@ from checks.file_table import is_lock_file
 from checks.model import Step
 from checks.paths import relative, shown
 from checks.projects import pairs
-from checks.projects.further_checks import GENERATED, LOCK, MIGRATIONS
+from checks.steps.further_checks import GENERATED, LOCK, MIGRATIONS
 from verifier.entries import Cause
 from verifier.judge.owed import Owed
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from checks.model import TEST, Run
 from checks.paths import shown
-from checks.projects.further_checks import CHECK
+from checks.steps.further_checks import CHECK
 from verifier.entries import Ruling
 from verifier.judge.failures import UNNAMED
 from verifier.judge.findings import Kind

@@ -12,10 +12,10 @@ from checks.commands.writers import HARMLESS, WRITE_THEIR_LAST, WRITE_THEIR_OPER
 from checks.ecosystems.python.project import ruff_fixes_unasked
 from checks.model import BUILD, END_TO_END, TEST, Effect
 from checks.paths import is_within, resolve
-from checks.projects import harm
-from checks.projects.further_checks import CHECK, COVERAGE, GENERATED, FurtherCheck, find_further_check
 from checks.shell.prefixes import program_of
 from checks.shell.statuses import DID_FAIL, SUCCEEDED, Fact
+from checks.steps import harm
+from checks.steps.further_checks import CHECK, COVERAGE, GENERATED, FurtherCheck, find_further_check
 from checks.tasks.names import step_of_task
 from checks.tree import Tree
 

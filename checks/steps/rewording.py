@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping
 
 from checks.commands.recognise import TOOLS
-from checks.projects.inspection import Part, fixes_unasked
+from checks.steps.inspection import Part, fixes_unasked
 from checks.tree import Tree
 
 # What only suits CI's machine. `uv run --python` would replace the project's environment.

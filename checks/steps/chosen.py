@@ -6,7 +6,7 @@ from typing import NamedTuple
 from checks.ci.model import Line, line_number
 from checks.model import PROOF_COMMAND, PROVE, STEPS, TEST, Step
 from checks.paths import relative, resolve
-from checks.projects.outline import Outline
+from checks.steps.outline import Outline
 
 
 class Choice(NamedTuple):

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from checks.ci.model import Line
 from checks.commands.scan import Found
-from checks.ecosystems.base import Description, Ecosystem
+from checks.ecosystems.base import Description, Ecosystem, find_in
+from checks.ecosystems.tool import Check
 from checks.model import BUILD, TYPECHECK, Step
-from checks.projects.enforced import Inspect
+from checks.paths import folders_up
+from checks.steps.enforced import Inspect
 from checks.tree import Tree
 
 
@@ -18,11 +20,19 @@ class Outline(NamedTuple):
     tree: Tree
     inspect: Inspect
     has_tests: Callable[[], bool]
+    is_home: Callable[[str], bool]  # given a folder: whether this is the main project around it
+    has_type: Callable[[str], bool]  # whether any project of the repository has this type
+
+    def is_looked_at_by(self, check: Check) -> bool:
+        return check.type == self.ecosystem.type and check.selection.touches(self.root)
+
+    def is_in_a_nested_project(self, folder: str) -> bool:
+        between = folders_up(folder, self.root)[:-1]
+        return any(find_in(above, self.ecosystem.manifests, self.tree) for above in between)
 
     def own_checks(self, found: Iterable[Found], kind: str) -> list[Found]:
         """Those of this kind that look at this project."""
-        own = [item for item in found if item.check.type == self.ecosystem.type and not item.check.end_to_end]
-        own = [item for item in own if item.check.selection.touches(self.root)]
+        own = [item for item in found if self.is_looked_at_by(item.check) and not item.check.end_to_end]
         of_kind = [item for item in own if item.check.step == kind]
         return of_kind or [item for item in own if kind == TYPECHECK and kind in item.check.proves]
 

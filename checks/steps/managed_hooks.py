@@ -5,10 +5,10 @@ import shlex
 from checks.ci import filters
 from checks.ci.model import Line
 from checks.paths import relative
-from checks.projects.duties import Duty, duties_of
-from checks.projects.further_checks import HOOKS, READING_HOOKS
-from checks.projects.inspection import Inspection, Part
-from checks.projects.installed import as_installed, is_installed, missing_program
+from checks.steps.duties import Duty, duties_of
+from checks.steps.further_checks import HOOKS, READING_HOOKS
+from checks.steps.inspection import Inspection, Part
+from checks.steps.installed import as_installed, is_installed, missing_program
 from checks.tree import Tree
 
 MANAGERS = ("pre-commit", "prek")

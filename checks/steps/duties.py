@@ -7,9 +7,9 @@ from checks.ci import filters
 from checks.ci.model import Line, Origin
 from checks.commands.scan import Found
 from checks.model import STEPS, TEST
-from checks.projects.further_checks import CHECK, COVERAGE
-from checks.projects.inspection import Inspection, Part
 from checks.shell.prefixes import program_of
+from checks.steps.further_checks import CHECK, COVERAGE
+from checks.steps.inspection import Inspection, Part
 
 # Two commands that differ only in such words make the same check.
 _ONLY_REPORTS = re.compile(

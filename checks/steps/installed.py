@@ -3,13 +3,10 @@
 import re
 import shutil
 
-from checks.checkouts import other_worktrees
 from checks.commands.script import Command
 from checks.commands.writers import HARMLESS
 from checks.ecosystems.base import find_above
-from checks.model import TEST, Step
 from checks.paths import folders_up, relative, resolve
-from checks.projects.own_worktree import from_one_of, main_environments
 from checks.tasks.package_json import nearest_package, scripts
 from checks.tree import Tree
 
@@ -35,15 +32,6 @@ def as_installed(command: str, folder: str, tree: Tree) -> str:
     if program == "python":
         return f"python3 {arguments}"
     return _without_python_manager(command, folder, tree) or _through_npm(command, folder, tree) or command
-
-
-def from_main_checkout(step: Step, tree: Tree) -> Step:
-    """A linked worktree seldom has an environment of its own."""
-    if step.type != "python" or step.kind == TEST or step.is_chosen or not other_worktrees(tree):
-        return step
-    if shutil.which(step.command.partition(" ")[0]):
-        return step
-    return step._replace(command=from_one_of(main_environments(step.project, tree), step, tree))
 
 
 def is_installed(program: str, folder: str, tree: Tree) -> bool:

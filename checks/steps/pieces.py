@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from checks.ci.model import Line
 from checks.commands.script import Command
 from checks.model import TEST
-from checks.projects import harm
-from checks.projects.inspection import Inspection, Part, objection_to
-from checks.projects.rewording import checking_form, failing_form
 from checks.shell.words import UNKNOWN, is_known
+from checks.steps import harm
+from checks.steps.inspection import Inspection, Part, objection_to
+from checks.steps.rewording import checking_form, failing_form
 from checks.tree import Tree
 
 _RAKE_DEFAULT = r"(?m)^task[ (]+(?:default:|:default +=>) *(?P<tasks>[^#\n]*)$"  # `task default: %i[spec rubocop]`

@@ -8,9 +8,9 @@ from checks.ci import filters
 from checks.ci.model import Line
 from checks.ecosystems.base import find_above
 from checks.paths import relative
-from checks.projects.duties import Duty
-from checks.projects.further_checks import LOCK
-from checks.projects.installed import is_installed
+from checks.steps.duties import Duty
+from checks.steps.further_checks import LOCK
+from checks.steps.installed import is_installed
 from checks.tree import Tree
 
 

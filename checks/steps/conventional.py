@@ -8,10 +8,10 @@ from checks.ci.model import Line
 from checks.ecosystems.base import Candidate, find_in
 from checks.model import BUILD, LINT, TEST, TYPECHECK, Step
 from checks.paths import folders_up, is_within
-from checks.projects.inspection import Inspection
-from checks.projects.installed import as_installed
-from checks.projects.outline import Outline
-from checks.projects.pieces import checks_within
+from checks.steps.inspection import Inspection
+from checks.steps.installed import as_installed
+from checks.steps.outline import Outline
+from checks.steps.pieces import checks_within
 from checks.tasks import Listed, tasks_in
 from checks.tasks.names import is_unsafe, step_of_task
 

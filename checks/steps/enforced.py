@@ -8,14 +8,14 @@ from checks import ci
 from checks.ci.model import NEEDS_SERVICE, SERVICES, Line, Origin
 from checks.model import BUILD, TEST
 from checks.paths import is_within
-from checks.projects import harm, rewording
-from checks.projects.duties import Duty, duties_of, without_repeats
-from checks.projects.further_checks import REQUIRED
-from checks.projects.inspection import UNPROVEN, Inspection, Part, objection_to
-from checks.projects.installed import as_installed, missing_program
-from checks.projects.lock_files import lock_duty
-from checks.projects.managed_hooks import ManagedHooks
-from checks.projects.pieces import checks_within, default_tasks
+from checks.steps import harm, rewording
+from checks.steps.duties import Duty, duties_of, without_repeats
+from checks.steps.further_checks import REQUIRED
+from checks.steps.inspection import UNPROVEN, Inspection, Part, objection_to
+from checks.steps.installed import as_installed, missing_program
+from checks.steps.lock_files import lock_duty
+from checks.steps.managed_hooks import ManagedHooks
+from checks.steps.pieces import checks_within, default_tasks
 from checks.tree import Tree
 
 Inspect = Callable[[str, str], Inspection | None]  # given a command and its folder

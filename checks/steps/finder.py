@@ -1,0 +1,170 @@
+"""A project's steps, in order of precedence: what its CI enforces, or else convention, and then what its hooks add."""
+
+from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, RUNS_ON, Line, Origin
+from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
+from checks.paths import is_within
+from checks.steps.conventional import conventional_step
+from checks.steps.duties import Duty
+from checks.steps.enforced import Enforced, Left
+from checks.steps.further_checks import CHECK, REQUIRED
+from checks.steps.inputs import find_inputs
+from checks.steps.installed import as_installed, is_installed
+from checks.steps.names import choose_name
+from checks.steps.outline import Outline
+from checks.tasks import tasks_in
+
+TYPE_COMPILERS = (("tsc",), ("vue-tsc",))  # a build that runs only one of these checks the types already
+FIND_TESTS_BY_NAME = ("pytest", "go test", "cargo test", "maven", "gradle", "dotnet test")  # as we do
+
+
+class StepFinder:
+    """A duty of a known tool is a step in each project that the tool looks at.
+
+    Any other is known by its command, and belongs to the project that is home to its folder.
+    """
+
+    def __init__(self, project: Outline, enforced: Enforced) -> None:
+        self.project = project
+        self.enforced = enforced
+        self.steps: list[Step] = []
+        self._left = [left for left in enforced.left if self._is_about_this_project(left)]
+        from_ci = [duty for duty in enforced.duties if duty.line.origin is Origin.CI]
+        added = [duty for duty in enforced.duties if duty.line.origin is not Origin.CI]
+        self._add_duties(from_ci)
+        self._add_conventional_steps()
+        self._add_duties(added)
+
+    def left_to_ci(self) -> tuple[LeftToCi, ...]:
+        """What is a step all the same is left out, and so is the same kind of check on another system."""
+        commands = {step.command for step in self.steps}
+        kinds = {"", *(step.kind for step in self.steps)}
+        found: dict[str, LeftToCi] = {}
+        for left in self._left:
+            line, kind = left.line, _kind_of(left)
+            if line.command in commands or (left.reason.startswith(RUNS_ON) and kind in kinds):
+                continue
+            inputs = find_inputs(line, left.parts, self.project.tree.root)
+            found.setdefault(line.command, LeftToCi(line.command, line.source, line.number, left.reason, kind, inputs))
+        return tuple(found.values())
+
+    def _add_duties(self, duties: list[Duty]) -> None:
+        """Known tools come first, and of those the ones that run in the project itself."""
+        known = [duty for duty in duties if self._is_placed_by_its_tools(duty)]
+        for duty in sorted(known, key=lambda duty: not is_within(duty.line.folder, self.project.root)):
+            self._add_known_check(duty)
+        for duty in duties:
+            if not self._is_placed_by_its_tools(duty) and self.project.is_home(duty.line.folder):
+                self._add_own_command(duty)
+
+    def _add_known_check(self, duty: Duty) -> None:
+        found = self.project.own_checks(duty.found, duty.kind)
+        if not found or self.project.is_in_a_nested_project(duty.line.folder) or self._finds_no_tests(duty):
+            return
+        step = self.project.step(duty.kind, self._as_members_task(duty), found)._replace(inputs=duty.line.inputs)
+        of_kind = [other for other in self.steps if other.kind == step.kind]
+        repeats_a_tool = bool(of_kind) and set(step.tools) <= {tool for other in of_kind for tool in other.tools}
+        if repeats_a_tool and duty.line.origin is not Origin.CI:
+            return
+        is_second_suite = bool(of_kind) and step.kind == TEST
+        is_part_of_a_bundling = step.kind == BUILD and duty.line.is_piece and not self.project.ecosystem.compiled
+        if repeats_a_tool or is_second_suite or step.bundles or is_part_of_a_bundling:
+            step = step._replace(gate=Gate.PUSH)
+        self._add(step, duty, may_be_main=True)
+
+    def _finds_no_tests(self, duty: Duty) -> bool:
+        """A run from above has none for a sample that has none. Nor has a template's workflow for a new project."""
+        if duty.kind != TEST:
+            return False
+        root = self.project.root
+        checks = [found.check for found in duty.found]
+        if not any(is_within(check.folder, root) for check in checks):
+            return not self.project.ecosystem.compiled and not self.project.has_tests()
+        is_plain = all(
+            check.tool in FIND_TESTS_BY_NAME and check.selection.paths == (root,) and not check.selection.widened_by
+            for check in checks
+        )
+        return is_plain and not self.project.has_tests() and not conventional_step(TEST, self.project)
+
+    def _as_members_task(self, duty: Duty) -> Line:
+        """Of `pnpm -r test`, a member needs only its own `pnpm test`."""
+        root, tree = self.project.root, self.project.tree
+        if duty.line.folder == root or not duty.inspection:
+            return duty.line
+        own = {found.command.node for found in self.project.own_checks(duty.found, duty.kind)}
+        typed = {(listed.name, listed.source): listed.command for listed in tasks_in(root, tree)}
+        for command in duty.inspection.scanned.script.every_command():
+            task = command.task
+            if not task or task.arguments or (task.name, task.source) not in typed:
+                continue
+            if own <= {inner.node for inner in command.and_inner()}:
+                return duty.line._replace(command=as_installed(typed[task.name, task.source], root, tree), folder=root)
+        return duty.line
+
+    def _add_own_command(self, duty: Duty) -> None:
+        line = duty.line
+        alike = [step for step in self.steps if (step.command, step.folder) == (line.command, line.folder)]
+        if any(step.kind == duty.kind for step in alike):
+            return
+        if duty.kind == REQUIRED and any(step.gate is Gate.STOP and not step.tools for step in alike):
+            return
+        is_for_all_of_it = duty.kind in STEPS and not duty.found and is_within(self.project.root, line.folder)
+        is_main = is_for_all_of_it and all(step.kind != duty.kind for step in self.steps)
+        step = self.project.step(duty.kind, line, [])._replace(
+            gate=Gate.STOP if is_main or duty.kind == REQUIRED else Gate.PUSH,
+            bundles=False,
+            inputs=find_inputs(line, duty.parts, self.project.tree.root),
+            is_runnable=duty.is_runnable,
+        )
+        self._add(step, duty, may_be_main=is_main)
+
+    def _add(self, step: Step, duty: Duty, *, may_be_main: bool) -> None:
+        """What is owed at a stop stays a step without its program, unless convention needs no such program."""
+        if duty.missing_program and (step.gate is Gate.PUSH or self._has_a_stand_in(step, duty.missing_program)):
+            self._left.append(Left(duty.line, f"{duty.missing_program} is not installed", duty.parts))
+            return
+        taken = {other.name for other in self.steps}
+        self.steps.append(step._replace(name=choose_name(duty, taken, may_be_main=may_be_main)))
+
+    def _has_a_stand_in(self, step: Step, missing_program: str) -> bool:
+        """As plain `pytest` is for CI's `tox -e py`."""
+        if step.kind not in STEPS or missing_program not in step.command.split():
+            return False
+        usual = conventional_step(step.kind, self.project)
+        if not usual or (step.kind != TEST and usual.tools != step.tools):
+            return False
+        return is_installed(usual.command.partition(" ")[0], usual.folder, self.project.tree)
+
+    def _add_conventional_steps(self) -> None:
+        for kind in self._kinds_left_to_convention():
+            compiles_types = any(step.kind == BUILD and step.tools in TYPE_COMPILERS for step in self.steps)
+            if not (kind == TYPECHECK and compiles_types) and (step := conventional_step(kind, self.project)):
+                self.steps.append(step)
+
+    def _kinds_left_to_convention(self) -> list[str]:
+        """All, unless CI checks the project. Then only the tests, and what CI runs and a laptop cannot."""
+        enforced = {step.name for step in self.steps}.intersection(STEPS)
+        parts = [part for left in self._left if left.line.origin is Origin.CI for part in left.parts]
+        only_in_ci = {part.kind for part in parts}.intersection(STEPS)
+        is_partly_unread = any(left.reason == IS_ELSEWHERE for left in self.enforced.left)
+        wanted = {TEST, *only_in_ci} if (enforced or only_in_ci) and not is_partly_unread else set(STEPS)
+        if self.project.ecosystem.compiled and TEST not in enforced:
+            wanted.add(BUILD)
+        return [kind for kind in STEPS if kind in wanted - enforced]
+
+    def _is_placed_by_its_tools(self, duty: Duty) -> bool:
+        return not duty.is_variant and any(self.project.has_type(found.check.type) for found in duty.found)
+
+    def _is_about_this_project(self, left: Left) -> bool:
+        found = [found for part in left.parts for found in part.found if self.project.has_type(found.check.type)]
+        if not found:
+            return self.project.is_home(left.line.folder)
+        return any(self.project.is_looked_at_by(item.check) for item in found)
+
+
+def _kind_of(left: Left) -> str:
+    kinds = [part.kind for part in left.parts if part.kind]
+    if END_TO_END in kinds:
+        return END_TO_END
+    if kinds:
+        return kinds[0]
+    return CHECK if left.reason == IS_AN_ACTION else ""
