@@ -7,7 +7,7 @@ from checks.ecosystems import file_kinds
 from checks.edits.cases import altered_cases
 from checks.edits.picking import picks, picks_file
 from checks.evidence.comparison import is_whole
-from checks.model import BUILD, TEST, Edit, Run, Step
+from checks.model import BUILD, TEST, Edit, Gate, Run, Step
 from checks.projects.near_tests import NearTests
 from checks.projects.owed_steps import owed_steps
 from checks.projects.step_tests import is_in_reach
@@ -69,7 +69,7 @@ class TestsRun:
 
 def _tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> list[str]:
     near_tests = ran.near_tests
-    if scope == "full":
+    if scope == "full" and not _is_test_that_owes_only_itself(path, near_tests, owed):
         return [near_tests.root]
     if scope == "near" and near_tests.step in owed.dependent_steps(path):
         tests = owed.related_tests(path, near_tests.step)
@@ -87,6 +87,11 @@ def _tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> list[st
         if not near_tests.changed(edits):
             return []
     return _near_test_left_out(path, edits, ran)
+
+
+def _is_test_that_owes_only_itself(path: str, near_tests: NearTests, owed: Owed) -> bool:
+    """An edit to a test file cannot break the code, so a quick suite is no reason to stop the agent for the rest."""
+    return near_tests.is_test(path) and owed.gate is Gate.STOP and not owed.policy.scope
 
 
 def _ran_changed_tests(path: str, edits: Sequence[Edit], ran: TestsRun) -> bool:
