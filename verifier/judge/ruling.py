@@ -43,7 +43,9 @@ def find_roots(timeline: Timeline, stop: Stop, shared_roots: Sequence[str] = ())
     """
     changes = [placed.change for placed in timeline.changes if placed.change.cause.is_own]
     worked_in = [change.root for change in changes if change.agent == stop.agent or change.root in shared_roots]
-    return list(dict.fromkeys([stop.root, *worked_in]))
+    runs = [entry for position, entry in timeline.runs if position > timeline.prompt_at]
+    checked_in = [entry.root for entry in runs if entry.agent == stop.agent and entry.root]
+    return list(dict.fromkeys([stop.root, *worked_in, *checked_in]))
 
 
 def judge(worktrees: Sequence[Owed], stop: Stop, policy: Policy) -> Verdict:
@@ -163,14 +165,14 @@ def _was_tried(status: StepStatus, verdict: Verdict, timeline: Timeline) -> bool
 
 
 def _find_false_claims(verdict: Verdict, worktrees: Sequence[Owed]) -> list[Finding]:
-    """A claim is false only if it holds in none of the worktrees that the agent changed."""
+    """A claim is false only if it holds in none of the worktrees that the agent changed or, failing those, checked."""
     stop = verdict.stop
     if stop.is_planning or (stop.agent != MAIN and not stop.has_shell) or not (claims := claims_in(stop.final_message)):
         return []
     if worktrees[0].timeline.prompt.shows_a_pass and not any(owed.is_of_this_turn() for owed in worktrees):
         return []
     found = []
-    for owed in [owed for owed in worktrees if owed.steps] or worktrees[:1]:
+    for owed in [owed for owed in worktrees if owed.steps] or worktrees:
         projects = owed.head.projects
         steps = [*owed.steps, *(step for project in projects.around(stop.folder) for step in project.steps)]
         steps = steps or [step for project in projects.all() for step in project.steps]
