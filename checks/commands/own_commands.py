@@ -40,7 +40,7 @@ def find_own_commands(
         parts = _list_parts(step, tree, wrappers)
         nodes: list[int] = []
         for identity, node in typed if parts else ():
-            if identity == parts[len(nodes)]:
+            if identity == parts[len(nodes)] and node > max(nodes, default=-1):  # not inside the part before
                 nodes.append(node)
             if len(nodes) == len(parts):
                 found[node].append(OwnCommand(step, tuple(nodes[:-1])))

@@ -71,9 +71,7 @@ class Scan:
         for inner in command.inner or ():
             self._visit(inner, typed)
         inside, unknown = self.found[first_found:], self.unknown[first_unknown:]
-        named = [
-            check for check in self._named(command, inside, unknown) if check.step not in {f.check.step for f in inside}
-        ]
+        named = self._as_own_command(command) or self._as_named_task(command, inside, unknown)
         self.found += [Found(check, command, typed, first_writer) for check in named]
         if command.inner and (base := affected.git_base(command.argv, command.folder, command.environment, self.tree)):
             self.found[first_found:] = [_if_affected(found, base) for found in self.found[first_found:]]
@@ -110,24 +108,24 @@ class Scan:
         folders = editable.imported_elsewhere(check, command.launch, command.environment, self.tree)
         return check._replace(selection=check.selection._replace(imported_elsewhere=tuple(folders)))
 
-    def _named(self, command: Command, inside: list[Found], unknown: list[Command]) -> list[Check]:
-        """The checks that a command is by its name alone."""
-        own = self._own.get(command.node, [])
-        checks = [_by_name(step.name, step.command, step.project, ())._replace(needs=needs) for step, needs in own]
+    def _as_own_command(self, command: Command) -> list[Check]:
+        """A runner and its only task share their node, and the task comes first."""
+        own = self._own.pop(command.node, [])
+        return [_by_name(step.name, step.command, step.project, ())._replace(needs=needs) for step, needs in own]
+
+    def _as_named_task(self, command: Command, inside: list[Found], unknown: list[Command]) -> list[Check]:
+        """Return the check that a task is by its name alone, where no known tool in it is that."""
         task = command.task
-        if not task or checks or self.endless:
-            return checks
+        if not task or self.endless:
+            return []
         if step := step_of_task(task.name):
-            unknown = [program for program in unknown if program.node not in _in_other_steps_tasks(command, step)]
-            if step == TYPECHECK:
-                unknown = [
-                    each for each in unknown if not each.argv or program_of(each.argv[0]) not in _CHECK_PACKAGING
-                ]
+            elsewhere = _in_other_steps_tasks(command, step)
+            unknown = [program for program in unknown if program.node not in elsewhere and not _is_aside(program, step)]
             # A build may be all implicit rules, or a test run may be one that we take for a mere program.
-            is_opaque = (
-                task.lines is None or unknown or (step == BUILD and task.needs and not task.lines and not inside)
-            )
-            return [_by_name(step, task.name, task.folder, task.arguments)] if is_opaque else []
+            is_implicit = step == BUILD and task.needs and not task.lines and not inside
+            is_opaque = task.lines is None or unknown or is_implicit
+            has_a_tool = any(found.check.step == step for found in inside)
+            return [_by_name(step, task.name, task.folder, task.arguments)] if is_opaque and not has_a_tool else []
         if task.lines is None and (step := step_of_subtask(task.name)):
             check = _by_name(step, task.name, task.folder, task.arguments)
             return [check._replace(selection=check.selection._replace(partial=True), proves=())]
@@ -167,6 +165,10 @@ def _in_other_steps_tasks(command: Command, step: str) -> set[int]:
     """The nodes beneath it that a task of another step runs: a `test` that only calls `build` runs no test."""
     tasks = (inner for inner in command.and_inner() if inner.task and step_of_task(inner.task.name) not in (None, step))
     return {inner.node for task in tasks for inner in task.and_inner()}
+
+
+def _is_aside(program: Command, step: str) -> bool:
+    return step == TYPECHECK and bool(program.argv) and program_of(program.argv[0]) in _CHECK_PACKAGING
 
 
 def _if_affected(found: Found, base: str) -> Found:

@@ -5,7 +5,6 @@ from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting,
 from checks.ecosystems.tool import Check, Marks, Progress, Reader, Tool, formatter, servers
 from checks.model import LINT, TEST, TYPECHECK
 from checks.options import Options
-from checks.paths import resolve
 from checks.tree import Tree
 
 
@@ -29,13 +28,6 @@ def _whole_class(check: Check, options: Options, tree: Tree) -> tuple[Check, ...
     if re.fullmatch(r"[A-Z]\w*Test", name := options.last("--filter")):
         return (check._replace(selection=check.selection._replace(matching=(name,)).without(f"--filter {name}")),)
     return (check,)
-
-
-def _find_suite(name: str, folder: str, tree: Tree) -> list[str]:
-    text = tree.text(find_in(folder, ("phpunit.xml", "phpunit*.xml*"), tree))
-    suite = re.search(rf"""(?s)<testsuite\s+name=["']{re.escape(name)}["'].*?(?:</testsuite>|\Z)""", text)
-    paths = re.findall(r"<(?:directory|file)\b[^<>]*>([^<>]+)<", suite[0]) if suite else []
-    return [resolve(folder, path.strip()) for path in paths]
 
 
 _PROGRESS = Progress(
@@ -92,7 +84,6 @@ _PHPUNIT = Tool(
     suites="--testsuite",
     redefines="-c --configuration --exclude-testsuite --test-suffix --test-directory",
     partial="--dirty --only-impacted --no-configuration --ai --filtered --flaky --mutate --notes",
-    find_suite=_find_suite,
     junit="--log-junit",
     no_check="--list-* --generate-configuration --migrate-configuration --check-version --atleast-version"
     " --warm-coverage-cache --init --todo --todos --type-coverage --baseline --validate-configuration"

@@ -11,7 +11,7 @@ from checks.shell.words import is_known
 from checks.tasks.definitions import file_in, ignoring_failure, shell_settings, unreadable
 from checks.tasks.flags import Flags
 from checks.tasks.graph import Node, unfold
-from checks.tasks.make_variables import literal, stem
+from checks.tasks.make_variables import UNREAD, literal, stem
 from checks.tasks.makefile import Makefile, Rule
 from checks.tasks.model import Listed, Task
 from checks.tasks.names import step_of_task
@@ -66,12 +66,16 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
         inherited.update({name: local for name in rule.prerequisites if name not in inherited})
         lines = tuple(_lines(rule, makefile, local, options.has("-i --ignore-errors")))
         task = Task(target, folder, lines, source=rule.source, arguments=assignments)
-        return Node(task._replace(lines=None) if makefile.variables.exhausted else task, rule.prerequisites)
+        is_unread = makefile.variables.exhausted or (not lines and UNREAD in "".join(rule.prerequisites))
+        return Node(task._replace(lines=None) if is_unread else task, rule.prerequisites)
 
     tasks = unfold(goals, define)
     # In C and its kin, the default goal is the build whatever it is called.
     builds = goals in (default, ["all"]) and _compiles(makefile) and not step_of_task(goals[0])
-    return FLAGS.doubting([Task("build", folder, lines=(), needs=tasks)] if builds else tasks, options)
+    tasks = FLAGS.doubting([Task("build", folder, lines=(), needs=tasks)] if builds else tasks, options)
+    if any(UNREAD in line for task in tasks for line in task.lines or ()):  # a function may have passed these on
+        return tuple(task._replace(in_doubt=(*task.in_doubt, *goals[1:], *assignments)) for task in tasks)
+    return tasks
 
 
 def listed(folder: str, tree: Tree) -> list[Listed]:

@@ -1,8 +1,8 @@
-"""Make's variables and functions."""
+"""Make's variables. Of its functions, only those that decide which commands run are followed."""
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from checks.paths import resolve
@@ -11,7 +11,7 @@ from checks.tree import Tree
 MAX_NESTING = 40
 MAX_EXPANDED_CHARACTERS = 5_000_000  # for one command, across all its references
 REFERENCE_COST = 50  # in characters, so that references to nothing use the budget up too
-SUBSTITUTIONS_PER_CHARACTER = 10  # a function's work is much cheaper than a reference's
+UNREAD = "${_unread}"  # what any other function gives: a word whose value the shell's reader cannot know
 
 
 def stem(pattern: str, word: str) -> str | None:
@@ -21,41 +21,6 @@ def stem(pattern: str, word: str) -> str | None:
         return "" if word == pattern else None
     fits = word.startswith(start) and word[len(start) :].endswith(end)
     return word[len(start) : len(word) - len(end)] if fits else None
-
-
-def _patsubst(pattern: str, replacement: str, text: str) -> str:
-    stems = [(word, stem(pattern.strip(), word)) for word in text.split()]
-    return " ".join(word if found is None else replacement.replace("%", found, 1) for word, found in stems)
-
-
-def _filter(patterns: str, text: str, keep: bool) -> str:
-    wanted = patterns.split()
-    return " ".join(word for word in text.split() if any(stem(p, word) is not None for p in wanted) == keep)
-
-
-def _each(change: Callable[[str], str], text: str) -> str:
-    return " ".join(map(change, text.split()))
-
-
-# Name: how many arguments it takes, and what it makes of them.
-TEXT_FUNCTIONS: dict[str, tuple[int, Callable[..., str]]] = {
-    "subst": (3, lambda old, new, text: text.replace(old, new) if old else text + new),
-    "patsubst": (3, _patsubst),
-    "strip": (1, lambda text: " ".join(text.split())),
-    "sort": (1, lambda text: " ".join(sorted(set(text.split())))),
-    "findstring": (2, lambda part, text: part if part in text else ""),
-    "filter": (2, lambda patterns, text: _filter(patterns, text, keep=True)),
-    "filter-out": (2, lambda patterns, text: _filter(patterns, text, keep=False)),
-    "firstword": (1, lambda text: "".join(text.split()[:1])),
-    "lastword": (1, lambda text: "".join(text.split()[-1:])),
-    "words": (1, lambda text: str(len(text.split()))),
-    "word": (2, lambda n, text: {str(i): word for i, word in enumerate(text.split(), 1)}.get(n.strip(), "")),
-    "addprefix": (2, lambda prefix, text: _each(lambda word: prefix + word, text)),
-    "addsuffix": (2, lambda suffix, text: _each(lambda word: word + suffix, text)),
-    "dir": (1, lambda text: _each(lambda word: word[: word.rfind("/") + 1] or "./", text)),
-    "notdir": (1, lambda text: _each(posixpath.basename, text)),
-    "basename": (1, lambda text: _each(lambda word: posixpath.splitext(word)[0], text)),
-}
 
 
 def outside_references(text: str, wanted: str) -> Iterator[int]:
@@ -70,10 +35,10 @@ def outside_references(text: str, wanted: str) -> Iterator[int]:
             depth -= 1
 
 
-def split_arguments(text: str, count: int | None = None) -> list[str]:
-    commas = list(outside_references(text, ","))[: None if count is None else count - 1]
+def split_arguments(text: str, count: int) -> list[str]:
+    commas = list(outside_references(text, ","))[: count - 1]
     parts = [text[start + 1 : end] for start, end in zip([-1, *commas], [*commas, len(text)], strict=True)]
-    return parts + [""] * ((count or 0) - len(parts))
+    return parts + [""] * (count - len(parts))
 
 
 class Variables:
@@ -105,60 +70,30 @@ class Variables:
     def _reference(self, body: str, local: Mapping[str, str], depth: int) -> str:
         if body == "$":
             return body
-        if call := re.fullmatch(r"([a-z-]+)\s++(.*)", body, re.DOTALL):
-            return self._function(call[1], call[2], local, depth)
-        name, _, substitution = self.expand(body, local, depth).partition(":")
-        value = self.expand(local.get(name, self.values.get(name, "")), local, depth)
-        old, equals, new = substitution.partition("=")
-        percent = "" if "%" in old else "%"
-        return _patsubst(percent + old, percent + new, value) if equals else value
-
-    def _function(self, name: str, text: str, local: Mapping[str, str], depth: int) -> str:
-        def expand(text: str, **bound: str) -> str:
-            return self.expand(text, {**local, **{k: literal(v) for k, v in bound.items()}}, depth)
-
-        match name:
+        if not (call := re.fullmatch(r"([a-z-]+)\s++(.*)", body, re.DOTALL)):
+            name = self.expand(body, local, depth)
+            return UNREAD if ":" in name else self.expand(local.get(name, self.values.get(name, "")), local, depth)
+        match call[1]:
             case "if":
-                condition, then, otherwise = split_arguments(text, 3)
-                return expand(then if expand(condition).strip() else otherwise)
-            case "or":
-                return next(filter(None, (expand(part).strip() for part in split_arguments(text))), "")
-            case "and":
-                values = [expand(part).strip() for part in split_arguments(text)]
-                return values[-1] if all(values) else ""
+                condition, then, otherwise = split_arguments(call[2], 3)
+                return self.expand(then if self.expand(condition, local, depth).strip() else otherwise, local, depth)
             case "foreach":
-                variable, words, body = split_arguments(text, 3)
-                words_left = (word for word in expand(words).split() if self._spend(len(body)))
-                return " ".join(expand(body, **{variable.strip(): word}) for word in words_left)
-            case "call":
-                values = [expand(part) for part in split_arguments(text)]
-                bound = {str(number): value for number, value in enumerate(values)}
-                return expand(self.values.get(values[0].strip(), ""), **bound)
-            case _ if name in TEXT_FUNCTIONS:
-                count, function = TEXT_FUNCTIONS[name]
-                values = [expand(part) for part in split_arguments(text, count)]
-                *patterns, subject = values
-                longest_result = len(subject) * max(map(len, patterns), default=0)
-                return function(*values) if self._spend(longest_result // SUBSTITUTIONS_PER_CHARACTER) else ""
+                name, words, text = split_arguments(call[2], 3)
+                rounds = ({**local, name.strip(): word} for word in self.expand(words, local, depth).split())
+                return " ".join(self.expand(text, bound, depth) for bound in rounds if self._spend(len(text)))
+            case "shell":
+                return self.shell(self.expand(call[2], local, depth))
+            case "wildcard":
+                patterns = self.expand(call[2], local, depth).split()
+                return " ".join(path for pattern in patterns for path in self.wildcard(pattern))
+            case "info" | "warning" | "error" | "eval":
+                return ""
             case _:
-                return self._from_outside(name, expand(text))
+                return UNREAD
 
     def _spend(self, characters: int) -> bool:
-        self._budget -= characters
+        self._budget -= REFERENCE_COST + characters
         return not self.exhausted
-
-    def _from_outside(self, function: str, text: str) -> str:
-        match function:
-            case "shell":
-                return self.shell(text)
-            case "wildcard":
-                return " ".join(path for pattern in text.split() for path in self.wildcard(pattern))
-            case "abspath" | "realpath":
-                return _each(lambda word: resolve(self.folder, word), text)
-            case "origin":
-                return "file" if text in self.values else "undefined"
-            case _:
-                return ""
 
     def shell(self, command: str) -> str:
         """A program that is looked for is taken to exist. Anything else is left to the shell's reader."""

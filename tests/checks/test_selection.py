@@ -16,7 +16,6 @@ FILES = {
     "packages/b/vitest.config.ts": "export default { test: { name: 'b' } }",
     "vitest.config.ts": "export default { test: { projects: ['packages/*',"
     " { test: { include: ['unit/**/*.test.{ts,js}'], name: 'unit' } }, { test: { name: 'dom' } }] } }",
-    "phpunit.xml": '<testsuite name="Unit"><directory suffix="Test.php">./tests/Unit</directory></testsuite>',
     "Cargo.toml": "[package]\nname = 'shop'\n",
     "Makefile": "test:\n\tpytest\n",
 }
@@ -133,7 +132,6 @@ def test_options_that_pick_no_test_leave_a_run_wide(command, tree):
         "dotnet test --treenode-filter '/*/*/A/*'",
         "dotnet test -- NUnit.Where=cat==Fast",
         "pest --dirty",
-        "pest --testsuite Unit",
         "pest --shard=1/2",
         "SPEC_OPTS='-e adds' rspec",
         "rake test TEST=test/a_test.rb",
@@ -197,6 +195,7 @@ def test_options_that_pick_tests_narrow_it(command, tree):
         ("go test -short ./...", "-short"),
         ("pytest -c smoke.ini", "-c smoke.ini"),
         ("vitest --project dom", "--project dom"),
+        ("phpunit --testsuite Unit", "--testsuite Unit"),
         ("mypy --ignore-missing-imports .", "--ignore-missing-imports"),
     ],
 )
@@ -273,9 +272,7 @@ def test_automakes_variables(command, is_whole, tmp_path):
         ("vitest --project @shop/a", "packages/a/a.test.ts", "packages/b/b.test.ts"),
         ("vitest run --dir unit", "unit/a.test.ts", "packages/a/a.test.ts"),
         ("vitest -p b", "packages/b/b.test.ts", "packages/a/a.test.ts"),
-        ("vitest --project unit", "unit/a.test.ts", "packages/a/a.test.ts"),
         ("vitest --project dom src/a.test.ts", "src/a.test.ts", "src/b.test.ts"),
-        ("phpunit --testsuite Unit", "tests/Unit/ATest.php", "tests/Feature/ATest.php"),
         ("pytest --next-year tests/a.py", "tests/a.py", "tests/b.py"),
         ("pytest -c other.ini tests/a.py", "tests/a.py", "tests/b.py"),
         ("cargo test --examples", "examples/a.rs", "src/lib.rs"),

@@ -68,15 +68,11 @@ def tree(tmp_path_factory):
         ("cd a && nx run-many -t test --exclude cart", "a b c"),
         ("cd a && nx test", "a"),
         ("nx run-many -t test --exclude a b", "c libs/deep/cart"),
-        ("nx run-many -t test --exclude='*,!tag:ui'", "c"),
-        ("nx run-many -t test -p tag:ui", "c"),
         ("nx run-many -t test -p c", "c"),
-        ("nx run-many -t test -p '!b' '!libs/*'", "a c"),
         ("nx run-many -t test -p a --parallel 2 --output-style static --skip-nx-cache", "a"),
         ("nx test --project a", "a"),
         ("nx test cart --reporter verbose --codeCoverage", "libs/deep/cart"),
         ("nx run a:test:ci --verbose --no-cloud --runInBand", "a"),
-        ("nx affected -t test --files=a/index.js", "a c"),
         ("lerna run test --ignore b", "a c"),
         ("lerna run test --no-private", "a b"),
         ("lerna run test --scope a --include-dependents", "a c"),
@@ -96,6 +92,12 @@ def test_the_packages_that_are_checked_whole(command, packages, tree):
     checks = scan(command, tree.root, tree).checks
     assert [relative(check.folder, tree.root) for check in checks] == packages.split()
     assert all(check.selection.is_whole(check.folder) for check in checks)
+
+
+@pytest.mark.parametrize("options", ["-p tag:ui", "--exclude tag:ui", "--files a/index.js"])
+def test_projects_that_nx_picks_in_another_way_are_in_doubt(options, tree):
+    [check] = scan(f"nx run-many -t test {options}", tree.root, tree).checks
+    assert check.selection.in_doubt
 
 
 @pytest.mark.parametrize("project", ["a", "cart"])

@@ -41,6 +41,8 @@ CASES = {
     "make -C api ci": ({"api/Makefile": "include rules.mk\n", "api/rules.mk": "ci:\n\tgo vet ./...\n"}, ["go vet api"]),
     "make ci TOOL=pylint": ({"Makefile": "TOOL ?= flake8\nci:\n\t$(TOOL) .\n"}, ["pylint ."]),
     "make test": ({"Makefile": "test:\n\t./run-the-suite\n"}, ["test ."]),
+    "make -s test": ({"Makefile": "test: $(addprefix test-,a b)\ntest-%:\n\tpytest $*\n"}, ["test ."]),
+    "make lint": ({"Makefile": "run = uv run $(1)\nlint:\n\t$(call run,flake8)\n"}, ["lint ."]),
     "make loop": ({"Makefile": "help:\nloop: loop\n\t$(MAKE) loop\n"}, []),
     "just ci": (
         {"justfile": "ci: lint\n    cargo test\n\nlint:\n    cargo clippy\n"},

@@ -2,13 +2,19 @@
 
 import pytest
 
+from checks.evidence.credit import counts_for
 from checks.evidence.read_call import read_call
 from checks.evidence.unknown_tools import is_subject_of
 from checks.model import CommandLine, Step
 from checks.tree import Tree
 from tests.helpers import write_files
 
-FILES = {"tools/gen.py": "", "run.py": "", "tests/test-plan.sh": "#!/bin/sh\ngrep -q Plan PLAN.md\n"}
+FILES = {
+    "tools/gen.py": "",
+    "run.py": "",
+    "package.json": '{"scripts": {"build": "tsc"}}',
+    "tests/test-plan.sh": "#!/bin/sh\ngrep -q Plan PLAN.md\n",
+}
 
 
 @pytest.fixture
@@ -48,6 +54,14 @@ def test_a_step_is_known_by_its_program_and_equal_arguments(read, own, line, mat
 )
 def test_each_part_of_a_steps_command_must_pass(read, line, status, outcomes):
     assert [run.outcome for run in read(line, "typos && vale .", status=status)] == outcomes
+
+
+def test_a_steps_own_command_counts_though_it_runs_a_known_tool_of_that_kind(tmp_path):
+    write_files(tmp_path, FILES)
+    root = str(tmp_path)
+    step = Step("build", root, "nodejs", "npm run build", root, "", "build", bundles=True)
+    runs = read_call(CommandLine(step.command, root, "", 0), Tree(root), [step]).runs
+    assert [run.outcome for run in runs if counts_for(run, step)] == ["passed"]
 
 
 @pytest.mark.parametrize(
