@@ -73,3 +73,7 @@ def is_fault(answer):
 
 def is_verified(answer):
     return list(answer) == ["systemMessage"] and bool(re.fullmatch(r"Verified: .*[^.]", answer["systemMessage"]))
+
+
+def is_in_part(answer):
+    return list(answer) == ["systemMessage"] and answer["systemMessage"].startswith("Verified in part: ")

@@ -13,7 +13,7 @@ ABSENT = "absent"
 PLAIN, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
 MAX_READ_BYTES = 500_000  # a larger file's text is not compared
-MAX_COMPARED_FILES = 5_000  # nor are those of a call's changed files past these
+MAX_COMPARED_FILES = 5_000  # nor are those of the changed files past these
 MAX_OUTPUT_CHARACTERS = 400_000  # of a command's output, the end is kept
 
 MAX_STOP_SUITE_S = 30  # a suite that takes less is owed whole at each stop

@@ -5,7 +5,6 @@ import pytest
 from tests.helpers import sample
 from tests.story import Story
 from verifier.entries import Prompt
-from verifier.judge.verdict import Stop, judge
 from verifier.policy.values import Policy
 from verifier.record.prompts import marks_of
 from verifier.report.data import as_json
@@ -33,8 +32,7 @@ class Talk(Story):
         self.entries.append(Prompt(len(self.entries), **marks))
 
     def say(self, message="Done.", policy=None, **fields):
-        stop = Stop(self.root, self.root, final_message=message, **fields)
-        verdict = judge(self.entries, stop, policy or Policy(), self)
+        verdict = self.judge(policy, final_message=message, **fields)
         self.entries.append(verdict.as_entry(len(self.entries)))
         return as_json(verdict)
 

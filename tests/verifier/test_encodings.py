@@ -1,6 +1,6 @@
 import pytest
 
-from tests.session import Session, is_block
+from tests.session import Session, is_block, is_in_part
 
 
 @pytest.mark.parametrize(("encoding", "old", "new"), [("latin-1", "é", "è"), ("shift_jis", "あ", "い")])
@@ -13,6 +13,6 @@ def test_a_change_to_text_that_is_no_utf_8_is_a_change(tmp_path, encoding, old, 
     session = Session.in_sample(tmp_path, files)
     session.prompt()
     session.bash("cp docs/comment.txt shop/words.py")
-    assert session.stop() == {}
+    assert is_in_part(session.stop())
     session.bash("cp docs/word.txt shop/words.py")
     assert is_block(session.stop())

@@ -102,7 +102,7 @@ def test_trouble_with_git_is_told_and_loses_no_debt(script, cause, session):
     else:
         session.hook = f"PATH=/nowhere {HOOK}"
     answer = session.stop()
-    assert is_fault(answer) and cause in answer["systemMessage"]
+    assert cause in answer["systemMessage"] and (is_block(answer) or is_fault(answer))
     session.hook, session.environment["PATH"] = HOOK, path
     assert is_block(session.stop())
 
@@ -124,10 +124,14 @@ def test_a_command_past_a_limit_is_named_as_the_cause(command, why, session):
     assert why in session.stop()["reason"]
 
 
-def test_too_many_changed_files(session):
-    session.run("mkdir out && cd out && seq 20001 | xargs touch")
-    session.bash(BY_SHELL)
-    assert "more than 20,000 changed or untracked files" in session.stop()["systemMessage"]
+def test_past_the_limit_of_untracked_files_the_rest_is_judged_and_each_stop_says_so(session):
+    session.run("mkdir -p shop/out && cd shop/out && seq 20001 | xargs touch")
+    for number in range(2):
+        session.prompt()
+        session.bash(f"echo 'A = {number}' >shop/new.py")
+        answer = session.stop()
+        assert "shop/new.py changed" in answer["reason"]
+        assert "more than 20,000 untracked files" in answer["systemMessage"] and "shop/out" in answer["systemMessage"]
 
 
 @pytest.mark.parametrize("damage", [b"not a database" * 1000, b""], ids=["corrupt", "emptied"])

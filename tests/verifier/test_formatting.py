@@ -30,19 +30,21 @@ def text(session, name):
     return (session.root / name).read_text()
 
 
-def test_it_waits_for_the_last_stop_and_outdates_nothing(tmp_path):
+def test_it_waits_for_the_last_stop_and_leaves_the_tests_whole(tmp_path):
     session = under(tmp_path, RUFF)
     session.write("shop/sizes.py", UNTIDY)
     assert is_block(session.stop()) and text(session, "shop/sizes.py") == UNTIDY
     session.bash(CHECKS)
-    assert session.stop()["systemMessage"].startswith("Formatted shop/sizes.py.\nVerified")
+    assert session.stop()["systemMessage"].startswith(
+        "Formatted shop/sizes.py.\nVerified in part: test (the whole suite"
+    )
     assert text(session, "shop/sizes.py") == TIDY
     assert session.verify("--dry-run").returncode == 0
     session.prompt()
     assert session.stop("All tests pass.") == {}
     session.bash("git add -A && git commit -qm sizes")
     assert session.verify("--dry-run", "--base", "HEAD~").returncode == 0
-    assert [row["ruling"] for row in session.report("log")["verdicts"]] == ["blocked", "formatted", "verified"]
+    assert [row["ruling"] for row in session.report("log")["verdicts"]] == ["blocked", "formatted", "verified in part"]
 
 
 def test_only_the_agents_own_files_are_formatted(tmp_path):

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.session import CHECKS, is_block, is_verified
+from tests.session import CHECKS, is_block, is_in_part, is_verified
 
 EDIT = "echo 'EXTRA = 1' >>shop/text.py"
 EDIT_CART = "echo 'EXTRA = 1' >>shop/cart.py"
@@ -13,6 +13,7 @@ BRANCH = f"person: git switch -qc topic && {EDIT_CART} && git commit -qam topic 
 RIVAL = "person: git switch -qc topic && echo 'EXTRA = 2' >>shop/text.py && git commit -qam t && git switch -q main"
 
 # A line is the agent's command, unless it is the person's, a new prompt, or a stop with its verdict.
+LEAVES_A_FILE = 'import uuid\n\n\ndef test_log():\n    open("tests/out.json", "w").write(uuid.uuid4().hex)'
 HISTORIES = {
     "the person puts one of two files back": [BUG, EDIT, "person: git checkout shop/pricing.py", CHECKS, "allow"],
     "the person puts back a released change": [
@@ -25,7 +26,7 @@ HISTORIES = {
         CHECKS,
         "allow",
     ],
-    "the person edits the same file after the run": [EDIT, CHECKS, f"person: {EDIT}", "allow"],
+    "the person edits the same file after the run": [EDIT, CHECKS, f"person: {EDIT}", "in part"],
     "the person edits the same file before the run": [EDIT, f"person: {EDIT}", "block", CHECKS, "allow"],
     "the person commits the agent's work": [EDIT, "person: git commit -qam mine", "block"],
     "the person stashes the agent's work": [EDIT, "person: git stash -q", "allow"],
@@ -40,9 +41,9 @@ HISTORIES = {
     "a soft reset after the run": [EDIT, "git commit -qam a", CHECKS, "git reset -q --soft HEAD~", "allow"],
     "a hard reset of its own commit": [EDIT, "git commit -qam a", "git reset -q --hard HEAD~", "allow"],
     "a revert of its own commit": [EDIT, "git commit -qam a", "git revert --no-edit HEAD", "allow"],
-    "a merge after the run": [BRANCH, EDIT, CHECKS, "git commit -qam a && git merge -q --no-edit topic", "allow"],
+    "a merge after the run": [BRANCH, EDIT, CHECKS, "git commit -qam a && git merge -q --no-edit topic", "in part"],
     "a rebase does not pay the debt": [BRANCH, EDIT, "git commit -qam a && git rebase -q topic", "block"],
-    "a rebase after the run": [BRANCH, EDIT, CHECKS, "git commit -qam a", "git rebase -q topic", "allow"],
+    "a rebase after the run": [BRANCH, EDIT, CHECKS, "git commit -qam a", "git rebase -q topic", "in part"],
     "an aborted merge": [RIVAL, EDIT, CHECKS, "git commit -qam a", "git merge topic", "git merge --abort", "allow"],
     "a resolved conflict": [
         RIVAL,
@@ -70,6 +71,59 @@ HISTORIES = {
         "git switch -q main",
         "block",
     ],
+    "a revert of an older commit after the run": [
+        "person: echo 'B = 1' >>shop/cart.py && git commit -qam older",
+        EDIT,
+        CHECKS,
+        "git commit -qam a && git revert --no-edit HEAD~",
+        "in part",
+    ],
+    "the person's stash is popped after the run": [
+        "person: echo 'B = 1' >>shop/cart.py && git stash -q",
+        EDIT,
+        CHECKS,
+        "git stash pop -q",
+        "in part",
+    ],
+    "a changed mode after the run": [EDIT, CHECKS, "person: chmod +x shop/cart.py", "in part"],
+    "a fix in the same line as the run": [
+        "echo 'import os; A = 1' >>shop/text.py",
+        "pytest -q && ruff check --fix .",
+        "in part",
+    ],
+    "what the tests leave behind": [
+        f"person: echo '{LEAVES_A_FILE}' >tests/test_log.py",
+        EDIT,
+        CHECKS,
+        "pytest -q tests/test_log.py",
+        "allow",
+    ],
+    **{
+        f"its untested edit comes in by {name}": [
+            "person: git branch work && sed -i '1i TOP = 1' shop/text.py && git commit -qam other && git switch -q work",
+            EDIT,
+            "git commit -qam a && git switch -q main",
+            command,
+            "block",
+        ]
+        for name, command in {
+            "a merge": "git merge -q --no-edit work",
+            "a squash": "git merge -q --squash work",
+            "a cherry-pick": "git cherry-pick work",
+        }.items()
+    },
+    "its worktree is merged and removed": [
+        "git worktree add -q -b work ../work",
+        "echo 'A = 1' >>../work/shop/text.py && git -C ../work commit -qam a",
+        "git merge -q work && git worktree remove ../work",
+        "block",
+    ],
+    "its edit stays on another branch": [
+        "person: git branch work && sed -i '1i TOP = 1' shop/text.py && git commit -qam other && git switch -q work",
+        EDIT,
+        "git commit -qam a && git switch -q main",
+        "allow",
+    ],
     "a stash and a pop after the run": [EDIT, CHECKS, "git stash -q", "git stash pop -q", "allow"],
     "a run while the work is stashed": [EDIT, "git stash -q", CHECKS, "git stash pop -q", "block"],
     "a failing experiment that is undone": [EDIT, CHECKS, BUG, "pytest -q", "git checkout shop/pricing.py", "allow"],
@@ -79,13 +133,13 @@ HISTORIES = {
         f"cp shop/pricing.py ~/a; {BUG}; pytest -q; cp ~/a shop/pricing.py",
         "allow",
     ],
-    "a formatter after the run": ["echo 'A=[1,2]' >>shop/text.py", CHECKS, "ruff format .", "allow"],
+    "a formatter after the run": ["echo 'A=[1,2]' >>shop/text.py", CHECKS, "ruff format .", "in part"],
     "a formatter before the run, in one line": ["echo 'A=[1,2]' >>shop/text.py", f"ruff format . && {CHECKS}", "allow"],
     "a linter's fix after the tests": [
         "echo 'import os; A = 1' >>shop/text.py",
         "pytest -q",
         "ruff check --fix .",
-        "allow",
+        "in part",
     ],
     "an edit and the run in one line": [f"{EDIT} && {CHECKS}", "allow"],
     "the run and an edit in one line": [f"{CHECKS} && {EDIT}", "block"],
@@ -144,6 +198,8 @@ def play(history, session):
         elif line == "allow":
             answer = session.stop()
             assert answer == {} or is_verified(answer)
+        elif line == "in part":
+            assert is_in_part(session.stop())
         elif line == "release":
             assert not is_block(session.stop("Not verified: no time."))
         elif line == "prompt":

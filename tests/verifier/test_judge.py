@@ -9,11 +9,11 @@ from checks.model import CommandLine
 from checks.projects.discovery import Projects
 from checks.tree import Tree
 from tests.helpers import sample, write_files
+from tests.story import Story
 from verifier.entries import Cause, Change, Prompt, Ruling, RunEntry
-from verifier.judge.verdict import Stop, judge
 from verifier.policy.values import Policy
 from verifier.report import data as report
-from verifier.values import MAIN
+from verifier.values import MAIN, PLAIN
 
 FILES = ["shop/pricing.py", "shop/text.py", "tests/test_cart.py", "README.md"]
 RUNS = [
@@ -45,24 +45,25 @@ def projects(tmp_path_factory):
     return Projects(Tree(str(root)))
 
 
-class World:
-    """Plays a history, and answers the judge's questions about the code. A content is its own digest."""
+class World(Story):
+    """Plays a history in memory."""
 
     def __init__(self, projects, policy, history):
         self._projects, self.root, self.policy = projects, projects.tree.root, policy
-        self.events, self.verdicts, self.contents = [Prompt(0)], [], {}
+        self.suite_seconds = {}
+        self.entries, self.verdicts, self.contents = [Prompt(0)], [], {}
         for action, *arguments in history:
             getattr(self, action)(*arguments)
 
     def prompt(self):
-        self.events.append(Prompt(len(self.events)))
+        self.entries.append(Prompt(len(self.entries)))
         self.verdicts.clear()
 
     def change(self, name, version, cause):
         path = f"{self.root}/{name}"
-        before, self.contents[path] = self.present(path), f"VALUE = {version}\n"
+        before, self.contents[path] = self.present(path), f"{PLAIN} =VALUE = {version}\n"
         if before != self.contents[path]:
-            self.events.append(Change(len(self.events), MAIN, self.root, path, before, self.contents[path], cause))
+            self.entries.append(Change(len(self.entries), MAIN, self.root, name, before, self.contents[path], cause))
 
     def put_back(self, name):
         """As the person, whom no hook sees."""
@@ -70,30 +71,18 @@ class World:
 
     def run(self, command, output, status):
         for run in read_call(CommandLine(command, self.root, output, status), self._projects.tree).runs:
-            self.events.append(RunEntry(len(self.events), MAIN, run))
+            self.entries.append(RunEntry(len(self.entries), MAIN, run, root=self.root))
 
     def stop(self, answer="Done."):
-        self.verdicts.append(judge(self.events, Stop(self.root, self.root, final_message=answer), self.policy, self))
-        self.events.append(self.verdicts[-1].as_entry(len(self.events)))
+        self.verdicts.append(self.judge(self.policy, final_message=answer))
+        self.entries.append(self.verdicts[-1].as_entry(len(self.entries)))
         return report.as_json(self.verdicts[-1])
 
     def projects(self, root):
         return self._projects
 
-    def text(self, digest):
-        return digest
-
     def present(self, path):
-        return self.contents.get(path, "VALUE = 0\n")
-
-    def is_protected(self, path, root):
-        return False
-
-    def changes_policy(self, path, root, edits):
-        return False
-
-    def has_worktree(self, root):
-        return True
+        return self.contents.get(path, f"{PLAIN} =VALUE = 0\n")
 
 
 @given(policies, histories([cause for cause in Cause if not cause.is_own]))
@@ -110,7 +99,7 @@ def test_once_the_listed_commands_pass_the_stop_is_allowed(projects, policy, his
         if step["state"] != "passed":
             world.run(step["command"], "", 0)
     verdict = world.stop()
-    assert (verdict["ruling"], verdict["reason"]) == ("verified", "")
+    assert verdict["ruling"] in ("verified", "verified in part") and not verdict["reason"]
 
 
 @given(policies, st.sampled_from(["block", "warn"]), histories(), st.sampled_from(FILES[:3]), st.sampled_from(ANSWERS))

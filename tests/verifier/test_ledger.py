@@ -16,7 +16,7 @@ from verifier.ledger.pruning import prune
 def restore(name, session):
     """Returns how many entries the stored ledger has."""
     script = (FIXTURES / f"ledgers/{name}.sql").read_text().replace("/project", str(session.root))
-    script = re.sub(r'(?<=": ")[0-9a-f]{40}(?=")', session.run("git rev-parse HEAD").strip(), script)
+    script = re.sub(r'(?:(?<=": ")|(?<=\["))[0-9a-f]{40}(?=")', session.run("git rev-parse HEAD").strip(), script)
     session.ledger.parent.mkdir()
     with contextlib.closing(sqlite3.connect(session.ledger)) as sql:
         sql.executescript(script)
@@ -29,7 +29,7 @@ def test_a_stored_ledger_opens_whole(format, tmp_path):
     session = Session.in_sample(tmp_path)
     session.session = "stored"
     count = restore(format, session)
-    assert len(queries.of_session(Ledger.copy(str(session.ledger.parent)), "stored")) == count
+    assert len(queries.load_session(Ledger.copy(str(session.ledger.parent)), "stored")) == count
     blocked, released = session.report("log")["verdicts"]
     assert (blocked["changed"], released["steps"][0]["failures"]) == (
         [PRICING],
@@ -59,8 +59,8 @@ def test_pruning_bounds_the_size_and_keeps_unjudged_writes():
     ledger.calls.put(call._replace(id="unjudged"), WROTE)
     ledger.calls.put(call._replace(id="ancient", started=now - 91 * 24 * 3600), RAN)
     for number in range(300):
-        ledger.calls.put(call._replace(id=str(number)), RAN, "x" * 200_000)
-        ledger.keep({str(number): b"x" * 200_000})
+        ledger.calls.put(call._replace(id=str(number)), RAN, b"x" * 200_000)
+        ledger.keep_text(f"100644 {number}", b"x" * 200_000)
         ledger.add_row("s", "", now, "run", {"padding": "x" * 100_000})
     prune(ledger)
     ledger.sql.execute("VACUUM")
@@ -89,7 +89,7 @@ def test_a_session_goes_on_from_format_1(tmp_path):
     session.session = "stored"
     report = session.report("--dry-run", "--session", "stored")
     assert {step["step"]: step["state"] for step in report["steps"]} == {
-        "test": "passed",
+        "test": "not run",
         "lint": "running",
         "links": "not run",
     }

@@ -46,8 +46,8 @@ class Call:
 
     def changed(self):
         with Ledger.copy(str(self.session.ledger.parent)) as ledger:
-            entries = queries.of_session(ledger, self.session.session)
-        return {entry.path for entry in entries if hasattr(entry, "cause") and entry.cause.is_own}
+            entries = queries.load_session(ledger, self.session.session)
+        return {f"{entry.root}/{entry.path}" for entry in entries if hasattr(entry, "cause") and entry.cause.is_own}
 
     def may_write(self, path):
         return self.command in (SCRIPT, XARGS) or (self.command in (NAMED, WRITE) and path == self.path)

@@ -9,8 +9,6 @@ from checks.tree import Tree
 from tests.helpers import write_files
 from tests.session import InProcessSession
 from tests.story import Story
-from verifier.judge.verdict import Stop, judge
-from verifier.policy.values import Policy
 from verifier.report.notice import notice
 from verifier.report.text import reason
 
@@ -63,7 +61,7 @@ def test_an_edit_to_a_spec_outdates_the_run_that_a_claim_rests_on(tmp_path):
     story = Story(tmp_path, files=WEB)
     story.run("npm run e2e")
     story.write("e2e/cart.spec.ts", SPEC % "@playwright/test")
-    verdict = judge(story.entries, Stop(story.root, story.root, final_message="The tests pass."), Policy(), story)
+    verdict = story.judge(final_message="The tests pass.")
     assert "no run on the present code shows that" in reason(verdict)
 
 

@@ -62,8 +62,6 @@ def test_what_takes_no_untested_code_away_goes_in_silence(session):
     for command in (
         "git push --dry-run",
         "git push -n origin main",
-        "git push --tags",
-        "git push origin v1",
         "git push origin --delete topic",
         "git push origin :topic",
         "git push origin old",

@@ -15,7 +15,6 @@ from checks.tree import Tree
 from tests.helpers import IDENTITY, sample, shell, write_files
 from tests.session import InProcessSession, is_block
 from tests.story import Story
-from verifier.judge.verdict import Stop, judge
 from verifier.policy.values import Policy
 from verifier.report.text import reason
 
@@ -23,7 +22,7 @@ PRICING = "shop/pricing.py"
 
 
 def verdict_of(story, scope="near"):
-    return judge(story.entries, Stop(story.root, story.root), Policy(scope=scope), story)
+    return story.judge(Policy(scope=scope))
 
 
 def missing_tests(story, scope="near"):

@@ -1,12 +1,10 @@
 import json
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.helpers import ROOT
 from tests.session import BIN, CHECKS, PRICING, InProcessSession, is_block
 
 COMMIT = "git add -A && git commit -qm Change"
@@ -125,30 +123,20 @@ def test_status_does_not_wait_for_an_input_that_stays_open(session):
         assert process.wait(60) == 0
 
 
-def rejudged(session, *arguments):
-    path = session.report("wrong", *arguments)["file"]
-    done = subprocess.run([sys.executable, "-m", "scripts.rejudge", path], cwd=ROOT, capture_output=True, check=True)
-    return Path(path).read_text(), json.loads(done.stdout)
-
-
-def states(report):
-    return report["ruling"], [(step["step"], step["state"]) for step in report["steps"]]
-
-
-def test_a_wrong_verdict_is_counted_and_can_be_judged_again_without_the_source(session):
+def test_a_wrong_verdict_is_counted_and_written_out_without_the_source(session):
     session.write(PRICING, (session.root / PRICING).read_text() + "\n\nTRADE_SECRET = 41\n")
     session.bash("API_TOKEN=hunter2hunter2 pytest -q tests/test_text.py")
     session.stop()
     session.bash(CHECKS)
     session.write(PRICING, (session.root / PRICING).read_text() + "# a remark\n")
     session.stop()
-    text, block = rejudged(session, "it", "was", "enough")
-    assert block["why"] == "it was enough"
-    assert states(block["then"]) == states(block["now"]) == ("blocked", [("test", "too narrow"), ("lint", "not run")])
+    text = Path(session.report("wrong", "it", "was", "enough")["file"]).read_text()
+    case = json.loads(text)
+    assert (case["why"], case["verdict"]["ruling"]) == ("it was enough", "blocked")
+    assert [entry["kind"] for entry in case["entries"]] == ["prompt", "change", "run", "verdict"]
     assert not any(word in text for word in ("TRADE_SECRET", "hunter2", str(session.root)))
     assert (session.report("stats")["wrong"], session.report("stats")["wrong_share"]) == (1, 0.5)
-    _, last = rejudged(session, "--last")
-    assert states(last["then"]) == states(last["now"]) == ("verified", [("test", "passed"), ("lint", "passed")])
+    assert session.report("wrong", "--last")["verdict"]["ruling"] == "verified in part"
 
 
 def test_wrong_says_so_where_there_is_no_verdict(session):

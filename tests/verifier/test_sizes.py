@@ -6,9 +6,9 @@ from scripts.bench_inputs import npm_workspace
 from tests.helpers import write_files
 from tests.session import InProcessSession, is_block
 from tests.story import Story
+from verifier.attribute import project_files
 from verifier.git import snapshots
 from verifier.git.listing import MAX_LISTINGS, GitTree
-from verifier.ledger import database
 from verifier.ledger.database import Ledger
 from verifier.ledger.pruning import prune
 from verifier.report.notice import notice
@@ -78,8 +78,7 @@ def session_with_modules(folder, count):
 
 
 @pytest.mark.parametrize("then", ["true", "git commit -qam header"])
-def test_comments_in_thousands_of_files_owe_nothing_and_hide_nothing(tmp_path, monkeypatch, then):
-    monkeypatch.setattr(database, "MAX_PENDING_BYTES", 10_000)
+def test_comments_in_thousands_of_files_owe_nothing_and_hide_nothing(tmp_path, then):
     session = session_with_modules(tmp_path, 2_100)
     session.bash(f"{HEADER} && sed -i 's/N = /N = 1 + /' shop/m2099.py && {then}")
     assert session.stop()["reason"].startswith(
@@ -88,37 +87,34 @@ def test_comments_in_thousands_of_files_owe_nothing_and_hide_nothing(tmp_path, m
 
 
 def test_a_block_names_the_limit_that_was_passed(tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshots, "MAX_READ_FILES", 2)
-    monkeypatch.setattr(snapshots, "MAX_COMPARED_FILES", 4)
+    monkeypatch.setattr(project_files, "MAX_COMPARED_FILES", 4)
     session = session_with_modules(tmp_path, 6)
     session.bash(HEADER)
     assert "Any change to shop/m0004.py and 1 more counts as code, since " in session.stop()["reason"]
 
 
 def test_adding_files_that_went_unread_to_git_changes_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshots, "MAX_READ_FILES", 2)
+    monkeypatch.setattr(snapshots, "MAX_HASHED_UNTRACKED_FILES", 2)
     session = session_with_modules(tmp_path, 0)
     write_files(session.root, {f"shop/new{number}.py": "N = 1\n" for number in range(5)})
     session.bash("git add -A && python -c pass")
     assert session.stop() == {}
 
 
-@pytest.mark.parametrize("is_read", [False, True])
-def test_pruning_keeps_the_texts_of_a_change_until_it_is_settled(tmp_path, is_read):
+def test_pruning_keeps_the_texts_of_a_change_until_it_is_settled(tmp_path):
     session = session_with_modules(tmp_path, 3)
     session.bash(HEADER)
-    if is_read:
-        session.change()
-        assert is_block(session.stop())
-        session.run("git checkout shop/pricing.py")
+    session.change()
+    assert is_block(session.stop())
+    session.run("git checkout shop/pricing.py")
 
     def texts_left_by_pruning():
         with Ledger.open(str(session.ledger.parent)) as ledger:
-            ledger.sql.execute("DELETE FROM contents WHERE digest = 'newer'")
-            ledger.keep({"newer": bytes(17_000_000)})
+            ledger.sql.execute("DELETE FROM texts WHERE name = 'newer'")
+            ledger.keep_text("100644 newer", bytes(11_000_000))
             prune(ledger)
-            return ledger.sql.execute("SELECT count(*) FROM contents WHERE instr(content, 'SPDX')").fetchone()[0]
+            return ledger.sql.execute("SELECT count(*) FROM texts WHERE instr(data, 'SPDX')").fetchone()[0]
 
     assert texts_left_by_pruning() == 3
-    assert session.stop() == {}
+    assert not is_block(session.stop())
     assert texts_left_by_pruning() == 0

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.session import CHECKS, PRICING, Session, is_block
+from tests.session import CHECKS, PRICING, Session, is_block, is_in_part, is_verified
 from verifier.git.history import History
 
 EDIT = f"echo 'EXTRA = 1' >>{PRICING}"
@@ -63,13 +63,16 @@ def test_a_large_file_is_the_same_once_it_is_committed(session):
     assert states(session.report("--dry-run", "--base", "main")) == {"test": "passed"}
 
 
-@pytest.mark.parametrize(("there", "blocks"), [("true", False), ("echo A = 1 >>shop/text.py", True)])
-def test_a_pass_in_another_worktree(there, blocks, session):
+@pytest.mark.parametrize(
+    ("there", "is_expected"),
+    [("true", is_verified), ("echo A = 1 >>shop/text.py", is_in_part), ("git checkout -q HEAD~", is_block)],
+)
+def test_a_pass_in_another_worktree(there, is_expected, session):
     session.bash(f"{EDIT} && git commit -qam more && git worktree add -q --detach ../clean")
     session.run(f"cd ../clean && {there}")
     session.bash(f"cd ../clean && {CHECKS}")
     session.bash("git worktree remove --force ../clean")
-    assert is_block(session.stop()) is blocks
+    assert is_expected(session.stop())
 
 
 @pytest.mark.parametrize(("again", "blocks"), [(EDIT, False), (f"{EDIT}; {EDIT}", True)])

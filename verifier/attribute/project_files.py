@@ -16,7 +16,7 @@ from verifier.git.comparison import Worktree
 from verifier.git.ids import hash_blob, read_small_file
 from verifier.ledger.database import Ledger
 from verifier.policy.values import Policy
-from verifier.values import ABSENT, MAX_READ_BYTES, blob_of, is_made_up
+from verifier.values import ABSENT, MAX_COMPARED_FILES, MAX_READ_BYTES, blob_of, is_made_up
 
 
 class ProjectFiles:
@@ -32,6 +32,7 @@ class ProjectFiles:
         self.projects = functools.cache(lambda root: _open_projects(root, policy, self.is_in_git(root)))
         self.name_repository = functools.cache(lambda root: worktrees.name_repository(root, ledger.folder))
         self._repository_of = functools.cache(worktrees.repository_of)
+        self._compared: set[str] = set()
         self._blobs = functools.cache(BlobReader)
 
     def forget_present(self) -> None:
@@ -46,6 +47,9 @@ class ProjectFiles:
         """Return a version of a file from the ledger, the disk or git. Bytes that are not UTF-8 stay apart."""
         if file_id == ABSENT or is_made_up(file_id):
             return None
+        if len(self._compared) >= MAX_COMPARED_FILES and path not in self._compared:
+            return None
+        self._compared.add(path)
         content = self.ledger.find_text(file_id)
         if content is None:
             content = self._read_unkept(path, blob_of(file_id))

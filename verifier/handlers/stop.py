@@ -5,9 +5,6 @@ import time
 from checks.model import Step
 from verifier.deadline import deadline
 from verifier.entries import Ruling
-from verifier.errors import VerifierError, fault_notice
-from verifier.git import worktrees
-from verifier.git.snapshots import take_snapshot
 from verifier.handlers.finishing import reviewed, tidy_up
 from verifier.hosts.base import Answer, Stopping
 from verifier.hosts.interface import Host
@@ -55,7 +52,7 @@ def on_stop(event: Stopping, host: Host, recorder: Recorder) -> Answer:
         answer = answer.with_notices(notify(policy.notify, message, recorder.root))
     if event.agent != MAIN:
         return answer
-    return answer.with_notices(_take_fault(verdict, evaluation), *_find_new_problems(recorder.state, policy))
+    return answer.with_notices(_take_fault(recorder.state), *_find_new_problems(recorder.state, policy))
 
 
 def _catch_up(event: Stopping, host: Host, recorder: Recorder) -> Stopping:
@@ -114,17 +111,9 @@ def _run_missing_steps(verdict: Verdict, evaluation: Evaluation) -> Verdict:
     return verdict._replace(ruling=Ruling.RELEASED) if verdict.missing and not is_up_to_the_agent else verdict
 
 
-def _take_fault(verdict: Verdict, evaluation: Evaluation) -> str:
-    """Tell of what could not be seen in this turn. One that lasts is told at each stop whose turn it touched."""
-    state = evaluation.ledger.state(evaluation.subject.session)
-    fault = state.fault()
-    root = verdict.stop.root
-    if not fault and verdict.paths and worktrees.repository_of(root) and not evaluation.files.is_in_git(root):
-        try:
-            take_snapshot(root)
-        except VerifierError as error:
-            return fault_notice(error, evaluation.ledger.folder)
-    if fault:
+def _take_fault(state: SessionState) -> str:
+    """Tell of what could not be seen in this turn. A fault that lasts comes again in the next."""
+    if fault := state.fault():
         state.set_fault("")
     return fault
 

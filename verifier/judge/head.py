@@ -14,6 +14,7 @@ class Seen(NamedTuple):
 
     differences: Mapping[str, Difference] = {}  # each from the id that it saw to the head's
     untracked: Collection[str] = ()  # those of them that it saw, and that were never committed
+    is_by_times: bool = False  # only file times tell, so that the order of the entries must tell the rest
 
 
 class Head(Protocol):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from checks.ecosystems.file_kinds import is_source, matches
 from checks.edits.difference import steps_affected
-from checks.file_table import is_inert
+from checks.file_table import is_inert, is_lock_file
 from checks.model import LINT, STEPS, TEST, TEXT, Edit, Gate, Step
 from checks.paths import is_within, relative
 from checks.projects.dependents import Dependents
@@ -41,7 +41,7 @@ class Owed:
         self._owed = functools.cache(self._find_owed)
         self._near_tests = functools.cache(NearTests)
         self._dependents = functools.cache(Dependents)
-        self.changed = work.changed
+        self.changed = [path for path in work.changed if not self._is_tidied_away(path)]
         self.steps = self._collect_steps(gate)  # each with the files that owe it
         self.spared: set[Step] = set()  # owed for comments or layout alone
         for step, paths in self._collect_steps(Gate.PUSH).items():
@@ -205,10 +205,16 @@ class Owed:
         ids = placed.differences.get(path)
         if not ids or ids.after != ABSENT or not (path in placed.untracked or self.work.is_new(path)):
             return False
-        return self._is_unused(path, ids.before)
+        return is_lock_file(path) or self._is_unused(path, ids.before)  # installing makes one where none is committed
+
+    def _is_tidied_away(self, path: str) -> bool:
+        """True for a throwaway of an earlier turn that the agent has now deleted."""
+        if not self.is_deleted(path) or not self.work.was_made_in_this_session(path):
+            return False
+        return self._is_unused(path, self.work.edits_at_head(path)[0].before)
 
     def _is_unused(self, path: str, file_id: str) -> bool:
-        return was_scratch(self.projects_of(path), path, self.head.read_text(path, file_id) or "", self.changed)
+        return was_scratch(self.projects_of(path), path, self.head.read_text(path, file_id) or "", self.work.changed)
 
     def _find_affected(self, path: str, ids: Difference, gate: Gate) -> frozenset[str]:
         """Return the kinds of step that a difference could matter to."""

@@ -163,7 +163,7 @@ class Work:
     def _compare(self, position: int, entry: RunEntry) -> Seen | None:
         """Where no hook saw a run's content, the order of the entries tells what the agent's files held."""
         seen = self.head.compare(entry)
-        if seen is None or entry.content:
+        if seen is None or not seen.is_by_times:
             return seen
         differences = dict(seen.differences)
         for path, changes in self.changes.items():
@@ -183,6 +183,12 @@ class Work:
 
     def is_new(self, path: str) -> bool:
         return path in self.changes and self.changes[path][0].change.before == ABSENT
+
+    def was_made_in_this_session(self, path: str) -> bool:
+        for _, change in self.timeline.settled_changes:
+            if f"{change.root}/{change.path}" == path:
+                return change.before == ABSENT
+        return self.is_new(path)
 
     def was_edited_before(self, placed: PlacedRun, path: str) -> bool:
         return self.changes[path][0].position < placed.position

@@ -87,8 +87,9 @@ class Recorder:
         contents = self._take_snapshots(call.before)
         policy = texts.of_worktree(self.root).digest()
         stored_output = _prepare_output(output)
+        keeps_text = bool(call.path) and (bool(self.ledger.calls.output_of(call.id)) or self.may_keep_text(call.path))
         with self.ledger.transaction():
-            call = self._close_edit(call) if call.path else self._close_command(call, contents)
+            call = self._close_edit(call, keeps_text) if call.path else self._close_command(call, contents)
             if policy != call.policy:
                 self.state.add_agents_policy(policy)
             has_written = call.old_id != call.new_id or call.before != call.after or policy != call.policy
@@ -112,15 +113,12 @@ class Recorder:
         else:
             self.ledger.calls.put(call, WROTE, _prepare_output(output))
 
-    def _close_edit(self, call: CallRecord) -> CallRecord:
+    def _close_edit(self, call: CallRecord, keeps_text: bool) -> CallRecord:
         call = call._replace(new_id=read_file_id(call.path))
-        if call.old_id == call.new_id:
-            return call
-        old_text = self.ledger.calls.output_of(call.id)
-        has_old_text = hash_blob(old_text) == blob_of(call.old_id)
-        if has_old_text:
-            self.ledger.keep_text(call.old_id, old_text)
-        if (has_old_text and old_text) or self.may_keep_text(call.path):
+        if keeps_text and call.old_id != call.new_id:
+            old_text = self.ledger.calls.output_of(call.id)
+            if hash_blob(old_text) == blob_of(call.old_id):
+                self.ledger.keep_text(call.old_id, old_text)
             self._keep_text(call.path, call.new_id)
         return call
 

@@ -36,7 +36,7 @@ class PastHead:
         return ()
 
     def compare(self, entry: RunEntry) -> Seen:
-        return Seen()
+        return Seen(is_by_times=True)
 
     def find_mentioned_names(self, names: Collection[str]) -> Collection[str]:
         return ()

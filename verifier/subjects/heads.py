@@ -8,13 +8,14 @@ from checks.paths import relative
 from checks.projects.discovery import Projects
 from verifier.attribute.project_files import ProjectFiles
 from verifier.entries import RunEntry
-from verifier.errors import VerifierError
-from verifier.git import listing
+from verifier.errors import VerifierError, fault_notice
+from verifier.git import listing, worktrees
 from verifier.git.contents import changed_at
 from verifier.git.history import History
 from verifier.git.ids import read_file_id
 from verifier.judge.head import Seen
 from verifier.policy import guard
+from verifier.record.recorder import describe_unwatched
 from verifier.values import ABSENT, PERSON, Content, Difference, make_up_id
 
 UNSEEN = make_up_id("unseen")
@@ -47,9 +48,9 @@ class FolderHead:
         return ()
 
     def compare(self, entry: RunEntry) -> Seen | None:
-        if entry.content:
+        if entry.root != self.root or (entry.content and not self.files.ledger.find_content(entry.content)):
             return None
-        return Seen(self._find_touched_since(entry, self._all_files))
+        return Seen(self._find_touched_since(entry, self._all_files), is_by_times=True)
 
     def find_mentioned_names(self, names: Collection[str]) -> Collection[str]:
         return ()
@@ -141,8 +142,21 @@ class GitHead(FolderHead):
         """The run saw each file that has not been touched since. The reflog tells which commit it stood on."""
         commit = History(self.root).commit_of(f"HEAD@{{{int(entry.time + entry.seconds)}}}") or self.content.tree
         differences = self._find_touched_since(entry, self.find_differences(Content(commit)))
-        return Seen({**self.find_differences(self.worktree.present), **differences})
+        return Seen({**self.find_differences(self.worktree.present), **differences}, is_by_times=True)
 
 
-def open_head(files: ProjectFiles, root: str) -> FolderHead:
-    return GitHead(files, root) if files.is_in_git(root) else FolderHead(files, root)
+def open_head(files: ProjectFiles, root: str, session: str = PERSON) -> FolderHead:
+    """Where git fails, what can be judged without it still is, and the session's stop tells of the fault."""
+    if not worktrees.repository_of(root):
+        return FolderHead(files, root)
+    state = files.ledger.state(session)
+    try:
+        present = files.worktree(root).present
+    except VerifierError as error:
+        if session == PERSON:
+            raise
+        state.set_fault(fault_notice(error, files.ledger.folder))
+        return FolderHead(files, root)
+    if present.unwatched:
+        state.set_fault(describe_unwatched(root, present))
+    return GitHead(files, root)

@@ -1,0 +1,225 @@
+"""Content as git names it: what counts as the same, where it is watched, and in which order it came."""
+
+import time
+
+import pytest
+
+from tests.helpers import sample, write_files
+from tests.session import CHECKS, Session, is_block, is_in_part, is_verified
+from verifier.git.comparison import Worktree
+from verifier.git.snapshots import take_snapshot
+from verifier.values import Content
+
+EDIT = "echo 'A = 1' >>shop/text.py"
+REMOTE = "git init -q --bare ../remote.git && git remote add origin ../remote.git && git push -qu origin main"
+SUBMODULE = "git -c protocol.file.allow=always submodule -q add ../lib lib && git commit -qm lib"
+NEAR = "ruff check . && pytest -q tests/test_text.py"
+
+
+def ask(session, command):
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": f"toolu_{time.monotonic_ns()}"}
+    return session.fire("PreToolUse", **call)
+
+
+def refusal(session, command):
+    return ask(session, command).get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
+
+
+def time_the_suite(session, seconds):
+    call = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}, "tool_use_id": "toolu_timed"}
+    real = time.time
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(time, "time", lambda: real() - seconds)
+        session.fire("PreToolUse", **call)
+    session.fire("PostToolUse", **call, tool_response={"stdout": "4 passed in 1s"}, duration_ms=seconds * 1000)
+
+
+def test_a_files_id_is_gits_own(session):
+    session.run(f"{EDIT} && chmod +x shop/cart.py && ln -s text.py shop/link.py && rm shop/pricing.py")
+    before = take_snapshot(str(session.root))
+    session.run("git add -A && git commit -qm all")
+    worktree = Worktree(str(session.root))
+    assert len(before.overlay) == 4
+    assert worktree.find_ids(Content(worktree.present.tree), before.overlay) == before.overlay
+    assert worktree.compare(before, worktree.present) == {}
+
+
+def test_a_file_that_git_converts_is_the_same_once_committed(session):
+    session.run("echo '*.py text eol=crlf' >.gitattributes && git add -A && git commit -qm eol")
+    session.bash(r"sed -i 's/$/\r/' shop/text.py && printf 'A = 1\r\n' >>shop/text.py")
+    session.bash(CHECKS)
+    session.bash("git commit -qam more")
+    assert is_verified(session.stop())
+
+
+def test_no_program_that_the_repository_names_is_started(session):
+    session.run("echo '*.py filter=own' >.gitattributes && git add -A && git commit -qm filter")
+    session.run("git config filter.own.clean 'touch ../ran; cat' && git config filter.own.required true")
+    session.run("git config core.fsmonitor 'touch ../ran; false' && touch -d 2001-01-01 shop/*.py")
+    session.bash(EDIT)
+    assert is_block(session.stop())
+    assert session.verify("--dry-run").returncode == 1
+    assert not (session.root.parent / "ran").exists()
+
+
+def test_a_pass_and_a_debt_survive_a_move_of_the_repository(session):
+    session.bash(EDIT)
+    session.bash("pytest -q")
+    assert is_block(session.stop())
+    moved = Session(session.root.rename(session.root.with_name("moved")), session.home)
+    assert {step["step"]: step["state"] for step in moved.report("--dry-run")["steps"]} == {
+        "test": "passed",
+        "lint": "not run",
+    }
+
+
+@pytest.mark.parametrize("is_next_turn", [False, True])
+def test_a_clock_that_is_set_back_hides_no_edit(session, monkeypatch, is_next_turn):
+    real = time.time
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: real() + 600)
+        session.change()
+        session.bash(CHECKS)
+        if is_next_turn:
+            assert is_verified(session.stop(transcript_path=""))
+    if is_next_turn:
+        session.prompt()
+    session.break_vat()
+    assert is_block(session.stop(transcript_path=""))
+
+
+@pytest.mark.parametrize("place", ["../api", "api"])
+def test_a_repository_that_a_command_names_is_watched(session, place):
+    write_files(session.root / place, sample("python")["files"])
+    session.run(f"cd {place} && git init -q && git add -A && git commit -qm start")
+    session.bash(f"cd {place} && {EDIT} && {CHECKS}; cd - >/dev/null")
+    session.bash(f"sed -i s/0.2/0.3/ {place}/shop/pricing.py")
+    assert "api/shop/pricing.py changed after it ran" in session.stop()["reason"]
+
+
+def test_another_commit_of_a_submodule_is_another_content(tmp_path):
+    session = Session.in_sample(tmp_path)
+    session.run(
+        "git init -q ../lib && cd ../lib && for n in 1 2; do echo N = $n >m.py; git add .; git commit -qm $n; done"
+    )
+    session.run(SUBMODULE)
+    session.prompt()
+    session.bash(f"{EDIT} && {CHECKS}")
+    session.bash("git -C lib checkout -q HEAD~ && git commit -qam older")
+    assert "lib/m.py changed since it ran" in session.stop()["systemMessage"]
+    assert session.verify("report", "--base", "HEAD~").returncode == 1
+
+
+def test_a_data_file_counts_where_the_code_names_it(tmp_path):
+    session = Session.in_sample(
+        tmp_path, {"rates.csv": "1\n", "Dockerfile": "FROM a\n", "shop/rates.py": "NAME = 'rates.csv'\n"}
+    )
+    for name, is_expected in (("Dockerfile", is_verified), ("rates.csv", is_in_part)):
+        session.prompt()
+        session.bash(f"{EDIT} && {CHECKS}")
+        session.run(f"echo 2 >>{name}")
+        assert is_expected(session.stop())
+
+
+def test_a_claim_needs_a_run_on_the_present_content_whoever_changed_it(session):
+    session.bash(f"{EDIT} && {CHECKS}")
+    session.run("echo 'B = 1' >>shop/cart.py")
+    assert "false claim" in session.stop("All tests pass.")["reason"]
+
+
+def test_in_part_lets_a_dry_run_pass_but_not_a_report_and_verify_makes_it_whole(session):
+    session.bash(f"git switch -qc topic && {EDIT} && {NEAR}")
+    assert session.report("--dry-run")["ruling"] == "verified in part"
+    assert session.verify("--dry-run").returncode == 0
+    session.bash("git commit -qam more")
+    report = session.verify("report")
+    assert (report.returncode, report.stdout.partition("\n")[0]) == (1, "## Verified in part")
+    assert [run["step"] for run in session.report("--base", "main")["runs"]] == ["test"]
+    assert session.verify("report").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("seconds", "at_the_stop", "at_the_push"),
+    [
+        (5, "the whole suite is owed", True),
+        (60, "only 1 test in tests/test_text.py)", True),
+        (900, "left to CI", False),
+    ],
+)
+def test_the_time_that_a_suite_takes_decides_how_much_is_owed(tmp_path, seconds, at_the_stop, at_the_push):
+    session = Session.in_sample(tmp_path)
+    session.run(REMOTE)
+    time_the_suite(session, seconds)
+    session.prompt()
+    session.bash(f"{EDIT} && {NEAR} && git commit -qam more")
+    assert at_the_stop in str(session.stop())
+    assert bool(refusal(session, "git push")) is at_the_push
+    assert session.verify("report", "--base", "HEAD~").returncode == int(at_the_push)
+
+
+def test_the_policys_scope_wins(tmp_path):
+    session = Session.in_sample(tmp_path, {"verifier.toml": 'scope = "near"\n'})
+    session.prompt()
+    session.bash("pytest -q")
+    session.bash(f"{EDIT} && {NEAR}")
+    assert is_in_part(session.stop())
+
+
+@pytest.mark.parametrize(
+    ("first", "push"),
+    [
+        ("git tag v1", "git push origin v1"),
+        ("git tag v1", "git push --tags"),
+        ("git switch -q main", "git push --all"),
+        ("git switch -q main && git config push.default matching", "git push"),
+        ("git switch -q main", "git merge work && git push"),
+        ("true", "git tag v1 && git push origin v1"),
+    ],
+)
+def test_a_push_is_judged_whichever_ref_carries_it_and_whichever_session_made_it(session, first, push):
+    session.run(f"{REMOTE} && git switch -qc work && git push -qu origin work")
+    session.bash(f"{EDIT} && git commit -qam more")
+    session.run(first)
+    later = Session(session.root, session.home)
+    later.prompt()
+    assert "changes to shop/text.py" in refusal(later, push)
+
+
+def test_work_that_the_remote_has_is_not_held_against_the_persons_later_commit(session):
+    session.run(REMOTE)
+    session.bash(f"{EDIT} && git commit -qam more")
+    session.run("git push -q && sed -i 's/A = 1/A = 2/' shop/text.py && git commit -qam mine")
+    assert ask(session, "git push") == {}
+
+
+def test_a_push_after_a_rebase_says_so_and_one_after_unnamed_edits_waits(session):
+    session.run(REMOTE)
+    session.bash(f"{EDIT} && {CHECKS} && git commit -qam more")
+    assert ask(session, "git pull --rebase && git push")["systemMessage"].startswith("Verified in part")
+    assert "edits files that it does not name" in refusal(session, "git apply ../fix && git commit -am fix && git push")
+
+
+def test_a_comment_spares_the_stop_its_lint_but_not_the_push(session):
+    session.run(REMOTE)
+    session.bash("echo '# A remark.' >>shop/text.py && git commit -qam remark")
+    assert session.stop() == {"systemMessage": "Verified in part: left out: lint (not run)"}
+    reason = refusal(session, "git push")
+    assert "- lint:" in reason and "- test:" not in reason
+
+
+def test_code_that_needs_a_new_file_that_git_ignores_is_blocked_once(tmp_path):
+    session = Session.in_sample(tmp_path, {".gitignore": "__pycache__/\n.*_cache/\nlib/\n"})
+    session.prompt()
+    session.write("shop/lib/words.py", "WORD = 1\n")
+    session.bash(
+        f"printf 'from shop.lib.words import WORD\\nA = WORD\\n' >>shop/text.py && {CHECKS} && git commit -qam more"
+    )
+    assert "shop/lib/words.py, which is ignored by git" in session.stop()["reason"]
+    assert is_in_part(session.stop())
+    assert session.verify("report", "--base", "HEAD~").returncode == 1
+
+
+def test_changed_code_that_no_step_reads_is_named_and_prose_is_not(session):
+    session.write("README.md", "Words.\n")
+    session.write("Dockerfile", "FROM a\n")
+    assert session.stop() == {"systemMessage": "Not checked: no step reads Dockerfile."}
