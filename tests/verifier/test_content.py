@@ -189,7 +189,7 @@ def test_work_that_the_remote_has_is_not_held_against_the_persons_later_commit(s
     session.run(REMOTE)
     session.bash(f"{EDIT} && git commit -qam more")
     session.run("git push -q && sed -i 's/A = 1/A = 2/' shop/text.py && git commit -qam mine")
-    assert ask(session, "git push") == {}
+    assert not refusal(session, "git push")
 
 
 def test_a_push_after_a_rebase_says_so_and_one_after_unnamed_edits_waits(session):

@@ -188,8 +188,8 @@ def test_a_release_names_the_files_and_gives_the_agents_reason(line, shop):
     ("command", "line"),
     [
         ("pytest", "Verified: test (the whole suite, 2 tests), lint"),
-        ("pytest tests/test_text.py", "Verified: test (2 tests in tests/test_text.py), lint"),
-        ("pytest -k slug", "Verified: test (2 tests picked by name), lint"),
+        ("pytest tests/test_text.py", "Verified in part: test (only 2 tests in tests/test_text.py), lint"),
+        ("pytest -k slug", "Verified in part: test (only 2 tests picked by name), lint"),
     ],
 )
 def test_a_pass_says_how_wide_it_was(command, line, shop):

@@ -269,12 +269,11 @@ def test_the_tests_of_dependent_members_are_related(tmp_path, name):
     assert dependents.tests(path, step) == [f"{tmp_path}/{test}"]
 
 
-def test_only_the_related_scope_asks_for_dependent_members(tmp_path):
+def test_a_member_that_uses_the_change_owes_its_tests(tmp_path):
     story = Story(tmp_path, files=NODE)
     story.edit("core/src/a.ts", "1", "2")
     story.run("npm test -w core")
-    assert missing_tests(story) == {}
-    assert missing_tests(story, "related") == {"app": "not run"}
+    assert missing_tests(story) == missing_tests(story, "related") == {"app": "not run"}
     story.run("npm test -w app -- apart.test.ts")
     assert missing_tests(story, "related") == {"app": "too narrow"}
     story.run("npm test -w app -- main.test.ts")
@@ -385,7 +384,7 @@ def test_a_package_that_is_linked_to_the_main_checkout(tmp_path, specifier, shar
         assert f"`(cd core && {command})` (unknown: it imported core from" in reason(verdict_of(story))
         shell("rm -f node_modules; mkdir -p node_modules/@shop && ln -s ../../core node_modules/@shop", story.root)
         story.run("npm test -w core")
-    assert missing_tests(story) == {}
+    assert "core" not in missing_tests(story)
 
 
 def test_a_vendor_folder_that_is_linked_to_the_main_checkout(tmp_path):
@@ -426,4 +425,6 @@ def test_hooks_that_put_unstaged_changes_aside_have_not_seen_them(tmp_path, path
     session.bash(f"git commit -qm Change {paths}")
     answer = session.stop()
     assert is_block(answer) != is_verified
-    assert is_verified or "unstaged changes put aside" in answer["reason"]
+    assert (
+        "shop/text.py changed since it ran" in answer["systemMessage"] if is_verified else "- test:" in answer["reason"]
+    )

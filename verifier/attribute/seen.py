@@ -90,7 +90,10 @@ class SeenContents:
         if seen is None:
             return entry
         if any(line in output for line in PUT_ASIDE) and self._had_unstaged_changes(entry, after):
-            entry = entry._replace(run=entry.run.as_unknown(basis=OutcomeReason.UNSTAGED))
+            if before.tree != after.tree:
+                seen = self._find_committed(entry.root, after)
+            else:
+                entry = entry._replace(run=entry.run.as_unknown(basis=OutcomeReason.UNSTAGED))
         if entry.run.selection.since:
             commit = after.tree if self._follows_git(entry) else before.tree
             entry = with_picked_files(entry, seen, commit, self.call.started, self.files)
@@ -126,6 +129,11 @@ class SeenContents:
             else self.files.find_objects(entry.root).find_untracked(worktree, worktree.overlay)
         )
         return worktree._replace(overlay=dict.fromkeys(new, _MAYBE_STASHED))
+
+    def _find_committed(self, root: str, after: Content) -> Content:
+        """Return what a commit's hooks saw: its tree, and the untracked files that they do not put aside."""
+        untracked = self.files.find_objects(root).find_untracked(after, after.overlay)
+        return after._replace(overlay={path: after.overlay[path] for path in untracked})
 
     def _had_unstaged_changes(self, entry: RunEntry, after: Content) -> bool:
         """For a call whose hooks put unstaged changes aside. Any change that is not committed may be one."""

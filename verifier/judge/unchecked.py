@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Collection, Sequence
 
+from checks.ecosystems.file_kinds import is_test
 from checks.file_table import is_inert
 from checks.model import TEST, LeftToCi
 from checks.paths import relative
@@ -36,6 +37,8 @@ def find_unread(owed: Owed, owing: Collection[str], findings: Sequence[Finding])
             or owed.is_ignored(path)
             or owed.is_deleted(path)
         ):
+            continue
+        if is_test(relative(path, owed.root)):  # of another suite, which a finding tells of unless it ran
             continue
         projects = owed.projects_of(path).around(posixpath.dirname(path))
         if owed.is_code_change(path) and any(project.steps for project in projects):
