@@ -39,6 +39,7 @@ class Projects:
         self._projects: dict[tuple[str, str], Project] = {}
         self._test_files: dict[tuple[str, str], list[str]] = {}
         self.inspect = functools.cache(self._inspect)
+        self._types_at = functools.cache(self._find_types)
         self._home_of = functools.cache(self._find_home)
         self._has_type = functools.cache(self._find_type)
         self._has_loose_tests = functools.cache(self._find_loose_tests)
@@ -131,7 +132,7 @@ class Projects:
         folders = dict.fromkeys(map(posixpath.dirname, tests))
         return any(not any(map(self._types_at, folders_up(folder, root))) for folder in folders)
 
-    def _types_at(self, folder: str) -> list[str]:
+    def _find_types(self, folder: str) -> list[str]:
         return [ecosystem.type for ecosystem in ECOSYSTEMS if self._has_manifest(folder, ecosystem.type)]
 
     def _has_manifest(self, folder: str, type: str) -> bool:

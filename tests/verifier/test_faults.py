@@ -248,7 +248,8 @@ def test_a_hook_that_is_killed_at_any_statement_loses_no_debt(victim, session):
 def test_twenty_hooks_at_once(tmp_path):
     first = Session.in_sample(tmp_path)
     first.run("git worktree add -q ../other")
-    sessions = [Session(tmp_path / ("shop", "other")[number % 2], first.home) for number in range(20)]
+    own_process = f"exec {HOOK}"
+    sessions = [Session(tmp_path / ("shop", "other")[number % 2], first.home, own_process) for number in range(20)]
 
     def play(number):
         sessions[number].prompt()

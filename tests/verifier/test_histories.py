@@ -13,6 +13,7 @@ BRANCH = f"person: git switch -qc topic && {EDIT_CART} && git commit -qam topic 
 RIVAL = "person: git switch -qc topic && echo 'EXTRA = 2' >>shop/text.py && git commit -qam t && git switch -q main"
 
 # A line is the agent's command, unless it is the person's, a new prompt, or a stop with its verdict.
+MAIN_MOVES_ON = "sed -i '1i TOP = 1' shop/text.py && git commit -qam other"
 LEAVES_A_FILE = 'import uuid\n\n\ndef test_log():\n    open("tests/out.json", "w").write(uuid.uuid4().hex)'
 HISTORIES = {
     "the person puts one of two files back": [BUG, EDIT, "person: git checkout shop/pricing.py", CHECKS, "allow"],
@@ -100,7 +101,7 @@ HISTORIES = {
     ],
     **{
         f"its untested edit comes in by {name}": [
-            "person: git branch work && sed -i '1i TOP = 1' shop/text.py && git commit -qam other && git switch -q work",
+            f"person: git branch work && {MAIN_MOVES_ON} && git switch -q work",
             EDIT,
             "git commit -qam a && git switch -q main",
             command,
@@ -119,7 +120,7 @@ HISTORIES = {
         "block",
     ],
     "its edit stays on another branch": [
-        "person: git branch work && sed -i '1i TOP = 1' shop/text.py && git commit -qam other && git switch -q work",
+        f"person: git branch work && {MAIN_MOVES_ON} && git switch -q work",
         EDIT,
         "git commit -qam a && git switch -q main",
         "allow",

@@ -35,7 +35,7 @@ def test_calls_are_read_before_they_pile_up(session):
         session.change()
     session.bash(CHECKS)
     with Ledger.open(str(session.ledger.parent)) as ledger:
-        assert not ledger.calls.count_ended_unread()
+        assert not ledger.calls.count_ended_unread(session.session)
     assert is_verified(session.stop())
 
 

@@ -14,6 +14,10 @@ NO_LAZY_FETCH = "GIT_NO_LAZY_FETCH"  # or a partial clone would go to the networ
 NO_MONITOR = "core.fsmonitor="  # git starts that program whenever it reads the index
 
 
+class GitTimeoutError(VerifierError):
+    pass
+
+
 def git(
     root: str,
     *arguments: str,
@@ -29,7 +33,7 @@ def git(
     except FileNotFoundError:
         raise VerifierError("git is not on PATH") from None
     except subprocess.TimeoutExpired:
-        raise VerifierError(f"git {arguments[0]} took more than {timeout_s} s") from None
+        raise GitTimeoutError(f"git {arguments[0]} took more than {timeout_s} s") from None
     if done.returncode not in statuses:
         complaint = os.fsdecode(done.stderr).strip().partition("\n")[0]
         raise VerifierError(f"git {arguments[0]} failed: {complaint}")

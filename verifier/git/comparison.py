@@ -9,9 +9,9 @@ from collections.abc import Collection
 from verifier.errors import VerifierError
 from verifier.git.command import git
 from verifier.git.history import parse_raw_diff
-from verifier.git.ids import read_file_id
+from verifier.git.ids import MAX_HASHED_BYTES, read_file_id
 from verifier.git.snapshots import is_in_any, take_snapshot
-from verifier.values import ABSENT, SUBMODULE, Content, Difference, blob_of, mode_of
+from verifier.values import ABSENT, SUBMODULE, Content, Difference, blob_of, is_made_up, mode_of
 
 MAX_NAMED_PATHS = 200  # beyond this, listing the whole tree is safer than a long command line
 MAX_LISTINGS = 3  # and beyond so many, it is cheaper than asking again
@@ -27,7 +27,7 @@ class Worktree:
         self._whole_trees: set[tuple[str, str]] = set()
         self._compare_trees = functools.cache(self._find_changed_paths)
         self._checkout_of = functools.cache(self._find_checkout)
-        self._blob_on_disk = functools.cache(lambda path: blob_of(read_file_id(f"{root}/{path}")))
+        self._blobs_on_disk = functools.cache(self._read_blobs)
 
     @functools.cached_property
     def present(self) -> Content:
@@ -80,17 +80,19 @@ class Worktree:
     def _without_conversions(
         self, differences: dict[str, Difference], old: Content, new: Content
     ) -> dict[str, Difference]:
-        """Git may hold a file in another form than the disk, as for CRLF or LFS. A clean file shows both forms."""
-        suspects = [
-            path
-            for path, (before, after) in differences.items()
-            if (path in old.overlay) != (path in new.overlay) and mode_of(before) == mode_of(after)
-            if path not in self.present.overlay
-        ]
-        for path, committed in self.find_ids(self.present, suspects).items() if suspects else ():
-            if set(map(blob_of, differences[path])) == {blob_of(committed), self._blob_on_disk(path)}:
+        """One file may have several ids: git converts CRLF and LFS files, and a large one is not always hashed."""
+        suspects = []
+        for path, ids in differences.items():
+            may_be_converted = (path in old.overlay) != (path in new.overlay) and path not in self.present.overlay
+            if mode_of(ids.before) == mode_of(ids.after) and (may_be_converted or any(map(is_made_up, ids))):
+                suspects.append(path)
+        for path, present in self.find_ids(self.present, suspects).items() if suspects else ():
+            if set(map(blob_of, differences[path])) <= {blob_of(present), *self._blobs_on_disk(path)}:
                 del differences[path]
         return differences
+
+    def _read_blobs(self, path: str) -> set[str]:
+        return {blob_of(read_file_id(f"{self.root}/{path}", max_bytes=limit)) for limit in (0, MAX_HASHED_BYTES)}
 
     def _compare_submodule(self, path: str, difference: Difference) -> list[str] | None:
         is_submodule = all(file_id == ABSENT or mode_of(file_id) == SUBMODULE for file_id in difference)

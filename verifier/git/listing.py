@@ -10,7 +10,7 @@ from checks.file_table import SOURCE, SUFFIXES
 from checks.tree import Tree
 from verifier.errors import VerifierError
 from verifier.git import worktrees
-from verifier.git.command import git
+from verifier.git.command import GitTimeoutError, git
 
 MAX_LISTINGS = 5  # beyond so many folders, one list of the whole worktree is cheaper
 
@@ -54,6 +54,8 @@ def is_readable(root: str) -> bool:
     """False outside git, and where git refuses the folder, as it does one of another owner."""
     try:
         return bool(worktrees.repository_of(root) and git(root, "rev-parse", "--git-dir"))
+    except GitTimeoutError:  # to go on would mean waiting as long again
+        raise
     except VerifierError:
         return False
 

@@ -32,8 +32,8 @@ def on_prompt(event: PromptSubmitted, host: Host, recorder: Recorder) -> None:
         from verifier.record.catch_up import CatchUp
 
         CatchUp(recorder, host).with_transcript(event.transcript)
-    if recorder.ledger.calls.count_ended_unread():  # their turn had no stop, and their output must not outlast it
-        _read_calls(recorder)
+    if recorder.ledger.calls.count_ended_unread(recorder.session):
+        _read_calls(recorder)  # their turn had no stop, and their output must not outlast it
     if recorder.state.first_prompt_at() is None:
         recorder.state.set_first_prompt_at(event.time)
     recorder.prompt(event.text, event.time)
@@ -112,7 +112,7 @@ def on_call_ended(event: CallEnded, recorder: Recorder) -> None:
             recorder.close(record, event.result.output)
         else:
             recorder.close(record._replace(ran_from=record.started - HOOK_LAG_S), event.result.output)
-    if recorder.ledger.calls.count_ended_unread() >= READ_EVERY:
+    if recorder.ledger.calls.count_ended_unread(recorder.session) >= READ_EVERY:
         _read_calls(recorder)
 
 

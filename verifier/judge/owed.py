@@ -25,6 +25,7 @@ from verifier.policy.values import Policy
 from verifier.values import ABSENT, MAX_PUSH_SUITE_S, MAX_STOP_SUITE_S, SUBMODULE, Difference, blob_of, mode_of
 
 ALL_STEPS = frozenset(STEPS)
+KEPT_EDITS = 100  # those of thousands of files would fill the memory
 
 
 class Owed:
@@ -38,16 +39,14 @@ class Owed:
         self.policy = policy
         self.gate = gate
         self._affected = functools.cache(self._find_affected)
+        self.read_edit = functools.lru_cache(maxsize=KEPT_EDITS)(self._read_edit)
         self._owed = functools.cache(self._find_owed)
         self._near_tests = functools.cache(NearTests)
         self._dependents = functools.cache(Dependents)
         self.changed = [path for path in work.changed if not self._is_tidied_away(path)]
-        self.steps = self._collect_steps(gate)  # each with the files that owe it
-        self.spared: set[Step] = set()  # owed for comments or layout alone
-        for step, paths in self._collect_steps(Gate.PUSH).items():
-            if step not in self.steps:
-                self.steps[step] = paths
-                self.spared.add(step)
+        here, at_a_push = self._collect_steps()
+        self.steps = at_a_push | here  # each with the files that owe it
+        self.spared = at_a_push.keys() - here.keys()  # owed for comments or layout alone
 
     @functools.cached_property
     def paths(self) -> list[str]:
@@ -100,7 +99,7 @@ class Owed:
             edits = tuple(ids for ids in edits if self._affected(path, ids, Gate.STOP))
         return [edit for ids in edits if (edit := self.read_edit(path, ids))]
 
-    def read_edit(self, path: str, ids: Difference) -> Edit | None:
+    def _read_edit(self, path: str, ids: Difference) -> Edit | None:
         """Return None where a text was not kept."""
         before = self.head.read_text(path, ids.before)
         after = self.head.read_text(path, ids.after)
@@ -180,13 +179,16 @@ class Owed:
             [path]
         )
 
-    def _collect_steps(self, gate: Gate) -> dict[Step, list[str]]:
-        steps = defaultdict(list)
+    def _collect_steps(self) -> tuple[dict[Step, list[str]], dict[Step, list[str]]]:
+        """Return the steps that are owed at this gate, and those that a push would owe."""
+        here = defaultdict[Step, list[str]](list)
+        at_a_push = defaultdict[Step, list[str]](list)
         for path in self.changed:
-            for step in self._owed(path, self.work.edits_at_head(path), gate):
-                if not step.is_proof or (not self.is_deleted(path) and needs_proof(path, self.projects_of(path))):
-                    steps[step].append(path)
-        return dict(steps)
+            for steps, gate in ((here, self.gate), (at_a_push, Gate.PUSH)):
+                for step in self._owed(path, self.work.edits_at_head(path), gate):
+                    if not step.is_proof or (not self.is_deleted(path) and needs_proof(path, self.projects_of(path))):
+                        steps[step].append(path)
+        return dict(here), dict(at_a_push)
 
     def _may_concern(self, path: str, step: Step) -> bool:
         """Spares reading the files of other projects."""

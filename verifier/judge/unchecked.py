@@ -22,28 +22,24 @@ def find_left_to_ci(owed: Owed) -> list[LeftToCi]:
 
 
 def find_unread(owed: Owed, owing: Collection[str], findings: Sequence[Finding]) -> list[str]:
-    """Return the changed files that no step reads. Prose, hidden settings and a finding's file are left out."""
-    named = {finding.path for finding in findings} | {
-        posixpath.join(finding.path, finding.name) for finding in findings
-    }
+    """Return the changed files that no step reads, in projects that have steps. A finding's file is left out."""
+    named = {*owing, *(finding.path for finding in findings)}
+    named.update(posixpath.join(finding.path, finding.name) for finding in findings)
     unread = []
     for path in owed.changed:
-        is_hidden = "/." in f"/{relative(path, owed.root)}"
-        if (
-            path in owing
-            or path in named
-            or is_hidden
-            or is_inert(path)
-            or owed.is_ignored(path)
-            or owed.is_deleted(path)
-        ):
-            continue
-        if is_test(relative(path, owed.root)):  # of another suite, which a finding tells of unless it ran
-            continue
-        projects = owed.projects_of(path).around(posixpath.dirname(path))
-        if owed.is_code_change(path) and any(project.steps for project in projects):
-            unread.append(path)
+        if path not in named and _is_worth_naming(path, owed):
+            projects = owed.projects_of(path).around(posixpath.dirname(path))
+            if any(project.steps for project in projects):
+                unread.append(path)
     return unread
+
+
+def _is_worth_naming(path: str, owed: Owed) -> bool:
+    """Prose and hidden settings are not. Nor is a test of another suite, which a finding tells of unless it ran."""
+    inside = relative(path, owed.root)
+    if "/." in f"/{inside}" or is_inert(path) or is_test(inside):
+        return False
+    return not owed.is_ignored(path) and not owed.is_deleted(path) and owed.is_code_change(path)
 
 
 def find_unimported(owed: Owed) -> list[str]:

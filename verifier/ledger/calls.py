@@ -116,10 +116,10 @@ class Calls:
         query = "SELECT data FROM calls WHERE state != 'read' AND state = ? AND session = coalesce(?, session)"
         return [_decoded(data) for (data,) in self._sql.execute(f"{query} ORDER BY time", (state, session))]
 
-    def count_ended_unread(self) -> int:
-        """Of every session, less those that wait for another call to end."""
+    def count_ended_unread(self, session: str) -> int:
+        """Those that wait for another call to end are left out."""
         query = "SELECT count(*) FROM calls WHERE state != 'read' AND state IN (?, ?) AND output IS NOT NULL"
-        return int(self._sql.execute(query, (WROTE, RAN)).fetchone()[0])
+        return int(self._sql.execute(f"{query} AND session = ?", (WROTE, RAN, session)).fetchone()[0])
 
     def start_of_next(self, call: CallRecord) -> float | None:
         """When the same agent began its next call."""
