@@ -62,8 +62,8 @@ class Selection(NamedTuple):
 
     def includes(self, path: str, project: str) -> bool:
         return (
-            any(_holds(each, path) for each in self.paths if self.crosses_projects or is_within(each, project))
-            and not any(_holds(each, path) for each in self.excluded)
+            any(_holds(place, path) for place in self.paths if self.crosses_projects or is_within(place, project))
+            and not any(_holds(place, path) for place in self.excluded)
             and (not self.matching or self._is_matched(path, project))
         )
 
@@ -74,7 +74,7 @@ class Selection(NamedTuple):
 
     def _is_matched(self, path: str, project: str) -> bool:
         """`vitest cart` does not match every file of a repository that is cloned as `cart`."""
-        top = min((each for each in self.paths if is_within(project, each)), key=len, default=project)
+        top = min((place for place in self.paths if is_within(project, place)), key=len, default=project)
         return any(_matches(part, path if "/" in part else path.removeprefix(top)) for part in self.matching)
 
     def with_paths(self, change: Callable[[str], str]) -> "Selection":
@@ -89,14 +89,14 @@ class Selection(NamedTuple):
         )
 
     def touches(self, project: str) -> bool:
-        if any(is_within(project, each) for each in self.excluded):
+        if any(is_within(project, place) for place in self.excluded):
             return False
         return any(
-            is_within(each, project) or (self.crosses_projects and is_within(project, each)) for each in self.paths
+            is_within(place, project) or (self.crosses_projects and is_within(project, place)) for place in self.paths
         )
 
     def is_whole(self, project: str) -> bool:
-        left_out = any(is_within(each, project) for each in self.excluded)
+        left_out = any(is_within(place, project) for place in self.excluded)
         is_narrowed = self.partial or self.matching or left_out or self.related_to is not None
         return not is_narrowed and self.includes(f"{project}/-/-", project)
 
@@ -272,7 +272,7 @@ class Writer(NamedTuple):
     paths: tuple[str, ...] | None = None  # the files, folders and globs that it writes; None for "any"
 
     def names(self, path: str) -> bool:
-        return any(is_within(path, each) or fnmatchcase(path, each) for each in self.paths or ())
+        return any(is_within(path, place) or fnmatchcase(path, place) for place in self.paths or ())
 
     def may_write(self, path: str) -> bool:
         return self.paths is None or self.names(path)

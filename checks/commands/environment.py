@@ -29,8 +29,8 @@ def inline(node: Node, words: Words) -> dict[str, str]:
     """Those of `A=1 program`."""
     assignments = (child for child in node.named_children if child.type == "variable_assignment")
     return {
-        text_of(each.child_by_field_name("name")): words.joined(each.child_by_field_name("value"))
-        for each in assignments
+        text_of(assignment.child_by_field_name("name")): words.joined(assignment.child_by_field_name("value"))
+        for assignment in assignments
     }
 
 

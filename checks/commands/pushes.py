@@ -11,22 +11,12 @@ from checks.commands.writers import edits_in_place, is_verify
 from checks.file_table import is_inert
 from checks.model import Effect, Outcome, Run, Writer
 from checks.options import Options, parse
-from checks.paths import is_within, resolve
+from checks.paths import is_within
+from checks.shell.git import parse_git
 from checks.shell.prefixes import program_of
 from checks.shell.statuses import SUCCEEDED, Fact
 from checks.shell.words import is_known
 
-VALUED = {
-    "add": "--chmod --pathspec-from-file",
-    "checkout": "-b -B --orphan",
-    "cherry-pick": "-m --mainline --strategy -X --strategy-option",
-    "commit": "-m --message -F --file -C -c --author --date --fixup --squash -t --template --trailer --cleanup",
-    "merge": "-m --message -F --file -s --strategy -X --strategy-option",
-    "push": "-o --push-option --repo --receive-pack --exec",
-    "rebase": "--onto -x --exec -s --strategy -X --strategy-option",
-    "switch": "-c -C --create --orphan",
-    "tag": "-m --message -F --file -u --local-user",
-}
 PUSHED_BY_FLAG = {"--all --branches": f"{BRANCHES}*", "--tags": f"{TAGS}*", "--mirror": "refs/*"}
 # Each program's subcommands that open one, and its flags for the branch to merge and the branch to merge it into.
 PULL_REQUESTS = {
@@ -57,9 +47,10 @@ def find_push_commands(scan: Scan, locate: Callable[[str], tuple[str, str]]) -> 
     commands = scan.script.every_command()
     repositories: dict[str, Refs] = {}
     for number, command in enumerate(commands):
-        if not command.argv or program_of(command.argv[0]) not in ("git", *PULL_REQUESTS):
+        program = program_of(command.argv[0]) if command.argv else ""
+        if program != "git" and program not in PULL_REQUESTS:
             continue
-        subcommand, options, folder = _as_git(command)
+        subcommand, options, folder, _ = parse_git(command.argv[1:] if program == "git" else (), command.folder)
         if options.has("--dry-run --help -h") or (options.has("-n") and subcommand in ("add", "push")):
             continue
         root, branch = locate(folder)
@@ -77,15 +68,6 @@ def find_push_commands(scan: Scan, locate: Callable[[str], tuple[str, str]]) -> 
             push = _read_pull_request(command, refs)
         if push:
             yield _with_guards(push, scan, commands, number)
-
-
-def _as_git(command: Command) -> tuple[str, Options, str]:
-    """Its subcommand, which is empty for any other program; that one's options; and the folder that it works in."""
-    if program_of(command.argv[0]) != "git":
-        return "", parse(()), command.folder
-    own = parse(command.argv[1:], "-C -c --git-dir --work-tree", words=1)
-    subcommand = "".join(own.words)
-    return subcommand, parse(own.rest, VALUED.get(subcommand, "")), resolve(command.folder, own.last("-C", "."))
 
 
 def _read_push(options: Options, folder: str, refs: Refs) -> PushCommand | None:

@@ -48,7 +48,7 @@ class Script(NamedTuple):
     node: int  # the whole line's
 
     def every_command(self) -> list[Command]:
-        return [each for command in self.commands for each in command.and_inner()]
+        return [inner for command in self.commands for inner in command.and_inner()]
 
 
 class Shell:

@@ -65,9 +65,9 @@ def selection_of(tool: Tool, options: Options, folder: str, tree: Tree) -> Selec
     operands = [*options.words, *options.rest, *options.values(tool.selects)]
     if not all(map(is_known, operands)):  # such as `$(git ls-files)`, which gets the benefit of the doubt
         return selection
-    operands = [each for each in operands if not re.fullmatch(_NO_OPERAND, each)]
+    operands = [operand for operand in operands if not re.fullmatch(_NO_OPERAND, operand)]
     if tool.operands is Operands.SOURCES or options.has(tool.related):
-        return selection._replace(related_to=tuple(resolve(folder, each) for each in operands))
+        return selection._replace(related_to=tuple(resolve(folder, operand) for operand in operands))
     if tool.operands is Operands.PATHS and operands:
         return _with_paths(selection, operands, folder, tree)
     if tool.operands is Operands.FILTERS and operands:

@@ -183,7 +183,7 @@ class Walker:
         subject = Words(shell.variables, shell.arguments, lambda _: UNKNOWN).joined(node.child_by_field_name("value"))
         if arms and is_known(subject):
             patterns = [{text_of(n).strip("\"'") for n in arm.children_by_field_name("value")} for arm in arms]
-            picked = (body for body, each in zip(bodies, patterns, strict=True) if each & {subject, "*"})
+            picked = (body for body, pattern in zip(bodies, patterns, strict=True) if pattern & {subject, "*"})
             return self.block(next(picked, []), shell, context)
         results = [self.block(body, shell, context) for body in bodies or [node.children_by_field_name("body")]]
         return self.circuit.chain(statuses.PIPEFAIL, [self.circuit.join(statuses.MAYBE, status) for status in results])
@@ -195,10 +195,10 @@ class Walker:
         if node.type == "test_command":
             argv = ["test", *words.split(_test_operands(node))]
         if not argv:
-            for each in [node] if node.type == "variable_assignment" else node.named_children:
-                if each.type == "variable_assignment":
-                    name = text_of(each.child_by_field_name("name"))
-                    shell.variables[name] = words.joined(each.child_by_field_name("value"))
+            for child in [node] if node.type == "variable_assignment" else node.named_children:
+                if child.type == "variable_assignment":
+                    name = text_of(child.child_by_field_name("name"))
+                    shell.variables[name] = words.joined(child.child_by_field_name("value"))
             environment.declare(node, shell)
         if argv or stage.redirects:
             context = context._replace(environment=shell.environment | environment.inline(node, words))
@@ -296,7 +296,7 @@ class Walker:
         return self.circuit.chain(statuses.ALL, [self.task(task, context) for task in found])
 
     def task(self, task: Task, context: Context) -> int:
-        if task in context.tasks or len([each for each in context.tasks if each.lines]) >= MAX_TASK_DEPTH:
+        if task in context.tasks or len([other for other in context.tasks if other.lines]) >= MAX_TASK_DEPTH:
             task = task._replace(lines=None, needs=())
         needs = [self.all_of(task.needs, context)] if task.needs else []
         streams = context.streams
@@ -334,7 +334,7 @@ def _word_nodes(stage: Stage) -> list[Node]:
     if stage.node.type != "command":
         return []
     words = stage.node.children_by_field_name("name") + stage.node.children_by_field_name("argument")
-    return words + [word for each in stage.redirects for word in each.children_by_field_name("destination")[1:]]
+    return words + [word for redirect in stage.redirects for word in redirect.children_by_field_name("destination")[1:]]
 
 
 def _redirects(stage: Stage, words: Words) -> list[Redirect]:
@@ -351,4 +351,4 @@ def _redirects(stage: Stage, words: Words) -> list[Redirect]:
 
 
 def _test_operands(node: Node) -> list[Node]:
-    return [child for each in node.named_children if each.type == "binary_expression" for child in each.children]
+    return [child for part in node.named_children if part.type == "binary_expression" for child in part.children]

@@ -1,12 +1,12 @@
 """How the common shell commands, git among them, may change files."""
 
 import functools
-import posixpath
 from collections.abc import Sequence
 
 from checks.model import Effect, Writer
 from checks.options import Options, parse
 from checks.paths import is_within, relative, resolve
+from checks.shell.git import parse_git
 from checks.shell.prefixes import program_of
 from checks.shell.words import is_known
 
@@ -95,9 +95,7 @@ def edit_of(paths: Sequence[str], folder: str) -> Writer:
 
 
 def _git(args: Sequence[str], folder: str) -> Writer | None:
-    own = parse(args, "-C -c --git-dir --work-tree", words=1)
-    subcommand, options = "".join(own.words), parse(own.rest, "-b -B -c -C -m --source -s")
-    folder = posixpath.normpath(resolve(folder, own.last("-C", ".")))
+    subcommand, options, folder, _ = parse_git(args, folder)
     if subcommand == "stash":
         action = options.words[0] if options.words else "push"
         effects = {"push": Effect.STASH, "save": Effect.STASH, "pop": Effect.UNSTASH, "apply": Effect.UNSTASH}

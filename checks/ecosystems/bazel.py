@@ -38,8 +38,8 @@ def _targets(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     patterns = (*options.words, *options.rest)
     if not all(map(is_known, patterns)):
         return (check._replace(type=ANY_LANGUAGE),)
-    paths = [_files(each, check, root) for each in patterns if not each.startswith("-")]
-    excluded = [_files(each.removeprefix("-"), check, root) for each in patterns if each.startswith("-")]
+    paths = [_files(pattern, check, root) for pattern in patterns if not pattern.startswith("-")]
+    excluded = [_files(pattern.removeprefix("-"), check, root) for pattern in patterns if pattern.startswith("-")]
     selection = check.selection._replace(paths=tuple(paths), excluded=tuple(excluded))
     return (check._replace(type=ANY_LANGUAGE, selection=selection),)
 

@@ -21,7 +21,9 @@ def describe(root: str, tree: Tree) -> Description | None:
     is_a_part = root != tree.root and tree.exists(f"{posixpath.dirname(root)}/{name}")
     if is_a_part or not re.search(r"(?im)^[ \t]*project\s*\(", text):
         return None
-    configured = [each for each in tree.names(root) if "build" in each and find_in(f"{root}/{each}", CONFIGURED, tree)]
+    configured = [
+        entry for entry in tree.names(root) if "build" in entry and find_in(f"{root}/{entry}", CONFIGURED, tree)
+    ]
     folder = shlex.quote(configured[0]) if configured else "build"
     if name == "meson.build":
         setup = "" if configured else f"meson setup {folder} && "

@@ -30,8 +30,8 @@ def _projects(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     folders = [posixpath.dirname(path) if re.search(r"\.(?:\w\wproj|slnx?)$", path) else path for path in paths]
     for folder in folders:
         references = re.findall(r'ProjectReference Include="([^"]+)"', tree.text(find_in(folder, PROJECTS, tree)))
-        found = (posixpath.dirname(resolve(folder, each.replace("\\", "/"))) for each in references)
-        folders += [each for each in found if each not in folders]
+        found = (posixpath.dirname(resolve(folder, reference.replace("\\", "/"))) for reference in references)
+        folders += [path for path in found if path not in folders]
     selection = check.selection._replace(paths=tuple(folders))
     selection = selection.skipping(*(word for word in options.words if re.match(_FILTERING_SETTING, word)))
     filters = options.only("--filter --filter-class")

@@ -51,7 +51,7 @@ def imports(path: str, project: str, tree: Tree) -> Iterator[str]:
     folder = posixpath.dirname(path)
     module = re.escape(module_of(folder, tree)[0] or "\0")
     packages = re.findall(rf'"({module}(?:/[^"\n]*)?)"', tree.text(path).partition("\nfunc ")[0])
-    for package in (folder, *(package_folder(each, folder, tree) for each in packages)):
+    for package in (folder, *(package_folder(name, folder, tree) for name in packages)):
         yield from (f"{package}/{name}" for name in tree.names(package) if re.search(r"(?<!_test)\.go$", name))
 
 

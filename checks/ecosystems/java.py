@@ -63,7 +63,7 @@ def _as_step(check: Check, steps: tuple[str, ...], selection: Selection, classes
 
 
 def _maven(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
-    definitions = (each.partition("=") for each in options.values("-D"))
+    definitions = (definition.partition("=") for definition in options.values("-D"))
     settings = {name: value for name, _, value in definitions}
     folder = resolve(check.folder, options.last("-f --file", ".")).removesuffix("/pom.xml")
     listed = options.items("-pl --projects")

@@ -27,7 +27,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     yield json.dumps(counts, separators=(",", ":"))
     details = report.get("error_details", [])
     if isinstance(details, dict):  # PHPStan's, by file
-        yield from (f"pao\t{path}\t{each['message']}" for path, found in details.items() for each in found)
+        yield from (f"pao\t{path}\t{finding['message']}" for path, found in details.items() for finding in found)
     else:
-        yield from (f"pao\t{each['file']}\t{each['test']}" for each in report.get("failures", []) + details)
+        yield from (f"pao\t{finding['file']}\t{finding['test']}" for finding in report.get("failures", []) + details)
     yield from report.get("raw", [])

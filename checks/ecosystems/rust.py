@@ -29,8 +29,8 @@ _SOME_TARGETS = " ".join(("--test", *_TARGET_FOLDERS))
 def crates(folder: str, tree: Tree) -> dict[str, str]:
     """The name of each crate in the workspace around `folder`, by its root."""
     above = folders_up(folder, tree.root)
-    top = next((each for each in above if "workspace" in _manifest(each, tree)), None)
-    roots = [each for each in above if _manifest(each, tree)][:1]
+    top = next((parent for parent in above if "workspace" in _manifest(parent, tree)), None)
+    roots = [parent for parent in above if _manifest(parent, tree)][:1]
     if top:
         roots += [top, *_listed("members", top, tree)]
         dependencies = re.findall(r'path *= *"([^"]+)"', tree.text(f"{top}/Cargo.toml"))
@@ -54,7 +54,7 @@ def _selected(check: Check, options: Options, tree: Tree) -> list[str]:
         return []
     all_crates, wanted = crates(here, tree), options.values("-p --package")
     if wanted:
-        return [root for root, name in all_crates.items() if any(fnmatchcase(name, each) for each in wanted)]
+        return [root for root, name in all_crates.items() if any(fnmatchcase(name, pattern) for pattern in wanted)]
     if options.has("--workspace --all"):
         return [root for root, name in all_crates.items() if name not in options.values("--exclude")]
     return _listed("default-members", here, tree) or ([here] if here in all_crates else list(all_crates))
@@ -142,7 +142,7 @@ def _has_later_targets(text: str, check: Check, tree: Tree) -> bool:
     if kind == "doc":
         return False
     tests = f"{roots[0]}/tests"
-    targets = (each for each in tree.names(tests) if each.endswith(".rs") or tree.exists(f"{tests}/{each}/main.rs"))
+    targets = (entry for entry in tree.names(tests) if entry.endswith(".rs") or tree.exists(f"{tests}/{entry}/main.rs"))
     if any(kind != "test" or target.removesuffix(".rs") > name for target in targets):
         return True
     sources = {path: tree.text(path) for path in tree.files(f"{roots[0]}/src") if path.endswith(".rs")}

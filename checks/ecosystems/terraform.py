@@ -41,7 +41,7 @@ def _with_called_modules(check: Check, options: Options, tree: Tree) -> tuple[Ch
     for module in modules:
         text = "\n".join(map(tree.text, _files(module, ".tf", tree)))
         called = (resolve(module, source) for source in re.findall(r'(?m)^[ \t]*source *= *"(\.\.?(?:/[^"]*)?)"', text))
-        modules += [each for each in dict.fromkeys(called) if each not in modules]
+        modules += [path for path in dict.fromkeys(called) if path not in modules]
     return (check._replace(selection=check.selection._replace(paths=tuple(modules), crosses_projects=False)),)
 
 

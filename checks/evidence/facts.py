@@ -94,7 +94,7 @@ def _from_runner(command: Command, runner: runners.Runner, observer: Observer) -
     split = observer.split
     span = split.span(command)
     text = split.text(*span)
-    peers = [each for each, other in observer.runners if other is runner and split.span(each) == span]
+    peers = [inner for inner, other in observer.runners if other is runner and split.span(inner) == span]
     marks = matches((runner.failed,), text)
     if any(len(peers) == 1 or runners.names_a_task_of(mark, command) for mark in marks):
         yield Fact(command.node, DID_FAIL)

@@ -30,7 +30,9 @@ def read_log(path: str) -> str:
 
 def read_reports(check: Check, call: CommandLine) -> Report:
     patterns = (glob.escape(pattern).replace("[*]", "*") for pattern in check.reports if call.ended)
-    return read_junit([path for each in patterns for path in glob.glob(each) if written_by(call, path)], check.folder)
+    return read_junit(
+        [path for pattern in patterns for path in glob.glob(pattern) if written_by(call, path)], check.folder
+    )
 
 
 def read_junit(paths: Iterable[str], folder: str) -> Report:
@@ -64,7 +66,9 @@ def _failure(case: Any, folder: str) -> Failure:
     owner = case.classname or ""
     parts = owner.split(".")
     modules = ["/".join(parts[:length]) + ".py" for length in range(len(parts), 0, -1)[-MAX_NAME_PARTS:]]
-    file = next((each for each in (owner, *modules) if each and os.path.isfile(resolve(folder, each))), "")
+    file = next(
+        (candidate for candidate in (owner, *modules) if candidate and os.path.isfile(resolve(folder, candidate))), ""
+    )
     if not file:
         return Failure("::".join(filter(None, (owner, case.name))))
     classes = [] if file == owner else parts[file.count("/") + 1 :]

@@ -28,7 +28,7 @@ class View(NamedTuple):
     is_followed: bool = False  # by other output, so that a `tail` may hold none of it
 
     def lossy(self) -> list[Filter]:
-        filters = [each for each in self.filters if not _keeps_every_line(each)]
+        filters = [argv for argv in self.filters if not _keeps_every_line(argv)]
         most_lines = self.lines and self.lines + TRIMMED_LINES
         if filters and filters[-1][0] in ("head", "tail") and most_lines < line_limit(filters[-1]):
             filters.pop()
@@ -38,21 +38,21 @@ class View(NamedTuple):
         return not self.lossy()
 
     def keeps_the_end(self) -> bool:
-        return all(each[0] == "tail" and not self.is_followed for each in self.lossy())
+        return all(argv[0] == "tail" and not self.is_followed for argv in self.lossy())
 
     def keeps_lines_together(self) -> bool:
-        return all(each[0] in ("head", "tail") or each == CUT_BY_HOST for each in self.lossy())
+        return all(argv[0] in ("head", "tail") or argv == CUT_BY_HOST for argv in self.lossy())
 
     def may_cut_the_end(self) -> bool:
-        return any(each[0] != "tail" and each[0] not in GREPS for each in self.lossy())
+        return any(argv[0] != "tail" and argv[0] not in GREPS for argv in self.lossy())
 
     def cuts_the_start(self) -> bool:
-        return any(each[0] == "tail" for each in self.lossy())
+        return any(argv[0] == "tail" for argv in self.lossy())
 
     def lets_through(self, marks: Marks, samples: tuple[str, ...]) -> bool:
         if self.is_followed and self.cuts_the_start():
             return False
-        return all(_keeps(each, sample, marks) for each in self.lossy() for sample in samples)
+        return all(_keeps(argv, sample, marks) for argv in self.lossy() for sample in samples)
 
 
 def _keeps(argv: Filter, line: str, marks: Marks) -> bool:

@@ -38,10 +38,10 @@ class Observer:
         self.call, self.script, self.found, self.tree = call, script, found, tree
         self.split = OutputSplit(script.every_command(), clean(call.output))
         self.shares = Shares(call, script, found, self.split, tree)
-        self.runners = [(each, runner) for each in self.split.commands if (runner := runners.runner_of(each))]
-        self._titled = [each for each in self.split.commands if each.task and each.task.title]
+        self.runners = [(command, runner) for command in self.split.commands if (runner := runners.runner_of(command))]
+        self._titled = [command for command in self.split.commands if command.task and command.task.title]
         self.ended = call.status is not None and call.status not in KILLED
-        observed = [self._observe(each) for each in found]
+        observed = [self._observe(finding) for finding in found]
         self.observed = [_unless_anothers(seen, observed) for seen in observed]
 
     def ran_to_its_end(self, command: Command) -> bool:
@@ -58,7 +58,7 @@ class Observer:
             whole = View((), 0)
             merged = command.streams.stdout == command.streams.stderr
             seen = Observed(text=files.read_log(logs[0]), stdout=whole, stderr=whole if merged else None)
-            seen = seen._replace(is_alone=not any(self._shares_log(found, each) for each in self.found))
+            seen = seen._replace(is_alone=not any(self._shares_log(found, other) for other in self.found))
             seen = self._read(found, seen._replace(shares_text=not seen.is_alone))
         else:
             seen = (
@@ -73,7 +73,7 @@ class Observer:
         return seen
 
     def _reported_by_runner(self, command: Command) -> Report | None:
-        around = (each.task for each in self._titled if each.task and command in each.and_inner())
+        around = (inner.task for inner in self._titled if inner.task and command in inner.and_inner())
         return next((runners.report_on(task.title, self.split.lines) for task in around), None)
 
     def _shares_log(self, one: Found, other: Found) -> bool:
@@ -99,7 +99,7 @@ class Observer:
 def _unless_anothers(seen: Observed, observed: list[Observed]) -> Observed:
     """`go vet` words its findings as `go build` does, but without the line that would head the compiler's."""
     if seen.report.failures and seen.reader.failed and not seen.report.summary:
-        others = (each for each in observed if not each.reader.failed and each.text == seen.text)
-        if any(each.report.failures == seen.report.failures for each in others):
+        others = (other for other in observed if not other.reader.failed and other.text == seen.text)
+        if any(other.report.failures == seen.report.failures for other in others):
             return seen._replace(report=Report())
     return seen

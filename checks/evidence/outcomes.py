@@ -33,10 +33,12 @@ def _of_failed_tasks(
     failed = {task.node: (task, run) for task, run in named if solved[task.node] == {FAILED}}
     for task, run in failed.values():
         inside = {command.node for command in task.and_inner()}
-        if any(found.command.node in inside and each.outcome is not Outcome.PASSED for found, each in runs):
+        if any(found.command.node in inside and other.outcome is not Outcome.PASSED for found, other in runs):
             continue
         suspects = [
-            each.argv[0] for each in unknown if each.argv and each.node in inside and FAILED in solved[each.node]
+            command.argv[0]
+            for command in unknown
+            if command.argv and command.node in inside and FAILED in solved[command.node]
         ]
         if suspects and not runners.trouble_in(observer.call.output):
             yield run._replace(
@@ -78,7 +80,7 @@ def _reached_in_silence(observer: Observer, facts: list[Fact], solved: list[Stat
     if not in_doubt or (observer.call.status and not may_be_greps):
         return set()
     quiet = [found for found, seen in pairs if Evidence(found, seen, RAN, observer, ()).has_no_complaint()]
-    solved = observer.script.circuit.solve(facts + [Fact(each.command.node, SUCCEEDED | NOT_RUN) for each in quiet])
+    solved = observer.script.circuit.solve(facts + [Fact(found.command.node, SUCCEEDED | NOT_RUN) for found in quiet])
     return {node for node in in_doubt if SKIPPED not in solved[node]}
 
 
@@ -130,7 +132,7 @@ class Evidence:
             return True
         if SKIPPED not in self.states or self.states == NOT_RUN:
             return self.states != NOT_RUN
-        something_failed = self.observer.call.status or any(each.report.failed for each in self.observer.observed)
+        something_failed = self.observer.call.status or any(seen.report.failed for seen in self.observer.observed)
         return not something_failed or self.report.shows_a_run() or bool(self.seen.trouble)
 
     def _decided(self) -> Run:
@@ -233,7 +235,7 @@ class Evidence:
         view = seen.stderr if marks and marks.on_stderr else seen.stdout
         if not marks or not view or not view.lets_through(marks, marks.samples):
             return False
-        if any(each[0] == "tail" and 0 < line_limit(each) <= marks.blank_lines for each in view.filters):
+        if any(argv[0] == "tail" and 0 < line_limit(argv) <= marks.blank_lines for argv in view.filters):
             return False
         if (
             not marks.come_last
@@ -271,5 +273,5 @@ class Evidence:
         if CUT_BY_HOST in (lossy := self.seen.stdout.lossy()):
             return self._run(Outcome.UNKNOWN, OutcomeReason.CUT_OFF)
         if lossy and NOT_SHOWN not in lossy:
-            return self._run(Outcome.UNKNOWN, OutcomeReason.FILTERED, " | ".join(each[0] for each in lossy))
+            return self._run(Outcome.UNKNOWN, OutcomeReason.FILTERED, " | ".join(argv[0] for argv in lossy))
         return self._run(Outcome.UNKNOWN, OutcomeReason.STATUS_HIDDEN)

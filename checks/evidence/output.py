@@ -113,7 +113,7 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
             failures=tuple(dict.fromkeys(failures) if check.step == TEST else failures),
             total=sum(counts) if counts else None,
             stopped=stopped,
-            ends_well=reader.closes and any(each.start() > last_failure + SUMMARY_SPAN_CHARACTERS for each in passes),
+            ends_well=reader.closes and any(match.start() > last_failure + SUMMARY_SPAN_CHARACTERS for match in passes),
         )
     if ran := reader.progress.ran:  # its summary of success does not say whether any test ran
         empty = bool(matches(reader.empty, text)) and not matches((ran,), text)

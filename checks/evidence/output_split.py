@@ -80,16 +80,16 @@ class OutputSplit:
 
     def runner_around(self, one: Command, other: Command) -> Command | None:
         """The task runner that has the two in different tasks of its own."""
-        first, last = sorted(self._places[each.node] for each in (one, other))
+        first, last = sorted(self._places[command.node] for command in (one, other))
         around = [command for command, start, end in self._outer if start < first and last < end]
         innermost = around[-1] if around else None
-        return innermost if innermost and all(each.task for each in innermost.inner or ()) else None
+        return innermost if innermost and all(command.task for command in innermost.inner or ()) else None
 
     @cached_property
     def _outer(self) -> list[tuple[Command, int, int]]:
         """The commands that run several others, each with the places that it takes up."""
-        several = ((place, each) for place, each in enumerate(self.commands) if len(each.inner or ()) > 1)
-        return [(each, place, place + sum(1 for _ in each.and_inner())) for place, each in several]
+        several = ((place, command) for place, command in enumerate(self.commands) if len(command.inner or ()) > 1)
+        return [(command, place, place + sum(1 for _ in command.and_inner())) for place, command in several]
 
     def _find_echoes(self) -> None:
         echoes = [(command, lines) for command in self.commands if (lines := _echoed_lines(command))]

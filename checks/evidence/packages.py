@@ -37,7 +37,9 @@ class Packages:
         self._folders: dict[str, str] = {}  # by label
         self._all_have_banners = True
         for runner in commands:
-            tasks = [each for each in runner.inner or () if each.task and each.task.source.endswith(".json")]
+            tasks = [
+                command for command in runner.inner or () if command.task and command.task.source.endswith(".json")
+            ]
             if runner.argv and len({task.folder for task in tasks}) > 1:
                 self._add(runner, tasks, tree)
 
@@ -85,7 +87,7 @@ class Packages:
     def _add(self, runner: Command, tasks: list[Command], tree: Tree) -> None:
         root = workspace_root(runner.folder, tree) or runner.folder
         for task in tasks:
-            self._members |= dict.fromkeys((each.node for each in task.and_inner()), Member(task.folder, runner))
+            self._members |= dict.fromkeys((command.node for command in task.and_inner()), Member(task.folder, runner))
             self._folders |= dict.fromkeys((package_name(task.folder, tree), relative(task.folder, root)), task.folder)
             self._all_have_banners &= {"name", "version"} <= manifest(task.folder, tree).keys()
 

@@ -60,7 +60,7 @@ def _shows_its_end(found: Found, seen: Observed, observer: Observer) -> bool:
 def _printed_nothing(found: Found, seen: Observed, observer: Observer) -> bool:
     if not observer.call.ended:  # a call that we did not watch, whose output may never have been kept
         return False
-    summaries = [each.report.summary for each in observer.observed if each.report.summary]
+    summaries = [other.report.summary for other in observer.observed if other.report.summary]
     lines = [line for line in seen.text.split("\n") if not any(summary in line for summary in summaries)]
     return runners.is_only_noise("\n".join(lines), found.command.typed)
 

@@ -29,7 +29,7 @@ def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrapper
     scanned = Scan(script, tree, [step for step in steps if not step.tools], wrappers)
     if len(scanned.found) > MAX_CHECKS:
         return _unread(call, steps, OutcomeReason.PAST_LIMIT, f"{MAX_CHECKS:,} checks")
-    programs = [Program(each.argv, each.folder, before) for each, before in scanned.programs]
+    programs = [Program(command.argv, command.folder, before) for command, before in scanned.programs]
     runs: list[Run] = []
     if (unknown := find_unknown_commands(scanned)) or scanned.found:
         observer = Observer(call, script, scanned.found, tree)

@@ -91,13 +91,13 @@ NOISE = (
 
 
 def runner_of(command: Command) -> Runner | None:
-    runs_a_task = any(each.task and each.task.name for each in command.inner or ())
+    runs_a_task = any(inner.task and inner.task.name for inner in command.inner or ())
     return RUNNERS.get(program_of(command.argv[0])) if command.argv and runs_a_task else None
 
 
 def names_a_task_of(match: re.Match[str], command: Command) -> bool:
     name = match.groupdict().get("task") or ""
-    tasks = [each.task.name for each in command.and_inner() if each.task]
+    tasks = [inner.task.name for inner in command.and_inner() if inner.task]
     return any(name == task or name.startswith(f"{task}:") for task in tasks)
 
 

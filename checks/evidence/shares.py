@@ -43,9 +43,9 @@ class Shares:
             has_its_end = call.status == 0 and not split.text(0, None).rstrip().endswith(CUT)
             self.cut = (CUT_AT_THE_START if has_its_end else CUT_BY_HOST,)
         self.checks: dict[Span, list[Found]] = defaultdict(list)
-        for each in found:
-            if way := split.shown(each.command, each.command.streams.stdout):
-                self.checks[split.span(way.by)].append(each)
+        for finding in found:
+            if way := split.shown(finding.command, finding.command.streams.stdout):
+                self.checks[split.span(way.by)].append(finding)
         # A workspace's many checks ask the same of one span.
         self._text = cache(lambda span: without_prefixes(split.text(*span)))
         self._labelled = cache(lambda span: self.packages.labelled(split.text(*span).split("\n")))
@@ -67,15 +67,17 @@ class Shares:
             stdout, stderr = (view and view._replace(is_followed=True) for view in (stdout, stderr))
         text = self._text(span) if text is None else without_prefixes(text)
 
-        others = [each for each in checks if each.command is not command]
-        twins = [each for each in checks if each is found or (each.command is not command and _is_twin(each, found))]
+        others = [other for other in checks if other.command is not command]
+        twins = [
+            other for other in checks if other is found or (other.command is not command and _is_twin(other, found))
+        ]
         if (own := self._among_twins(found, twins, text, stdout)) is not None:
-            text, others = own, [each for each in others if not (own and _is_twin(each, found))]
+            text, others = own, [other for other in others if not (own and _is_twin(other, found))]
             is_held_back = not own
         if is_held_back:
             stdout, stderr = (view and _held_back(view) for view in (stdout, stderr))
-        own_nodes = {each.node for each in (*command.and_inner(), out.by if out else command)}
-        strangers = [each for each in speakers if each.node not in own_nodes]
+        own_nodes = {inner.node for inner in (*command.and_inner(), out.by if out else command)}
+        strangers = [speaker for speaker in speakers if speaker.node not in own_nodes]
         if stdout and not stdout.keeps_the_end() and self._may_show_a_log(strangers):
             stdout = None  # any summary here could be from an older log
         return Share(
@@ -83,7 +85,7 @@ class Shares:
             stdout=stdout,
             stderr=stderr,
             shares_text=bool(others),
-            has_twin=any(_is_twin(each, found) for each in others),
+            has_twin=any(_is_twin(other, found) for other in others),
             is_alone=not strangers,
             is_labelled=is_labelled,
         )
@@ -116,7 +118,7 @@ class Shares:
         if not view.cuts_the_start():
             return False
         tails = _tails_of(view)
-        later = [each for each in speakers if each.node > command.node and _goes_through(each, tails)]
+        later = [speaker for speaker in speakers if speaker.node > command.node and _goes_through(speaker, tails)]
         if not later:
             return False
         runner = self.split.runner_around(command, later[-1])
@@ -158,7 +160,7 @@ class Shares:
         """One of them prints a file, or a variable filled from one. What a project's tasks read is no old log."""
         if not any(any(files_read(command)) for command in commands):
             return False
-        in_tasks = {each.node for task in self.split.commands if task.task for each in task.and_inner()}
+        in_tasks = {command.node for task in self.split.commands if task.task for command in task.and_inner()}
         read = (file for command in self.split.commands if command.node not in in_tasks for file in files_read(command))
         return any(not file.startswith(CAPTURED) and not is_source(file) for file in read)
 

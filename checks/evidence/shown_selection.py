@@ -50,7 +50,7 @@ def _had_none(rerun: LastFailures, found: Found, seen: Observed, observer: Obser
     if not rerun.record or not seen.report.passed:
         return False
     call, folders = observer.call, folders_up(found.check.folder, observer.tree.root)
-    root = next((each for each in folders if written_by(call, f"{each}/{rerun.always_written}")), "")
+    root = next((folder for folder in folders if written_by(call, f"{folder}/{rerun.always_written}")), "")
     return bool(root) and not written_by(call._replace(ended=math.inf), f"{root}/{rerun.record}")
 
 

@@ -20,7 +20,7 @@ from checks.tasks.model import Task
 def skipping_runner(found: Found, seen: Observed, observer: Observer) -> Runner | None:
     """The runner that took the check's task for up to date, if one did."""
     for command, runner in observer.runners:
-        if not runner.up_to_date or not any(each is found.command for each in command.and_inner()):
+        if not runner.up_to_date or not any(inner is found.command for inner in command.and_inner()):
             continue
         tasks = _tasks_that_decide(found, command)
         if any(_is_reported(task, runner, found, observer) for task in tasks):
@@ -32,11 +32,11 @@ def skipping_runner(found: Found, seen: Observed, observer: Observer) -> Runner 
 
 def _tasks_that_decide(found: Found, runner_command: Command) -> list[Command]:
     """The check is left out if one of these is: the tasks around it, and those that need one of them."""
-    tasks = [each for each in runner_command.and_inner() if each.task]
-    around = {each.typed for each in tasks if any(inner is found.command for inner in each.and_inner())}
+    tasks = [command for command in runner_command.and_inner() if command.task]
+    around = {task.typed for task in tasks if any(inner is found.command for inner in task.and_inner())}
     if found.check.step == BUILD and (own := found.command.task) and not own.lines and len(own.needs) == 1:
         around.add(own.needs[0].name)  # a default goal that builds, under a task that is named after the step
-    return [each for each in tasks if each.task and not around.isdisjoint(_with_needs(each.task))]
+    return [task for task in tasks if task.task and not around.isdisjoint(_with_needs(task.task))]
 
 
 def _with_needs(task: Task) -> Iterator[str]:
@@ -53,7 +53,9 @@ def _is_reported(task: Command, runner: Runner, found: Found, observer: Observer
         reports = [match for match in reports if not match.groupdict().get("level")]
     # Of several runs of one task, it is the later ones that find nothing to do.
     twins = [
-        each.node for each in split.commands if each.task and each.typed == task.typed and split.span(each) == span
+        command.node
+        for command in split.commands
+        if command.task and command.typed == task.typed and split.span(command) == span
     ]
     return task.node in twins[::-1][: len(reports)]
 

@@ -110,7 +110,7 @@ def _inner(command: Unwrapped, wrappers: Sequence[Sequence[str]]) -> Unwrapped |
     if program not in _FIRST_WORDS or argv[:2] in (("command", "-v"), ("command", "-V")):
         return None
     spellings = ((program, *argv[1:length]) for length in (3, 2, 1))
-    spelling = next((each for each in spellings if each in _BY_SPELLING), None)
+    spelling = next((candidate for candidate in spellings if candidate in _BY_SPELLING), None)
     return _behind(_BY_SPELLING[spelling], argv[len(spelling) :], command) if spelling else None
 
 

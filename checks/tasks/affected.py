@@ -32,7 +32,9 @@ def git_base(argv: Sequence[str], folder: str, environment: Mapping[str, str], t
         return _range(environment.get("TURBO_SCM_BASE") or DEFAULT_BRANCH, environment.get("TURBO_SCM_HEAD", ""))
     if options.has("--since"):
         return options.last("--since") or DEFAULT_BRANCH
-    in_brackets = (re.search(r"\[([^\[\]]+)\]", each) for each in options.values("-F --filter") if each[:1] != "!")
+    in_brackets = (
+        re.search(r"\[([^\[\]]+)\]", selector) for selector in options.values("-F --filter") if selector[:1] != "!"
+    )
     return next((match[1] for match in in_brackets if match), "")
 
 
@@ -43,7 +45,9 @@ def is_affected(folder: str, changed: Collection[str], tree: Tree) -> bool:
     is_a_project = tree.exists(f"{folder}/project.json")
     packages = [folder if is_a_project else nearest_package(folder, tree)]
     for package in packages:
-        packages += [each for each in workspaces.dependencies(package, members, tree) if each not in packages]
+        packages += [
+            dependency for dependency in workspaces.dependencies(package, members, tree) if dependency not in packages
+        ]
     shared = {f"{root}/{name}" for name in _SHARED}
     return any(path in shared or any(is_within(path, package) for package in packages) for path in changed)
 

@@ -98,7 +98,7 @@ def _lint_staged(options: Options, package: str, tree: Tree) -> tuple[Task, ...]
     else:
         own_file = nearest_file(package, [".lintstagedrc", ".lintstagedrc.json"], tree)
         settings = manifest(package, tree).get("lint-staged") or tree.json(own_file)
-    lines = [f'{line} "$_"' for each in table(settings).values() for line in strings(each)]
+    lines = [f'{line} "$_"' for setting in table(settings).values() for line in strings(setting)]
     return tuple(Task("", package, (line,), hides_output=True) for line in lines) or None
 
 

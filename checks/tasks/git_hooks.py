@@ -4,8 +4,8 @@ import os
 import posixpath
 from collections.abc import Mapping, Sequence
 
-from checks.options import parse
-from checks.paths import is_within, resolve
+from checks.paths import is_within
+from checks.shell.git import parse_git
 from checks.tasks.model import Task
 from checks.tasks.scripts import script_task
 from checks.tree import Tree
@@ -33,11 +33,10 @@ PUT_ASIDE = ("[INFO] Stashing unstaged files to ", "Unstaged changes detected")
 def git_hooks(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...]:
     if argv[0] != "git":
         return ()
-    own = parse(argv[1:], "-C -c", words=1)
-    hook = HOOK_OF.get("".join(own.words))
-    options = parse(own.rest, "-m --message -F --file -C -c --author --date -o")
-    is_here = is_within(resolve(folder, own.last("-C", ".")), tree.root)
-    if not hook or not is_here or options.has("--no-verify -n --dry-run") or "hookspath" in own.last("-c").lower():
+    git = parse_git(argv[1:], folder)
+    hook = HOOK_OF.get(git.subcommand)
+    is_bypassed = git.options.has("--no-verify -n --dry-run") or "hookspath" in " ".join(git.settings).lower()
+    if not hook or is_bypassed or not is_within(git.folder, tree.root):
         return ()
     tasks = installed(hook, tree) or (tracked(hook, tree) if hook in tree.hooks_shown else ())
     return tuple(task for task in tasks if environment.get("HUSKY") != "0" or "/.husky/" not in task.source)

@@ -83,7 +83,7 @@ def listed(folder: str, tree: Tree) -> list[Listed]:
     return [
         Listed(name, f"just {name}", path)
         for name, recipe in _recipes(tree.text(path)).items()
-        if all(each.default or each.repetition == "*" for each in recipe.parameters)
+        if all(parameter.default or parameter.repetition == "*" for parameter in recipe.parameters)
     ]
 
 

@@ -41,7 +41,9 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
     args = (arg for arg in argv[1:] if arg not in ("run", "r"))
     options = FLAGS.parse([*FLAGS.from_variables(environment), *args], words=1)
     folder = resolve(folder, options.last("-C --cd", "."))
-    defined = {name: each for above in upwards(folder, tree)[::-1] for name, each in _defined(above, tree).items()}
+    defined = {
+        name: definition for above in upwards(folder, tree)[::-1] for name, definition in _defined(above, tree).items()
+    }
     if not options.words or not ({"run", "r"} & set(argv) or options.words[0] in defined):
         return None
     if FLAGS.run_nothing(options):
@@ -68,7 +70,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
 
 def listed(folder: str, tree: Tree) -> list[Listed]:
     tasks = _defined(folder, tree).items()
-    return [Listed(name, shlex.join(["mise", "run", name]), each.source) for name, each in tasks]
+    return [Listed(name, shlex.join(["mise", "run", name]), task.source) for name, task in tasks]
 
 
 def _goals(words: Sequence[str]) -> dict[str, list[str]]:
@@ -99,7 +101,7 @@ def _task(name: str, definition: Definition, arguments: list[str], tree: Tree) -
         depends = "".join(re.findall(r"(?m)^# ?\[?MISE\]? depends *=(.*)", tree.text(path)))
         return script_task(path, root, arguments, tree)._replace(name=name), re.findall(r'"([^"]+)"', depends)
     steps = entries(entry.get("run") if isinstance(entry, dict) else entry)
-    steps = [f"mise run {shlex.quote(string(lookup(each, 'task')))}" if table(each) else each for each in steps]
+    steps = [f"mise run {shlex.quote(string(lookup(step, 'task')))}" if table(step) else step for step in steps]
     lines = ["set -e\n" + re.sub(r"\{\{[^{}\n]*\}\}", "$_", line) for line in strings(steps)]
     lines[-1:] = [with_arguments(line, arguments) for line in lines[-1:]]
     folder = resolve(root, re.sub(r"\{\{[^{}\n]*\}\}", ".", string(lookup(entry, "dir"))) or ".")

@@ -83,7 +83,7 @@ def _turbo_scripts(requests: list[str], options: Options, folder: str, root: str
             if f"{ROOT_PACKAGE}#{name}" in defined and (not selectors or ROOT_PACKAGE in selectors):
                 packages.append(root)
         names = [name] if options.has("--only") else _with_what_it_needs(name, defined)
-        scripts += [(each, package) for each in names for package in packages]
+        scripts += [(script, package) for script in names for package in packages]
     return scripts
 
 
@@ -92,7 +92,7 @@ def _with_what_it_needs(name: str, defined: dict[str, Any]) -> list[str]:
     needed = [name]
     for task in needed:
         needs = strings(lookup(defined, task, "dependsOn"))
-        needed += [each for each in needs if each in defined and each not in needed]
+        needed += [need for need in needs if need in defined and need not in needed]
     return needed[::-1]
 
 

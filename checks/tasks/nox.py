@@ -74,9 +74,9 @@ def _named(options: Options) -> list[str]:
 
 def _is_picked(name: str, session: ast.FunctionDef | None, options: Options) -> bool:
     """Of an expression, only `a or b` and `not a and not b` are told apart."""
-    calls = (each for each in session.decorator_list if isinstance(each, ast.Call)) if session else ()
+    calls = (decorator for decorator in session.decorator_list if isinstance(decorator, ast.Call)) if session else ()
     listed = (keyword.value for call in calls for keyword in call.keywords if keyword.arg == "tags")
-    tags = [str(node.value) for each in listed for node in ast.walk(each) if isinstance(node, ast.Constant)]
+    tags = [str(node.value) for item in listed for node in ast.walk(item) if isinstance(node, ast.Constant)]
     if options.has("-t --tags") and set(tags).isdisjoint(options.values("-t --tags")):
         return False
     terms = re.findall(r"(not +)?(?!(?:and|or|not)\b)\b([\w.-]+)", options.last("-k --keywords"))
@@ -87,7 +87,7 @@ def _is_picked(name: str, session: ast.FunctionDef | None, options: Options) -> 
 
 def _defaults(body: list[ast.stmt]) -> list[str]:
     settings = (n for n in body if isinstance(n, ast.Assign) and ast.unparse(n.targets[0]).endswith("options.sessions"))
-    return [str(node.value) for each in settings for node in ast.walk(each) if isinstance(node, ast.Constant)]
+    return [str(node.value) for setting in settings for node in ast.walk(setting) if isinstance(node, ast.Constant)]
 
 
 def _lines(session: ast.FunctionDef | None, arguments: Sequence[str]) -> tuple[str, ...]:

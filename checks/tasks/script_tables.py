@@ -91,7 +91,7 @@ def _requested(program: str, verb: str, options: Options, folder: str, tree: Tre
     path = nearest_file(folder, runner.files, tree)
     defined = _defined(runner, path, tree)
     if name in defined:
-        lines = [_line(each, program, defined, name) for each in _commands(defined[name])]
+        lines = [_line(command, program, defined, name) for command in _commands(defined[name])]
         if not any(re.search(_ARGUMENTS, line) for line in lines):
             lines[-1:] = [with_arguments(line, arguments) for line in lines[-1:]]
         lines = [re.sub(_ARGUMENTS, lambda match: shlex.join(arguments) or match[1], line) for line in lines]
@@ -117,11 +117,11 @@ def _defined(runner: Runner, path: str, tree: Tree) -> dict[str, Any]:
 
 def _commands(entry: object) -> list[str]:
     if isinstance(entry, dict):
-        kind = next((each for each in _KINDS if each in entry), "")
+        kind = next((key for key in _KINDS if key in entry), "")
         if kind == "cmd" and isinstance(entry[kind], list):
             return [shlex.join(map(str, entry[kind]))]
         entry = entry.get(kind)
-    lines = (" && ".join(_commands(each)) if isinstance(each, dict) else string(each) for each in entries(entry))
+    lines = (" && ".join(_commands(item)) if isinstance(item, dict) else string(item) for item in entries(entry))
     return [line for line in lines if line]
 
 

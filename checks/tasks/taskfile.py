@@ -54,7 +54,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
         steps = entries(entry.get("cmds", entry.get("cmd")) if isinstance(entry, dict) else entry)
         lines = tuple(_filled(line, values) for step in steps if (line := _line(step)))
         inside = resolve(posixpath.dirname(path), _filled(string(lookup(entry, "dir")), values).replace("$_", "."))
-        needs = [string(lookup(each, "task") or each) for each in entries(lookup(entry, "deps"))]
+        needs = [string(lookup(item, "task") or item) for item in entries(lookup(entry, "deps"))]
         return Node(Task(name, inside, lines, source=path, arguments=options.rest), needs)
 
     goals = [word for word in options.words if "=" not in word] or ["default"]
@@ -64,7 +64,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
 def listed(folder: str, tree: Tree) -> list[Listed]:
     path = file_in(folder, FILES, tree)
     tasks = table(tree.yaml(path).get("tasks")).items()
-    return [Listed(name, shlex.join(["task", name]), path) for name, each in tasks if not lookup(each, "internal")]
+    return [Listed(name, shlex.join(["task", name]), path) for name, task in tasks if not lookup(task, "internal")]
 
 
 def _line(step: object) -> str:

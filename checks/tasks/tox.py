@@ -120,12 +120,12 @@ def _toml(document: dict[str, Any]) -> Settings:
         return _ini(legacy)
     environments = {"": settings.get("env_run_base"), **table(settings.get("env"))}
     commands = {
-        name: [" ".join(map(_word, entries(command))) for command in entries(lookup(each, "commands"))]
-        for name, each in environments.items()
+        name: [" ".join(map(_word, entries(command))) for command in entries(lookup(settings, "commands"))]
+        for name, settings in environments.items()
     }
     labels = {label: strings(envs) for label, envs in table(settings.get("labels")).items()}
-    for name, each in environments.items():
-        for label in strings(lookup(each, "labels")):
+    for name, environment in environments.items():
+        for label in strings(lookup(environment, "labels")):
             labels.setdefault(label, []).append(name or "py")
     return Settings(strings(settings.get("env_list")), commands, labels)
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from checks import file_table
+from checks.evidence.comparison import could_have_met
 from checks.evidence.credit import counts_for
 from checks.evidence.unknown_tools import steps_named_by
 from checks.model import LINT, PROOF_COMMAND, Failure, Outcome, Run, Step
 from checks.paths import is_within
 from checks.tasks import tasks_in
-from verifier.judge.failures import UNNAMED, standing_failures
+from verifier.judge.failures import UNNAMED, Standing, standing_failures
 from verifier.judge.owed import Owed
 from verifier.judge.work import PlacedRun
 from verifier.values import MAIN
@@ -27,45 +28,60 @@ def failed_checks(owed: Owed) -> Iterator[FailedCheck]:
     """Those that last failed on the present content, unless they failed without the agent's changes too."""
     if all(map(owed.is_ignored, owed.changed)):
         return
-    first_change = min(placed.position for placed in owed.timeline.changes)
-    recent = (placed for placed in owed.work.runs if placed.position > min(first_change, owed.timeline.prompt_at))
-    latest = {
-        (each.run.step, each.run.tool, each.run.selection.paths): each.run
-        for each in recent
-        if each.run.outcome is Outcome.FAILED and _is_on_present_content(each, owed)
-        if each.run.tool != PROOF_COMMAND  # which counts only where the policy makes it a step
-    }
     reported: set[Run] = set()
-    for run in latest.values():
+    for run in _find_latest_failed_runs(owed):
         is_here = any(is_within(path, owed.root) for path in run.selection.paths)
         if not is_here or steps_named_by(run) or any(_is_run_of(step, run) for step in owed.steps):
             continue
-        if (check := _failed_check(run, owed)) and check.run not in reported:
+        if (check := _weigh_failed_run(run, owed)) and check.run not in reported:
             reported.add(check.run)
             yield check
 
 
-def _failed_check(run: Run, owed: Owed) -> FailedCheck | None:
-    root = owed.root
-    projects = owed.head.projects
-    around = projects.around(run.selection.paths[0])
-    step = next((step for project in around for step in project.steps if _is_run_of(step, run)), None)
-    like = step or Step(run.step, around[0].root if around else root, run.type, run.command, root, "", run.step)
-    same = [each for each in owed.work.runs if _is_same_check(each.run, run, like)]
-    standing = standing_failures((each.run for each in same if _is_on_present_content(each, owed)), like)
-    old = {each.failure for each in standing_failures((each.run for each in same if _is_before(each, owed)), like)}
-    new = [each for each in standing if each.failure not in old and not _is_elsewhere(each.failure, like, owed)]
-    named = tuple(each.failure for each in new if each.failure != UNNAMED)
-    if not named and (not new or len(new) < len(standing)):
+def _find_latest_failed_runs(owed: Owed) -> list[Run]:
+    """Return one for each tool and place. A proof counts only where the policy makes it a step."""
+    first_change = min(placed.position for placed in owed.timeline.changes)
+    start = min(first_change, owed.timeline.prompt_at)
+    latest = {}
+    for placed in owed.work.runs:
+        run = placed.run
+        has_failed = run.outcome is Outcome.FAILED and run.tool != PROOF_COMMAND
+        if placed.position > start and has_failed and _is_on_present_content(placed, owed):
+            latest[run.step, run.tool, run.selection.paths] = run
+    return list(latest.values())
+
+
+def _weigh_failed_run(run: Run, owed: Owed) -> FailedCheck | None:
+    """Return None where its failures are gone or old."""
+    around = owed.head.projects.around(run.selection.paths[0])
+    own_step = next((step for project in around for step in project.steps if _is_run_of(step, run)), None)
+    project = around[0].root if around else owed.root
+    step = own_step or Step(run.step, project, run.type, run.command, owed.root, source="", kind=run.step)
+    history = [placed for placed in owed.work.runs if _is_same_check(placed.run, run, step)]
+    if not (new := _find_new_failures(history, step, owed)):
         return None
+
     run = new[-1].run
+    named = tuple(found.failure for found in new if found.failure != UNNAMED)
     names_a_change = any(_names_a_change(failure, owed) for failure in named)
-    if not names_a_change and all(map(file_table.is_inert, owed.changed)) and not _passed_earlier(run, same, like):
+    passed_earlier = _passed_earlier(run, history, step)
+    if not names_a_change and not passed_earlier and all(map(file_table.is_inert, owed.changed)):
         return None
     # Its parent or its siblings may have changed the code under a subagent.
-    regressed = owed.timeline.agent == MAIN and _passed_earlier(run, same, like)
-    is_task = any(task.command in run.command for task in tasks_in(like.project, projects.tree))
-    return FailedCheck(run, named, step, is_agents=regressed or (names_a_change and (step is not None or is_task)))
+    has_regressed = passed_earlier and owed.timeline.agent == MAIN
+    is_task = any(task.command in run.command for task in tasks_in(step.project, owed.head.projects.tree))
+    is_the_projects_own = own_step is not None or is_task
+    return FailedCheck(run, named, own_step, is_agents=has_regressed or (names_a_change and is_the_projects_own))
+
+
+def _find_new_failures(history: Sequence[PlacedRun], step: Step, owed: Owed) -> list[Standing]:
+    """A list that was cut off counts for nothing where all that it shows is old."""
+    standing = standing_failures((placed.run for placed in history if _is_on_present_content(placed, owed)), step)
+    before = standing_failures((placed.run for placed in history if _is_before(placed, owed)), step)
+    old = {found.failure for found in before}
+    new = [found for found in standing if found.failure not in old and not _is_elsewhere(found.failure, step, owed)]
+    has_named = any(found.failure != UNNAMED for found in new)
+    return new if has_named or len(new) == len(standing) else []
 
 
 def _names_a_change(failure: Failure, owed: Owed) -> bool:
@@ -101,6 +117,6 @@ def _is_elsewhere(failure: Failure, step: Step, owed: Owed) -> bool:
     return step.kind == LINT and bool(failure.path) and failure.path not in owed.changed
 
 
-def _passed_earlier(run: Run, same: Sequence[PlacedRun], step: Step) -> bool:
-    passes = (each.run.selection for each in same if each.run.outcome is Outcome.PASSED)
-    return any(each == run.selection or each.is_whole(step.project) for each in passes)
+def _passed_earlier(run: Run, history: Sequence[PlacedRun], step: Step) -> bool:
+    passes = (placed.run for placed in history if placed.run.outcome is Outcome.PASSED)
+    return any(could_have_met(UNNAMED, run, passed, step) for passed in passes)
