@@ -28,7 +28,7 @@ def run_hook(event: str, data: str) -> int:
         provide_dependencies(data, retry=event not in STOPS)
     sys.path.append(dependencies_folder(data))
 
-    from verifier.handlers.dispatch import main
+    from verifier.handlers.main import main
 
     return main(payload, *sys.argv[1:])
 

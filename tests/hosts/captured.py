@@ -13,7 +13,7 @@ from tests.helpers import FIXTURES
 from tests.hosts.capture import HOME, PROJECT
 from tests.session import Session
 from verifier import hosts
-from verifier.handlers import dispatch
+from verifier.handlers.main import main as handle
 from verifier.hosts.base import CallStarting, EditCall, Stopping
 
 
@@ -51,7 +51,7 @@ class Captured:
             mock.patch("time.time", return_value=hook["time"]),
             contextlib.redirect_stdout(io.StringIO()) as output,
         ):
-            dispatch.main(json.dumps(hook["payload"]).encode(), caller)
+            handle(json.dumps(hook["payload"]).encode(), caller)
         return {key: value for line in output.getvalue().splitlines() for key, value in json.loads(line).items()}
 
     def _events_of(self, hook):

@@ -211,7 +211,7 @@ def test_a_sandboxed_command_leaves_the_ledger_where_the_hooks_have_it(session):
 
 KILLED_AT_A_STATEMENT = """
 import sqlite3, itertools, os, sys
-from verifier.handlers.dispatch import main
+from verifier.handlers.main import main
 
 connect, count = sqlite3.connect, itertools.count(1)
 

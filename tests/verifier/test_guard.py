@@ -7,7 +7,7 @@ import pytest
 
 from tests.helpers import write_files
 from tests.session import Session
-from verifier.handlers import dispatch
+from verifier.handlers.main import main as handle
 from verifier.hosts.claude.host import HOST
 
 LARGE = "a line of prices\n" * 2_000
@@ -25,7 +25,7 @@ def guarded(tmp_path, monkeypatch, capsys):
         def before(tool, **arguments):
             call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
             event = {"session_id": session.session, "cwd": str(session.root), "hook_event_name": "PreToolUse"}
-            dispatch.main(json.dumps(event | call).encode())
+            handle(json.dumps(event | call).encode())
             assert not (session.ledger.parent / "errors.log").exists()
             answer = json.loads(capsys.readouterr().out or "{}").get("hookSpecificOutput", {})
             session.reason = answer.get("permissionDecisionReason")

@@ -10,7 +10,7 @@ from tests.session import HOOK, Session, is_block
 PROGRAM = f"""
 import sys
 sys.path.append({str(ROOT)!r})
-from verifier.handlers.dispatch import main
+from verifier.handlers.main import main
 main(sys.stdin.buffer.read())
 """
 

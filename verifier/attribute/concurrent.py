@@ -42,8 +42,9 @@ class ConcurrentCall(NamedTuple):
 
 
 def overlap(call: CallRecord, other: CallRecord) -> bool:
-    """The wait for the person's permission is no part of a call. Its last snapshot is taken just after its end."""
-    other_began, other_ended = max(other.started, other.ran_from), other.ended or math.inf
+    """Whether two calls went on at once. The wait for the person's permission is no part of a call."""
+    other_began = max(other.started, other.ran_from)
+    other_ended = other.ended or math.inf
     return other.id != call.id and other_began < call.ended + CLOCK_SLACK_S and other_ended > call.started
 
 
@@ -56,7 +57,7 @@ def runs_git(parsed: ParsedCall) -> bool:
 
 
 def is_beside_git(parsed: ParsedCall, others: Iterable[ConcurrentCall]) -> bool:
-    """Then a file that git holds was brought in by the other call, unless the call makes commits itself."""
+    """Whether another call may have brought in a file that git holds. Not so if this call makes commits itself."""
     commits = any(program.argv[:1] == ("git",) and "commit" in program.argv for program in parsed.programs)
     return not commits and any(other.runs_git for other in others)
 
@@ -75,20 +76,23 @@ def find_writes_of_command(call: CallRecord, parsed: ParsedCall, diffs: Iterable
 def find_own_parts(
     diff: Diff, call: CallRecord, parsed: ParsedCall, others: Sequence[ConcurrentCall]
 ) -> list[Diff] | None:
-    """None where that cannot be told until another call has ended."""
+    """Return the parts of a diff that are the call's own, or None where another call must end to tell that."""
     if not others:
         return [diff]
     certainty = _certainty_of_diff(diff, call, parsed)
     if certainty < Certainty.LIKELY and diff.is_committed and is_beside_git(parsed, others):
         return []
-    if any(_may_be_writing(other, diff, call) > certainty for other in others):
+    if any(_rate_open_call(other, diff, call) > certainty for other in others):
         return [] if certainty is Certainty.NONE else None
-    return _outside(diff, call, [other for other in others if _has_written(other, diff, call) > certainty])
+    writers = [other for other in others if _rate_ended_call(other, diff, call) > certainty]
+    return _find_remaining_parts(diff, call, writers)
 
 
-def _outside(diff: Diff, call: CallRecord, writers: Iterable[ConcurrentCall]) -> list[Diff]:
-    """What happened to the file before, between and after the calls that wrote it."""
-    parts, rest, reached = [], diff, call.started
+def _find_remaining_parts(diff: Diff, call: CallRecord, writers: Iterable[ConcurrentCall]) -> list[Diff]:
+    """Return what happened to the file before, between and after the other calls that wrote it."""
+    parts = []
+    rest = diff
+    reached = call.started
     for other in sorted(writers, key=lambda other: other.call.started):
         write = other.writes[diff.path]
         if other.call.started > reached:
@@ -101,15 +105,19 @@ def _outside(diff: Diff, call: CallRecord, writers: Iterable[ConcurrentCall]) ->
     return [part for part in parts if part.before != part.after]
 
 
-def _has_written(other: ConcurrentCall, diff: Diff, call: CallRecord) -> int:
-    """An edit tool writes once. If it ended after the call did, its content tells whether it had written by then."""
+def _rate_ended_call(other: ConcurrentCall, diff: Diff, call: CallRecord) -> int:
+    """Return how well another call is known to have written the file during this one.
+
+    An edit tool writes once. If it ended after the call did, its content tells whether it had written by then.
+    """
     write = other.writes.get(diff.path)
     if not write or (other.call.path and other.call.ended > call.ended and write.after != diff.after):
         return Certainty.NONE
     return write.certainty
 
 
-def _may_be_writing(other: ConcurrentCall, diff: Diff, call: CallRecord) -> Certainty:
+def _rate_open_call(other: ConcurrentCall, diff: Diff, call: CallRecord) -> Certainty:
+    """Return how likely a call that has not ended is to have written the file."""
     last_changed = min(diff.time or math.inf, call.ended)
     if other.call.ended or other.call.started > min(last_changed + CLOCK_SLACK_S, call.ended):
         return Certainty.NONE

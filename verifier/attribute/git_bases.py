@@ -17,24 +17,25 @@ MOVES_REFS = frozenset("am checkout cherry-pick commit fetch merge pull push reb
 
 
 def with_picked_files(entry: RunEntry, seen: Content, head: str, time: float, files: ProjectFiles) -> RunEntry:
-    """`head` is the commit that the run stood on. A base that git does not know narrows nothing."""
-    run, root = entry.run, entry.root
+    """Narrow a run to what differed from its base, if git knows that. `head` is the commit that the run stood on."""
+    run = entry.run
+    root = entry.root
     if not is_known(run.selection.since):
         return entry
     history = History(root)
     base, is_range, end = re.sub(r"(?<!\.)\.\.(?!\.)", "...", run.selection.since).partition("...")
     try:
-        tip = _commit_at(end or "HEAD", head, time, history)
-        start = history.fork_point(_commit_at(base, head, time, history), tip)
+        tip = _resolve_revision(end or "HEAD", head, time, history)
+        start = history.fork_point(_resolve_revision(base, head, time, history), tip)
     except VerifierError:
         return entry
     differences = files.find_objects(root).compare(Content(start), Content(tip) if is_range else seen)
     changed = [f"{root}/{path}" for path in differences]
-    return entry._replace(run=run._replace(selection=_picking(changed, run, files.projects(root).tree)))
+    return entry._replace(run=run._replace(selection=_narrow_selection(changed, run, files.projects(root).tree)))
 
 
 def follows_git(run: Run, parsed: ParsedCall, tree: Tree) -> bool:
-    """As in `git commit -a && vitest --changed`."""
+    """Whether git moved a ref before the run, as in `git commit -a && vitest --changed`."""
     has_moved = False
     for argv, folder, _ in parsed.programs:
         has_moved |= argv[0] == "git" and not MOVES_REFS.isdisjoint(argv)
@@ -44,16 +45,21 @@ def follows_git(run: Run, parsed: ParsedCall, tree: Tree) -> bool:
     return False
 
 
-def _commit_at(revision: str, head: str, time: float, history: History) -> str:
-    """A branch may have moved since the run, so its reflog comes first. Empty for no commit."""
+def _resolve_revision(revision: str, head: str, time: float, history: History) -> str:
+    """Return the commit that a revision named at that time, or an empty string."""
     name, *steps = re.split(r"(?=[~^])", revision, maxsplit=1)
+    if name in ("HEAD", "@"):
+        return history.commit_of(head + "".join(steps))
     names = [name, "master"] if name == DEFAULT_BRANCH else [name]
-    forms = [head] if name in ("HEAD", "@") else [form for each in names for form in (f"{each}@{{{int(time)}}}", each)]
-    commits = (history.commit_of(form + "".join(steps)) for form in forms)
-    return next(filter(None, commits), "")
+    suffix = "".join(steps)
+    for branch in names:
+        then = history.commit_of(f"{branch}@{{{int(time)}}}{suffix}")  # it may have moved since
+        if commit := then or history.commit_of(branch + suffix):
+            return commit
+    return ""
 
 
-def _picking(changed: list[str], run: Run, tree: Tree) -> Selection:
+def _narrow_selection(changed: list[str], run: Run, tree: Tree) -> Selection:
     selection = run.selection
     if selection.by_package:
         is_whole = any(is_affected(path, changed, tree) for path in selection.paths)

@@ -32,7 +32,7 @@ def run(arguments: Namespace, root: str) -> int:
 
 
 def present_policy(root: str) -> Policy:
-    return sources.of_texts(texts.of_worktree(root))
+    return sources.load_policy(texts.read_from_worktree(root))
 
 
 def detected(root: str, policy: Policy) -> list[Project]:

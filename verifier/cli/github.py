@@ -14,7 +14,7 @@ from verifier.git.history import History
 from verifier.judge.verdict import Verdict
 from verifier.report.annotations import annotations, workflow_command
 from verifier.report.markdown import code, markdown
-from verifier.subjects.branch import branch_of
+from verifier.subjects.branch import describe_branch
 from verifier.subjects.evaluation import Evaluation
 from verifier.values import Json
 
@@ -70,7 +70,7 @@ def output_as_text() -> Iterator[None]:
 def publish(verdict: Verdict, evaluation: Evaluation) -> None:
     for line in annotations(verdict):
         print(line)
-    _add_to_summary(markdown(verdict, branch_of(evaluation, verdict.stop)))
+    _add_to_summary(markdown(verdict, describe_branch(evaluation, verdict.stop)))
 
 
 def publish_refusal(reason: str) -> None:

@@ -23,9 +23,9 @@ def main() -> int:
 
 
 def _answer_a_hook(*host: str) -> int:
-    from verifier.handlers import dispatch
+    from verifier.handlers.main import main as handle
 
-    return dispatch.main(sys.stdin.buffer.read(), *host)
+    return handle(sys.stdin.buffer.read(), *host)
 
 
 def _interrupt_once(*_: object) -> None:

@@ -11,7 +11,7 @@ from verifier.git.history import History
 from verifier.report.data import as_json
 from verifier.report.markdown import markdown
 from verifier.secrets import json_for_sharing
-from verifier.subjects.branch import branch_of
+from verifier.subjects.branch import describe_branch
 from verifier.subjects.subject import Subject
 
 
@@ -23,7 +23,7 @@ def run(arguments: Namespace, root: str) -> int:
     for problem in asking.evaluation.policy.problems:
         terminal.warn(problem)
     verdict = asking.verdict()
-    report = markdown(verdict, branch_of(asking.evaluation, asking.stop))
+    report = markdown(verdict, describe_branch(asking.evaluation, asking.stop))
     if arguments.json:
         terminal.say_json(json_for_sharing(as_json(verdict)) | {"markdown": report})
     else:

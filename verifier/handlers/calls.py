@@ -4,12 +4,12 @@ import contextlib
 
 from verifier.deadline import deadline
 from verifier.errors import VerifierError, fault_notice
+from verifier.handlers.guard import guard_call
 from verifier.handlers.push_hint import is_worth_judging
 from verifier.hosts.base import (
     Answer,
     CallEnded,
     CallStarting,
-    EditCall,
     Extras,
     PromptSubmitted,
     TaskEnded,
@@ -19,8 +19,10 @@ from verifier.hosts.interface import Host
 from verifier.ledger.calls import OPEN
 from verifier.policy import sources
 from verifier.policy.values import Policy
+from verifier.record.catch_up import CatchUp
 from verifier.record.recorder import Recorder
 from verifier.record.records import records_of
+from verifier.secrets import masked_output
 
 MAX_REVIEWED_CHARACTERS = 50_000  # of a prompt
 HOOK_LAG_S = 1.5  # from a command's end to the start of its hook, on a busy machine
@@ -29,8 +31,6 @@ READ_EVERY = 40  # calls, so that they do not pile up for a stop
 
 def on_prompt(event: PromptSubmitted, host: Host, recorder: Recorder) -> None:
     if recorder.ledger.calls.unread(OPEN, recorder.session):  # the person interrupted one
-        from verifier.record.catch_up import CatchUp
-
         CatchUp(recorder, host).with_transcript(event.transcript)
     if recorder.ledger.calls.count_ended_unread(recorder.session):
         _read_calls(recorder)  # their turn had no stop, and their output must not outlast it
@@ -38,16 +38,14 @@ def on_prompt(event: PromptSubmitted, host: Host, recorder: Recorder) -> None:
         recorder.state.set_first_prompt_at(event.time)
     recorder.prompt(event.text, event.time)
     sources.capture(recorder.state, recorder.root)
-    if policy := _policy_if_ready(recorder):
-        host.subscribe(recorder.session, _extras_of(policy))
+    if policy := _load_policy(recorder):
+        host.subscribe(recorder.session, _find_optional_events(policy))
         if policy.review and policy.mode != "off":
-            from verifier.secrets import masked_output
-
             prompt = masked_output(event.text[:MAX_REVIEWED_CHARACTERS])
             recorder.state.set_unreviewed_prompts([*recorder.state.unreviewed_prompts(), prompt])
 
 
-def _extras_of(policy: Policy) -> Extras:
+def _find_optional_events(policy: Policy) -> Extras:
     if policy.mode == "off":
         return Extras()
     protect = policy.protect
@@ -55,34 +53,33 @@ def _extras_of(policy: Policy) -> Extras:
 
 
 def on_task_ended(event: TaskEnded, host: Host, recorder: Recorder) -> None:
-    from verifier.record.catch_up import CatchUp
-
     CatchUp(recorder, host).task_ended(event)
 
 
 def on_call_starting(event: CallStarting, host: Host, recorder: Recorder) -> Answer:
-    answer, policy = Answer(), _policy_if_ready(recorder)
-    if policy and policy.mode != "off":
-        answer = _guarded(event, host, recorder, policy)
-        if answer.decision != "block" and is_worth_judging(event.call, policy.gates):
-            gated = _gated(event, host, recorder, policy)
-            answer = gated if gated.decision == "block" else answer.with_notices(gated.notice)
+    answer = _check_call(event, host, recorder)
     if answer.decision != "block" and not isinstance(event.call, UnrecordedCall):
         for record in records_of(event, recorder.session):
             recorder.open(record)
     return answer
 
 
-def _guarded(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) -> Answer:
-    if not (isinstance(event.call, EditCall) or policy.protect.guards_any_call):
+def _check_call(event: CallStarting, host: Host, recorder: Recorder) -> Answer:
+    """Put the call to the guard, and then to the push gate."""
+    policy = _load_policy(recorder)
+    if not policy or policy.mode == "off":
         return Answer()
-    from verifier.handlers.guard import guard_call
+    of_guard = guard_call(event, host, recorder, policy)
+    if of_guard.decision == "block" or not is_worth_judging(event.call, policy.gates):
+        return of_guard
+    of_gate = _judge_push(event, host, recorder, policy)
+    if of_gate.decision == "block":
+        return of_gate
+    return of_guard.with_notices(of_gate.notice)
 
-    return guard_call(event, host, recorder, policy)
 
-
-def _gated(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) -> Answer:
-    """A fault lets the call through, and is told."""
+def _judge_push(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) -> Answer:
+    """Judge what the call would push. A fault lets the call through, and is told."""
     try:
         from verifier.handlers.push import judge_call
 
@@ -91,9 +88,9 @@ def _gated(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) 
         return Answer(notice=fault_notice(error, recorder.ledger.folder))
 
 
-def _policy_if_ready(recorder: Recorder) -> Policy | None:
+def _load_policy(recorder: Recorder) -> Policy | None:
     try:
-        return sources.of_session(recorder.state, recorder.root)
+        return sources.load_session_policy(recorder.state, recorder.root)
     except ImportError:  # the dependencies are still being installed
         return None
 
@@ -117,10 +114,10 @@ def on_call_ended(event: CallEnded, recorder: Recorder) -> None:
 
 
 def _read_calls(recorder: Recorder) -> None:
-    """Nothing depends on this: a stop reads whatever is left, and tells of any fault."""
+    """Read the stored calls into entries. A stop reads whatever is left, and tells of any fault."""
     with contextlib.suppress(ImportError, VerifierError), deadline():  # the dependencies may not be installed yet
         from verifier.attribute.calls import CallReader
         from verifier.attribute.project_files import ProjectFiles
 
-        policy = sources.of_session(recorder.state, recorder.root)
+        policy = sources.load_session_policy(recorder.state, recorder.root)
         CallReader(ProjectFiles(recorder.ledger, recorder.root, policy)).read_all()

@@ -12,7 +12,7 @@ from verifier.values import MAIN
 LATEST_REVIEW_END_S = 550  # from the start of the hook, which a host gives 600
 
 
-def tidy_up(verdict: Verdict, evaluation: Evaluation) -> tuple[str, bool]:
+def format_files(verdict: Verdict, evaluation: Evaluation) -> tuple[str, bool]:
     """Format the changed files. Return a notice, and whether any may have been rewritten.
 
     Nothing is formatted under an agent that is still at work, whose next edit expects the text that it wrote.
@@ -31,7 +31,7 @@ def tidy_up(verdict: Verdict, evaluation: Evaluation) -> tuple[str, bool]:
         return fault_notice(error, evaluation.ledger.folder), True
 
 
-def reviewed(verdict: Verdict, evaluation: Evaluation, host_name: str, started: float) -> tuple[Verdict, str]:
+def ask_reviewer(verdict: Verdict, evaluation: Evaluation, host_name: str, started: float) -> tuple[Verdict, str]:
     if not evaluation.policy.review:
         return verdict, ""
     from verifier.run import second_opinion

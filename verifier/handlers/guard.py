@@ -1,15 +1,17 @@
 """Before a call: refuses what the policy forbids, and puts to the person what it leaves to them."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from verifier.git import worktrees
 from verifier.hosts.base import Answer, CallStarting, EditCall, FileEdit, ReadCall, ShellCall
 from verifier.hosts.interface import Host
-from verifier.policy import guard, texts
+from verifier.policy import guard, secret_files, texts
 from verifier.policy.values import Policy, Protection
 from verifier.record.recorder import Recorder
+from verifier.report import guard as wording
 from verifier.values import Json
 
 PRINTS_A_FILE = r"(?i)\b(?:bat|cat|less|more|nl|tac|get-content)\b"
@@ -23,12 +25,10 @@ class Objection(NamedTuple):
 
 
 def guard_call(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) -> Answer:
-    objections = list(_objections(event, host, recorder, policy))
+    objections = list(_find_objections(event, recorder, policy))
     if not objections:
         return Answer()
-    from verifier.report import guard as wording
-
-    objection = next((each for each in objections if not each.asks), objections[0])
+    objection = min(objections, key=lambda objection: objection.asks)  # a refusal goes before a question
     finding = wording.finding(objection.kind, objection.path, objection.root, event.call.tool, policy)
     if objection.asks and host.can_ask:
         answer = Answer(decision="ask", reason=finding["text"])
@@ -47,23 +47,25 @@ def _log(event: CallStarting, answer: Answer, finding: Json, recorder: Recorder,
     recorder.ledger.add_note(recorder.session, event.agent, event.time, note)
 
 
-def _objections(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) -> Iterator[Objection]:
-    call, protect = event.call, policy.protect
+def _find_objections(event: CallStarting, recorder: Recorder, policy: Policy) -> Iterator[Objection]:
+    call = event.call
+    protect = policy.protect
     if isinstance(call, EditCall):
         for edit in call.edits:
-            yield from _to_an_edit(edit, host, recorder, policy)
+            yield from _object_to_edit(edit, recorder, policy)
     elif isinstance(call, ShellCall) and (protect.secrets or protect.max_read_kb):
-        yield from _to_a_command(call, event.folder, recorder, policy)
+        yield from _object_to_command(call, event.folder, recorder, policy)
     elif isinstance(call, ReadCall) and call.is_whole and guard.is_too_large(call.path, protect):
         yield Objection(kind="large read", path=worktrees.real(call.path), root=recorder.root)
     if guard.needs_confirming(call.tool, protect):
         yield Objection(kind="confirm", asks=True)
 
 
-def _to_an_edit(edit: FileEdit, host: Host, recorder: Recorder, policy: Policy) -> Iterator[Objection]:
-    real, protect = worktrees.real(edit.path), policy.protect
-    root = _root_for(real, recorder)
-    new_text = edit.new_text or "".join(each.new for each in edit.replacements)
+def _object_to_edit(edit: FileEdit, recorder: Recorder, policy: Policy) -> Iterator[Objection]:
+    real = worktrees.real(edit.path)
+    protect = policy.protect
+    root = _find_policy_root(real, recorder)
+    new_text = edit.new_text or "".join(replacement.new for replacement in edit.replacements)
     for path in (real, os.path.normpath(edit.path).replace(os.sep, "/")):
         if guard.is_protected(path, root, protect):
             yield Objection(kind="protected", path=path, root=root)
@@ -75,7 +77,7 @@ def _to_an_edit(edit: FileEdit, host: Host, recorder: Recorder, policy: Policy) 
         yield Objection(kind="outside", path=real, root=root, asks=True)
 
 
-def _to_a_command(call: ShellCall, folder: str, recorder: Recorder, policy: Policy) -> Iterator[Objection]:
+def _object_to_command(call: ShellCall, folder: str, recorder: Recorder, policy: Policy) -> Iterator[Objection]:
     if not _is_worth_parsing(call.command, policy.protect):
         return
     from checks.commands.files import named_files
@@ -85,8 +87,9 @@ def _to_a_command(call: ShellCall, folder: str, recorder: Recorder, policy: Poli
     line = as_posix(call.command) if call.dialect == "powershell" else call.command
     files = named_files(line, folder, Tree(recorder.root))
     for path in files.written:
-        root = _root_for(path, recorder)
-        if any(guard.is_secret(each, root, policy.protect, call.command) for each in (path, worktrees.real(path))):
+        root = _find_policy_root(path, recorder)
+        spellings = (path, worktrees.real(path))
+        if any(guard.is_secret(spelling, root, policy.protect, call.command) for spelling in spellings):
             yield Objection(kind="secret", path=path, root=root)
     for path in files.printed:
         if guard.is_too_large(path, policy.protect):
@@ -95,15 +98,11 @@ def _to_a_command(call: ShellCall, folder: str, recorder: Recorder, policy: Poli
 
 def _is_worth_parsing(command: str, protect: Protection) -> bool:
     """Loading the parser takes longer than all the rest of the hook."""
-    import re
-
-    from verifier.policy import secret_files
-
     may_print = protect.max_read_kb and re.search(PRINTS_A_FILE, command)
     return bool(may_print) or (protect.secrets and secret_files.is_any_named_in(command))
 
 
-def _root_for(path: str, recorder: Recorder) -> str:
+def _find_policy_root(path: str, recorder: Recorder) -> str:
     """The policy holds in every worktree of the session's repository, and in no other repository."""
     root = worktrees.worktree_of(path)
     is_ours = root == recorder.root or (root and worktrees.state_folder(root) == recorder.ledger.folder)

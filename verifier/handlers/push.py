@@ -5,6 +5,7 @@ from checks.commands.scan import Scan
 from checks.commands.walk import walk
 from checks.shell.powershell import as_posix
 from checks.shell.syntax import Unreadable
+from verifier.attribute.calls import CallReader
 from verifier.attribute.project_files import ProjectFiles
 from verifier.deadline import deadline
 from verifier.git import worktrees
@@ -14,17 +15,20 @@ from verifier.judge.verdict import Stop
 from verifier.policy.values import Policy
 from verifier.record.catch_up import CatchUp
 from verifier.record.recorder import Recorder
-from verifier.subjects.evaluation import Evaluation
 from verifier.subjects.outgoing import find_outgoing_contents
 from verifier.subjects.push import judge_outgoing
-from verifier.subjects.subject import Subject
 
 
 def judge_call(event: CallStarting, host: Host, recorder: Recorder, policy: Policy) -> Answer:
     with deadline():
-        found = _find_pushes(event, ProjectFiles(recorder.ledger, recorder.root, policy))
+        files = ProjectFiles(recorder.ledger, recorder.root, policy)
+        found = _find_pushes(event, files)
         gated = [push for push in found if ("commit" if push.kind is Kind.COMMIT else "push") in policy.gates]
-        return _judge_all(gated, event, host, recorder) if gated else Answer()
+        if not gated:
+            return Answer()
+        CatchUp(recorder, host).with_transcript(event.transcript)
+        CallReader(files).read_all()
+        return _judge_all(gated, event.folder, files, recorder.session)
 
 
 def _find_pushes(event: CallStarting, files: ProjectFiles) -> list[PushCommand]:
@@ -45,14 +49,15 @@ def _locate(folder: str) -> tuple[str, str]:
     return root, worktrees.branch_of(root) if root else ""
 
 
-def _judge_all(pushes: list[PushCommand], event: CallStarting, host: Host, recorder: Recorder) -> Answer:
-    CatchUp(recorder, host).with_transcript(event.transcript)
-    files = Evaluation(recorder.ledger, Subject.of_session(recorder.root, recorder.session)).files
+def _judge_all(pushes: list[PushCommand], folder: str, files: ProjectFiles, session: str) -> Answer:
+    """Return the first refusal, or else the first notice."""
     notice = ""
     for push in pushes:
         root = worktrees.worktree_of(worktrees.real(push.folder))
-        for content in find_outgoing_contents(push, files, root) if root else ():
-            report = judge_outgoing(push, content, Stop(root, event.folder), files, recorder.session) or {}
+        if not root:
+            continue
+        for content in find_outgoing_contents(push, files, root):
+            report = judge_outgoing(push, content, Stop(root, folder), files, session) or {}
             if report.get("reason"):
                 return Answer(decision="block", reason=report["reason"])
             notice = notice or report.get("notice", "")

@@ -37,7 +37,7 @@ def on_session_start(event: SessionStarted, host: Host, recorder: Recorder) -> A
     if not recorder.state.policy_texts():  # compaction starts a session too, in the middle of a turn
         sources.capture(recorder.state, root)
     with deadline():
-        policy = sources.of_session(recorder.state, root)
+        policy = sources.load_session_policy(recorder.state, root)
         files = ProjectFiles(recorder.ledger, root, policy)
         projects = files.projects(root)
         nearest = projects.around(folder)

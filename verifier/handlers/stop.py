@@ -5,7 +5,7 @@ import time
 from checks.model import Step
 from verifier.deadline import deadline
 from verifier.entries import Ruling
-from verifier.handlers.finishing import reviewed, tidy_up
+from verifier.handlers.finishing import ask_reviewer, format_files
 from verifier.hosts.base import Answer, Stopping
 from verifier.hosts.interface import Host
 from verifier.judge.step_status import State
@@ -34,14 +34,14 @@ def on_stop(event: Stopping, host: Host, recorder: Recorder) -> Answer:
     should_run_steps = policy.mode == "run" and verdict.ruling is Ruling.BLOCKED
     formatter_notice = ""
     if should_run_steps or verdict.ruling is not Ruling.BLOCKED:
-        formatter_notice, has_formatted = tidy_up(verdict, evaluation)
+        formatter_notice, has_formatted = format_files(verdict, evaluation)
         if has_formatted:  # the verdict must speak of the files as they are left
             with deadline():
                 verdict = evaluation.verdict(stop, background)
     if should_run_steps:
         with deadline(policy.run_timeout):
             verdict = _run_missing_steps(verdict, evaluation)
-    verdict, review_notice = reviewed(verdict, evaluation, host.name, started=event.time)
+    verdict, review_notice = ask_reviewer(verdict, evaluation, host.name, started=event.time)
     report = evaluation.record(verdict)
     answer = Answer(decision="block" if report["reason"] else "none", reason=report["reason"], notice=report["notice"])
     answer = answer.with_notices(formatter_notice, review_notice)

@@ -10,10 +10,11 @@ from verifier.run.notify import notify
 
 
 def on_waiting(event: Waiting, recorder: Recorder) -> Answer:
-    policy = sources.of_session(recorder.state, recorder.root)
+    policy = sources.load_session_policy(recorder.state, recorder.root)
     if policy.mode == "off" or not policy.notifies_of("waiting") or not _is_ours_to_tell(event, recorder):
         return Answer()
-    is_audit, trouble = policy.mode == "audit", ""
+    is_audit = policy.mode == "audit"
+    trouble = ""
     if not is_audit:
         where = {"session": event.session, "root": recorder.root}
         message = {"event": "waiting", "awaits": event.awaits, "message": event.message, **where}

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from checks import file_table
 from checks.ecosystems import file_kinds
+from checks.evidence.comparison import is_whole
 from checks.evidence.credit import counts_for
 from checks.evidence.unknown_tools import is_subject_of, steps_named_by
 from checks.model import BUILD, PARTLY_SHOWN, TEST, TYPECHECK, Outcome, Run, Step
@@ -13,7 +14,6 @@ from checks.projects.step_tests import is_end_to_end, runs_test
 from checks.prose.claims import Claim
 from verifier.judge.findings import Finding, Gap, Kind
 from verifier.judge.owed import Owed
-from verifier.judge.scope import is_wide
 from verifier.judge.shortfalls import Lack
 from verifier.judge.step_status import State, StepStatus
 from verifier.judge.work import PlacedRun
@@ -62,7 +62,7 @@ def _may_have_passed(run: Run) -> bool:
 
 def _too_narrow(claim: Claim, runs: Sequence[Run], steps: Sequence[Step], projects: Projects) -> Finding | None:
     seen = [run for run in runs if _may_have_passed(run)]
-    if not seen or any(is_wide(seen, step) or _cover_every_test(seen, step, projects) for step in steps):
+    if not seen or any(is_whole(seen, step) or _cover_every_test(seen, step, projects) for step in steps):
         return None
     return _finding(claim, Gap.NARROW, seen[-1])
 

@@ -12,7 +12,8 @@ from checks.steps.further_checks import LOCK
 from verifier.judge.findings import Finding, Kind
 from verifier.judge.owed import Owed
 
-IGNORED, UNCOMMITTED = "ignored by git", "not committed"
+IGNORED = "ignored by git"
+UNCOMMITTED = "not committed"
 MAX_PAIRS = 2_000
 
 

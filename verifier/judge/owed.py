@@ -116,11 +116,9 @@ class Owed:
 
     def find_outdating(self, placed: PlacedRun, step: Step) -> Iterator[str]:
         """Yield the files in which the agent's edits since a run matter to the step."""
-        edited = (
-            placed.differences.keys()
-            if self.work.blames_everyone
-            else placed.differences.keys() & self.work.changes.keys()
-        )
+        edited = set(placed.differences)
+        if not self.work.blames_everyone:
+            edited &= self.work.changes.keys()
         for path in sorted(edited):
             if self._may_concern(path, step) and step in self.find_steps_owed_since(placed, path):
                 yield path
@@ -173,11 +171,10 @@ class Owed:
 
     def is_past_limits(self, path: str) -> bool:
         """True for a source file whose change counts as one to its code only because it was not read."""
-        edits = self.work.edits_at_head(path) if is_source(path) and path in self.work.changes else ()
-        unread = (ids for ids in edits if ABSENT not in ids and not self.read_edit(path, ids))
-        return any(self.head.read_text(path, ids.after) is None for ids in unread) and path in self.head.find_ids(
-            [path]
-        )
+        if not is_source(path) or path not in self.work.changes or not self.head.find_ids([path]):
+            return False
+        edits = self.work.edits_at_head(path)
+        return any(ABSENT not in ids and self.head.read_text(path, ids.after) is None for ids in edits)
 
     def _collect_steps(self) -> tuple[dict[Step, list[str]], dict[Step, list[str]]]:
         """Return the steps that are owed at this gate, and those that a push would owe."""
@@ -191,7 +188,7 @@ class Owed:
         return dict(here), dict(at_a_push)
 
     def _may_concern(self, path: str, step: Step) -> bool:
-        """Spares reading the files of other projects."""
+        """False for a file of another project that the step does not use, which then need not be read."""
         project = None if is_within(path, step.project) else self.projects_of(path).of(path)
         return not project or step in self.dependent_steps(path)
 
@@ -234,7 +231,7 @@ class Owed:
         return steps_affected(edit) | ({TEST} if changes_mode else set())
 
     def _find_owed(self, path: str, edits: Edits, gate: Gate) -> list[Step]:
-        """Two edits may cancel out, as when a formatter came between an edit and its undoing."""
+        """Return the steps that some edits to a file owe. Two may cancel out, though a formatter came between."""
         if not edits or self.is_ignored(path):
             return []
         net = Difference(edits[0].before, edits[-1].after)

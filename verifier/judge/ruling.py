@@ -26,7 +26,7 @@ from verifier.values import MAIN
 
 
 def follow_session(entries: Sequence[Entry], stop: Stop) -> Timeline:
-    """Anyone's runs count, but only the changes of the agent and of its subagents."""
+    """Return an agent's timeline. Anyone's runs count, but only its own changes and those of its subagents."""
     family = {stop.agent}
     for entry in reversed(entries):  # a subagent stops before its parent does
         if isinstance(entry, StopEntry) and entry.parent in family:
@@ -49,7 +49,7 @@ def find_roots(timeline: Timeline, stop: Stop, shared_roots: Sequence[str] = ())
 
 
 def judge(worktrees: Sequence[Owed], stop: Stop, policy: Policy) -> Verdict:
-    """`worktrees` share one timeline, and the stop's own comes first."""
+    """Return the verdict on the work in some worktrees. They share one timeline, and the stop's own comes first."""
     timeline = worktrees[0].timeline
     verdict = Verdict(Ruling.VERIFIED, stop, excused=tuple(sorted(timeline.excused)))
     if timeline.prompt.is_waived or policy.mode == "off":
@@ -67,7 +67,7 @@ def _with_worktree(verdict: Verdict, owed: Owed) -> Verdict:
     if not owed.changed:
         return verdict
     prompt = owed.timeline.prompt
-    statuses = [find_status(step, owed) for step in sorted(owed.steps, key=_order_of)]
+    statuses = [find_status(step, owed) for step in sorted(owed.steps, key=_sort_key)]
     statuses = with_red_tests_expected(statuses, owed)
     has_red_tests = any(status.expected for status in statuses)
     paths = set(owed.paths)
@@ -79,7 +79,7 @@ def _with_worktree(verdict: Verdict, owed: Owed) -> Verdict:
             paths.update(_find_suspects(check, owed))
         else:
             told_of.append(_as_finding(check, blocks=is_agents and not _is_waived(check.run.step, prompt)))
-    statuses = [_unless_waived(_unless_running(status, verdict.stop), prompt) for status in statuses]
+    statuses = [_apply_waiver(_note_if_running(status, verdict.stop), prompt) for status in statuses]
     statuses = with_root_steps(statuses, owed)
     found = (
         *findings.trespasses(owed),
@@ -118,14 +118,14 @@ def _rule(verdict: Verdict, worktrees: Sequence[Owed], policy: Policy) -> Verdic
     if policy.mode in ("audit", "warn"):
         return verdict._replace(ruling=Ruling.AUDITED if policy.mode == "audit" else Ruling.WARNED)
     if _is_excused(verdict, untold, timeline):
-        excused = {*verdict.excused, *(_key_of(status.step) for status in verdict.missing)}
+        excused = {*verdict.excused, *(_name_for_excuses(status.step) for status in verdict.missing)}
         return verdict._replace(ruling=Ruling.RELEASED, excused=tuple(sorted(excused)))
     is_released = not stop.has_shell or timeline.blocks >= policy.max_blocks
     return verdict._replace(ruling=Ruling.RELEASED if is_released else Ruling.BLOCKED)
 
 
 def find_passing_ruling(verdict: Verdict) -> Ruling:
-    """For a verdict in which nothing blocks."""
+    """Return the ruling of a verdict in which nothing blocks."""
     if any(status.state is State.RUNNING for status in verdict.statuses):
         return Ruling.DEFERRED
     if verdict.waived:
@@ -158,7 +158,7 @@ def _is_excused(verdict: Verdict, untold: Sequence[Finding], timeline: Timeline)
 
 def _was_tried(status: StepStatus, verdict: Verdict, timeline: Timeline) -> bool:
     """Once `cargo test` cannot start, there is no sense in trying `cargo build`."""
-    if status.was_tried or _key_of(status.step) in timeline.excused:
+    if status.was_tried or _name_for_excuses(status.step) in timeline.excused:
         return True
     unstarted = [other for other in verdict.missing if other.run and other.run.basis is OutcomeReason.DID_NOT_RUN]
     return any(other.step.command.split()[0] == status.step.command.split()[0] for other in unstarted)
@@ -197,7 +197,7 @@ def _is_waived(kind: str, prompt: Prompt) -> bool:
     return kind in prompt.waived_steps or set(STEPS) <= set(prompt.waived_steps)
 
 
-def _unless_waived(status: StepStatus, prompt: Prompt) -> StepStatus:
+def _apply_waiver(status: StepStatus, prompt: Prompt) -> StepStatus:
     """Mark a step that lacks a pass as waived if the prompt said so. A failed run stays on it."""
     if not status.lacks_a_pass or not _is_waived(status.step.kind, prompt):
         return status
@@ -206,14 +206,14 @@ def _unless_waived(status: StepStatus, prompt: Prompt) -> StepStatus:
     return StepStatus(status.step, State.WAIVED)
 
 
-def _unless_running(status: StepStatus, stop: Stop) -> StepStatus:
+def _note_if_running(status: StepStatus, stop: Stop) -> StepStatus:
     running = [run for run in stop.running if counts_for(run, status.step)]
     return StepStatus(status.step, State.RUNNING, running[0]) if running and status.is_missing else status
 
 
-def _order_of(step: Step) -> tuple[str, int, str]:
+def _sort_key(step: Step) -> tuple[str, int, str]:
     return step.project, (*STEPS, step.kind).index(step.kind), step.name
 
 
-def _key_of(step: Step) -> str:
+def _name_for_excuses(step: Step) -> str:
     return f"{step.name} {step.type} {step.project}"

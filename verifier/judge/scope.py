@@ -15,11 +15,6 @@ from checks.syntax.cases import Case
 from verifier.judge.owed import Owed
 
 
-def is_wide(runs: Sequence[Run], step: Step) -> bool:
-    """The step's own command, or a run that is not narrowed."""
-    return is_whole(runs, step)
-
-
 def find_left_out(paths: Sequence[str], step: Step, runs: Sequence[Run], owed: Owed, scope: str) -> list[str]:
     """Return what `runs` would have had to cover as well, for the sake of the changed files.
 
@@ -28,14 +23,14 @@ def find_left_out(paths: Sequence[str], step: Step, runs: Sequence[Run], owed: O
     if is_whole(runs, step):
         return []
     missed = (path for path in owed.missed_references if step in owed_steps(owed.projects_of(path), path))
-    left_out = (_left_out_for(path, step, runs, owed, scope) for path in dict.fromkeys([*paths, *missed]))
+    left_out = (_find_left_out_for_file(path, step, runs, owed, scope) for path in dict.fromkeys([*paths, *missed]))
     return list(dict.fromkeys(itertools.chain.from_iterable(left_out)))
 
 
-def _left_out_for(path: str, step: Step, runs: Sequence[Run], owed: Owed, scope: str) -> list[str]:
+def _find_left_out_for_file(path: str, step: Step, runs: Sequence[Run], owed: Owed, scope: str) -> list[str]:
     near_tests = owed.near_tests(path, step)
     if step.kind == TEST:
-        return _tests_left_out(path, TestsRun(runs, near_tests), owed, scope)
+        return _find_tests_left_out(path, TestsRun(runs, near_tests), owed, scope)
     if file_kinds.type_of(path) != step.type or owed.is_deleted(path) or not is_in_reach(path, step):
         return []
     is_compiled = step.kind == BUILD and any(_compiles(run, path, near_tests) for run in runs)
@@ -61,13 +56,13 @@ class TestsRun:
         return any(selection.tests or selection.includes(test, self.root) for selection in self.selections)
 
     def has_cases(self, test: str, cases: Sequence[Case], in_part: bool = False) -> bool:
-        """False where there are none."""
+        """Whether there are such cases, and all of them ran."""
         return bool(cases) and all(
             any(picks(selection, test, self.root, case, in_part) for selection in self.selections) for case in cases
         )
 
 
-def _tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> list[str]:
+def _find_tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> list[str]:
     near_tests = ran.near_tests
     if scope == "full" and not _is_test_that_owes_only_itself(path, near_tests, owed):
         return [near_tests.root]
@@ -81,12 +76,12 @@ def _tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> list[st
     if near_tests.is_test(path):
         is_asked_for = near_tests.is_asked_for(path) and not owed.is_deleted(path)
         return [path] if is_asked_for and not _ran_changed_tests(path, edits, ran) else []
-    if near_tests.is_asked_for(path) and _altered(path, edits, near_tests):  # inline tests
+    if near_tests.is_asked_for(path) and _find_altered_cases(path, edits, near_tests):  # inline tests
         if not _ran_changed_tests(path, edits, ran):
             return [path]
         if not near_tests.changed(edits):
             return []
-    return _near_test_left_out(path, edits, ran)
+    return _find_near_test_left_out(path, edits, ran)
 
 
 def _is_test_that_owes_only_itself(path: str, near_tests: NearTests, owed: Owed) -> bool:
@@ -95,34 +90,34 @@ def _is_test_that_owes_only_itself(path: str, near_tests: NearTests, owed: Owed)
 
 
 def _ran_changed_tests(path: str, edits: Sequence[Edit], ran: TestsRun) -> bool:
-    """Those that were added or changed, or failing those, the users of a changed helper."""
+    """Whether a file's added and changed tests ran or, if it has none, those that use a changed helper."""
     if ran.has_file(path):
         return True
     near_tests = ran.near_tests
-    if altered := _altered(path, edits, near_tests):
+    if altered := _find_altered_cases(path, edits, near_tests):
         return ran.has_cases(path, altered, in_part=True)
     return ran.has_cases(path, near_tests.cases_naming(path, near_tests.changed(edits)))
 
 
-def _altered(path: str, edits: Sequence[Edit], near_tests: NearTests) -> list[Case]:
+def _find_altered_cases(path: str, edits: Sequence[Edit], near_tests: NearTests) -> list[Case]:
     if not (near_tests.is_test(path) or near_tests.ecosystem.inline_tests):
         return []
     altered = {case.address for edit in edits for case in altered_cases(edit)}
     return [case for case in near_tests.cases(path) if case.address in altered]
 
 
-def _near_test_left_out(path: str, edits: Sequence[Edit], ran: TestsRun) -> list[str]:
-    """Any one near test will do, so only the best is asked for."""
+def _find_near_test_left_out(path: str, edits: Sequence[Edit], ran: TestsRun) -> list[str]:
+    """Return the best near test, unless one has run. Any one will do."""
     near = []
     for test in ran.near_tests.near(path, edits):
-        if ran.has_file(test) or (ran.has_part_of(test) and _ran_its_tests_of(test, path, edits, ran)):
+        if ran.has_file(test) or (ran.has_part_of(test) and _ran_the_near_cases(test, path, edits, ran)):
             return []
         near.append(test)
     return [ran.near_tests.best_of(near)] if near else []
 
 
-def _ran_its_tests_of(test: str, path: str, edits: Sequence[Edit], ran: TestsRun) -> bool:
-    """All in that file which name a changed definition, or else one of its users. Where none does, any will do."""
+def _ran_the_near_cases(test: str, path: str, edits: Sequence[Edit], ran: TestsRun) -> bool:
+    """Whether the cases ran that name a changed definition, or else one of its users. If none does, any will do."""
     near_tests = ran.near_tests
     changed = near_tests.changed(edits)
     if cases := near_tests.cases_naming(test, changed):

@@ -44,7 +44,7 @@ class Work:
         ]
 
     def find_id(self, path: str) -> str:
-        """For a file that the agent has worked on."""
+        """Return the head's id of a file that the agent has worked on."""
         return self._ids.get(path) or self.changes[path][-1].change.after
 
     def find_edits_since(self, placed: PlacedRun, path: str) -> Edits:
@@ -64,16 +64,15 @@ class Work:
 
     def find_edits_of_this_turn(self, path: str) -> Edits:
         at_prompt = self._find_id_at(path, self.timeline.prompt_at)
-        return find_edits_between(
-            self._blame(path).find_edits(at_prompt, self.timeline.prompt_at), self.edits_at_head(path)
-        )
+        earlier = self._blame(path).find_edits(at_prompt, self.timeline.prompt_at)
+        return find_edits_between(earlier, self.edits_at_head(path))
 
     def was_changed_by_shell(self, path: str) -> bool:
         return any(placed.change.cause is Cause.SHELL for placed in self.changes[path])
 
     @functools.cached_property
     def runs(self) -> list[PlacedRun]:
-        """Those of any worktree of this repository, oldest first."""
+        """The runs in any worktree of this repository, oldest first."""
         entries = [(position, entry) for position, entry in self.timeline.runs if self._may_speak_here(entry)]
         written = {f"{self.head.root}/{path}" for _, entry in entries for path in entry.left_behind}
         leftovers = written if self.blames_everyone else written - self.changes.keys()
@@ -84,11 +83,8 @@ class Work:
             differences = seen.differences
             if leftovers:
                 differences = {path: ids for path, ids in differences.items() if path not in leftovers}
-            runs.append(
-                PlacedRun(
-                    _place_in(self.head.root, entry.run), position, differences, seen.untracked, entry.lacks_edits
-                )
-            )
+            run = _with_absolute_paths(entry.run, self.head.root)
+            runs.append(PlacedRun(run, position, differences, seen.untracked, entry.lacks_edits))
         return runs
 
     def find_runs_touching(self, folder: str) -> list[PlacedRun]:
@@ -99,7 +95,7 @@ class Work:
 
     @functools.cached_property
     def _run_numbers(self) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
-        """By each path that a run names, and by each folder above those. A workspace has hundreds of runs."""
+        """The runs by each path that they name, and by each folder above those. A workspace has hundreds."""
         at = defaultdict[str, set[int]](set)
         beneath = defaultdict[str, set[int]](set)
         for number, placed in enumerate(self.runs):
@@ -144,21 +140,16 @@ class Work:
         for _, change in reversed(self.timeline.settled_changes):
             if change.root == self.head.root and change.cause.is_own and not change.is_ignored:
                 first_ids[f"{change.root}/{change.path}"] = change.before
-        if not self.changes or any(path not in first_ids for path in self.changes):
+        if all(map(is_inert, self.changes)) or any(path not in first_ids for path in self.changes):
             return False
         present = self.head.find_ids(first_ids)
-        return all(is_inert(path) or present.get(path) == first_ids[path] for path in first_ids) and not all(
-            map(is_inert, self.changes)
-        )
+        return all(is_inert(path) or present.get(path) == first_ids[path] for path in first_ids)
 
     def _may_speak_here(self, entry: RunEntry) -> bool:
         if entry.root == self.head.root:
             return True
-        return (
-            entry.repository == self.head.repository
-            and bool(entry.content)
-            and not entry.run.selection.imported_elsewhere
-        )
+        is_comparable = entry.repository == self.head.repository and bool(entry.content)
+        return is_comparable and not entry.run.selection.imported_elsewhere
 
     def _compare(self, position: int, entry: RunEntry) -> Seen | None:
         """Where no hook saw a run's content, the order of the entries tells what the agent's files held."""
@@ -194,7 +185,7 @@ class Work:
         return self.changes[path][0].position < placed.position
 
 
-def _place_in(root: str, run: Run) -> Run:
+def _with_absolute_paths(run: Run, root: str) -> Run:
     if run.basis is OutcomeReason.OTHER_RULES:  # it failed, but the project's own lint may not
         run = run.as_unknown(basis=OutcomeReason.OTHER_RULES)
     failures = tuple(failure._replace(path=failure.path and resolve(root, failure.path)) for failure in run.failures)

@@ -12,18 +12,18 @@ from verifier.policy.values import Policy, policy_from
 
 def capture(state: SessionState, root: str) -> None:
     """At a prompt: the policy is now as the person left it, unless it is as the agent did."""
-    present = texts.of_worktree(root)
+    present = texts.read_from_worktree(root)
     if not state.is_agents_policy(present.digest()):
         state.set_policy_texts(present._asdict())
 
 
-def of_session(state: SessionState, root: str) -> Policy:
+def load_session_policy(state: SessionState, root: str) -> Policy:
     captured = state.policy_texts()
-    return of_texts(Texts(**captured) if captured else texts.of_worktree(root), state)
+    return load_policy(Texts(**captured) if captured else texts.read_from_worktree(root), state)
 
 
-def of_texts(source: Texts, state: SessionState | None = None) -> Policy:
-    """Checking is slow, so a session remembers the result."""
+def load_policy(source: Texts, state: SessionState | None = None) -> Policy:
+    """Return the checked policy. Loading pydantic takes about 150 ms, so a session remembers the result."""
     if source.is_empty():
         return Policy()
     key = digest_of(json.dumps([__version__, source._asdict()]).encode())

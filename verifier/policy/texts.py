@@ -5,8 +5,10 @@ import os
 from typing import NamedTuple
 
 from verifier.git.contents import digest_of
+from verifier.git.history import History
 
-FILE_NAME, PYPROJECT = "verifier.toml", "pyproject.toml"
+FILE_NAME = "verifier.toml"
+PYPROJECT = "pyproject.toml"
 MAX_BYTES = 200_000
 
 
@@ -25,16 +27,15 @@ class Texts(NamedTuple):
         return digest_of(json.dumps([self.repository, self.defaults]).encode())
 
 
-def of_worktree(root: str) -> Texts:
-    return _with_the_persons(read(f"{root}/{FILE_NAME}"), read(f"{root}/{PYPROJECT}"))
+def read_from_worktree(root: str) -> Texts:
+    return _with_defaults(read(f"{root}/{FILE_NAME}"), read(f"{root}/{PYPROJECT}"))
 
 
-def of_commit(root: str, commit: str) -> Texts:
-    from verifier.git.history import History
-
+def read_from_commit(root: str, commit: str) -> Texts:
     history = History(root)
-    own, pyproject = (_decoded(history.content(commit, f"{root}/{name}")) for name in (FILE_NAME, PYPROJECT))
-    return _with_the_persons(own, pyproject)
+    own = _decoded(history.content(commit, f"{root}/{FILE_NAME}"))
+    pyproject = _decoded(history.content(commit, f"{root}/{PYPROJECT}"))
+    return _with_defaults(own, pyproject)
 
 
 def defaults_path() -> str:
@@ -51,10 +52,10 @@ def read(path: str) -> str:
 
 
 def _decoded(content: bytes) -> str:
-    return content.decode(errors="replace").removeprefix("\ufeff")  # "utf-8-sig" would cost an import
+    return content.decode("utf-8-sig", errors="replace")
 
 
-def _with_the_persons(own: str, pyproject: str) -> Texts:
+def _with_defaults(own: str, pyproject: str) -> Texts:
     files = {FILE_NAME: own, PYPROJECT: pyproject if "verifier" in pyproject else ""}
     path = defaults_path()
     return Texts(

@@ -23,11 +23,6 @@ class Protection(NamedTuple):
     # `paths` as regular expressions, each with whether it protects or frees, so that the guard needs no library.
     patterns: tuple[tuple[str, bool], ...] = ()
 
-    @property
-    def guards_any_call(self) -> bool:
-        """Otherwise only edit tools are looked at."""
-        return bool(self.secrets or self.max_read_kb or self.confirm)
-
 
 class Policy(NamedTuple):
     mode: Literal["block", "warn", "audit", "off", "run"] = "block"

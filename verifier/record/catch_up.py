@@ -19,12 +19,16 @@ PROMPT_LAG_S = 30  # between a prompt's row and its hook, either way round
 
 class CatchUp:
     def __init__(self, recorder: Recorder, host: Host) -> None:
-        self.recorder, self.host, self.ledger, self.state = recorder, host, recorder.ledger, recorder.state
+        self.recorder = recorder
+        self.host = host
+        self.ledger = recorder.ledger
+        self.state = recorder.state
         self.final_message = ""  # the main agent's, unless it has worked on since
         self.folder = ""  # where the transcript says that the session works
 
     def with_transcript(self, path: str) -> None:
-        cursor, since = self.state.transcript_cursor(), self.state.switched_on_at()
+        cursor = self.state.transcript_cursor()
+        since = self.state.switched_on_at()
         transcript = self.host.transcripts.read(path, cursor, self._is_known)
         for event in transcript.events():
             if event.agent == MAIN and isinstance(event, Spoke | PromptSubmitted):

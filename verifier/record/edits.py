@@ -27,7 +27,7 @@ def _text_before(edit: FileEdit, last_text: str | None) -> str | None:
     for text in (edit.old_text, last_text):
         if text is not None and first_replaced in text:
             return text
-    return "\n".join(each.old for each in edit.replacements) or None
+    return "\n".join(replacement.old for replacement in edit.replacements) or None
 
 
 def _make_version(text: str | None, label: str) -> Version:

@@ -14,7 +14,8 @@ def marks_of(prompt: str, standing: Json, adds_to_last: bool = False) -> tuple[J
     Words that are typed to refuse a call add to the last prompt, so what that asked for still holds.
     """
     text = prompt.lower()
-    off, on = text.rfind("[verify off]"), text.rfind("[verify on]")
+    off = text.rfind("[verify off]")
+    on = text.rfind("[verify on]")
     is_off = off > on or (standing.get("is_off", False) and on < 0)
     waived = set(standing.get("waived_steps", ()) if on < 0 else ())
     requests = requests_in(prompt, has_waiver=bool(waived))

@@ -1,5 +1,7 @@
 """Commands that plainly only read, and so need no snapshot. In doubt, a command does not."""
 
+import re
+
 READERS = frozenset(
     "[ basename cat cd cmp column comm cut date df diff dirname du echo egrep file find grep head jq ls lsof md5sum nl"
     " pgrep printenv printf ps pwd readlink realpath rg sha256sum sleep stat tac tail test tr tree true uname wc which"
@@ -11,6 +13,7 @@ GIT_READERS = frozenset(
 )
 GH_READERS = frozenset("checks diff list status view watch".split())
 WRITING_FLAGS = ("-exec", "-ok", "-delete", "-fprint", "--output", "--pre")
+QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\""""  # or escaped; a quote that is never closed does not match
 SEPARATORS = str.maketrans("|&\n", ";;;")
 MAX_CHARACTERS = 2_000
 
@@ -18,28 +21,12 @@ MAX_CHARACTERS = 2_000
 def only_reads(command: str) -> bool:
     if len(command) > MAX_CHARACTERS or "$(" in command or "`" in command:
         return False
-    bare = _without_quoted_text(command.replace("\\\n", ""))
+    bare = re.sub(QUOTED, "_", command.replace("\\\n", ""), flags=re.DOTALL)
     for harmless in ("2>&1", "> /dev/null", ">/dev/null"):
         bare = bare.replace(f" 2{harmless}", " ").replace(harmless, " ")
     if any(mark in bare for mark in "<>(){}'\"#"):
         return False
     return all(_reads(words) for part in bare.translate(SEPARATORS).split(";") if (words := part.split()))
-
-
-def _without_quoted_text(command: str) -> str:
-    """Each quotation or escape becomes `_`. A quote that is never closed stays."""
-    bare, quote, characters = "", "", iter(command)
-    for character in characters:
-        if character == "\\" and quote != "'":
-            next(characters, "")
-            bare += "" if quote else "_"
-        elif character == quote:
-            bare, quote = f"{bare}_", ""
-        elif not quote and character in "'\"":
-            quote = character
-        elif not quote:
-            bare += character
-    return bare + quote
 
 
 def _reads(words: list[str]) -> bool:

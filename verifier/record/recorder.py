@@ -27,7 +27,9 @@ MAX_WATCHED_ROOTS = 4  # besides those that a call names
 
 class Recorder:
     def __init__(self, ledger: Ledger, session: str, root: str) -> None:
-        self.ledger, self.session, self.root = ledger, session, root
+        self.ledger = ledger
+        self.session = session
+        self.root = root
         self.state = ledger.state(session)
 
     def prompt(self, text: str, when: float, adds_to_last: bool = False) -> None:
@@ -47,7 +49,7 @@ class Recorder:
     def open(self, call: CallRecord) -> None:
         if not call.path and only_reads(call.command):
             return
-        call = call._replace(policy=texts.of_worktree(self.root).digest())
+        call = call._replace(policy=texts.read_from_worktree(self.root).digest())
         old_text = None
         if call.path:
             call = call._replace(old_id=read_file_id(call.path))
@@ -85,7 +87,7 @@ class Recorder:
             clock_offset=ended.clock_offset,
         )
         contents = self._take_snapshots(call.before)
-        policy = texts.of_worktree(self.root).digest()
+        policy = texts.read_from_worktree(self.root).digest()
         stored_output = _prepare_output(output)
         keeps_text = bool(call.path) and (bool(self.ledger.calls.output_of(call.id)) or self.may_keep_text(call.path))
         with self.ledger.transaction():

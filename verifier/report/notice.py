@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from checks.evidence.comparison import is_whole
 from checks.model import TEST, Run
 from checks.paths import shown
 from checks.steps.further_checks import CHECK
 from verifier.entries import Ruling
 from verifier.judge.failures import UNNAMED
 from verifier.judge.findings import Kind
-from verifier.judge.scope import is_wide
 from verifier.judge.shortfalls import Lack
 from verifier.judge.step_status import State, StepStatus
 from verifier.judge.verdict import Verdict
@@ -54,7 +54,7 @@ def _sentences(parts: Sequence[str]) -> str:
     sentences = [part for part in parts if part]
     if len(sentences) == 1 and sentences[0].startswith("Verified"):
         return sentences[0]
-    return " ".join(each if each.endswith((".", "!", "?", "。", "…")) else f"{each}." for each in sentences)
+    return " ".join(text if text.endswith((".", "!", "?", "。", "…")) else f"{text}." for text in sentences)
 
 
 def _not_verified(verdict: Verdict) -> str:
@@ -157,20 +157,18 @@ def passed_steps(statuses: Sequence[StepStatus], root: str) -> str:
             name = f"{prose(alike[0].step.name)} in {len(alike)} projects"
             how_wide = f"{narrow} of them in part" if narrow else ""
         else:
-            name, how_wide = (
-                prose(label(alike[0].step, root)),
-                describe_shortfall(alike[0], root) or width(alike[0], root),
-            )
+            name = prose(label(alike[0].step, root))
+            how_wide = describe_shortfall(alike[0], root) or width(alike[0], root)
         steps.append(f"{name} ({how_wide})" if how_wide else name)
     return ", ".join(steps)
 
 
 def width(status: StepStatus, root: str) -> str:
     """Empty for all of a step that counts no tests."""
-    wide = [run for run in status.proofs if is_wide([run], status.step)]
+    wide = [run for run in status.proofs if is_whole([run], status.step)]
     runs = wide[-1:] or list({run.selection: run for run in status.proofs}.values())
     count = _count(runs) if status.step.kind == TEST else None
-    if is_wide(status.proofs, status.step):
+    if is_whole(status.proofs, status.step):
         if status.step.kind != TEST:
             return ""
         return "the whole suite" if count is None else f"the whole suite, {_tests(count)}"
@@ -217,7 +215,8 @@ def _findings(verdict: Verdict) -> list[str]:
 
 
 def _remarks(verdict: Verdict) -> list[str]:
-    root, remarks = verdict.stop.root, []
+    root = verdict.stop.root
+    remarks = []
     if verdict.waived:
         remarks.append(f"Left out, as you asked: {', '.join(_waived(status, root) for status in verdict.waived)}")
     if not verdict.is_verified:

@@ -39,15 +39,17 @@ def reason(verdict: Verdict) -> str:
 def _lines(verdict: Verdict, names: int) -> list[str]:
     limit = FINDING_CHARACTERS_PER_NAME * names
     findings = merged(verdict.open_findings)
-    found = [f"- {each.kind}: {prose(finding_text(each, verdict.stop.root), limit)}" for each in findings]
+    found = [f"- {finding.kind}: {prose(finding_text(finding, verdict.stop.root), limit)}" for finding in findings]
     return [*step_lines(verdict, names), *found]
 
 
 def step_lines(verdict: Verdict, names: int) -> list[str]:
     """One for each command that is missing."""
     stop = verdict.stop
-    commands = {command_from(stop.folder, each.root_step or each.to_run): each for each in reversed(verdict.missing)}
-    return [_step_line(status, command, stop.root, names) for command, status in reversed(commands.items())]
+    commands: dict[str, StepStatus] = {}
+    for status in verdict.missing:
+        commands.setdefault(command_from(stop.folder, status.root_step or status.to_run), status)
+    return [_step_line(status, command, stop.root, names) for command, status in commands.items()]
 
 
 def _step_line(status: StepStatus, command: str, root: str, names: int) -> str:

@@ -26,13 +26,13 @@ class CurrentSession(NamedTuple):
 def find_current_session(
     ledger: Ledger, root: str, session: str | None, transcript: str | None
 ) -> CurrentSession | None:
-    """Brings `ledger`, which is a copy, up to date. None where no session is named and we are in none."""
+    """Return the session that is named, or else the one that we run in. Bring `ledger`, a copy, up to date with it."""
     host = hosts.current()
     if transcript and not os.path.isfile(transcript):
         raise VerifierError(f"{transcript} is not a file; transcripts are under {host.transcripts.folder()}")
     if session or transcript:
-        return _of_named(ledger, root, session or hosts.session_of(transcript or ""), transcript)
-    if not (session := host.current_session(os.environ) or _calling_session(ledger, host)):
+        return _find_named_session(ledger, root, session or hosts.session_of(transcript or ""), transcript)
+    if not (session := host.current_session(os.environ) or _find_calling_session(ledger, host)):
         return None
     transcript = host.transcripts.find(session)
     if not transcript and not ledger.state(session).policy_texts():
@@ -44,15 +44,15 @@ def find_current_session(
     return CurrentSession(session, callers[-1] if callers else MAIN, catch_up.final_message)
 
 
-def _calling_session(ledger: Ledger, host: Host) -> str:
-    """For a host that does not tell its agent's shell. The call that runs us is still open."""
+def _find_calling_session(ledger: Ledger, host: Host) -> str:
+    """Return the session of the open call that runs us, for a host that does not tell its agent's shell."""
     if not host.is_agents_shell(os.environ):
         return ""
     callers = [call for call in ledger.calls.unread(OPEN) if "verify" in call.command]
     return next((call.session for call in reversed(callers) if host.transcripts.find(call.session)), "")
 
 
-def _of_named(ledger: Ledger, root: str, session: str, transcript: str | None) -> CurrentSession:
+def _find_named_session(ledger: Ledger, root: str, session: str, transcript: str | None) -> CurrentSession:
     transcript = transcript or hosts.transcript_of(session)
     host = hosts.writer_of(transcript)
     is_recorded = bool(ledger.state(session).policy_texts())

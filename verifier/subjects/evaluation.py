@@ -4,21 +4,20 @@ import os
 import time
 from collections.abc import Sequence
 
-from checks.paths import relative
 from verifier.attribute.calls import CallReader
 from verifier.attribute.project_files import ProjectFiles
-from verifier.entries import Cause, Change, Entry, Ruling
+from verifier.entries import Entry, Ruling
 from verifier.git import worktrees
 from verifier.judge.owed import Owed
 from verifier.judge.ruling import find_passing_ruling, find_roots, follow_session, judge
-from verifier.judge.timeline import Timeline
 from verifier.judge.verdict import Stop, Verdict
 from verifier.judge.work import Work
 from verifier.ledger import queries
 from verifier.ledger.calls import CallRecord
 from verifier.ledger.database import Ledger
 from verifier.report.data import as_json, as_logged_json
-from verifier.subjects.heads import GitHead, open_head
+from verifier.subjects.all_changes import find_owed_by_all_changes
+from verifier.subjects.heads import FolderHead, GitHead, open_head
 from verifier.subjects.push import find_unpushed_fixes
 from verifier.subjects.recent_runs import without_distant_runs
 from verifier.subjects.subject import Subject
@@ -57,9 +56,8 @@ class Evaluation:
     def record(self, verdict: Verdict) -> Json:
         """Keep the verdict, unless nothing changed and nothing was found. Return it as it is reported."""
         session = self.subject.session
-        is_of_interest = bool(verdict.statuses or verdict.findings) or (
-            verdict.ruling is Ruling.WAIVED and self._has_changes
-        )
+        waives_changes = verdict.ruling is Ruling.WAIVED and self._has_changes
+        is_of_interest = bool(verdict.statuses or verdict.findings) or waives_changes
         with self.ledger.transaction():
             if is_of_interest or self._has_changes:
                 report = as_logged_json(verdict) if is_of_interest else None
@@ -95,11 +93,7 @@ class Evaluation:
     def _find_owed_by_everyone(self) -> Owed:
         """Whatever differs between the base and the head is one change, and any run on record may speak for it."""
         subject = self.subject
-        head = (
-            GitHead(self.files, subject.root, Content(subject.head))
-            if subject.head
-            else open_head(self.files, subject.root)
-        )
+        head = self._open_subjects_head()
         differences = {}
         if isinstance(head, GitHead):
             differences = head.find_differences(Content(head.content.tree if subject.base is None else subject.base))
@@ -110,21 +104,18 @@ class Evaluation:
             differences |= self._find_left_by_the_latest_session()
         entries: list[Entry] = [change for change in queries.load_recent_changes(self.ledger) if change.is_ignored]
         entries += queries.load_recent_runs(self.ledger)
-        for path, (before, after) in differences.items():
-            entries.append(
-                Change(0, MAIN, head.root, relative(path, head.root), before, after, Cause.SHELL, head.repository)
-            )
-        timeline = Timeline(entries, MAIN)
-        timeline.runs = without_distant_runs(timeline.runs, self.ledger, is_thorough=True)
-        return Owed(Work(timeline, head, blames_everyone=True), self.policy, subject.gate)
+        return find_owed_by_all_changes(differences, entries, head, subject.gate)
+
+    def _open_subjects_head(self) -> FolderHead:
+        if self.subject.head:
+            return GitHead(self.files, self.subject.root, Content(self.subject.head))
+        return open_head(self.files, self.subject.root)
 
     def _find_left_by_the_latest_session(self) -> dict[str, Difference]:
         """Return the files that still owe a step, though the agent may have committed them."""
         session = queries.latest_session(self.ledger)
         root = self.subject.root
-        owed = self._find_owed_by_session(
-            queries.load_session(self.ledger, session) if session else [], Stop(root, root)
-        )[0]
-        return {
-            path: Difference(owed.work.edits_at_head(path)[0].before, owed.work.find_id(path)) for path in owed.paths
-        }
+        entries = queries.load_session(self.ledger, session) if session else []
+        owed = self._find_owed_by_session(entries, Stop(root, root))[0]
+        work = owed.work
+        return {path: Difference(work.edits_at_head(path)[0].before, work.find_id(path)) for path in owed.paths}

@@ -37,25 +37,16 @@ def judge_outgoing(
     """Keep the verdict, and return it as it is reported. Return None where there is nothing to say."""
     entries = queries.load_session(files.ledger, session, with_all_changes=True)
     head = GitHead(files, stop.root, content.head, content.base)
-    before = files.worktree(stop.root).find_ids(files.worktree(stop.root).present, content.written)
-    entries += [
-        Change(0, MAIN, stop.root, path, before[path], UNWRITTEN, Cause.SHELL, head.repository) for path in before
-    ]
-    checked = files.ledger.keep_content(content.checked)
-
-    def with_guards(guards: Sequence[Run]) -> list[Entry]:
-        runs = [RunEntry(0, MAIN, run, root=stop.root, content=checked, repository=head.repository) for run in guards]
-        return [*entries, *runs]
-
-    guarded = with_guards(push.guards)
-    owed = _find_owed(guarded, head)
+    entries += _list_coming_edits(content, head)
+    entries += _list_coming_runs(push.guards, content, head)
+    owed = _find_owed(entries, head)
     verdict = judge([owed], stop, files.policy)
     if by_verify := _find_runs_by_verify(verdict, push):
-        guarded = with_guards([*push.guards, *by_verify])
-        owed = _find_owed(guarded, head)
+        entries += _list_coming_runs(by_verify, content, head)
+        owed = _find_owed(entries, head)
         verdict = judge([owed], stop, files.policy)
     if push.kind is not Kind.COMMIT and verdict.ruling is Ruling.VERIFIED:
-        verdict = _with_others(verdict, find_statuses_of_all_changes(guarded, head, content.base))
+        verdict = _with_others(verdict, find_statuses_of_all_changes(entries, head, content.base))
     is_guarded = bool(push.guards) or push.verified is not None
     is_blind = content.is_edited_anywhere and not is_guarded and verdict.ruling is not Ruling.WAIVED
     if not verdict.statuses and not is_blind:
@@ -92,6 +83,18 @@ def find_unpushed_fixes(entries: Sequence[Entry], owed: Owed, files: ProjectFile
     return (Finding(findings.Kind.UNPUSHED_FIX, fixes[0], failed[0]),)
 
 
+def _list_coming_edits(content: OutgoingContent, head: GitHead) -> list[Change]:
+    """Return the edits that the line makes before it pushes."""
+    before = head.worktree.find_ids(head.worktree.present, content.written)
+    return [Change(0, MAIN, head.root, path, before[path], UNWRITTEN, Cause.SHELL, head.repository) for path in before]
+
+
+def _list_coming_runs(guards: Sequence[Run], content: OutgoingContent, head: GitHead) -> list[RunEntry]:
+    """Return the runs that must pass for the line to get as far as its push."""
+    checked = head.files.ledger.keep_content(content.checked)
+    return [RunEntry(0, MAIN, run, root=head.root, content=checked, repository=head.repository) for run in guards]
+
+
 def _find_owed(entries: Sequence[Entry], head: GitHead) -> Owed:
     """No stop has settled anything for a commit, and only the latest prompt's waivers hold."""
     prompts = [entry for entry in entries if isinstance(entry, Prompt)]
@@ -103,11 +106,8 @@ def _find_owed(entries: Sequence[Entry], head: GitHead) -> Owed:
 def _find_runs_by_verify(verdict: Verdict, push: PushCommand) -> list[Run]:
     if push.verified is None:
         return []
-    return [
-        own_run(step, Outcome.PASSED)
-        for step in verdict.steps_to_run
-        if step.name in push.verified or not push.verified
-    ]
+    steps = [step for step in verdict.steps_to_run if not push.verified or step.name in push.verified]
+    return [own_run(step, Outcome.PASSED) for step in steps]
 
 
 def _with_others(verdict: Verdict, statuses: Sequence[StepStatus]) -> Verdict:
@@ -136,7 +136,7 @@ def _rule(verdict: Verdict, entries: Sequence[Entry], files: ProjectFiles, is_bl
 
 
 def _count_refusals(entries: Sequence[Entry]) -> int:
-    """Since the latest prompt."""
+    """Count those since the latest prompt."""
     refusals = 0
     for entry in entries:
         if isinstance(entry, Prompt):

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from verifier.entries import RunEntry
 from verifier.ledger.database import Ledger
 
-MAX_COMMITS, MAX_CONTENTS = 5, 30
+MAX_COMMITS = 5
+MAX_CONTENTS = 30
 THOROUGHNESS = 5  # times as many for a push or a command, which may take longer than a stop
 
 

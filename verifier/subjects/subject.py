@@ -52,8 +52,8 @@ class Subject(NamedTuple):
     def policy(self, ledger: Ledger) -> Policy:
         match self.policy_source:
             case PolicySource.SESSION:
-                return sources.of_session(ledger.state(self.session), self.root)
+                return sources.load_session_policy(ledger.state(self.session), self.root)
             case PolicySource.WORKTREE:
-                return sources.of_texts(texts.of_worktree(self.root))
+                return sources.load_policy(texts.read_from_worktree(self.root))
             case PolicySource.BASE:
-                return sources.of_texts(texts.of_commit(self.root, self.base or ""))
+                return sources.load_policy(texts.read_from_commit(self.root, self.base or ""))

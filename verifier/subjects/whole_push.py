@@ -5,28 +5,20 @@ from collections.abc import Mapping, Sequence
 
 from checks.evidence.credit import own_run
 from checks.model import Gate, Outcome, Step
-from checks.paths import relative
-from verifier.entries import Cause, Change, Entry, RunEntry
+from verifier.entries import Entry, RunEntry
 from verifier.judge.owed import Owed
 from verifier.judge.step_status import StepStatus, find_status
-from verifier.judge.timeline import Timeline
-from verifier.judge.work import PlacedRun, Work
+from verifier.judge.work import PlacedRun
+from verifier.subjects.all_changes import find_owed_by_all_changes
 from verifier.subjects.heads import GitHead
-from verifier.subjects.recent_runs import without_distant_runs
-from verifier.values import MAIN, Content, Difference
+from verifier.values import Content, Difference
 
 
 def find_statuses_of_all_changes(entries: Sequence[Entry], head: GitHead, base: Content) -> list[StepStatus]:
     """Return the state of each step whose inputs differ from the remote's, whoever changed them."""
     differences = head.find_differences(base)
-    changes = [
-        Change(0, MAIN, head.root, relative(path, head.root), before, after, Cause.SHELL, head.repository)
-        for path, (before, after) in differences.items()
-    ]
-    timeline = Timeline([*(entry for entry in entries if isinstance(entry, RunEntry)), *changes], MAIN)
-    timeline.runs = without_distant_runs(timeline.runs, head.files.ledger, is_thorough=True)
-    owed = Owed(Work(timeline, head, blames_everyone=True), head.files.policy, Gate.PUSH)
-
+    runs = [entry for entry in entries if isinstance(entry, RunEntry)]
+    owed = find_owed_by_all_changes(differences, runs, head, Gate.PUSH)
     unread = {path: ids for path, ids in differences.items() if path not in owed.paths}
     owed.steps = _find_steps_that_open(unread, owed) | owed.steps
     return [find_status(step, owed)._replace(is_held=False) for step in owed.steps if not step.is_proof]

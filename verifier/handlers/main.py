@@ -22,8 +22,9 @@ from verifier.hosts.base import (
     Waiting,
 )
 from verifier.hosts.interface import Host
-from verifier.ledger import database
+from verifier.ledger import database, relocation
 from verifier.ledger.database import Ledger, LedgerError
+from verifier.ledger.pruning import prune
 from verifier.record.recorder import Recorder
 from verifier.values import MAIN, Json
 
@@ -38,14 +39,18 @@ class Hook(NamedTuple):
 def main(payload: bytes, host_name: str = hosts.DEFAULT) -> int:
     now = time.time()
     began = now - time.process_time()
-    host, event, folder = hosts.host_named(hosts.DEFAULT), Event(), worktrees.user_state_folder()
+    # A fault is told with whichever of these are known by then.
+    host = hosts.host_named(hosts.DEFAULT)
+    event = Event()
+    folder = worktrees.user_state_folder()
     answer = Answer()
     try:
         host = hosts.host_named(host_name)
-        fields = _parsed(payload)
+        fields = _parse_payload(payload)
         if not (sender := hosts.sender_of(fields, expected=host)):
             return 0
-        host, hook = sender, Hook(origin=os.environ.get("VERIFIER_BIN") or host_name, began=began)
+        host = sender
+        hook = Hook(origin=os.environ.get("VERIFIER_BIN") or host_name, began=began)
         for event in host.parse(fields, os.environ, now):
             root = worktrees.root_of(event.project_folder)
             folder = worktrees.state_folder(root)
@@ -60,9 +65,9 @@ def main(payload: bytes, host_name: str = hosts.DEFAULT) -> int:
     return 0
 
 
-def _parsed(payload: bytes) -> Json:
+def _parse_payload(payload: bytes) -> Json:
     try:
-        parsed = json.loads(payload.decode(errors="replace").removeprefix("\ufeff"))
+        parsed = json.loads(payload.decode("utf-8-sig", errors="replace"))
     except (ValueError, RecursionError):
         parsed = None
     if not isinstance(parsed, dict):
@@ -71,11 +76,10 @@ def _parsed(payload: bytes) -> Json:
 
 
 def _heal_and_handle(event: Event, host: Host, root: str, folder: str, hook: Hook) -> Answer:
+    """Handle the event. Try once more after moving a ledger that is read-only, or putting a corrupt one aside."""
     try:
         return _handle(event, host, root, folder, hook)
     except (LedgerError, OSError) as error:
-        from verifier.ledger import relocation
-
         if relocation.is_called_for(error, root, folder):
             return _handle(event, host, root, relocation.relocate(root, folder), hook)
         if not database.is_corruption(error):
@@ -125,11 +129,9 @@ def _answer(event: Event, host: Host, recorder: Recorder) -> Answer:
 
 
 def _keep_house(ledger: Ledger, event: Event, seconds: float) -> None:
-    """A fault here must not cost the answer that is ready."""
+    """Note the hook's time, and now and then drop old rows. A fault here must not cost the answer."""
     try:
         if ledger.add_cost(event.name, seconds) % PRUNE_EVERY == 0 or isinstance(event, SessionStarted):
-            from verifier.ledger.pruning import prune
-
             prune(ledger)
     except LedgerError as error:
         write_log(error, ledger.folder)
