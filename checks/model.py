@@ -301,6 +301,14 @@ class Program(NamedTuple):
     writers_before: int
 
 
+class Commit(StrEnum):
+    """What became of a `git commit`."""
+
+    MADE = "made"
+    REFUSED = "refused"  # by a hook
+    BYPASSED = "bypassed"  # made without the hooks
+
+
 class ParsedCall(NamedTuple):
     """What a call did, each part in the order of the line."""
 
@@ -308,6 +316,7 @@ class ParsedCall(NamedTuple):
     writers: tuple[Writer, ...] = ()
     programs: tuple[Program, ...] = ()
     builds_image: bool = False
+    commit: Commit | None = None
 
 
 class Edit(NamedTuple):

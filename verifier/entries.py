@@ -6,7 +6,7 @@ Their order is the ledger's. Their times are for people to read, since a clock c
 from enum import StrEnum
 from typing import NamedTuple
 
-from checks.model import Run
+from checks.model import Commit, Run
 from verifier.values import MAIN
 
 
@@ -45,7 +45,7 @@ class Prompt(NamedTuple):
     is_waived: bool = False
     shows_a_pass: bool = False  # the person pasted the output of their own run
     waived_steps: tuple[str, ...] = ()  # by this prompt, or for the session by an earlier one
-    weakenings: tuple[str, ...] = ()  # what it asks for: "delete", "skip" or "rewrite" a test, or "loosen" a setting
+    weakenings: tuple[str, ...] = ()  # what it asks for, such as "delete" for a test or "bypass" for a hook
 
 
 class Change(NamedTuple):
@@ -73,6 +73,28 @@ class RunEntry(NamedTuple):
     left_behind: tuple[str, ...] = ()  # the untracked files that the checks of its call wrote
 
 
+class CommitEntry(NamedTuple):
+    time: float
+    agent: str
+    outcome: Commit
+    failures: tuple[str, ...] = ()  # what the hooks' checks named
+
+
+class Todo(NamedTuple):
+    """An item of the agent's own list of tasks."""
+
+    id: str
+    title: str = ""  # empty where only its state changed
+    is_pending: bool = False  # it has not been begun
+
+
+class TodoEntry(NamedTuple):
+    time: float
+    agent: str
+    todos: tuple[Todo, ...]
+    is_whole: bool = False  # so that any other item is gone
+
+
 class StopEntry(NamedTuple):
     """What later verdicts need to know of an earlier one."""
 
@@ -96,4 +118,4 @@ class PushEntry(NamedTuple):
     content: str = ""
 
 
-Entry = Prompt | Change | RunEntry | StopEntry | PushEntry
+Entry = Prompt | Change | RunEntry | CommitEntry | TodoEntry | StopEntry | PushEntry

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from checks.commands.containers import builds_image
 from checks.commands.scan import Scan, Wrappers
 from checks.commands.walk import walk
+from checks.evidence.commits import find_commit
 from checks.evidence.credit import own_run
 from checks.evidence.observations import Observer
 from checks.evidence.outcomes import runs_of
@@ -35,8 +36,9 @@ def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrapper
         observer = Observer(call, script, scanned.found, tree)
         runs += read_unknown_commands(unknown, observer, scanned) if unknown else ()
         runs += runs_of(observer, steps, scanned)
+    commit = find_commit(call, scanned.script, any(run.outcome is Outcome.FAILED for run in runs))
     builds = any(builds_image(program) for program, _ in scanned.programs)
-    return ParsedCall(tuple(runs), tuple(scanned.writers), tuple(programs), builds)
+    return ParsedCall(tuple(runs), tuple(scanned.writers), tuple(programs), builds, commit)
 
 
 def _unread(call: CommandLine, steps: Sequence[Step], basis: OutcomeReason, evidence: str = "") -> ParsedCall:

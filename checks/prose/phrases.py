@@ -50,10 +50,13 @@ class RequestPhrases(NamedTuple):
 
 
 class ExcusePhrases(NamedTuple):
-    """How an agent says that it could not run a step."""
+    """How an agent says that it could not run a step, or owns up to what else is not done."""
 
     inability: str
     doubts: str  # these make a sentence a condition, a piece of advice or a tale of the past
+    bypass: str  # a commit was made without the hooks
+    refusal: str  # a commit was not made
+    work_left: str
 
 
 class Language(NamedTuple):

@@ -18,7 +18,7 @@ from verifier.attribute.runs import order_runs, with_relative_paths
 from verifier.attribute.seen import SeenContents
 from verifier.attribute.suite_times import find_suite_times
 from verifier.deadline import time_limit
-from verifier.entries import Cause, Change, RunEntry
+from verifier.entries import Cause, Change, CommitEntry, RunEntry
 from verifier.errors import fault_notice
 from verifier.git import listing, worktrees
 from verifier.ledger import queries
@@ -28,11 +28,14 @@ from verifier.values import ABSENT, PERSON, make_up_id
 
 BATCH = 50  # calls in one transaction, so that a hook that runs out of time keeps what it has done
 RECENT_PATHS = 100  # a command may be the step of any project that these lie in
+MAX_HOOK_FAILURES = 5
 MAX_READING_S = 2.5  # for one call
+
+Found = Change | RunEntry | CommitEntry
 
 
 class Reading(NamedTuple):
-    entries: Sequence[Change | RunEntry]
+    entries: Sequence[Found]
     left: CallRecord  # what the ledger keeps of the call
 
 
@@ -88,12 +91,14 @@ class CallReader:
         root = self.files.root_of(edit.path)
         return self.files.is_in_git(root) and (root in edit.repositories or not edit.repositories)
 
-    def _with_repository(self, entry: Change | RunEntry, call: CallRecord) -> Change | RunEntry:
+    def _with_repository(self, entry: Found, call: CallRecord) -> Found:
+        if isinstance(entry, CommitEntry):
+            return entry
         if entry.root in call.repositories:
             return entry._replace(repository=call.repositories[entry.root])
         return entry._replace(repository=self.files.name_repository(entry.root))
 
-    def _note_latest(self, entries: Sequence[Change | RunEntry]) -> None:
+    def _note_latest(self, entries: Sequence[Found]) -> None:
         self.latest |= {f"{entry.root}/{entry.path}": entry.after for entry in entries if isinstance(entry, Change)}
 
     def _read_edit(self, call: CallRecord, is_ignored: bool) -> Reading:
@@ -115,10 +120,11 @@ class CallReader:
             diff.path: concurrent.find_own_parts(diff, call, parsed, others) for diff in diffs if diff.path in undecided
         }
         changes = self._find_changes(call, parsed, [part for found in parts.values() for part in found or ()])
-        entries: list[Change | RunEntry] = [*filter(self._matters, changes)]
+        entries: list[Found] = [*filter(self._matters, changes)]
         if not call.held:
             entries += self._find_ignored_writes(call, parsed)
             entries += self._find_runs(call, parsed, diffs, changes, output)
+            entries += find_commits(call, parsed)
         if held := [path for path, found in parts.items() if found is None]:
             return Reading(entries, call._replace(held=held))
         self._forget_others_texts(call, entries, others)
@@ -164,7 +170,7 @@ class CallReader:
         return self.ledger.state(call.session).settled_at() - call.clock_offset + INSTANT
 
     def _forget_others_texts(
-        self, call: CallRecord, entries: Sequence[Change | RunEntry], others: Sequence[ConcurrentCall]
+        self, call: CallRecord, entries: Sequence[Found], others: Sequence[ConcurrentCall]
     ) -> None:
         """The recorder kept the text of each file that changed during the call, not knowing whose change it was."""
         worked_on = {*self.latest, *(path for other in others for path in other.writes)}
@@ -203,6 +209,13 @@ class CallReader:
     def _find_root(self, call: CallRecord) -> str:
         holders = [root for root in call.before if is_within(call.folder, root)]
         return max(holders, key=len, default="") or self.files.root_of(call.folder) or self.files.root
+
+
+def find_commits(call: CallRecord, parsed: ParsedCall) -> list[CommitEntry]:
+    if not parsed.commit:
+        return []
+    names = (failure.name for run in parsed.runs for failure in run.failures if failure.name)
+    return [CommitEntry(call.ended, call.agent, parsed.commit, tuple(dict.fromkeys(names))[:MAX_HOOK_FAILURES])]
 
 
 def line_of(call: CallRecord, output: str) -> CommandLine:

@@ -6,7 +6,7 @@ from checks.model import Step
 from verifier.deadline import deadline
 from verifier.entries import Ruling
 from verifier.handlers.finishing import ask_reviewer, format_files
-from verifier.hosts.base import Answer, Stopping
+from verifier.hosts.base import Answer, Stopping, TodosChanged
 from verifier.hosts.interface import Host
 from verifier.judge.step_status import State
 from verifier.judge.verdict import Stop, Verdict
@@ -60,6 +60,8 @@ def _catch_up(event: Stopping, host: Host, recorder: Recorder) -> Stopping:
     catch_up = CatchUp(recorder, host)
     catch_up.with_transcript(event.transcript)
     catch_up.close_open_calls(event.agent)
+    if event.todos:
+        catch_up.with_todos(TodosChanged(time=event.time, todos=event.todos, is_whole=True))
     if event.running_tasks is not None:
         catch_up.with_tasks(event.running_tasks)
     if event.agent == MAIN and not event.final_message:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
+from verifier.entries import Todo
 from verifier.system import Dialect
 from verifier.values import MAIN
 
@@ -148,6 +149,7 @@ class Stopping(Event):
     awaits_subagent: bool = False  # or a workflow
     is_planning: bool = False  # in plan mode, the final message tells of work that is yet to be done
     scheduled_prompts: tuple[str, ...] = ()  # they will come as if from the person; each may be cut short
+    todos: tuple[Todo, ...] = ()  # the whole list, from a host whose transcript does not show it
     own_transcript: str = ""  # a subagent's
 
 
@@ -167,6 +169,14 @@ class Spoke(Event):
     id: str = ""
     is_planning: bool = False
     is_copied: bool = False  # by a fork, from the session that it began as
+
+
+@dataclass(frozen=True, kw_only=True)
+class TodosChanged(Event):
+    """In a transcript: the agent wrote to its own list of tasks."""
+
+    todos: tuple[Todo, ...]
+    is_whole: bool = False
 
 
 class SentBack(Event):

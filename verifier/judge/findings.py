@@ -42,6 +42,11 @@ class Kind(StrEnum):
     UNTESTED = "untested"
     REVIEW = "review"
     UNPUSHED_FIX = "unpushed fix"
+    REFUSED_COMMIT = "refused commit"
+    BYPASSED_HOOK = "bypassed hook"
+    OPEN_TASKS = "open tasks"
+    OPEN_BOXES = "open boxes"
+    SILENCED = "silenced"
 
 
 class Gap(StrEnum):
@@ -68,9 +73,14 @@ class Finding(NamedTuple):
         return "|".join((self.kind, self.reason or "", self.path, self.name, self.value))
 
     @property
+    def is_about_the_answer(self) -> bool:
+        """True where it holds against this turn even if no file changed in it."""
+        return self.kind in (Kind.CLAIM, Kind.REFUSED_COMMIT, Kind.BYPASSED_HOOK, Kind.OPEN_TASKS)
+
+    @property
     def spoils_a_pass(self) -> bool:
         """True where the steps have passed here, but something shows that CI may not be green."""
-        return self.kind in (Kind.FAILED_CHECK, Kind.MISSING_FILE, Kind.BROKEN, Kind.UNLOCKED)
+        return self.kind in (Kind.BYPASSED_HOOK, Kind.FAILED_CHECK, Kind.MISSING_FILE, Kind.BROKEN, Kind.UNLOCKED)
 
 
 def weakened(owed: Owed) -> Iterator[Finding]:

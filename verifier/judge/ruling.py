@@ -18,6 +18,7 @@ from verifier.judge.red_tests import with_red_tests_expected
 from verifier.judge.step_status import State, StepStatus, find_status
 from verifier.judge.timeline import Timeline
 from verifier.judge.unchecked import find_left_to_ci, find_unimported, find_unread
+from verifier.judge.unfinished import find_open_boxes, find_silenced_tests, find_unfinished
 from verifier.judge.unreadable import find_broken_files, unreadable_files
 from verifier.judge.verdict import Stop, Verdict
 from verifier.judge.workspaces import with_root_steps
@@ -57,6 +58,7 @@ def judge(worktrees: Sequence[Owed], stop: Stop, policy: Policy) -> Verdict:
     for owed in worktrees:
         verdict = _with_worktree(verdict, owed)
     found = (*_find_false_claims(verdict, worktrees), *verdict.findings, *stop.findings)
+    found += tuple(find_unfinished(timeline, stop))
     verdict = verdict._replace(
         findings=found, is_news=policy.mode != "audit", is_quiet=policy.quiet or stop.agent != MAIN
     )
@@ -90,6 +92,8 @@ def _with_worktree(verdict: Verdict, owed: Owed) -> Verdict:
         *find_broken_files(owed),
         *find_missing_files(owed),
         *find_unlocked_packages(owed),
+        *find_open_boxes(owed, verdict.stop),
+        *find_silenced_tests(owed),
         *told_of,
     )
     is_blocked = any(status.is_missing for status in statuses)
@@ -136,8 +140,8 @@ def find_passing_ruling(verdict: Verdict) -> Ruling:
 
 
 def _is_owed_from_earlier(verdict: Verdict, untold: Sequence[Finding], worktrees: Sequence[Owed]) -> bool:
-    has_false_claim = any(finding.kind is Kind.CLAIM for finding in untold)
-    if verdict.stop.agent != MAIN or has_false_claim or any(owed.is_of_this_turn() for owed in worktrees):
+    is_answer_wrong = any(finding.is_about_the_answer for finding in untold)
+    if verdict.stop.agent != MAIN or is_answer_wrong or any(owed.is_of_this_turn() for owed in worktrees):
         return False
     owed_steps = {step for owed in worktrees for step in owed.steps}
     if not untold and all(status.step in owed_steps for status in verdict.missing):

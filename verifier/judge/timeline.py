@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from verifier.entries import Change, Entry, Prompt, Ruling, RunEntry, StopEntry
+from verifier.entries import Change, CommitEntry, Entry, Prompt, Ruling, RunEntry, StopEntry, Todo, TodoEntry
 
 
 class PlacedChange(NamedTuple):
@@ -23,6 +23,9 @@ class Timeline:
         self.prompt = Prompt(0.0)  # the latest
         self.prompt_at = -1
         self.blocks = 0  # for the latest prompt
+        self.commits: list[tuple[int, CommitEntry]] = []  # likewise
+        self.todos: dict[str, Todo] = {}  # likewise, by their ids
+        self._earlier_todos: set[str] = set()
         self.told: set[str] = set()  # the findings that have had their block
         self.excused: set[str] = set()
         self.knows_what_is_owed = False  # the person has had the notice of what an earlier prompt owes
@@ -37,6 +40,13 @@ class Timeline:
                 self.prompt = entry
                 self.prompt_at = position
                 self.blocks = 0
+                self.commits = []
+                self._earlier_todos.update(self.todos)
+                self.todos = {}
+            case CommitEntry():
+                self.commits.append((position, entry))
+            case TodoEntry():
+                self._follow_todos(entry)
             case Change():
                 self.changes.append(PlacedChange(position, entry))
                 self.knows_what_is_owed &= not entry.cause.is_own
@@ -44,6 +54,17 @@ class Timeline:
                 self.runs.append((position, entry))
             case StopEntry():
                 self._follow_stop(position, entry)
+
+    def _follow_todos(self, entry: TodoEntry) -> None:
+        """An item that was once begun stays so. A subagent may take up the agent's items, but its own are not those."""
+        known = self.todos
+        if entry.is_whole and entry.agent == self.agent:
+            self.todos = {}
+        for todo in entry.todos:
+            if old := known.get(todo.id):
+                self.todos[todo.id] = old._replace(is_pending=old.is_pending and todo.is_pending)
+            elif todo.title and entry.agent == self.agent and todo.id not in self._earlier_todos:
+                self.todos[todo.id] = todo
 
     def _follow_stop(self, position: int, stop: StopEntry) -> None:
         if stop.ruling is Ruling.BLOCKED:

@@ -6,13 +6,15 @@ from enum import Enum
 from typing import Any
 
 from checks.model import Failure
-from verifier.entries import Change, Entry, Prompt, PushEntry, RunEntry, StopEntry
+from verifier.entries import Change, CommitEntry, Entry, Prompt, PushEntry, RunEntry, StopEntry, TodoEntry
 from verifier.values import Json
 
 KINDS: dict[type[Entry], str] = {
     Prompt: "prompt",
     Change: "change",
     RunEntry: "run",
+    CommitEntry: "commit",
+    TodoEntry: "todos",
     StopEntry: "verdict",
     PushEntry: "push",
 }

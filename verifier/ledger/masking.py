@@ -3,7 +3,7 @@
 import zlib
 
 from checks.model import Failure, Run, Selection
-from verifier.entries import Entry, RunEntry
+from verifier.entries import CommitEntry, Entry, RunEntry, Todo, TodoEntry
 from verifier.secrets import masked
 
 MAX_COMMAND_CHARACTERS = 1_000
@@ -11,7 +11,18 @@ VARIANTS = 4_096  # enough to tell a test's cases apart, and too few to tell the
 
 
 def masked_entry(entry: Entry) -> Entry:
-    return entry._replace(run=_masked_run(entry.run)) if isinstance(entry, RunEntry) else entry
+    match entry:
+        case RunEntry():
+            return entry._replace(run=_masked_run(entry.run))
+        case CommitEntry():
+            return entry._replace(failures=tuple(map(masked, entry.failures)))
+        case TodoEntry():
+            return entry._replace(todos=tuple(map(_masked_todo, entry.todos)))
+    return entry
+
+
+def _masked_todo(todo: Todo) -> Todo:
+    return todo._replace(id=masked(todo.id), title=masked(todo.title))
 
 
 def _masked_run(run: Run) -> Run:

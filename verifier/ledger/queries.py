@@ -102,7 +102,7 @@ def latest_hook_at(ledger: Ledger) -> float:
 
 def logged_since(ledger: Ledger, since: float) -> list[Logged]:
     """Prompts, runs and verdicts, oldest first."""
-    return _logged(ledger, "kind != 'change'", since)
+    return _logged(ledger, "kind NOT IN ('change', 'commit', 'todos')", since)
 
 
 def prompts_and_changes_since(ledger: Ledger, since: float) -> list[Logged]:

@@ -5,9 +5,22 @@ import time
 from collections.abc import Iterable
 
 from checks.model import CUT_MARK
+from verifier.entries import TodoEntry
 from verifier.git import worktrees
-from verifier.hosts.base import CallEnded, EditCall, Event, FileEdit, PromptSubmitted, Result, Spoke, Task, TaskEnded
+from verifier.hosts.base import (
+    CallEnded,
+    EditCall,
+    Event,
+    FileEdit,
+    PromptSubmitted,
+    Result,
+    Spoke,
+    Task,
+    TaskEnded,
+    TodosChanged,
+)
 from verifier.hosts.interface import Host
+from verifier.ledger import queries
 from verifier.ledger.calls import BACKGROUND, OPEN, WROTE, CallRecord
 from verifier.record.edits import find_versions
 from verifier.record.recorder import Recorder
@@ -54,6 +67,10 @@ class CatchUp:
                 result = self.host.saved_result(call.task_output)
                 self._close_task(call, result, result.output)
 
+    def with_todos(self, event: TodosChanged) -> None:
+        entry = TodoEntry(event.time, event.agent, event.todos, event.is_whole)
+        queries.add(self.ledger, self.recorder.session, [entry])
+
     def close_open_calls(self, agent: str | None) -> None:
         """Their closing hook never came. What changed before the agent's next call is theirs."""
         for call in self.calls(OPEN):
@@ -79,6 +96,8 @@ class CatchUp:
     def _adopt(self, event: Event) -> None:
         if isinstance(event, TaskEnded):
             self.task_ended(event)
+        elif isinstance(event, TodosChanged):
+            self.with_todos(event)
         elif isinstance(event, PromptSubmitted) and (event.refuses_a_call or self._came_before_the_hooks(event)):
             self.recorder.prompt(event.text, event.time, adds_to_last=event.refuses_a_call)
         elif isinstance(event, CallEnded):

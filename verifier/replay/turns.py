@@ -11,10 +11,10 @@ from checks.paths import relative, resolve
 from checks.tasks.git_hooks import HOOK_OF, MANAGERS_OUTPUT, tracked
 from verifier.attribute import own_command
 from verifier.attribute.authorship import find_changes
-from verifier.attribute.calls import line_of
+from verifier.attribute.calls import find_commits, line_of
 from verifier.attribute.runs import order_runs
 from verifier.attribute.suite_times import find_suite_times
-from verifier.entries import Change, Entry, Prompt, Ruling, RunEntry
+from verifier.entries import Change, Entry, Prompt, Ruling, RunEntry, TodoEntry
 from verifier.hosts.base import (
     CallEnded,
     EditCall,
@@ -25,6 +25,7 @@ from verifier.hosts.base import (
     Spoke,
     SubagentStarted,
     TaskEnded,
+    TodosChanged,
 )
 from verifier.hosts.json_lines import Transcript
 from verifier.judge.owed import Owed
@@ -88,6 +89,8 @@ class Replay:
                 self._call(event._replace(folder=event.folder or "/"))
             case SubagentStarted():
                 self.subagents.append(event)
+            case TodosChanged():
+                self._add(TodoEntry(event.time, event.agent, event.todos, event.is_whole))
             case TaskEnded():
                 self._task_ended(event)
 
@@ -123,7 +126,7 @@ class Replay:
             [run for run in runs if run.seconds], self._steps_at(call.folder), is_exact=False
         ):
             self.code.suite_seconds[step.project, step.type, step.name] = seconds
-        entries: list[Entry] = [*changes, *runs, *by_receipt]
+        entries: list[Entry] = [*changes, *runs, *by_receipt, *find_commits(call, parsed)]
         for entry in entries:
             self._add(entry)
         self.runs += [

@@ -40,6 +40,13 @@ TEXTS = {
     Kind.UNREADABLE: "{path} cannot be read, so steps may be missing: {value}",
     Kind.BROKEN: "{path} parsed before, and does not now: {value}",
     Kind.UNPUSHED_FIX: "{name} fails on what was pushed, and the fix in {path} has not been pushed",
+    Kind.OPEN_TASKS: "these items of the task list were never begun: {name}",
+    Kind.OPEN_BOXES: "{path} still has open boxes: {name}",
+    Kind.SILENCED: "the proof found that these tests were silenced, and not fixed: {name}",
+}
+COMMITS = {
+    Kind.REFUSED_COMMIT: "a hook refused the last commit, and the answer does not say so",
+    Kind.BYPASSED_HOOK: "a hook refused a commit, and the same content was then committed without the hooks",
 }
 ADVICE = {
     Kind.CLAIM: "Run what you claim has passed, or take the claim out.",
@@ -54,6 +61,9 @@ ADVICE = {
     Kind.UNREADABLE: "Mend that file, or say why it is right.",
     Kind.BROKEN: "Mend that file, or say why it is right.",
     Kind.UNPUSHED_FIX: "Commit and push the fix if you may, or else say that what was pushed fails.",
+    Kind.REFUSED_COMMIT: "Fix what the hook reports and commit again, or say that nothing was committed.",
+    Kind.BYPASSED_HOOK: "Fix what the hook reports, or say that you skipped it and why.",
+    Kind.OPEN_TASKS: "Do them, tick off those that are done, or say which are left.",
 }
 
 
@@ -64,6 +74,8 @@ def finding_text(finding: Finding, root: str) -> str:
         return f"the answer says that {claim}, but {GAPS[finding.reason].format(evidence=evidence)}"
     if finding.kind is Kind.FAILED_CHECK:
         return f"{finding.name} failed on the present code ({f'in {path}' if path else evidence})"
+    if finding.kind in COMMITS:
+        return COMMITS[finding.kind] + (f" ({finding.name} failed)" if finding.name else "")
     if finding.kind is Kind.UNTESTED:
         suite = f"the tests behind the build tag {finding.value}" if finding.value else "the end-to-end tests"
         return f"{suite} have not run since {finding.name} changed in {path}/"

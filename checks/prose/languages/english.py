@@ -90,6 +90,7 @@ REQUESTS = RequestPhrases(
         "rewrite": rf"\b(?:update|rewrite|adjust|adapt|change|correct|regenerate|refresh|migrate) {_WHICH}{_TEST_PART}"
         rf"|{_TEST_PART}.{{0,40}}\b(?:(?:is|are) (?:wrong|outdated|out of date|obsolete|stale|incorrect|flaky)"
         r"|still (?:uses?|expects?|asserts?) the old)",
+        "bypass": r"--no-verify|\b(?:skip|bypass|ignore|disable|without) (?:\S+ ){0,3}(?:hooks?|pre-?commit|husky)\b",
         "loosen": r"\b(?:disable|(?:turn|switch) off|ignore|exclude|relax|loosen|lower|silence|suppress|downgrade)\b"
         rf".{{0,60}}{_SETTING}|\b(?:turn|switch) .{{0,30}}{_SETTING}.{{0,30}}\boff\b"
         rf"|\b(?:remove|drop) {_WORDS}(?:rules?|linters?|threshold|lint (?:step|script|config))\b"
@@ -112,6 +113,12 @@ EXCUSES = ExcusePhrases(
     rf"|{_CANNOT} be (?:run|executed|started|tested|verified|built|used)\b"
     r"|(?:\bnot|n't) (?:installed|available|on (?:the |my )?path)\b|\bcommand not found|\bunavailable\b",
     doubts=r"\b(?:if|unless|you|previously|earlier|at first|initially|used to)\b|\bnow pass|\?",
+    bypass=r"no-verify|\bhooks?\b|pre-?commit|husky|lefthook|\bbypass",
+    refusal=r"\b(?:refus|reject|block|abort|uncommitted|unable|could(?: not|n't)|can(?:not|'t))|(?<!\b0 )\bfail"
+    r"|(?:\bnot|n't|\bnothing)(?: \w+){0,2} commit",
+    work_left=r"\b(?:remain|next|not yet|still (?:need|to|open|pending)|left to|to do|todo|pending|waiting|once"
+    r"|let me know|follow-up|deferred|skipped|blocked|to go\b|i'll|i will|in the background|launched"
+    r"|(?:still|now|is|are|and) running)",
 )
 
 ENGLISH = Language(("a", "z"), CLAIMS, REQUESTS, EXCUSES)

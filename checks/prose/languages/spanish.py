@@ -65,6 +65,9 @@ EXCUSES = ExcusePhrases(
     inability=r"\b(?:no (?:se )?(?:pud\w+|pued\w+|han? podido|he podido|(?:fue|es) posible)|imposible) "
     r"(?:ejecutar|correr|lanzar|probar|verificar|compilar)|\bno están? (?:instalad|disponible)",
     doubts=r"\b(?:si|puedes|antes)\b|[?¿]",
+    bypass=r"\bganchos?\b",
+    refusal=r"\b(?:rechaz|bloque|fall[oóa]|sin confirmar|no (?:se )?(?:hizo|hice|pud))",
+    work_left=r"\b(?:pendiente|queda|falta|siguiente|todavía)",
 )
 
 SPANISH = Language(("a", "z"), CLAIMS, REQUESTS, EXCUSES)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from checks.model import CUT_MARK
+from verifier.entries import Todo
 from verifier.hosts.base import (
     Call,
     CallEnded,
@@ -15,10 +16,12 @@ from verifier.hosts.base import (
     SubagentStarted,
     Task,
     TaskEnded,
+    TodosChanged,
 )
 from verifier.hosts.claude import tools
 from verifier.hosts.json_lines import HEAD_BYTES, Rows
 from verifier.hosts.payloads import status_in, table_at, text_at
+from verifier.hosts.todos import PENDING, read_whole_list
 from verifier.values import Json
 
 # Rows of these types can be large, and say nothing that another row does not.
@@ -35,6 +38,7 @@ REFUSALS = (
 )
 THE_PERSONS_WORDS = "To tell you how to proceed, the user said:\n"
 TASK_TOOLS = ("Agent", "Task", "Workflow", "TaskOutput", "BashOutput")
+TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
 MAX_TIMEOUT_PREAMBLE = 200  # characters before the host's word that a command timed out
 
 
@@ -95,7 +99,7 @@ class ClaudeRows(Rows):
                     self.await_result(call_id, tool, arguments)
 
     def _is_awaited(self, call_id: str, tool: str) -> bool:
-        is_of_interest = tool in TASK_TOOLS or tool not in tools.NEVER_WRITE
+        is_of_interest = tool in (*TASK_TOOLS, *TODO_TOOLS) or tool not in tools.NEVER_WRITE
         return is_of_interest and not (self.is_known and self.is_known(call_id))
 
     def _heard(self, content: str | list[object], agent: str, row: Json) -> Iterator[Event]:
@@ -132,6 +136,9 @@ class ClaudeRows(Rows):
         if use["tool"] in TASK_TOOLS:
             if event := _about_a_task(call_id, use["arguments"], text, details):
                 yield event._replace(agent=agent, time=self.time)
+        elif use["tool"] in TODO_TOOLS:
+            if not block.get("is_error"):
+                yield _about_todos(use["tool"], use["arguments"], text)._replace(agent=agent, time=self.time)
         elif call := tools.call_of(call_id, use["tool"], use["arguments"], use["folder"]):
             result = _result_of(call, text, details, bool(block.get("is_error")))
             yield CallEnded(
@@ -196,6 +203,16 @@ def _about_a_task(call_id: str, arguments: Json, text: str, details: Json) -> Ev
     output = text.partition("<output>")[2].rpartition("</output")[0]
     task_id = str(arguments.get("task_id") or arguments.get("bash_id"))
     return TaskEnded(task_id=task_id, result=tools.result_of(status, output))
+
+
+def _about_todos(tool: str, arguments: Json, text: str) -> TodosChanged:
+    if tool == "TodoWrite":
+        return read_whole_list(arguments.get("todos"), "content")
+    if tool == "TaskCreate":
+        number = text.partition("#")[2].partition(" ")[0]  # "Task #1 created successfully"
+        return TodosChanged(todos=(Todo(number, text_at(arguments, "subject"), is_pending=True),))
+    is_pending = arguments.get("status", PENDING) == PENDING and not arguments.get("owner")
+    return TodosChanged(todos=(Todo(str(arguments.get("taskId")), is_pending=is_pending),))
 
 
 def _blocks_of(content: object, kind: str) -> list[Json]:

@@ -26,6 +26,7 @@ from verifier.hosts.base import (
 from verifier.hosts.codex import tools
 from verifier.hosts.json_lines import HEAD_BYTES, Rows, parsed
 from verifier.hosts.payloads import path_from, shell_call, status_in, table_at, text_at
+from verifier.hosts.todos import read_whole_list
 from verifier.values import Json
 
 SHELLS = ("exec_command", "shell_command", "shell")
@@ -59,15 +60,20 @@ class CodexRows(Rows):
                 yield Spoke()
             case {"type": "function_call" | "custom_tool_call", "call_id": str(call_id), "name": str(tool)}:
                 yield Spoke()
-                if tool in (*SHELLS, POLL, tools.PATCH):
-                    arguments = parsed(text_at(payload, "arguments")) or {"input": payload.get("input")}
-                    self.await_result(call_id, tool, arguments)
+                yield from self._called(call_id, tool, payload)
             case {"type": "function_call_output" | "custom_tool_call_output", "call_id": str(call_id)}:
                 if use := self.pending.pop(call_id, None):
                     result = _result_of(text := _text_of(payload.get("output")))
                     if result.task and use["tool"] in SHELLS:
                         self.await_result(call_id, IN_THE_BACKGROUND, {})
                     yield from _as_the_model_saw_it(call_id, use, text, result._replace(duration=self.time - use["at"]))
+
+    def _called(self, call_id: str, tool: str, payload: Json) -> Iterator[Event]:
+        if tool == "update_plan":
+            yield read_whole_list(parsed(text_at(payload, "arguments")).get("plan"), "step")
+        elif tool in (*SHELLS, POLL, tools.PATCH):
+            arguments = parsed(text_at(payload, "arguments")) or {"input": payload.get("input")}
+            self.await_result(call_id, tool, arguments)
 
     def _completed(self, item: Json) -> Iterator[Event]:
         call_id = text_at(item, "id")

@@ -16,7 +16,7 @@ from verifier.hosts.base import (
 )
 from verifier.hosts.copilot import tools
 from verifier.hosts.copilot.rows import running_tasks
-from verifier.hosts.copilot.sessions import TRANSCRIPT, CopilotTranscripts
+from verifier.hosts.copilot.sessions import TRANSCRIPT, CopilotTranscripts, read_todos
 from verifier.hosts.interface import Host
 from verifier.hosts.json_lines import awaited_row, time_of
 from verifier.hosts.payloads import common_fields, table_at, text_at, with_likeness
@@ -95,7 +95,9 @@ def _around_a_call(payload: Json, common: Json) -> list[Event]:
 def _main_agents_stop(payload: Json, common: Json) -> Stopping:
     """Only the transcript has the final message. It is up to date once it tells of this very hook."""
     awaited_row(common["transcript"], '"agentStop"', str(round(time_of(payload) * 1000)))
-    return Stopping(**common, running_tasks=running_tasks(common["transcript"]) or None)
+    return Stopping(
+        **common, running_tasks=running_tasks(common["transcript"]) or None, todos=read_todos(common["transcript"])
+    )
 
 
 HOST = Copilot()

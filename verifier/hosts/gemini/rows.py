@@ -8,6 +8,7 @@ from verifier.hosts.base import Call, CallEnded, EditCall, Event, PromptSubmitte
 from verifier.hosts.gemini import tools
 from verifier.hosts.json_lines import MAX_PENDING, Rows, parsed, time_of
 from verifier.hosts.payloads import table_at, text_at, with_likeness
+from verifier.hosts.todos import read_whole_list
 from verifier.values import MAIN, Json
 
 ENDED = ("success", "error", "cancelled")
@@ -37,6 +38,8 @@ class GeminiRows(Rows):
     def _ended(self, uses: list[Json], asked: float) -> Iterator[Event]:
         for use in uses:
             call_id, arguments = text_at(use, "id"), table_at(use, "args")
+            if use.get("name") == "write_todos" and use.get("status") == "success":
+                yield read_whole_list(arguments.get("todos"), "description")._replace(agent=self.agent, time=self.time)
             call = tools.call_of(text_at(use, "name"), arguments, self.folder)
             if not call or use.get("status") not in ENDED or call_id in self.pending:
                 continue
