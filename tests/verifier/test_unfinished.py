@@ -112,6 +112,11 @@ def test_only_this_prompts_items_that_were_never_begun_count(entries, answer, na
     assert [finding.name for finding in found] == names
 
 
+def test_open_items_wait_for_work_in_the_background():
+    stop = Stop("/", "/", final_message="Done.", has_background_work=True)
+    assert not find_unfinished(Timeline([Prompt(0), listed("Free shipping")], MAIN), stop)
+
+
 CLAUDE_USE = {"type": "tool_use", "id": "1", "name": "TodoWrite"}
 CLAUDE_ROWS = [
     {

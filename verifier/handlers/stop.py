@@ -80,6 +80,7 @@ def _describe_stop(event: Stopping, host: Host, evaluation: Evaluation) -> Stop:
         final_message=event.final_message,
         has_shell=agent.has_shell or (is_main and evaluation.policy.mode == "run"),  # we run the steps
         awaits_subagent=event.awaits_subagent and is_main,  # a subagent finds itself in that list
+        has_background_work=bool(event.running_tasks or event.scheduled_prompts),
         is_planning=event.is_planning,
     )
 

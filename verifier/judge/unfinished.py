@@ -48,7 +48,7 @@ def _as_finding(kind: Kind, refusal: CommitEntry) -> Finding:
 
 
 def _find_open_todos(timeline: Timeline, stop: Stop) -> Iterator[Finding]:
-    if stop.awaits_subagent or stop.running or leftovers.tells_of_work_left(stop.final_message):
+    if stop.has_background_work or leftovers.tells_of_work_left(stop.final_message):
         return
     titles = [todo.title for todo in timeline.todos.values() if todo.is_pending]
     if titles and not any(leftovers.names_task(stop.final_message, title) for title in titles):

@@ -20,6 +20,7 @@ class Stop(NamedTuple):
     has_shell: bool = True
     running: tuple[Run, ...] = ()  # checks in the background
     awaits_subagent: bool = False
+    has_background_work: bool = False  # of any kind, which may wake the agent
     is_planning: bool = False  # so that it claims nothing
     findings: tuple[Finding, ...] = ()  # those that only git can show
 

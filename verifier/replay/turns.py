@@ -188,6 +188,7 @@ class Replay:
             final_message=message.text,
             running=tuple(run for call in self.background for run in self._parse(call, "").runs),
             awaits_subagent=bool(self.subagents),
+            has_background_work=bool(self.background or self.subagents),
             is_planning=message.is_planning,
         )
         self.entries.sort(key=lambda entry: entry.time)
