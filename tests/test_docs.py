@@ -81,7 +81,7 @@ def test_the_slack_example(tmp_path):
 
 
 def test_the_ecosystem_example(plugin, tmp_path):
-    (module,) = blocks("python", ["ecosystems.md"])
+    (module,) = blocks("python", ["architecture.md"])
     registry = (plugin / "checks/ecosystems/__init__.py").read_text()
     registry = registry.replace("    go,", "    gleam, go,").replace("    go.ECO", "    gleam.ECOSYSTEM, go.ECO")
     subprocess.run(["git", "clone", "-q", plugin, tmp_path / "copy"], check=True)
