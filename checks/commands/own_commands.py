@@ -12,14 +12,15 @@ from checks.ecosystems.file_kinds import is_source
 from checks.model import Step
 from checks.options import parse
 from checks.paths import resolve
-from checks.shell.prefixes import program_of
+from checks.shell.prefixes import Wrappers, program_of
 from checks.shell.statuses import SUCCEEDED, Fact
 from checks.shell.syntax import Unreadable
+from checks.shell.words import CAPTURED
 from checks.tasks.scripts import SHELLS
 from checks.tree import Tree
 
 INTERPRETERS = SHELLS | {"python", "node", "tsx", "ts-node", "bun", "ruby", "perl", "php"}
-PREPARING = frozenset({"cd", "echo", "export", "set", "source", "."})
+PREPARING = frozenset({"cd", "echo", "exit", "export", "set", "source", "."})
 _INSTALLED = r"(?:^|/)(?:\.?venv|node_modules|vendor|usr|opt|\.local|\.cargo|go)/"
 
 
@@ -30,22 +31,40 @@ class OwnCommand(NamedTuple):
     needs: tuple[int, ...]  # the nodes of the parts before it, which must have succeeded too
 
 
+class Part(NamedTuple):
+    """A simple command in a step's own."""
+
+    identity: tuple[str, ...]
+    must_succeed: bool  # for the step to pass. Of `a || b` neither must
+
+
 def find_own_commands(
-    script: Script, steps: Sequence[Step], tree: Tree, wrappers: Sequence[Sequence[str]]
+    script: Script, steps: Sequence[Step], tree: Tree, wrappers: Wrappers
 ) -> dict[int, list[OwnCommand]]:
-    """By the node of each command that completes a step's own, with equal arguments."""
+    """Return them by the node of each command that completes a step's own, with equal arguments."""
     found = defaultdict(list)
-    typed = [(_identify(command), command.node) for command in script.every_command() if command.argv] if steps else []
+    typed = [(_identify(command), command.node) for command in script.every_command() if command.argv and steps]
     for step in steps:
         parts = _list_parts(step, tree, wrappers)
+        while parts and not parts[-1].must_succeed:
+            parts.pop()
         nodes: list[int] = []
         for identity, node in typed if parts else ():
-            if identity == parts[len(nodes)] and node > max(nodes, default=-1):  # not inside the part before
+            if identity == parts[len(nodes)].identity and node > max(nodes, default=-1):  # not inside the part before
                 nodes.append(node)
             if len(nodes) == len(parts):
-                found[node].append(OwnCommand(step, tuple(nodes[:-1])))
+                needs = (earlier for earlier, part in zip(nodes, parts[:-1], strict=False) if part.must_succeed)
+                found[node].append(OwnCommand(step, tuple(needs)))
                 nodes = []
     return found
+
+
+def is_whole_line(step: Step, line: str, script: Script, tree: Tree, wrappers: Wrappers) -> bool:
+    """Whether the line is the step's command, perhaps after a `cd`. Then its status is the step's."""
+    if not line.rstrip(") \n").endswith(step.command.rstrip(") \n")):
+        return False
+    identities = [_identify(command) for command in _without_preparing(script)]
+    return identities == [part.identity for part in _list_parts(step, tree, wrappers)]
 
 
 def find_script(command: Command) -> tuple[str, ...]:
@@ -54,28 +73,28 @@ def find_script(command: Command) -> tuple[str, ...]:
     if words and program_of(words[0]) in INTERPRETERS:
         options = parse(words[1:], "-X -W -o", words=1)
         words = () if options.has("-c -e -n -p --check") else (*options.words, *options.rest)
-    if (
-        not words
-        or not ("/" in words[0] or is_source(words[0]))
-        or re.search(_INSTALLED, words[0].rpartition("bin/")[0])
-    ):
+    path = "".join(words[:1])
+    is_installed = re.search(_INSTALLED, path.rpartition("bin/")[0])
+    if is_installed or not ("/" in path or is_source(path)):
         return ()
-    return resolve(command.folder, words[0]), *words[1:]
+    return resolve(command.folder, path), *words[1:]
 
 
-def _list_parts(step: Step, tree: Tree, wrappers: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
-    """Those of its commands that must succeed for it to. Of `a || b` none must, so the first stands for it."""
+def _list_parts(step: Step, tree: Tree, wrappers: Wrappers) -> list[Part]:
     try:
         script = walk(step.command, step.folder, tree, wrappers)
     except Unreadable:
         return []
-    parts = [part for part in script.commands if part.argv[0] not in PREPARING] or list(script.commands)
     states = script.circuit.solve([Fact(script.node, SUCCEEDED)])
-    needed = [part for part in parts if states[part.node] <= SUCCEEDED]
-    return [_identify(part) for part in needed or parts[:1]]
+    return [Part(_identify(command), states[command.node] <= SUCCEEDED) for command in _without_preparing(script)]
+
+
+def _without_preparing(script: Script) -> Sequence[Command]:
+    return [command for command in script.commands if command.argv[0] not in PREPARING] or script.commands
 
 
 def _identify(command: Command) -> tuple[str, ...]:
     """Return what two spellings of one command share: no launcher, no interpreter, and plain paths."""
     program, *arguments = find_script(command) or (program_of(command.argv[0]), *command.argv[1:])
-    return command.folder, program, *(posixpath.normpath(word) if "/" in word else word for word in arguments)
+    words = (word.partition(CAPTURED)[0] for word in arguments)
+    return command.folder, program, *(posixpath.normpath(word) if "/" in word else word for word in words)

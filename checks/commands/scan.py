@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from checks.commands.containers import Code, find_code
-from checks.commands.own_commands import find_own_commands
+from checks.commands.own_commands import find_own_commands, find_script
 from checks.commands.recognise import recognise
 from checks.commands.script import Command, Script
 from checks.commands.walk import walk
@@ -14,7 +14,7 @@ from checks.ecosystems.python import editable
 from checks.ecosystems.tool import Check
 from checks.model import BUILD, TEST, TYPECHECK, Effect, Run, Selection, Step, Writer
 from checks.options import Options
-from checks.shell.prefixes import program_of
+from checks.shell.prefixes import Wrappers, program_of
 from checks.shell.syntax import Unreadable
 from checks.shell.words import CAPTURED, is_known
 from checks.tasks import affected
@@ -26,8 +26,6 @@ DEPLOYING = frozenset("deploy publish release push upload apply kubectl helm ter
 _PICK_NAMES = "-k -t -run --grep -g --testNamePattern --test-name-pattern"
 _PICK_FILES = "--testFile --testFiles --test-file --testPathPattern --testPathPatterns"
 _CHECK_PACKAGING = ("attw", "publint")  # how a package's types resolve for its users, and not whether they are right
-
-Wrappers = Sequence[Sequence[str]]
 
 
 class Found(NamedTuple):
@@ -65,32 +63,42 @@ class Scan:
         return next((count for program, count in self.programs if program.node in nodes), len(self.writers))
 
     def _visit(self, command: Command, typed: str) -> None:
-        first_found, first_writer, first_unknown = len(self.found), len(self.writers), len(self.unknown)
+        first_found = len(self.found)
+        first_writer = len(self.writers)
+        first_unknown = len(self.unknown)
         if command.inner is None:
-            self._program(command, typed)
+            self._visit_program(command, typed)
         for inner in command.inner or ():
             self._visit(inner, typed)
-        inside, unknown = self.found[first_found:], self.unknown[first_unknown:]
+
+        unknown = self.unknown[first_unknown:]
+        inside = [_as_part_of(command, found, unknown) for found in self.found[first_found:]]
         named = self._as_own_command(command) or self._as_named_task(command, inside, unknown)
-        self.found += [Found(check, command, typed, first_writer) for check in named]
-        if command.inner and (base := affected.git_base(command.argv, command.folder, command.environment, self.tree)):
-            self.found[first_found:] = [_if_affected(found, base) for found in self.found[first_found:]]
-        if command.argv and command.inner:
-            self.found[first_found:] = [_with_runners_options(found, command) for found in self.found[first_found:]]
-        if command.task:
-            step = step_of_task(command.task.name)
-            for place, found in enumerate(inside, first_found):
-                self.found[place] = found._replace(named_task=command) if found.check.step == step else found
-            if command.task.lines is None:
-                self.writers.append(Writer(Effect.UNKNOWN))
-                if not named:
-                    self.unknown.append(command)
+        everything = inside + [Found(check, command, typed, first_writer) for check in named]
+        self.found[first_found:] = self._with_runners_options(everything, command)
+
+        if command.task and command.task.lines is None:
+            self.writers.append(Writer(Effect.UNKNOWN))
+            self.unknown += [] if named else [command]
         self._claim_writers(command, first_writer, has_checks=bool(inside), is_named=bool(named))
-        outlets = command.streams.stdout + command.streams.stderr if command.inner is None else ()
-        if files := [o.file for o in outlets if o.file and not o.filters and not o.file.startswith(CAPTURED)]:
+        if files := _list_redirects(command):
             self.writers.append(edit_of(files, command.folder))
 
-    def _program(self, command: Command, typed: str) -> None:
+    def _with_runners_options(self, inside: list[Found], runner: Command) -> list[Found]:
+        """Narrow the checks by the runner's own options. The task that was asked for comes after those it needs."""
+        task = runner.inner[-1].task if runner.argv and runner.inner else None
+        if not task:
+            return inside
+        base = affected.git_base(runner.argv, runner.folder, runner.environment, self.tree)
+        narrowed = []
+        for found in inside:
+            selection = found.check.selection.skipping(*task.narrowed_by).doubted(*task.in_doubt)
+            if base:
+                selection = selection._replace(since=base, by_package=True)
+            narrowed.append(found._replace(check=found.check._replace(selection=selection)))
+        return narrowed
+
+    def _visit_program(self, command: Command, typed: str) -> None:
         self.programs.append((command, len(self.writers)))
         if known := recognise(command.argv, command.folder, self.tree, command.environment):
             checks = (self._with_imports(check, command) for check in known.checks)
@@ -171,18 +179,24 @@ def _is_aside(program: Command, step: str) -> bool:
     return step == TYPECHECK and bool(program.argv) and program_of(program.argv[0]) in _CHECK_PACKAGING
 
 
-def _if_affected(found: Found, base: str) -> Found:
-    selection = found.check.selection._replace(since=base, by_package=True)
-    return found._replace(check=found.check._replace(selection=selection))
-
-
-def _with_runners_options(found: Found, runner: Command) -> Found:
-    """The task that was asked for comes last, after those that it needs."""
-    task = runner.inner[-1].task if runner.inner else None
-    if not task:
+def _as_part_of(command: Command, found: Found, unknown: Sequence[Command]) -> Found:
+    """Tie a check to the task that is named after its step. Where that is `jest && tsd`, jest alone lacks tsd."""
+    if not command.task or step_of_task(command.task.name) != found.check.step:
         return found
-    selection = found.check.selection.skipping(*task.narrowed_by).doubted(*task.in_doubt)
-    return found._replace(check=found.check._replace(selection=selection))
+    later = (_name_program(program) for program in unknown if program.argv and program.node > found.command.node)
+    tightened_by = dict.fromkeys((*found.check.selection.tightened_by, *later))
+    selection = found.check.selection._replace(tightened_by=tuple(tightened_by))
+    return found._replace(check=found.check._replace(selection=selection), named_task=command)
+
+
+def _name_program(command: Command) -> str:
+    return program_of((find_script(command) or command.argv)[0])
+
+
+def _list_redirects(command: Command) -> list[str]:
+    outlets = command.streams.stdout + command.streams.stderr if command.inner is None else ()
+    files = (outlet.file for outlet in outlets if not outlet.filters)
+    return [file for file in files if file and not file.startswith(CAPTURED)]
 
 
 def _by_name(step: str, tool: str, folder: str, arguments: Sequence[str]) -> Check:

@@ -10,10 +10,12 @@ from checks.ecosystems.tool import ALWAYS_HARMLESS, ALWAYS_HARMLESS_VALUES, Oper
 from checks.model import STRICT, Selection
 from checks.options import Options, is_listed, parse
 from checks.paths import resolve
+from checks.shell.patterns import split_alternatives
 from checks.shell.words import is_known
 from checks.tree import Tree
 
 _ONLY_LEAVES_OUT = r"\s*(?:not\s+|[~!-])[\w:-]+(?:\s*(?:and|&&?|,)\s*(?:not\s+|[~!-])[\w:-]+)*\s*"
+COMPUTED_ARGUMENTS = "arguments that the shell works out"
 _MATCHES_ANY_NAME = ("", ".", ".*")
 _NO_OPERAND = r"-.*|[\d.]*\d%?|true|false|[A-Z_]+=.*|"
 
@@ -63,8 +65,8 @@ def selection_of(tool: Tool, options: Options, folder: str, tree: Tree) -> Selec
     by_name = options.only(tool.names).unless(lambda value: value in _MATCHES_ANY_NAME)
     selection = selection.narrowed(*by_name.as_typed()).skipping(*_skipping(tool, options))
     operands = [*options.words, *options.rest, *options.values(tool.selects)]
-    if not all(map(is_known, operands)):  # such as `$(git ls-files)`, which gets the benefit of the doubt
-        return selection
+    if not all(map(is_known, operands)):  # such as `$(git ls-files)`
+        return selection.doubted(COMPUTED_ARGUMENTS)
     operands = [operand for operand in operands if not re.fullmatch(_NO_OPERAND, operand)]
     if tool.operands is Operands.SOURCES or options.has(tool.related):
         return selection._replace(related_to=tuple(resolve(folder, operand) for operand in operands))
@@ -140,6 +142,5 @@ def _with_filters(selection: Selection, operands: Sequence[str]) -> Selection:
 def _path_parts(pattern: str) -> list[str]:
     """A filter, which may be a simple regular expression, as alternatives with `*` for anything."""
     plain = re.sub(r"\.[*+]|\*\*/?", "*", pattern).replace("\\.", ".").replace("\\", "/")
-    if "|" in plain and (group := re.fullmatch(r"([^()]*)\(([^()]*)\)([^()]*)", plain)):
-        plain = "|".join(group[1] + choice + group[3] for choice in group[2].split("|"))
-    return [posixpath.normpath(part.strip("^$")).lstrip(".") or "*" for part in plain.split("|")]
+    choices = split_alternatives(plain) if "|" in plain else [plain]  # a folder may be named `(shop)`
+    return [posixpath.normpath(choice.strip("^$")).lstrip(".") or "*" for choice in choices]

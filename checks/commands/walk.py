@@ -15,7 +15,7 @@ from checks.commands.script import Command, Script, Shell
 from checks.options import parse as parse_options
 from checks.paths import resolve
 from checks.shell import statuses
-from checks.shell.prefixes import ContainerCommand, program_of, unwrap
+from checks.shell.prefixes import ContainerCommand, Wrappers, program_of, unwrap
 from checks.shell.routes import HIDDEN_BY_RUNNER, PIPE, Outlet, Redirect, Streams, redirected, through
 from checks.shell.syntax import PastLimit, Stage, Statement, Unreadable, parse, statements, text_of
 from checks.shell.words import CAPTURED, PROJECT_FOLDER, STATUS, UNKNOWN, Words, is_known, status_of
@@ -43,7 +43,7 @@ def walk(
     line: str,
     folder: str,
     tree: Tree,
-    wrappers: Sequence[Sequence[str]] = (),
+    wrappers: Wrappers = (),
     runs_git_hooks: bool = True,
     *,
     zsh: bool = False,
@@ -59,7 +59,7 @@ def walk(
 class Walker:
     """Each method returns the circuit's node that holds the exit status of what it walked."""
 
-    def __init__(self, tree: Tree, wrappers: Sequence[Sequence[str]], runs_git_hooks: bool) -> None:
+    def __init__(self, tree: Tree, wrappers: Wrappers, runs_git_hooks: bool) -> None:
         self.tree, self.wrappers, self.runs_git_hooks = tree, wrappers, runs_git_hooks
         self.circuit = statuses.Circuit()
         self.commands: list[Command] = []

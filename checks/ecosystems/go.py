@@ -3,7 +3,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above
 from checks.ecosystems.tool import Check, Extent, Marks, Operands, Progress, Reader, Tool, formatter, located, others
 from checks.model import BUILD, LINT, TEST
@@ -227,6 +226,5 @@ ECOSYSTEM = Ecosystem(
     build_tag=r"//(?:go:build (?:!?\w+ && )*| ?\+build )(?P<tag>(?:e2e|integration|acceptance)\w*)(?![^\n]*\|\|)",
     imports=imports,
     folder_is_package=True,
-    name_filter=name_filters.by_function,
     subtest=r"/[^|]*",
 )

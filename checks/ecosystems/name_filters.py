@@ -3,23 +3,19 @@
 Each function is given the filter and the test's address: its file, its classes or groups, and its name.
 """
 
+import ast
 import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from checks.documents import parse_python
+from checks.shell.patterns import is_found
 
 
 def by_regex(pattern: str, address: Sequence[str]) -> bool:
-    """Jest, Vitest, Mocha, RSpec and PHPUnit search the whole title. Some take a plain text, or `/regex/`."""
-    titles = (" ".join(address[1:]), address[-1])
-    return any(pattern in title or _search(pattern.strip("/"), title) for title in titles)
-
-
-def by_function(pattern: str, address: Sequence[str]) -> bool:
-    """Go's `-run`, which picks subtests after a slash."""
-    return _search(pattern, address[-1])
+    """Most runners search the whole title. Some take a plain text, or `/regex/`."""
+    return any(is_found(pattern.strip("/"), title) for title in (" ".join(address[1:]), address[-1]))
 
 
 def by_module_path(pattern: str, address: Sequence[str]) -> bool:
@@ -50,8 +46,6 @@ def by_property(pattern: str, address: Sequence[str]) -> bool:
 
 def by_expression(pattern: str, address: Sequence[str]) -> bool:
     """The `-k` of pytest: words joined by `and`, `or` and `not`. That of unittest is one such word."""
-    import ast
-
     keywords = [keyword.lower() for keyword in (posixpath.basename(address[0]), *address[1:])]
 
     def holds(node: ast.AST) -> bool:
@@ -71,10 +65,3 @@ def by_expression(pattern: str, address: Sequence[str]) -> bool:
     quoted = re.sub(r"[^\s()]+", lambda word: word[0] if word[0] in ("and", "or", "not") else repr(word[0]), pattern)
     module = parse_python(quoted.strip())
     return module is not None and any(map(holds, module.body))
-
-
-def _search(pattern: str, text: str) -> bool:
-    try:
-        return bool(re.search(pattern, text))
-    except re.error:
-        return False

@@ -1,77 +1,89 @@
 """How a run compares with a step's own command, and with an earlier run."""
 
 import itertools
+import re
 from collections.abc import Sequence
 
 from checks.model import TEST, Failure, Run, Selection, Step
 from checks.paths import is_within
+from checks.shell.patterns import is_found
+
+# With these, pytest, Jest, RSpec and mix run each test whose last result was a failure.
+RERUN_FAILURES = frozenset({"--lf", "--last-failed", "--onlyFailures", "--only-failures", "--failed"})
 
 
 def compare_with_step(run: Run, step: Step) -> Run:
-    """The run, with only its differences from the step's own command held against it.
+    """Return the run, with only its differences from the step's own command held against it.
 
     A dropped option that adds tests or rules makes it too narrow. An unknown one, dropped or added, gives it a doubt.
     """
-    if run.command == step.command:
+    if is_own_command(run.command, step):
         run = run._replace(doubt="", in_image=run.in_image and not step.is_chosen)
-    if _is_named_by_its_command(run, step):
-        return run._replace(selection=run.selection._replace(in_doubt=()))
-    selection, own = run.selection, _find_closest(run, step)
-    added = [option for option in selection.in_doubt if option not in own.in_doubt]
-    present = {*selection.in_doubt, *selection.widened_by, *selection.tightened_by}
-    dropped = [option for option in (*own.in_doubt, *own.tightened_by) if option not in present]
+    selection = run.selection._replace(in_doubt=())
+    if _is_known_by_its_words(run, step):
+        return run._replace(selection=selection)
     if _scope_of(selection) not in map(_scope_of, step.selections):
         selection = selection.without(*(option for part in step.selections for option in part.narrowed_by))
-    doubts = [run.doubt] if run.doubt else []
-    doubts += [
-        f"ran {word} {', '.join(options)}" for word, options in (("with", added), ("without", dropped)) if options
-    ]
-    return run._replace(
-        selection=selection._replace(in_doubt=()).skipping(*list_dropped(run, step)), doubt="; ".join(doubts)
-    )
+    doubts = filter(None, (run.doubt, *_list_doubts(run, step)))
+    return run._replace(selection=selection.skipping(*list_dropped(run, step)), doubt="; ".join(doubts))
+
+
+def is_own_command(typed: str, step: Step) -> bool:
+    """Whether a simple command is the step's own, or one of those that the step's own is made of."""
+    return typed == step.command or typed in map(str.strip, re.split(r"[;&|()\n]", step.command))
 
 
 def list_dropped(run: Run, step: Step) -> list[str]:
     """Return the options of the step's own command that add tests or rules, and that the run lacks."""
-    own = () if _is_named_by_its_command(run, step) else _find_closest(run, step).widened_by
+    own = () if _is_known_by_its_words(run, step) else _find_closest(run, step).widened_by
     return [option for option in own if option not in run.selection.widened_by]
+
+
+def _list_doubts(run: Run, step: Step) -> list[str]:
+    own = _find_closest(run, step)
+    added = [option for option in run.selection.in_doubt if option not in own.in_doubt]
+    dropped = [option for option in own.in_doubt + own.tightened_by if option not in _options_of(run.selection)]
+    differences = (("with", added), ("without", dropped))
+    doubts = [f"ran {word} {', '.join(options)}" for word, options in differences if options]
+    # Where one of the two cannot be read, nothing shows that they do the same, unless they are the same task.
+    is_unread = not run.type or (not step.tools and run.step == step.kind)
+    is_same_task = not run.type and run.tool in step.command.split()
+    if is_unread and not is_same_task and not is_own_command(run.command, step):
+        doubts.append(f"ran {run.tool} in place of {step.command}")
+    return doubts
 
 
 def is_whole(runs: Sequence[Run], step: Step) -> bool:
     """Whether these runs, each from `compare_with_step`, did all that the step's own command does."""
-    if any(_is_named_by_its_command(run, step) and run.selection.is_whole(step.project) for run in runs):
+    if any(_is_known_by_its_words(run, step) and run.selection.is_whole(step.project) for run in runs):
         return True
     if any(run.command == step.command for run in runs):  # its task may choose one of several tools
         return any(_covers(run.selection, part, step.project) for run in runs for part in _parts_of(step))
-    for tool, part in itertools.zip_longest(step.tools, _parts_of(step)):
-        alike = (run for run in runs if run.tool == tool or run.tool not in step.tools)
-        if part and not any(_covers(run.selection, part, step.project) for run in alike):
+    ran = {run.tool for run in runs}
+    if ran < set(step.tools):
+        return False
+    # The parts pair off with the tools, unless one tool has several.
+    tools = step.tools if len(step.tools) == len(_parts_of(step)) else ()
+    for part, tool in itertools.zip_longest(_parts_of(step), tools):
+        alike = (run for run in runs if tool in (run.tool, None) or run.tool not in step.tools)
+        if not any(_covers(run.selection, part, step.project) for run in alike):
             return False
     return True
 
 
-def _is_named_by_its_command(run: Run, step: Step) -> bool:
-    """`verify` ran it, or it is known by its words alone."""
-    return run.tool == step.command and not run.type
-
-
-def _parts_of(step: Step) -> tuple[Selection, ...]:
-    return step.selections or (Selection((step.project,)),)
-
-
 def could_have_met(failure: Failure, earlier: Run, run: Run, step: Step) -> bool:
     """Whether a run looked at all that gave an earlier one this failure."""
-    selection, before = run.selection, earlier.selection
-    picked = [name for name in _list_picked(selection) if name in failure.name]
-    if run.doubt and run.doubt != earlier.doubt and not picked:
+    selection = run.selection
+    is_picked = _is_picked(failure, selection)
+    if run.doubt and run.doubt != earlier.doubt and not is_picked:
         return False
-    if step.kind == TEST and not _options_of(before) <= _options_of(selection):  # as `-tags integration` or `-race`
+    if step.kind == TEST and not _options_of(earlier.selection) <= _options_of(selection):  # as `-tags` or `-race`
         return False
-    if _scope_of(selection) == _scope_of(before):
+    if _scope_of(selection) == _scope_of(earlier.selection) or (is_picked and not failure.path):
         return True
-    if selection.partial and not picked:  # the step's own command may pick, and then it has the last word
-        return is_whole([run], step) and _reaches(selection, failure, before, step.project)
-    return (bool(picked) and not failure.path) or _reaches(selection, failure, before, step.project)
+    if selection.partial and not is_picked and not is_whole([run], step):  # the step's own command may pick
+        return False
+    return _reaches(selection, failure, earlier.selection, step.project)
 
 
 def is_met_by_own_command(failure: Failure, earlier: Run, step: Step) -> bool:
@@ -79,28 +91,48 @@ def is_met_by_own_command(failure: Failure, earlier: Run, step: Step) -> bool:
     return any(could_have_met(failure, earlier, run, step) for run in runs)
 
 
-def _reaches(selection: Selection, failure: Failure, before: Selection, project: str) -> bool:
-    places = (failure.path,) if failure.path else before.confined_to or before.paths
-    inside = (project if is_within(project, place) and not failure.path else place for place in places)
-    return all(selection.reaches(place, project) for place in inside if is_within(place, project) or failure.path)
+def _is_picked(failure: Failure, selection: Selection) -> bool:
+    """Whether the run asked for this very test: by its address, by its name, or as one that had failed."""
+    if not failure.name:
+        return False
+    if selection.skips:
+        return RERUN_FAILURES.issuperset(selection.narrowed_by) and bool(selection.narrowed_by)
+    if selection.tests:
+        return not selection.names and any(_has_address(failure, test) for test in selection.tests)
+    titles = (re.sub(" [>›] ", " ", failure.name), failure.name.partition("/")[0])  # Go names a subtest after a slash
+    return any(is_found(name.replace(" or ", "|"), title) for name in selection.names for title in titles)
 
 
-def _list_picked(selection: Selection) -> list[str]:
-    names = [name for picked in selection.names for name in picked.replace(" or ", "|").split("|")]
-    names += [test.partition("::")[2] for test in selection.tests]
-    return [name.strip("^$()") for name in names if name.strip("^$()")]
+def _has_address(failure: Failure, test: str) -> bool:
+    """An address stands for all beneath it. unittest names a failure without its class."""
+    path, _, address = test.partition("::")
+    is_beneath = f"{failure.name}::".startswith((f"{address}::", f"{address}["))
+    return failure.path in ("", path) and (is_beneath or address.endswith(f"::{failure.name}"))
+
+
+def _reaches(selection: Selection, failure: Failure, earlier: Selection, project: str) -> bool:
+    """Whether a run looked at the failure's file, or else at all in the project that the earlier one did."""
+    if failure.path:
+        return selection.reaches(failure.path, project)
+    places = (project if is_within(project, place) else place for place in earlier.confined_to or earlier.paths)
+    return all(selection.reaches(place, project) for place in places if is_within(place, project))
+
+
+def _is_known_by_its_words(run: Run, step: Step) -> bool:
+    """`verify` ran the step, or a line held its command word for word."""
+    return run.tool == step.command and not run.type
+
+
+def _parts_of(step: Step) -> tuple[Selection, ...]:
+    return step.selections or (Selection((step.project,)),)
 
 
 def _find_closest(run: Run, step: Step) -> Selection:
-    """Of the checks in the step's own command, the one that the run is most like."""
+    """Return the check in the step's own command that the run is most like."""
     if run.step != step.kind and run.tool not in step.tools:  # a test run proves a build, whatever its options
         return Selection((), in_doubt=run.selection.in_doubt)
     options = _options_of(run.selection)
-    return min(
-        step.selections,
-        key=lambda own: (own.paths != run.selection.paths, len(_options_of(own) ^ options)),
-        default=Selection(()),
-    )
+    return min(_parts_of(step), key=lambda own: (own.paths != run.selection.paths, len(_options_of(own) ^ options)))
 
 
 def _options_of(selection: Selection) -> set[str]:
@@ -116,9 +148,10 @@ def _covers(selection: Selection, own: Selection, project: str) -> bool:
         return False
     if _scope_of(selection) == _scope_of(own):
         return True
-    wanted = [path for path in own.confined_to or own.paths if is_within(path, project) and path != project]
-    if selection.is_whole(project):
-        return all(selection.reaches(path, project) for path in wanted)
-    is_plain = selection._replace(paths=(project,)).is_whole(project)
-    has_only_wanted = bool(wanted) and len(wanted) == len(own.confined_to or own.paths)
-    return is_plain and has_only_wanted and all(selection.reaches(path, project) for path in wanted)
+    places = own.confined_to or own.paths
+    inside = [path for path in places if is_within(path, project) and path != project]
+    if inside and len(inside) == len(places):  # the step asks for no more than these
+        is_wide = selection._replace(paths=(project,)).is_whole(project)
+    else:
+        is_wide = selection.is_whole(project)
+    return is_wide and all(selection.reaches(path, project) for path in inside)

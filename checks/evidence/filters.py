@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from checks.ecosystems.tool import Marks
 from checks.options import Options, parse
+from checks.shell.patterns import as_globs
 from checks.shell.routes import CUT_BY_HOST, Filter
 from checks.shell.words import is_known
 
@@ -17,7 +18,6 @@ BANNER_LINES = 4  # what a task runner may print before the tool does
 UNCOUNTED = 10**9  # more lines than any `head` or `tail` keeps
 _GREP_VALUED = "-e --regexp -A -B -C -m --max-count"
 _ONLY_STRIPS_COLOUR = r"s/\\(x1[bB]|033|e)\\?\[[^/]*//g"
-_CLASSES = {"[[:space:]]": " ", r"\s": " ", "[[:digit:]]": "[0-9]", r"\d": "[0-9]", r"\t": " ", "\t": " "}
 
 
 class View(NamedTuple):
@@ -92,24 +92,10 @@ def _grep_keeps(argv: Filter, line: str, varies: bool) -> bool:
 
 
 def _globs(pattern: str, program: str, options: Options) -> list[str | None]:
-    """A pattern's alternatives as globs, so that none from outside is ever run. None where it says more."""
     if not is_known(pattern):
         return [None]
     if program == "fgrep" or options.has("-F"):
         return [f"*{pattern.replace('[', '[[]')}*"]
-    if program == "grep" and not options.has("-E -P --extended-regexp"):
+    if program == "grep" and not options.has("-E -P --extended-regexp"):  # a backslash makes these special
         pattern = re.sub(r"(\\?)([|()+?])", lambda match: match[2] if match[1] else "\\" + match[2], pattern)
-    if group := re.fullmatch(r"([^()|]*)\(([^()]*)\)([^()|]*)", pattern):
-        return [_glob(group[1] + choice + group[3]) for choice in group[2].split("|")]
-    return [_glob(choice) for choice in re.split(r"(?<!\\)\|", pattern)]
-
-
-def _glob(pattern: str) -> str | None:
-    for written, meant in _CLASSES.items():
-        pattern = pattern.replace(written, meant)
-    pattern = re.sub(r"(?:\.| |\[0-9\])[*+]", "\0", pattern)
-    if re.search(r"(?<!\\)[()*+?{]", pattern):
-        return None
-    start, end = "" if pattern.startswith("^") else "*", "" if pattern.endswith("$") else "*"
-    plain = re.sub(r"\\(.)|\.", lambda match: f"[{match[1]}]" if match[1] else "?", pattern.strip("^$"))
-    return start + plain.replace("\0", "*") + end
+    return as_globs(pattern)

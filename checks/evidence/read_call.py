@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 
 from checks.commands.containers import builds_image
-from checks.commands.scan import Scan, Wrappers
+from checks.commands.own_commands import is_whole_line
+from checks.commands.scan import Scan
 from checks.commands.walk import walk
 from checks.evidence.commits import find_commit
-from checks.evidence.credit import own_run
+from checks.evidence.credit import counts_for, own_run
 from checks.evidence.observations import Observer
 from checks.evidence.outcomes import runs_of
 from checks.evidence.unknown_tools import find_unknown_commands, read_unknown_commands
 from checks.model import CommandLine, Effect, Outcome, OutcomeReason, ParsedCall, Program, Run, Step, Writer
 from checks.shell.powershell import as_posix
+from checks.shell.prefixes import Wrappers
 from checks.shell.syntax import PastLimit, Unreadable
 from checks.tree import Tree
 
@@ -27,7 +29,8 @@ def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrapper
         return _unread(call, steps, OutcomeReason.PAST_LIMIT, str(limit))
     except Unreadable:
         return _unread(call, steps, OutcomeReason.NOT_SHELL)
-    scanned = Scan(script, tree, [step for step in steps if not step.tools], wrappers)
+    unknown_steps = [step for step in steps if not step.tools]
+    scanned = Scan(script, tree, unknown_steps, wrappers)
     if len(scanned.found) > MAX_CHECKS:
         return _unread(call, steps, OutcomeReason.PAST_LIMIT, f"{MAX_CHECKS:,} checks")
     programs = [Program(command.argv, command.folder, before) for command, before in scanned.programs]
@@ -36,9 +39,21 @@ def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrapper
         observer = Observer(call, script, scanned.found, tree)
         runs += read_unknown_commands(unknown, observer, scanned) if unknown else ()
         runs += runs_of(observer, steps, scanned)
+    for step in unknown_steps:
+        if call.status is not None and not any(counts_for(run, step) for run in runs):
+            runs += [_read_status(step, call, scanned)] if is_whole_line(step, line, script, tree, wrappers) else []
     commit = find_commit(call, scanned.script, any(run.outcome is Outcome.FAILED for run in runs))
     builds = any(builds_image(program) for program, _ in scanned.programs)
     return ParsedCall(tuple(runs), tuple(scanned.writers), tuple(programs), builds, commit)
+
+
+def _read_status(step: Step, call: CommandLine, scanned: Scan) -> Run:
+    """For a command such as `! grep x`, whose result is that of none of its parts."""
+    if call.status:
+        run = own_run(step, Outcome.FAILED, basis=OutcomeReason.NONZERO_STATUS)
+    else:
+        run = own_run(step, Outcome.PASSED, basis=OutcomeReason.ZERO_STATUS)
+    return run._replace(writers_before=len(scanned.writers))
 
 
 def _unread(call: CommandLine, steps: Sequence[Step], basis: OutcomeReason, evidence: str = "") -> ParsedCall:

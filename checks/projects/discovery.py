@@ -5,13 +5,14 @@ import itertools
 import posixpath
 import re
 
-from checks.commands.scan import Wrappers, scan
+from checks.commands.scan import scan
 from checks.ecosystems import BY_TYPE, ECOSYSTEMS, file_kinds
 from checks.ecosystems.base import Description, Ecosystem, find_in
 from checks.ecosystems.file_kinds import TEST_FOLDERS
 from checks.model import PROOF_COMMAND, TEST, Project, Step
 from checks.paths import folders_up, is_within, relative, resolve
 from checks.projects.own_worktree import from_main_checkout, with_own_imports
+from checks.shell.prefixes import Wrappers
 from checks.steps.chosen import Choices, proof_step, with_choices
 from checks.steps.enforced import Enforced
 from checks.steps.finder import StepFinder

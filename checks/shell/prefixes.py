@@ -12,6 +12,8 @@ from checks.shell.words import UNKNOWN
 
 MAX_PREFIXES = 200  # before one command; each of `env`'s assignments counts
 
+Wrappers = Sequence[Sequence[str]]  # the prefixes that a policy adds
+
 
 class Prefix(NamedTuple):
     spellings: str  # separated by commas
@@ -82,7 +84,7 @@ def program_of(word: str) -> str:
     return re.sub(r"^(?:python|pypy)[\d.]*$|^py$", "python", name)
 
 
-def unwrap(argv: Sequence[str], folder: str, wrappers: Sequence[Sequence[str]] = ()) -> Unwrapped:
+def unwrap(argv: Sequence[str], folder: str, wrappers: Wrappers = ()) -> Unwrapped:
     command = Unwrapped(tuple(argv), folder)
     for _ in range(MAX_PREFIXES):
         if not command.argv or not (inner := _inner(command, wrappers)):
@@ -91,7 +93,7 @@ def unwrap(argv: Sequence[str], folder: str, wrappers: Sequence[Sequence[str]] =
     return command
 
 
-def _inner(command: Unwrapped, wrappers: Sequence[Sequence[str]]) -> Unwrapped | None:
+def _inner(command: Unwrapped, wrappers: Wrappers) -> Unwrapped | None:
     argv, program = command.argv, program_of(command.argv[0])
     for first, *others in wrappers:
         if program == program_of(first) and list(argv[1 : len(others) + 1]) == others:

@@ -105,9 +105,13 @@ def test_a_failure_that_was_cut_off_is_no_pass(tool):
 
 def test_the_last_lines_of_a_failure_are_no_pass(tool):
     lines = tool.case("failed").output.splitlines()
+    failures = tool.read("failed").failures
     for count in range(1, 12):
         output = "\n".join(lines[-count:]).strip()
-        assert tool.read("failed", f" 2>&1 | tail -{count}", output=output).outcome is not Outcome.PASSED, count
+        run = tool.read("failed", f" 2>&1 | tail -{count}", output=output)
+        if run.outcome is Outcome.PASSED:  # only for the packages that it shows
+            assert tool.name == "go/go-test-json", count
+            assert not any(run.selection.includes(failure.path, tool.root) for failure in failures), count
 
 
 @pytest.mark.parametrize("case", ["passed", "failed"])

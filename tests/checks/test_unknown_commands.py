@@ -56,6 +56,22 @@ def test_each_part_of_a_steps_command_must_pass(read, line, status, outcomes):
     assert [run.outcome for run in read(line, "typos && vale .", status=status)] == outcomes
 
 
+@pytest.mark.parametrize(
+    ("own", "line", "status", "outcomes"),
+    [
+        ("! grep -r TODO .", "! grep -r TODO .", 0, ["passed"]),
+        ("! grep -r TODO .", "! grep -r TODO .", 1, ["failed"]),
+        ("! grep -r TODO .", "grep -r TODO .", 0, []),
+        ("! grep -r TODO .", "cd tools && ! grep -r TODO .", 0, []),
+        ("./tools/gen.py; git diff --exit-code", "git diff --exit-code", 0, []),
+        ('test -z "$(gofmt -l .)"', 'test -z "$(true)"', 0, []),
+        ('test -z "$(gofmt -l .)"', 'ls && test -z "$(gofmt -l .)"', 0, ["passed"]),
+    ],
+)
+def test_a_part_of_a_steps_command_is_not_the_step(read, own, line, status, outcomes):
+    assert [run.outcome for run in read(line, own, status=status)] == outcomes
+
+
 def test_a_steps_own_command_counts_though_it_runs_a_known_tool_of_that_kind(tmp_path):
     write_files(tmp_path, FILES)
     root = str(tmp_path)

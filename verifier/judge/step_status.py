@@ -133,21 +133,25 @@ def _describe_unseen(step: Step, unseen: Sequence[str], runs: Sequence[PlacedRun
 
 
 def _find_fresh_runs(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> dict[str, list[PlacedRun]]:
-    """Return the runs that speak for each changed file. An edit to a test leaves a pass good for the others."""
+    """Return the runs that speak for each changed file. An edit to a test leaves a run good for the others.
+
+    That holds for a run that failed too, if it failed only in the tests that were then edited.
+    """
     paths = owed.steps[step]
     if step.gate is Gate.PUSH:  # a formatter's rewrite may be the very cure for such a step
         present = [placed for placed in runs if not any(owed.find_changed_inputs(placed, step))]
         return {path: list(present) for path in paths}
     fresh: dict[str, list[PlacedRun]] = {path: [] for path in paths}
     for placed in runs:
-        may_outlast = step.kind == TEST and placed.run.outcome is Outcome.PASSED
+        may_outlast = step.kind == TEST and (placed.run.outcome is Outcome.PASSED or placed.run.all_failures_named)
         edited = set()
         for path in owed.find_outdating(placed, step):
             if not (may_outlast and path in fresh and owed.near_tests(path, step).is_test(path)):
                 break
             edited.add(path)
         else:
-            for path in fresh.keys() - edited:
+            is_mendable = not edited or all(failure.path in edited for failure in placed.run.failures)
+            for path in fresh.keys() - edited if is_mendable else ():
                 fresh[path].append(placed)
     return fresh
 
