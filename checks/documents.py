@@ -109,6 +109,11 @@ def _loader() -> Any:
 
     loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
     loader.add_multi_constructor("!", untagged)
+    # In YAML 1.2, which GitHub reads, `on`, `off`, `yes` and `no` are words.
+    loader.yaml_implicit_resolvers = {
+        initial: [(tag, pattern) for tag, pattern in resolvers if not tag.endswith(":bool") or initial in "tTfF"]
+        for initial, resolvers in loader.yaml_implicit_resolvers.items()
+    }
     return loader
 
 

@@ -12,6 +12,7 @@ from checks.ci.model import (
     IS_ELSEWHERE,
     NEEDS_SECRET,
     NEEDS_SERVICE,
+    NEEDS_TOOLCHAIN,
     RUNS_ON,
     SERVICES,
     Line,
@@ -120,15 +121,15 @@ def _workflow_lines(path: str, tree: Tree) -> Iterator[Line]:
     events = [event for event in EVENTS if event in triggers and _gates(triggers[event])]
     for name, job in table(workflow.get("jobs")).items():
         for event in events:
-            line = Line("", tree.root, path, inputs=_path_filter(triggers[event]))
+            line = Line("", tree.root, path, gates_merging=event != "push", inputs=_path_filter(triggers[event]))
             scope = Scope(line, event, {"checkout": {"root": tree.root}}).within(workflow)
             if lines := list(_job_lines(name, table(job), scope, tree)):
                 yield from lines
                 break
 
 
-def _triggers(workflow: dict[Any, Any]) -> dict[str, dict[str, Any]]:
-    listed = workflow.get("on", workflow.get(True))  # to YAML 1.1, a bare `on` is true
+def _triggers(workflow: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    listed = workflow.get("on")
     if isinstance(listed, dict):
         return {event: table(settings) for event, settings in listed.items()}
     return {event: {} for event in strings(listed)}
@@ -190,16 +191,25 @@ def _called_workflow_lines(called: str, job: dict[str, Any], scope: Scope, tree:
 def _steps_lines(steps: object, outer: Scope, tree: Tree) -> Iterator[Line]:
     text = tree.text(outer.line.source)
     for step in map(table, entries(steps)):
-        number = line_number(text, as_text(step.get("run") or step.get("uses")), outer.line.number)
+        number = line_number(text, as_text(step.get("run") or step.get("uses")), outer.line.number + 1)
         outer = outer.with_line(number=number)
         if re.search(SERVICES, string(step.get("uses"))):
             outer = outer.with_line(obstacle_to_tests=NEEDS_SERVICE)
             continue
+        if _picks_nightly_rust(step, outer, tree):
+            outer = outer.with_line(obstacle=NEEDS_TOOLCHAIN)
         others = outer.other_entries if "matrix." in as_text(step.get("if")) else ()
         scopes = [outer, *(_with_matrix(outer, entry) for entry in others)]
         if gating := next((scope for scope in scopes if scope.gates(step)), None):
             scope = gating.within(step)
             yield from _action_lines(step, scope, tree) if "uses" in step else _script_lines(step, scope, tree)
+
+
+def _picks_nightly_rust(step: dict[str, Any], scope: Scope, tree: Tree) -> bool:
+    """A project's own toolchain file picks the same on a laptop."""
+    choice = scope.text(step.get("uses")) + scope.text(lookup(step, "with", "toolchain"))
+    is_pinned = file_in(tree.root, ("rust-toolchain", "rust-toolchain.toml"), tree)
+    return "toolchain" in choice and "nightly" in choice and not is_pinned
 
 
 def _script_lines(step: dict[str, Any], scope: Scope, tree: Tree) -> list[Line]:

@@ -3,7 +3,9 @@ from enum import Enum, auto
 from types import MappingProxyType
 from typing import NamedTuple
 
-NEEDS_SERVICE, NEEDS_SECRET = "it needs a service", "it needs a secret"
+NEEDS_SERVICE = "it needs a service"
+NEEDS_SECRET = "it needs a secret"
+NEEDS_TOOLCHAIN = "it needs another toolchain"
 IS_AN_ACTION = "it is an action that only CI can run"
 IS_ELSEWHERE = "it is another repository's workflow"
 RUNS_ON = "it runs on"  # and the name of another system
@@ -25,6 +27,7 @@ class Line(NamedTuple):
     number: int = 0  # of its line in `source`
     origin: Origin = Origin.CI
     job: str = ""  # the lines of one job run in turn, on one machine
+    gates_merging: bool = False  # its job runs for a pull request, and not only after a push
     variables: Mapping[str, str] = MappingProxyType({})
     inputs: str = ""  # if any, it runs only for the paths, from the repository's root, that match this pattern
     obstacle: str = ""  # why no laptop can run it

@@ -18,7 +18,8 @@ PUSH_STAGES = {"push", "pre-push"}
 
 def read_lines(tree: Tree) -> Iterator[Line]:
     path = f"{tree.root}/{FILE}"
-    settings, number = tree.yaml(path), 1
+    settings = tree.yaml(path)
+    number = 1
     for repository in map(table, entries(settings.get("repos"))):
         for hook in map(table, entries(repository.get("hooks"))):
             name = string(hook.get("id"))

@@ -103,6 +103,8 @@ def _inner(command: Unwrapped, wrappers: Wrappers) -> Unwrapped | None:
         return command._replace(argv=argv[1:])
     if program in _INTERPRETERS:
         return _interpreted(command, program)
+    if program == "go" and re.match(r"run [\w-]+\.[a-z]+/", " ".join(argv[1:3])):  # a tool, by its module's address
+        return command._replace(argv=argv[2:])
     if program in ("docker", "podman") and argv[1:2] == ("compose",):
         return command._replace(argv=("docker-compose", *argv[2:]))
     if program == "docker-compose" and argv[1:2] and argv[1].startswith("-"):

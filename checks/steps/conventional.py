@@ -25,7 +25,9 @@ def conventional_step(kind: str, project: Outline) -> Step | None:
     line = next(_task_lines(kind, project), None) or next(_tool_lines(kind, project), None)
     if not line:
         return None
-    return project.step(kind, line._replace(command=as_installed(line.command, line.folder, project.tree)))
+    step = project.step(kind, line._replace(command=as_installed(line.command, line.folder, project.tree)))
+    inspection = project.inspect(line.command, line.folder)
+    return step._replace(is_runnable=not (step.bundles and inspection and inspection.objection))
 
 
 def _task_lines(kind: str, project: Outline) -> Iterator[Line]:

@@ -1,18 +1,19 @@
 """Sorts all that a repository enforces into what a laptop can check and what is left to CI."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from checks import ci
-from checks.ci.model import NEEDS_SERVICE, SERVICES, Line, Origin
+from checks.ci.model import NEEDS_SECRET, NEEDS_SERVICE, Line, Origin
 from checks.model import BUILD, TEST
 from checks.paths import is_within
 from checks.steps import harm, rewording
 from checks.steps.duties import Duty, duties_of, without_repeats
 from checks.steps.further_checks import REQUIRED
-from checks.steps.inspection import UNPROVEN, Inspection, Part, objection_to
+from checks.steps.inspection import Inspection, Part, objection_to
 from checks.steps.installed import as_installed, missing_program
+from checks.steps.jobs import add_effects_of_jobs, fails_on_rewrite, is_side_job, name_job
 from checks.steps.lock_files import lock_duty
 from checks.steps.managed_hooks import ManagedHooks
 from checks.steps.pieces import checks_within, default_tasks
@@ -22,8 +23,7 @@ Inspect = Callable[[str, str], Inspection | None]  # given a command and its fol
 NOT_WORTH_NAMING = (harm.INSTALLS, harm.IS_VERIFY, harm.RUNS_HOOKS)
 NEED_A_BUILD_FOLDER = ("cmake --build", "ctest", "meson test")
 _SET_UP_SCRIPT = r"\S*/(?:install|setup|bootstrap)(?:\.sh)?(?: |$)"  # to read an installer can take 400 ms
-_FAILS_ON_A_CHANGE = r"git (?:\S+ )?diff\S* .*--(?:exit-code|quiet)|git status .*--porcelain|non-zero-on-format"
-_STARTS_A_SERVICE = r"&$|^(?:sudo )?(?:docker|podman)[ -](?:compose .*up|run .*-d)|^(?:sudo )?(?:service|systemctl) "
+_SETS_CI_UP = r"^(?:source|\.|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP"
 
 
 class Left(NamedTuple):
@@ -34,21 +34,27 @@ class Left(NamedTuple):
 
 class Enforced:
     def __init__(self, tree: Tree, inspect: Inspect) -> None:
-        self.tree, self.inspect = tree, inspect
+        self.tree = tree
+        self.inspect = inspect
         self.duties: list[Duty] = []
         self.left: list[Left] = []
         self._altering_jobs: set[tuple[str, str]] = set()
-        lines = ci.enforced_lines(tree)
+        lines = add_effects_of_jobs(ci.enforced_lines(tree))
         self._hooks = ManagedHooks(lines, tree)
-        for line in _with_effects_of_their_jobs(lines):
-            if duty := lock_duty(line, tree):
+        self._take_all(line for line in lines if not is_side_job(line))
+        if all(item.line.origin is not Origin.CI for item in self.duties):
+            self._take_all(filter(is_side_job, lines))
+        self.duties = without_repeats(self.duties + self._hooks.remaining_duties())
+        for duty in [duty for duty in self.duties if duty.is_variant and name_job(duty.line) in self._altering_jobs]:
+            self.duties.remove(duty)
+            self.left.append(Left(duty.line, "its job changes the checkout first", duty.parts))
+
+    def _take_all(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            if duty := lock_duty(line, self.tree):
                 self.duties.append(duty)
             if not re.match(_SET_UP_SCRIPT, line.command):
                 self._take(line._replace(command=rewording.for_this_machine(line.command, line.variables)))
-        self.duties = without_repeats(self.duties + self._hooks.remaining_duties())
-        for duty in [duty for duty in self.duties if duty.is_variant and _job_of(duty.line) in self._altering_jobs]:
-            self.duties.remove(duty)
-            self.left.append(Left(duty.line, "its job changes the checkout first", duty.parts))
 
     def _take(self, written: Line) -> None:
         command = as_installed(written.command, written.folder, self.tree)
@@ -94,19 +100,19 @@ class Enforced:
     def _take_pieces(self, line: Line, inspection: Inspection) -> None:
         if any(part.harm == NEEDS_SERVICE for part in inspection.parts):
             line = line._replace(obstacle_to_tests=NEEDS_SERVICE)
-        if any(re.search(_FAILS_ON_A_CHANGE, part.command.typed) for part in inspection.parts):
+        if any(fails_on_rewrite(part.command.typed) for part in inspection.parts):
             line = line._replace(fails_on_rewrite=True)
         pieces = list(checks_within(line, inspection))
         if all(part.is_plumbing for part in inspection.parts):
             if inspection.harm == harm.REWRITES and "$GITHUB_" not in line.command:
-                self._altering_jobs.add(_job_of(line))
+                self._altering_jobs.add(name_job(line))
             return
         for piece in pieces:
             self._take(piece)
         remaining = [part for part in inspection.parts if _is_worth_naming(part, is_reworded=bool(pieces))]
-        if remaining:
+        if remaining and not re.search(_SETS_CI_UP, line.command):
             reason = objection_to(remaining) or inspection.objection
-            reason = line.obstacle or ("it may rewrite files" if line.hook and reason == UNPROVEN else reason)
+            reason = line.obstacle or ("it may rewrite files" if line.hook and reason == harm.UNPROVEN else reason)
             self.left.append(Left(line, reason, tuple(remaining if pieces else inspection.parts)))
 
     def _take_checks(self, line: Line, inspection: Inspection) -> None:
@@ -130,7 +136,7 @@ class Enforced:
         used = set(re.findall(r"\$\{?([A-Za-z_]\w*)", line.command))
         assigned = set(re.findall(r"\b(\w++)(?:=| in )", line.command))
         if unset := used - assigned - {"PWD", "HOME", "PATH"}:
-            return "it needs a secret" if "SECRET" in "".join(unset) else "it needs a value that only CI has"
+            return NEEDS_SECRET if "SECRET" in "".join(unset) else "it needs a value that only CI has"
         if not is_within(line.folder, self.tree.root) or not self.tree.names(line.folder):
             return "its folder exists only in CI"
         if any(found.check.tool in NEED_A_BUILD_FOLDER for part in checks for found in part.found):
@@ -144,7 +150,7 @@ class Enforced:
         """`coverage report` reads what the job's tests wrote, and `twine check` what it built."""
         for duty in reversed(self.duties):
             earlier = duty.line
-            is_beside_it = _job_of(earlier) == _job_of(line) and earlier.folder == line.folder
+            is_beside_it = name_job(earlier) == name_job(line) and earlier.folder == line.folder
             if duty.kind in kinds.split() and is_beside_it and (duty.kind != BUILD or not earlier.is_piece):
                 joined = line._replace(command=f"{earlier.command} && {line.command}")
                 if duty.kind == TEST:  # so that the tests run once
@@ -158,30 +164,4 @@ def _is_worth_naming(part: Part, is_reworded: bool) -> bool:
     """False for what sets a machine up, and for a fixer whose checking form is a step."""
     if part.harm in NOT_WORTH_NAMING or (is_reworded and part.harm == harm.REWRITES and part.kind):
         return False
-    return bool(part.harm) or part.is_unknown
-
-
-def _job_of(line: Line) -> tuple[str, str]:
-    return line.source, line.job
-
-
-def _starts_a_service(line: Line) -> bool:
-    """Or shows that its job has one, by its program or by an address."""
-    program = line.command.removeprefix("sudo ").partition(" ")[0]
-    addresses = [value for value in (line.command, *line.variables.values()) if "://" in value]
-    return bool(re.search(_STARTS_A_SERVICE, line.command) or re.search(SERVICES, " ".join([program, *addresses])))
-
-
-def _with_effects_of_their_jobs(lines: list[Line]) -> list[Line]:
-    """A service stays up for the rest of its job, and a look at `git diff` makes the formatters before it checks."""
-    comparing = {_job_of(line) for line in lines if re.search(_FAILS_ON_A_CHANGE, line.command)}
-    with_a_service = set()
-    found = []
-    for line in lines:
-        job = _job_of(line)
-        if _starts_a_service(line):
-            with_a_service.add(job)
-        if job in with_a_service:
-            line = line._replace(obstacle_to_tests=NEEDS_SERVICE)
-        found.append(line._replace(fails_on_rewrite=line.fails_on_rewrite or job in comparing))
-    return found
+    return (bool(part.harm) or part.is_unknown) and not part.is_plumbing

@@ -1,6 +1,9 @@
 """A project's steps, in order of precedence: what its CI enforces, or else convention, and then what its hooks add."""
 
+import functools
+
 from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, RUNS_ON, Line, Origin
+from checks.ecosystems.file_kinds import is_source
 from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
 from checks.paths import is_within
 from checks.steps.conventional import conventional_step
@@ -27,11 +30,15 @@ class StepFinder:
         self.project = project
         self.enforced = enforced
         self.steps: list[Step] = []
+        self._conventional_step = functools.cache(lambda kind: conventional_step(kind, project))
+        self._side_suites: list[tuple[Step, Duty]] = []
         self._left = [left for left in enforced.left if self._is_about_this_project(left)]
         from_ci = [duty for duty in enforced.duties if duty.line.origin is Origin.CI]
         added = [duty for duty in enforced.duties if duty.line.origin is not Origin.CI]
         self._add_duties(from_ci)
         self._add_conventional_steps()
+        for step, duty in self._side_suites:
+            self._add(step, duty, may_be_main=True)
         self._add_duties(added)
 
     def left_to_ci(self) -> tuple[LeftToCi, ...]:
@@ -61,6 +68,9 @@ class StepFinder:
         if not found or self.project.is_in_a_nested_project(duty.line.folder) or self._finds_no_tests(duty):
             return
         step = self.project.step(duty.kind, self._as_members_task(duty), found)._replace(inputs=duty.line.inputs)
+        if self._is_a_side_suite(step, duty):
+            self._side_suites.append((step._replace(gate=Gate.PUSH), duty))
+            return
         of_kind = [other for other in self.steps if other.kind == step.kind]
         repeats_a_tool = bool(of_kind) and set(step.tools) <= {tool for other in of_kind for tool in other.tools}
         if repeats_a_tool and duty.line.origin is not Origin.CI:
@@ -70,6 +80,18 @@ class StepFinder:
         if repeats_a_tool or is_second_suite or step.bundles or is_part_of_a_bundling:
             step = step._replace(gate=Gate.PUSH)
         self._add(step, duty, may_be_main=True)
+
+    def _is_a_side_suite(self, step: Step, duty: Duty) -> bool:
+        """True for a run of single tests or files, where CI runs other tests that a laptop may not."""
+        if step.kind != TEST or duty.line.origin is not Origin.CI:
+            return False
+        has_other_tests = any(part.kind == TEST for left in self._left for part in left.parts)
+        has_other_tests |= any(other.kind == TEST and not other.found for other in self.enforced.duties)
+        is_narrow = all(
+            selection.names or all(map(is_source, selection.matching or selection.paths))
+            for selection in step.selections
+        )
+        return is_narrow and has_other_tests and bool(self._conventional_step(TEST))
 
     def _finds_no_tests(self, duty: Duty) -> bool:
         """A run from above has none for a sample that has none. Nor has a template's workflow for a new project."""
@@ -83,7 +105,7 @@ class StepFinder:
             check.tool in FIND_TESTS_BY_NAME and check.selection.paths == (root,) and not check.selection.widened_by
             for check in checks
         )
-        return is_plain and not self.project.has_tests() and not conventional_step(TEST, self.project)
+        return is_plain and not self.project.has_tests() and not self._conventional_step(TEST)
 
     def _as_members_task(self, duty: Duty) -> Line:
         """Of `pnpm -r test`, a member needs only its own `pnpm test`."""
@@ -129,7 +151,7 @@ class StepFinder:
         """As plain `pytest` is for CI's `tox -e py`."""
         if step.kind not in STEPS or missing_program not in step.command.split():
             return False
-        usual = conventional_step(step.kind, self.project)
+        usual = self._conventional_step(step.kind)
         if not usual or (step.kind != TEST and usual.tools != step.tools):
             return False
         return is_installed(usual.command.partition(" ")[0], usual.folder, self.project.tree)
@@ -137,7 +159,7 @@ class StepFinder:
     def _add_conventional_steps(self) -> None:
         for kind in self._kinds_left_to_convention():
             compiles_types = any(step.kind == BUILD and step.tools in TYPE_COMPILERS for step in self.steps)
-            if not (kind == TYPECHECK and compiles_types) and (step := conventional_step(kind, self.project)):
+            if not (kind == TYPECHECK and compiles_types) and (step := self._conventional_step(kind)):
                 self.steps.append(step)
 
     def _kinds_left_to_convention(self) -> list[str]:

@@ -8,12 +8,22 @@ from checks.ci import filters
 from checks.options import Options, parse
 from checks.shell.prefixes import program_of
 
-FORMAT, SPELLING, DOCS, COVERAGE = "format", "spelling", "docs", "coverage"
-GENERATED, MIGRATIONS, LOCK, PACKAGE = "generated", "migrations", "lock", "package"
-HOOKS, REQUIRED, CHECK = "hooks", "required", "check"  # pre-commit's, the instructions', and any other
+FORMAT = "format"
+SPELLING = "spelling"
+DOCS = "docs"
+COVERAGE = "coverage"
+GENERATED = "generated"
+MIGRATIONS = "migrations"
+LOCK = "lock"
+PACKAGE = "package"
+HOOKS = "hooks"  # pre-commit's
+REQUIRED = "required"  # by the instructions
+CHECK = "check"  # any other
 READ_PROSE = (FORMAT, SPELLING)
 
-_PYTHON, _GO, _RUST = "*.py *.pyi *.ipynb *.toml *.cfg", "*.go go.mod go.sum", "*.rs *.toml Cargo.lock"
+_PYTHON = "*.py *.pyi *.ipynb *.toml *.cfg"
+_GO = "*.go go.mod go.sum"
+_RUST = "*.rs *.toml Cargo.lock"
 _SCRIPT = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue *.svelte *.json *.jsonc"
 _WEB = f"{_SCRIPT} *.css *.scss *.less *.html *.md *.mdx *.yml *.yaml"
 _WORKFLOWS = ".github/**"
@@ -43,10 +53,11 @@ class FurtherCheck(NamedTuple):
 
 
 FURTHER_CHECKS = (
-    FurtherCheck(FORMAT, "ruff format, black", _PYTHON, "--check --diff"),
+    FurtherCheck(FORMAT, "ruff format, black, hatch fmt", _PYTHON, "--check --diff"),
     FurtherCheck(FORMAT, "isort", _PYTHON, "--check-only --check -c"),
+    FurtherCheck(FORMAT, "docformatter, autoflake", _PYTHON, "--check -c", "-i"),
     FurtherCheck(FORMAT, "yapf, autopep8", _PYTHON, "--diff -d", "-i"),
-    FurtherCheck(FORMAT, "pyproject-fmt", "pyproject.toml", "--check"),
+    FurtherCheck(FORMAT, "pyproject-fmt, sort-package-json", "pyproject.toml package.json", "--check"),
     FurtherCheck(FORMAT, "mdformat", "*.md", "--check"),
     FurtherCheck(FORMAT, "prettier, oxfmt", _WEB, "--check -c -l --list-different", "-w"),
     FurtherCheck(FORMAT, "biome format", _WEB),
@@ -73,12 +84,13 @@ FURTHER_CHECKS = (
     FurtherCheck(FORMAT, "yamlfmt", "*.yml *.yaml", "-lint"),
     FurtherCheck(SPELLING, "codespell, typos, cspell, misspell, vale", rewrites="-w"),
     FurtherCheck(DOCS, "mkdocs build, zensical build, sphinx-build, sphinx", f"{_PYTHON} *.md *.rst *.yml"),
-    FurtherCheck(DOCS, "markdownlint, markdownlint-cli2, pymarkdown scan, remark", "*.md", "", "-o"),
+    FurtherCheck(DOCS, "markdownlint, markdownlint-cli2, pymarkdown scan, remark, textlint", "*.md", "", "-o"),
     FurtherCheck(DOCS, "doc8, sphinx-lint, rstcheck, rst-lint", "*.rst"),
-    FurtherCheck(DOCS, "cargo doc, mdbook build, mdbook test", f"{_RUST} *.md"),
+    FurtherCheck(DOCS, "cargo doc, cargo rustdoc, mdbook build, mdbook test", f"{_RUST} *.md"),
     FurtherCheck(DOCS, "typedoc, vitepress build, deno doc", f"{_SCRIPT} *.md"),
-    FurtherCheck(DOCS, "yard-junk", "*.rb"),
+    FurtherCheck(DOCS, "yard-junk, yard doc", "*.rb"),
     FurtherCheck(GENERATED, "cog, cogapp", "*.py *.md *.rst", "--check", "-r"),
+    FurtherCheck(DOCS, "gradlew javadoc, gradlew dokkaHtml, mvn javadoc:javadoc", "*.java *.kt"),
     FurtherCheck(DOCS, "mix docs", "*.ex *.md"),
     FurtherCheck(COVERAGE, "coverage report", _PYTHON, follows="test"),
     FurtherCheck(COVERAGE, "nyc check-coverage, c8 check-coverage", _SCRIPT, follows="test"),
@@ -94,9 +106,12 @@ FURTHER_CHECKS = (
     FurtherCheck(LOCK, "mix deps.unlock", "mix.exs mix.lock", "--check-unused"),
     FurtherCheck(CHECK, "manage.py check, bandit, vulture, deptry, lint-imports, tach check, slotscheck", _PYTHON),
     FurtherCheck(CHECK, "pyflakes, pycodestyle, pydocstyle, pydoclint, interrogate, mypy.stubtest, stubtest", _PYTHON),
+    FurtherCheck(CHECK, "compileall, numpydoc lint, ufmt check", _PYTHON),
     FurtherCheck(CHECK, "check-manifest, validate-pyproject, check-sdist", "*.toml *.cfg *.in setup.py"),
     FurtherCheck(CHECK, "twine check, check-wheel-contents", "*.toml *.cfg setup.py README*", follows="build package"),
     FurtherCheck(PACKAGE, "build, flit build, maturin build", "*.toml *.cfg *.in setup.py"),
+    FurtherCheck(PACKAGE, "jsr publish, deno publish", _SCRIPT, "--dry-run"),
+    FurtherCheck(CHECK, "type-coverage, jscpd, ls-lint, yarn constraints, prisma validate", f"{_SCRIPT} *.prisma"),
     FurtherCheck(CHECK, "knip, depcheck, madge, depcruise, tsd, tstyche, standard, flow check, sherif", _SCRIPT),
     FurtherCheck(CHECK, "publint, attw, size-limit, bundlewatch, api-extractor run", _SCRIPT, follows="build"),
     FurtherCheck(CHECK, "syncpack lint, syncpack list-mismatches, manypkg check, lockfile-lint", "package*.json"),
@@ -104,31 +119,38 @@ FURTHER_CHECKS = (
     FurtherCheck(
         CHECK, "cargo hack check, cargo hack clippy, cargo hack test, cargo hack build", _RUST, "", "--*dev-deps"
     ),
-    FurtherCheck(CHECK, "revive, gosec, errcheck, ineffassign, deadcode", _GO),
+    FurtherCheck(CHECK, "cargo bench", _RUST, "--no-run"),
+    FurtherCheck(CHECK, "revive, golint, gosec, errcheck, ineffassign, deadcode", _GO),
     FurtherCheck(CHECK, "psalm, phpmd, parallel-lint, deptrac, composer-require-checker", "*.php", "", "--alter"),
     FurtherCheck(CHECK, "rector", "*.php", "--dry-run -n"),
     FurtherCheck(CHECK, "brakeman, srb tc, steep check, erb_lint, erblint, haml-lint", "*.rb *.erb *.haml", "", "-a"),
+    FurtherCheck(CHECK, "reek, rbs validate, rails zeitwerk:check", "*.rb *.rbs"),
+    FurtherCheck(CHECK, "mix sobelow, mix xref", "*.ex *.exs"),
+    FurtherCheck(CHECK, "cpplint", "*.c *.cc *.cpp *.h *.hpp"),
+    FurtherCheck(CHECK, "taplo check, taplo lint", "*.toml"),
     FurtherCheck(CHECK, "luacheck, selene", "*.lua"),
     FurtherCheck(CHECK, "shellcheck", "*.sh *.bash"),
     FurtherCheck(CHECK, "buf lint", "*.proto"),
     FurtherCheck(CHECK, "sqlfluff lint", "*.sql"),
-    FurtherCheck(CHECK, "helm lint, yamllint, ansible-lint, check-yaml", "*.yml *.yaml"),
+    FurtherCheck(CHECK, "helm lint, yamllint, ansible-lint, check-yaml, goreleaser check", "*.yml *.yaml"),
+    FurtherCheck(CHECK, "spectral lint, redocly lint", "*.yml *.yaml *.json"),
     FurtherCheck(CHECK, "hadolint", "*Dockerfile*"),
     FurtherCheck(CHECK, "actionlint, zizmor, check-github-workflows", _WORKFLOWS),
-    FurtherCheck(CHECK, "reuse lint, gitleaks, check-jsonschema"),
+    FurtherCheck(CHECK, "reuse lint, gitleaks, secretlint, check-jsonschema"),
 )
 # Published hooks of pre-commit that never write. Their programs exist only in its environments.
 READING_HOOKS = re.compile(
     r"(?:check|detect(?!-secrets)|forbid|validate|python-(?:check|no|use)|rst)-|debug-statements|pygrep"
 )
 
-_BY_SPELLING = [(spelling.split(), check) for check in FURTHER_CHECKS for spelling in check.spellings.split(",")]
+_BY_SPELLING = {spelling.strip(): check for check in FURTHER_CHECKS for spelling in check.spellings.split(",")}
 
 
 def find_further_check(argv: Sequence[str]) -> FurtherCheck | None:
     program = re.sub(r"-\d+$", "", program_of(argv[0]))  # as in clang-format-18
     words = [program, *(word for word in argv[1:] if not word.startswith(("-", "+")))]
-    return next((check for spelling, check in _BY_SPELLING if words[: len(spelling)] == spelling), None)
+    spellings = (" ".join(words[:length]) for length in (3, 2, 1))
+    return next((_BY_SPELLING[spelling] for spelling in spellings if spelling in _BY_SPELLING), None)
 
 
 def _options(argv: Sequence[str]) -> Options:

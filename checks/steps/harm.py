@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from checks.ci.model import NEEDS_SERVICE
+from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN
 from checks.commands.script import Command
 from checks.commands.writers import is_verify, writer_of
 from checks.file_table import SOURCE, kind_of
@@ -16,9 +16,17 @@ from checks.shell.prefixes import program_of
 from checks.shell.words import is_known
 from checks.tree import Tree
 
-INSTALLS, PUBLISHES, REWRITES = "it installs", "it publishes", "it rewrites files"
-NEVER_ENDS, IS_VERIFY, RUNS_HOOKS = "it never ends", "it is verify itself", "its hooks are read one by one"
+INSTALLS = "it installs"
+PUBLISHES = "it publishes"
+REWRITES = "it rewrites files"
+COMPARES = "it compares the files with the last commit"
+USES_NETWORK = "it uses the network"
+NEVER_ENDS = "it never ends"
+IS_VERIFY = "it is verify itself"
+RUNS_HOOKS = "its hooks are read one by one"
+UNPROVEN = "nothing shows that it only checks"
 
+FAILS_ON_A_CHANGE = r"git (?:\S+ )?(?:diff\S* .*--(?:exit-code|quiet)|status .*--porcelain)"
 # Searched for in a command's words, which start with its program.
 _BY_WORDS = {
     NEEDS_SERVICE: r"^(?:docker|podman|kubectl|kind|minikube|systemctl|service|psql|mysql|createdb|redis-\w+|aws|gcloud"
@@ -26,43 +34,62 @@ _BY_WORDS = {
     r"|^alembic |^(?:rails|rake) db:",
     INSTALLS: r"^(?:sudo )?(?:apt|apt-get|apk|brew|choco|dnf|yum|pacman|snap|rustup|conda|mamba|nvm|corepack)\b"
     r"|^(?:pip3?|pipx|uv|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno|cargo|go|gem|bundle|composer|mix|dotnet|dart|flutter"
-    r"|playwright|cypress|mise|make|cmake|pre-commit|prek)(?: -\S*| pip| tool| python| mod| pub| bin \S+)* "
-    r"(?:-*install\S*|binstall|i|ci|add|sync|venv|update|upgrade|require|get|download|deps\.get|restore|link"
-    r"|config) "
-    r"|^(?:yarn|bundle)(?: -\S+)* $|^(?:mvnw?|gradlew?) (?:.* )?install |^(?:venv|virtualenv) ",
+    r"|playwright|cypress|mise|make|cmake|meson|vale|pre-commit|prek)(?: -\S*| \d+| pip| tool| python| mod| pub"
+    r"| bin \S+)* (?:-*install\S*|binstall|i|ci|add|sync|venv|update|upgrade|require|get|download|deps\.get|restore"
+    r"|link|config) |^(?:yarn|bundle)(?: -\S+)* $|^(?:venv|virtualenv|ensurepip) ",
     "it needs sudo": r"^(?:sudo|doas|su) ",
-    PUBLISHES: r"^(?:gh|glab|codecov|coveralls|semantic-release|goreleaser|scp|rsync|twine upload)\b"
-    r"|^(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) "
-    r"|^(?:mvnw?|gradlew?) .*(?:deploy|[pP]ublish|release:|jib|sonar)",
-    "it uses the network": r"^(?:curl|wget|lychee|govulncheck|pip-audit|bundle-audit)\b|^(?:\w+ ){1,2}audit ",
-    "it needs another toolchain": r"^cargo (?:\+(?!stable)|.*--target[ =]|miri )|^cross |^(?:tox|nox) .*pypy",
-    REWRITES: r"^(?:mvnw?|gradlew?) .*(?:[aA]pply|:set|:format|Format |Dump |[wW]rite)"
-    r"| --(?:update-?[sS]napshots?|snapshot-update|bless|install-types) "
-    r"|^(?:jest|vitest|ava) (?:.* )?(?:-u|--update) |^go generate ",
+    PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|coveralls|semantic-release|goreleaser(?! check)|scp|rsync)\b"
+    r"|(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) )",
+    USES_NETWORK: r"^(?:curl|wget|lychee|govulncheck|pip[-_]audit|bundler?-audit)\b|^(?:\w+ ){1,2}audit | linkcheck ",
+    NEEDS_TOOLCHAIN: r"^cargo (?:\+(?!stable)|.*(?:--target[ =]| -Z)|miri )|^cross |^(?:tox|nox) .*pypy",
+    # To Maven, `--update-snapshots` is about its dependencies.
+    REWRITES: r"^(?!mvn).* --?(?:(?:test-|snapshot-|force-)?(?:update|regen)[\w-]*|bless|accept|install-types"
+    r"|(?:set|generate)-baseline|suppress-all|add-ignore|(?:inline-snapshot|record-mode)(?==))"
+    r"(?: |=(?!false|none|disable|report))|^(?:jest|vitest|ava|bun) (?:.* )?-u |^tap .*--snapshot|^go generate ",
+    COMPARES: f"^{FAILS_ON_A_CHANGE}",
     "it stops processes": r"^(?:pkill|killall) ",
     RUNS_HOOKS: r"^(?:pre[-_]commit|prek|lefthook) ",
 }
-_PATTERNS = {harm: re.compile(pattern) for harm, pattern in _BY_WORDS.items()}
-_NAMED_TO_PUBLISH = r"(?:^|[\W_])(?:deploy|publish|release|upload)(?:$|[\W_])"
-_GIT_READS = "diff status log show ls-files rev-parse rev-list describe grep merge-base blame check-ignore".split()
+# Searched for in the variables that a command is given, and in the words of its launcher.
+_BY_SETTINGS = {
+    REWRITES: r" (?!\w*NO_)\w*(?:UPDATE|BLESS|REGEN)\w*=(?!0 |no |never |false | )|=overwrite ",
+    INSTALLS: r" uv .* --(?:upgrade|exact|resolution|prerelease|reinstall)\b",
+    NEEDS_TOOLCHAIN: r" RUST\w*FLAGS=.*(?:-Z|--cfg docsrs)",
+}
+# Maven, Gradle and sbt run any number of goals, which we know only by their names.
+_BUILD_SYSTEMS = ("mvn", "mvnw", "gradle", "gradlew", "sbt")
+_GOAL_OPTIONS = (
+    "-f --file -s --settings -pl --projects -P --activate-profiles -D --define -T --threads -rf -t --toolchains -p"
+    " --project-dir -x --exclude-task --tests --console --warning-mode --max-workers -I --init-script"
+)
+_CHECKING_GOAL = (
+    r"clean|(?<!la)test|check|build|assemble|compile|classes|verify|package|validate|lint|doc|dokka|jar|report|coverage"
+    r"|detekt|spotbugs|pmd|site|analyze|enforce|cmp|compare|^\W*\d"
+)
+_HARMFUL_GOAL = r"install|publish|deploy|upload|push|release(?:$|:|repo)|docker|image|connected|apply|format$|write"
+_OUTPUT_OPTIONS = "-o --out --outdir --outDir --out-dir --outfile --output --output-dir --site-dir"
+_BUNDLER_SETTINGS = r"(?:webpack|vite|rollup|rolldown|tsup|tsdown|esbuild)\..*[jt]s"
+_BUNDLER_OUTPUT = r"""\b(?:outDir|outdir|outfile|path|dir|file): [^'"\n]*['"]([\w./-]+)['"]"""
+_NAMED_TO_PUBLISH = r"(?:^|[\W_]|pre|post)(?:deploy|publish|release|upload)(?:$|[\W_]|only)"
+_GIT_READS = "diff status log show ls-files ls-tree rev-parse rev-list describe grep merge-base blame".split()
 # In the text of a script that is not shell.
 _HARMFUL_TEXT = r"""\b(?:sudo|(?:pip|npm|apt-get)\W{1,4}install|(?:npm|cargo)\W{1,4}publish|twine|git\W{1,4}push)\b"""
 _NOT_MADE_ANEW = r"\.|env|node_modules|vendor|data|db|uploads|storage|media|local|config|secret"
 # Where builds and tests put what they make.
-_OUTPUT = re.compile(
+_OUTPUT = (
     r"(?:^|[/._-])(?:build|dist|out|output|target|bin|obj|lib|site|te?mp|cache|__pycache__|(?:html)?cov|cover"
     r"|coverage|lcov|nyc|reports?|results?|junit|logs?|actual|next|turbo|tsbuildinfo|egg-info|o|a|so|pyc)"
     r"(?:$|[/.*_-])"
 )
 
 
-def harm_of(command: Command, tree: Tree, *, has_scratch_folder: bool = False) -> str:
-    """Empty where none can be seen. `has_scratch_folder` excuses the writing of paths that we cannot tell."""
-    launchers = [word for word in command.prefixes if word in ("sudo", "docker", "podman", "docker-compose")]
-    words = " ".join([*launchers, program_of(command.argv[0]), *command.argv[1:], ""])
-    for harm, pattern in _PATTERNS.items():
-        if pattern.search(words):
-            return harm
+def find_harm(command: Command, tree: Tree, *, has_scratch_folder: bool = False) -> str:
+    """Return the harm that can be seen in a program's words, or an empty string.
+
+    `has_scratch_folder` excuses the writing of paths that we cannot tell.
+    """
+    if harm := _find_harm_in_words(command):
+        return harm
     if is_verify(command.argv, command.folder, tree.root):
         return IS_VERIFY
     if command.argv[0] == "git" and set(_GIT_READS).isdisjoint(command.argv[1:4]):
@@ -70,16 +97,47 @@ def harm_of(command: Command, tree: Tree, *, has_scratch_folder: bool = False) -
     for path in _written_paths(command, tree):
         if not (_is_output(path, tree) if is_known(path) else has_scratch_folder):
             return REWRITES
+    for name in parse(command.argv[1:], _OUTPUT_OPTIONS).values(_OUTPUT_OPTIONS):
+        path = resolve(command.folder, name)
+        if _holds_source(path, tree) if is_within(path, tree.root) else not _is_output(path, tree):
+            return REWRITES
     return ""
 
 
 def is_named_to_publish(name: str) -> bool:
-    """For a task or a script."""
+    """Tell whether the name of a task or a script says that it publishes."""
     return bool(re.search(_NAMED_TO_PUBLISH, name.lower()))
 
 
 def has_harmful_text(script: str, tree: Tree) -> bool:
     return bool(re.search(_HARMFUL_TEXT, tree.text(script)))
+
+
+def has_committed_bundle(folder: str, tree: Tree) -> bool:
+    """Tell whether a bundler that runs in the folder would write over source that git does not ignore."""
+    outputs = ["dist"]
+    for name in tree.names(folder):
+        if re.fullmatch(_BUNDLER_SETTINGS, name):
+            outputs += re.findall(_BUNDLER_OUTPUT, tree.text(f"{folder}/{name}"))
+    paths = [resolve(folder, output) for output in outputs if "src" not in output]
+    return any(_holds_source(path, tree) or os.path.islink(path) for path in paths)
+
+
+def _find_harm_in_words(command: Command) -> str:
+    program = program_of(command.argv[0])
+    launchers = [word for word in command.prefixes if word in ("sudo", "docker", "podman", "docker-compose")]
+    words = " ".join([*launchers, program, *command.argv[1:], ""])
+    settings = " ".join(["", *map("=".join, command.environment.items()), *command.prefixes, ""])
+    for patterns, text in ((_BY_WORDS, words), (_BY_SETTINGS, settings)):
+        for harm, pattern in patterns.items():
+            if re.search(pattern, text):
+                return harm
+    if program in _BUILD_SYSTEMS:
+        for goal in map(str.lower, parse(command.argv[1:], _GOAL_OPTIONS, switches="-ntp -fae -ff -npu").words):
+            is_variant = re.match(r"(?:.*:)?(?:assemble|lint|bundle)\w*release$", goal)  # of an Android app
+            if not is_variant and (re.search(_HARMFUL_GOAL, goal) or not re.search(_CHECKING_GOAL, goal)):
+                return UNPROVEN
+    return ""
 
 
 def _written_paths(command: Command, tree: Tree) -> Iterator[str]:
@@ -88,12 +146,13 @@ def _written_paths(command: Command, tree: Tree) -> Iterator[str]:
         return
     program = program_of(command.argv[0])
     operands = [word for word in command.argv[1:] if not word.startswith("-")]
-    if program in ("rimraf", "del", "del-cli", "premove", "ln") or (
-        program == "rm" and not all(map(is_known, operands))
-    ):
+    removes_the_unknown = program == "rm" and not all(map(is_known, operands))
+    if program in ("rimraf", "del", "del-cli", "premove", "ln") or removes_the_unknown:
         yield from (resolve(command.folder, operand) for operand in operands)
     elif program == "find" and not {"-delete", "rm", "-i"}.isdisjoint(command.argv):
         yield resolve(command.folder, parse(command.argv[1:], "-name", single_dash=True).last("-name", "."))
+    elif program == "yq" and "-i" in command.argv:
+        yield command.folder
     elif (writer := writer_of(command.argv, command.folder, tree.root)) and writer.effect is Effect.EDIT:
         yield from writer.paths or [command.folder]
     elif writer and program in ("sed", "mv", "cp", "tee"):
@@ -101,17 +160,18 @@ def _written_paths(command: Command, tree: Tree) -> Iterator[str]:
 
 
 def _is_output(path: str, tree: Tree) -> bool:
-    if not is_within(path, tree.root):
-        is_the_users = is_within(path, os.path.expanduser("~")) or is_within(tree.root, path.removesuffix("/*"))
-        return path.startswith(("/dev/", "/tmp/")) and not is_the_users
     path = path.removesuffix("/*")
+    if not is_within(path, tree.root):
+        is_the_users = is_within(path, os.path.expanduser("~")) or is_within(tree.root, path)
+        return path.startswith(("/dev/", "/tmp/")) and not is_the_users
+    name = posixpath.basename(path)
     ignored = {line.strip("/ ") for line in tree.text(f"{tree.root}/.gitignore").split("\n")}
-    is_ignored_folder = posixpath.basename(path) in ignored and not re.search(_NOT_MADE_ANEW, posixpath.basename(path))
-    return (is_ignored_folder or bool(_OUTPUT.search(relative(path, tree.root)))) and not holds_source(path, tree)
+    is_ignored_folder = name in ignored and not re.search(_NOT_MADE_ANEW, name)
+    return (is_ignored_folder or bool(re.search(_OUTPUT, relative(path, tree.root)))) and not _holds_source(path, tree)
 
 
-def holds_source(path: str, tree: Tree) -> bool:
-    """Whether the path is, or has beneath it, a source file that git does not ignore."""
+def _holds_source(path: str, tree: Tree) -> bool:
+    """Tell whether the path is, or has beneath it, a source file that git does not ignore."""
     if not tree.exists(path):
         return False
-    return any(kind_of(file) == SOURCE and is_within(file, path) for file in tree.files(tree.root))
+    return any(is_within(file, path) and kind_of(file) == SOURCE for file in tree.files(tree.root))

@@ -1,5 +1,6 @@
 """What a command checks, and the evidence that it does nothing else, which `verify` needs to execute it."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Iterator
@@ -10,8 +11,10 @@ from checks.commands.scan import Found, Scan
 from checks.commands.script import Command
 from checks.commands.writers import HARMLESS, WRITE_THEIR_LAST, WRITE_THEIR_OPERANDS
 from checks.ecosystems.python.project import ruff_fixes_unasked
+from checks.ecosystems.tool import Check
 from checks.model import BUILD, END_TO_END, TEST, Effect
-from checks.paths import is_within, resolve
+from checks.options import parse
+from checks.paths import is_within, relative, resolve
 from checks.shell.prefixes import program_of
 from checks.shell.statuses import DID_FAIL, SUCCEEDED, Fact
 from checks.steps import harm
@@ -19,10 +22,11 @@ from checks.steps.further_checks import CHECK, COVERAGE, GENERATED, FurtherCheck
 from checks.tasks.names import step_of_task
 from checks.tree import Tree
 
-IS_END_TO_END, UNPROVEN = "it is an end-to-end suite", "nothing shows that it only checks"
+IS_END_TO_END = "it is an end-to-end suite"
 PLUMBING = (HARMLESS - {".", "source"}).union(
     WRITE_THEIR_OPERANDS, WRITE_THEIR_LAST, ("awk", "coverage", "find", "git", "rimraf", "sed")
 )
+_ONLY_ASKS = r"go (?:list|env|tool cover)|cover |(?:npm|pnpm|pip3?) (?:ls|list|freeze)|cargo tree|rustc -vV"
 # These run the project's tasks from files that we do not read.
 UNREAD_RUNNERS = ("rake", "invoke", "inv", "mage", "gulp", "grunt", "sbt", "gradle", "gradlew", "mvn", "mvnw", "mix")
 
@@ -61,7 +65,8 @@ class Part(NamedTuple):
 
 class Inspection:
     def __init__(self, scanned: Scan, tree: Tree) -> None:
-        self.scanned, self.tree = scanned, tree
+        self.scanned = scanned
+        self.tree = tree
         self._has_scratch_folder = any(command.argv[0] == "mktemp" for command, _ in scanned.programs)
         self.parts = [part for command in scanned.script.commands for part in self.parts_of(command)]
 
@@ -88,14 +93,14 @@ class Inspection:
         """`named_kind` is what the tasks around the command say, by their names, that it is."""
         if command.task:
             named_kind = _kind_of_task(command.task.name, command.task.arguments) or named_kind
-            if harm.is_named_to_publish(command.task.name):
+            if harm.is_named_to_publish(command.task.name) and not self._runs_only_known_checks(command):
                 yield Part(command, harm=harm.PUBLISHES)
                 return
             if command.task.lines is None and not command.inner:
                 # A task that is named for lint often fixes too, so we must have read it.
                 is_in_doubt = named_kind != TEST and not command.task.is_script and named_kind != END_TO_END
                 yield _unknown_part(command, "" if is_in_doubt else named_kind)
-        elif harmful := harm.harm_of(command, self.tree, has_scratch_folder=self._has_scratch_folder):
+        elif harmful := harm.find_harm(command, self.tree, has_scratch_folder=self._has_scratch_folder):
             found = self._found_in(command)
             yield Part(command, found[0].check.step if found else "", harmful, found)
             return
@@ -116,11 +121,16 @@ class Inspection:
         settings = [self.tree.text(f"{command.folder}/{name}") for name in names]
         return any(re.search(_THRESHOLD, text) for text in (words, *settings))
 
+    def _runs_only_known_checks(self, task: Command) -> bool:
+        """As `make clippy-release` does, whatever its name suggests."""
+        parts = [part for inner in task.inner or () for part in self.parts_of(inner)]
+        return bool(parts) and not any(part.harm or part.is_unknown for part in parts)
+
     def _found_in(self, command: Command) -> tuple[Found, ...]:
         return tuple(found for found in self.scanned.found if found.command is command and found.check.type)
 
     def _program(self, command: Command, named_kind: str) -> Part:
-        if _only_shows_its_version(command):
+        if _only_asks(command):
             return Part(command)
         further = find_further_check(command.argv)
         if further and (further.kind != COVERAGE or self.has_threshold(command)):
@@ -142,9 +152,9 @@ class Inspection:
 
     def _known_check(self, command: Command, found: tuple[Found, ...]) -> Part:
         check = found[0].check
-        if check.end_to_end:
+        if check.end_to_end or (check.step == TEST and _picks_end_to_end_tests(command, check)):
             return Part(command, END_TO_END, IS_END_TO_END, found)
-        rewrites_a_bundle = check.bundles and harm.holds_source(f"{check.folder}/dist", self.tree)
+        rewrites_a_bundle = check.bundles and harm.has_committed_bundle(check.folder, self.tree)
         fixes = check.fixes or fixes_unasked(command, self.tree)
         return Part(command, check.step, harm.REWRITES if fixes or rewrites_a_bundle else "", found)
 
@@ -157,6 +167,8 @@ class Inspection:
             if harm.is_named_to_publish(name) or harm.has_harmful_text(script, self.tree):
                 return Part(command, named_kind, "it does more than check", is_unknown=True)
             kind = GENERATED if "--check" in arguments else named_kind or _kind_of_task(name, arguments)
+            if not kind and arguments[-1:] in (("test",), ("lint",), ("check",), ("typecheck",)):
+                kind = _kind_of_task(arguments[-1], ())
             return _unknown_part(command, kind)._replace(script=script)
         if program_of(command.argv[0]) in UNREAD_RUNNERS or arguments[:1] == ("xtask",):
             kinds = [_kind_of_task(word, ()) for word in arguments if not word.startswith(("-", "xtask"))]
@@ -184,13 +196,14 @@ def fixes_unasked(command: Command, tree: Tree) -> bool:
 def objection_to(parts: list[Part]) -> str:
     if harmful := next((part.harm for part in parts if part.harm), ""):
         return harmful
-    return UNPROVEN if any(part.is_unknown and not part.kind for part in parts) else ""
+    return harm.UNPROVEN if any(part.is_unknown and not part.kind for part in parts) else ""
 
 
 def _unknown_part(command: Command, kind: str) -> Part:
     return Part(command, kind, IS_END_TO_END if kind == END_TO_END else "", is_unknown=True)
 
 
+@functools.cache
 def _kind_of_task(name: str, arguments: tuple[str, ...]) -> str:
     """What a task or a script of the project's is, by its name or by `--check`. Empty where that is no evidence."""
     words = re.findall(r"e2e|[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
@@ -217,5 +230,18 @@ def _kind_it_serves(task: Command, runner: Command) -> str:
     return _kind_of_task(asked_for[0].name, ())
 
 
-def _only_shows_its_version(command: Command) -> bool:
-    return "--version" in command.argv or command.argv[1:] in (("version",), ("-V",))
+def _picks_end_to_end_tests(command: Command, check: Check) -> bool:
+    """Tell by the run's paths, its marker or the file of its settings."""
+    paths = [relative(path, command.folder) for path in check.selection.matching or check.selection.paths]
+    settings = parse(command.argv[1:], "-c --config -m --project").values("-c --config -m --project")
+    return any(
+        names and all(re.search(r"e2e|acceptance", name) and "not " not in name for name in names)
+        for names in (paths, settings)
+    )
+
+
+def _only_asks(command: Command) -> bool:
+    """True for a command that prints a version, its help or a list."""
+    if command.argv[1:] in (("version",), ("-V",)) or not {"--version", "--help"}.isdisjoint(command.argv):
+        return True
+    return bool(re.match(_ONLY_ASKS, " ".join(command.argv)))

@@ -32,6 +32,9 @@ LOCKED_INSTALLS = (
     LockedInstall(
         r"bun (?:ci|install .*--frozen-lockfile)", "package.json", "bun.lock", "bun install --frozen-lockfile --dry-run"
     ),
+    LockedInstall(
+        r"cargo (?:update|fetch|metadata) .*--locked", "Cargo.toml", "Cargo.lock", "cargo update -w --locked"
+    ),
     LockedInstall(r"uv (?:sync|run) .*--locked", "pyproject.toml", "uv.lock", "uv lock --check"),
     LockedInstall(r"poetry (?:install|sync)\b", "pyproject.toml", "poetry.lock", "poetry check --lock"),
     LockedInstall(r"pdm install .*--check", "pyproject.toml", "pdm.lock", "pdm lock --check"),
@@ -42,7 +45,8 @@ LOCKED_INSTALLS = (
 def lock_duty(line: Line, tree: Tree) -> Duty | None:
     for install in LOCKED_INSTALLS:
         if re.match(install.pattern, line.command) and (path := find_above(line.folder, (install.lock_file,), tree)):
-            folder, manager = posixpath.dirname(path), install.check.partition(" ")[0]
+            folder = posixpath.dirname(path)
+            manager = install.check.partition(" ")[0]
             read = filters.from_globs([f"**/{install.manifest}", relative(path, tree.root)])
             check = line._replace(command=install.check, folder=folder, inputs=filters.all_of(line.inputs, read))
             return Duty(check, LOCK, missing_program="" if is_installed(manager, folder, tree) else manager)

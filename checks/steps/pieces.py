@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from checks.ci.model import Line
 from checks.commands.script import Command
-from checks.model import TEST
+from checks.model import END_TO_END, TEST
 from checks.shell.words import UNKNOWN, is_known
 from checks.steps import harm
 from checks.steps.inspection import Inspection, Part, objection_to
@@ -39,8 +39,12 @@ def checks_within(line: Line, inspection: Inspection) -> Iterator[Line]:
         if text := _as_a_check(command, parts, line, inspection.tree):
             variables = {**line.variables, **command.environment}
             yield line._replace(command=text, folder=command.folder, variables=variables, is_piece=True)
-        elif command.inner and parts[0].command is not command:
+        elif command.inner and parts[0].command is not command and not _is_end_to_end(parts):
             pending[:0] = command.inner
+
+
+def _is_end_to_end(parts: list[Part]) -> bool:
+    return {part.kind for part in parts if part.kind} == {END_TO_END}
 
 
 def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> str:

@@ -20,12 +20,15 @@ _REPLACEMENTS = (
     (r" --shard[ =]\S+| --install-types| --non-interactive| --target[ =]x86_64-unknown-linux-gnu\b", ""),
     (r"(?<=\bdotnet )(.*?)(?: --no-(?:build|restore))+", r"\1"),  # or it would test what was built before the change
     (r"^(\S*mvnw? (?:.* )?)install\b(?!:)", r"\1verify"),  # the phase before the one that installs
+    (r"^go fmt \./\.\.\.$", "gofmt -w ."),  # which has a form that only checks
+    (r"^(?:diff|bash -ec 'if) .*[$<]\((go(?:fmt|fumpt|imports) -[\w ./-]*)\).*", r'test -z "$(\1)"'),
 )
 # Variables that set up CI's machine, its interpreter or its log, and do not bear on the result.
 _OF_THE_MACHINE = re.compile(
     r"COLOR|TERM|VERSION|CACHE|_HOME$|_DIR$|PATH$(?<!PYTHONPATH)|_FORMAT$|BACKTRACE|INCREMENTAL|TOKEN|TELEMETRY|NOLOGO"
     r"|^(?:PIP|UV|POETRY|NOX|TOX_?ENV|GITHUB|GIT|GH|CI_|DEBIAN|DOCKER|TURBO|NX|HUSKY|CARGO_(?:NET|PROFILE)|RUSTUP|RUSTC)"
-    r"|COVERAGE_FILE|GRADLE_OPTS|PYTHONUNBUFFERED|^[a-z]"
+    r"|COVERAGE_FILE|GRADLE_OPTS|MAVEN_ARGS|PYTHONUNBUFFERED|^[a-z]"
+    r"|^(?:FF|FDO|KUBERNETES)_|_TAG$|IMAGE|_REPO$|REGISTRY|TRANSFER_METER|SKIP_\w*(?:DOWNLOAD|INSTALL)"
 )
 
 

@@ -10,6 +10,7 @@ from checks.ci.expressions import UNKNOWN, evaluate
 from checks.ci.matrix import expand
 from checks.model import Gate
 from checks.projects.discovery import Projects
+from checks.steps.harm import COMPARES
 from checks.tree import Tree
 from tests.helpers import write_files
 
@@ -98,6 +99,8 @@ def test_what_does_not_gate_is_no_step(project, files):
         (workflow("mypy \\\n  shop  # all of it"), "mypy shop"),
         (workflow("mypy shop 2>&1 | tee log.txt"), "mypy shop"),
         (workflow("mypy shop || { echo 'Fix the types'; exit 1; }"), "mypy shop"),
+        (workflow("mypy shop", env={"STRICT": "on"}), "STRICT=on mypy shop"),
+        (workflow("make types-release") | {"Makefile": "types-release:\n\tmypy .\n"}, "make types-release"),
         (workflow("mypy $WHAT", env={"WHAT": "shop", "FORCE_COLOR": 1}), "mypy shop"),
         (workflow("mypy shop", env={"MYPY_STRICT": "a b"}), "MYPY_STRICT='a b' mypy shop"),
         (workflow("uv run --python ${{ matrix.v }} mypy .", strategy={"matrix": {"v": [3.9, 4]}}), "uv run mypy ."),
@@ -167,6 +170,17 @@ def test_the_command_of_a_step(project, files, command):
         ("make test-e2e", {"Makefile": "test-e2e:\n\tpytest e2e\n"}, "it is an end-to-end suite"),
         ("npx playwright test", {}, "it is an end-to-end suite"),
         ("typos", {}, "typos is not installed"),
+        ("pytest --inline-snapshot=fix", {}, "it rewrites files"),
+        ("go test ./... -update", {}, "it rewrites files"),
+        ("UPDATE_GOLDEN=1 pytest -k golden", {}, "it rewrites files"),
+        ("go build -o /usr/local/bin/shop .", {}, "it rewrites files"),
+        ("mkdocs build --site-dir shop", {}, "it rewrites files"),
+        ("mvn flyway:migrate test", {}, "nothing shows that it only checks"),
+        ("./gradlew build dockerPush", {}, "nothing shows that it only checks"),
+        ("RUSTFLAGS=-Zsanitizer=address cargo test", {}, "it needs another toolchain"),
+        ("pytest tests/e2e", {"tests/e2e/test_b.py": ""}, "it is an end-to-end suite"),
+        ("pytest -m e2e", {}, "it is an end-to-end suite"),
+        ("make check", {"Makefile": "check:\n\t./a\n\tgit diff --exit-code\n"}, COMPARES),
     ],
 )
 def test_what_is_left_to_ci(project, command, files, reason):
@@ -200,6 +214,8 @@ def test_convention_gives_the_tests_where_those_of_ci_need_more(project, files, 
         (["python gen.py --check"], {"gen.py": ""}, "generated", "python gen.py --check"),
         (["python check_links.py"], {"check_links.py": ""}, "check-links", "python check_links.py"),
         (["make lint-docs"], {"Makefile": "lint-docs:\n\trm -rf build\n\t./a\n"}, "lint-docs", "make lint-docs"),
+        (["python do.py check"], {"do.py": ""}, "do", "python do.py check"),
+        (["go fmt ./...", "git diff --exit-code"], {}, "format", 'test -z "$(gofmt -l .)"'),
         (["uv sync --locked"], {"uv.lock": ""}, "lock", "uv lock --check"),
         (["npm ci"], {"package-lock.json": ""}, "lock", "npm ls --package-lock-only"),
         (["pytest --cov --cov-fail-under=90"], {}, "coverage", "pytest --cov --cov-fail-under=90"),
@@ -227,6 +243,46 @@ def test_a_further_check_is_held_at_the_push(project, steps, files, name, comman
 )
 def test_a_linter_is_kept_from_fixing(project, files):
     assert commands(project(files | {"ruff.toml": "fix = true"}))["lint"] == "ruff check --no-fix ."
+
+
+def test_a_linter_is_kept_from_fixing_by_settings_that_it_extends(tmp_path):
+    member = {f"api/{name}": text for name, text in PYTHON.items()} | {"api/ruff.toml": 'extend = "../ruff.toml"'}
+    write_files(tmp_path, member | {"ruff.toml": "fix = true"})
+    assert "--no-fix" in commands(Projects(Tree(str(tmp_path))).at(f"{tmp_path}/api")[0])["lint"]
+
+
+def test_a_bare_on_is_a_word(project):
+    text = "on: push\nenv: {STRICT: on}\njobs: {a: {steps: [{run: mypy .}]}}"
+    assert commands(project({WORKFLOW: text}))["typecheck"] == "STRICT=on mypy ."
+
+
+@pytest.mark.parametrize(("event", "is_a_step"), [("push", False), ("pull_request", True)])
+def test_a_job_that_ships_counts_only_before_a_merge(project, event, is_a_step):
+    release = {".github/workflows/release.yml": workflow("mypy .", on=event)[WORKFLOW]}
+    assert ("typecheck" in commands(project(workflow("pytest") | release))) is is_a_step
+
+
+def test_a_job_that_ships_counts_where_it_is_the_only_one(project):
+    release = {".github/workflows/deploy.yml": workflow("mypy .", "twine upload dist/*", on="push")[WORKFLOW]}
+    assert commands(project(release))["typecheck"] == "mypy ."
+
+
+def test_one_test_file_is_not_the_suite_where_ci_runs_more(project):
+    found = project(workflow("pytest tests/test_a.py", "docker compose run app pytest"))
+    assert commands(found) == {"test": "pytest", "test-pytest": "pytest tests/test_a.py"}
+
+
+NODE = {"package.json": '{"scripts": {"build": "webpack"}}', "src/a.js": ""}
+
+
+def test_a_bundler_that_writes_over_source_is_no_step(project):
+    files = {"webpack.config.js": 'output: {path: resolve("static")}', "static/app.js": ""}
+    assert commands(project(files, NODE)) == {}
+
+
+def test_verify_never_runs_a_build_script_that_it_cannot_read(project):
+    (step,) = project({"package.json": '{"scripts": {"build": "node make.js"}}', "make.js": ""}, NODE).steps
+    assert not step.is_runnable
 
 
 def test_verify_is_never_a_step(project):

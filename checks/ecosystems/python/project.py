@@ -58,7 +58,9 @@ def describe(root: str, tree: Tree) -> Description | None:
 
 
 def ruff_fixes_unasked(folder: str, tree: Tree) -> bool:
-    return bool(re.search(r"(?m)^fix *= *true", tree.text(configuration_of("ruff", folder, tree))))
+    """Tell whether ruff's settings, or those above that they may `extend`, switch fixing on."""
+    texts = (tree.text(configuration_of("ruff", above, tree)) for above in folders_up(folder, tree.root))
+    return any(re.search(r"(?m)^fix(?:-only)? *= *true", text) for text in texts)
 
 
 def command_for(program: str, root: str, tree: Tree) -> str:

@@ -1,0 +1,59 @@
+"""What the rest of its job means for a line."""
+
+import posixpath
+import re
+
+from checks.ci.model import NEEDS_SERVICE, SERVICES, Line, Origin
+from checks.steps.harm import FAILS_ON_A_CHANGE
+
+_STARTS_A_SERVICE = (
+    r"\s&(?![&>])|^(?:sudo )?(?:docker|podman)[ -](?:compose .*up|run .*-d)|^(?:sudo )?(?:service|systemctl) "
+)
+_NAMED_TO_MEASURE = r"bench|perf(?!orm)|codspeed|codeql|fuzz|preview|copilot|autofix|\.lock\."
+_NAMED_TO_SHIP = r"release|deploy|publish|pages"
+_NAMED_TO_CHECK = r"test|lint|check|verif|valid|quality|\bci\b"
+
+
+def name_job(line: Line) -> tuple[str, str]:
+    return line.source, line.job
+
+
+def is_side_job(line: Line) -> bool:
+    """Tell by its names whether the job is there to measure or to ship, and only checks along the way."""
+    if line.origin is not Origin.CI:
+        return False
+    purpose = _NAMED_TO_MEASURE if line.gates_merging else f"{_NAMED_TO_MEASURE}|{_NAMED_TO_SHIP}"
+    for name in (line.job.lower(), posixpath.basename(line.source).lower()):
+        if re.search(_NAMED_TO_CHECK, name):
+            return False
+        if re.search(purpose, name):
+            return True
+    return False
+
+
+def fails_on_rewrite(command: str) -> bool:
+    return bool(re.search(FAILS_ON_A_CHANGE, command)) or "non-zero-on-format" in command
+
+
+def add_effects_of_jobs(lines: list[Line]) -> list[Line]:
+    """A service stays up for the rest of its job, and a look at `git diff` makes the formatters before it checks."""
+    comparing = {name_job(line) for line in lines if fails_on_rewrite(line.command)}
+    with_a_service = set()
+    found = []
+    for line in lines:
+        job = name_job(line)
+        if _shows_a_service(line):
+            with_a_service.add(job)
+        if job in with_a_service:
+            line = line._replace(obstacle_to_tests=NEEDS_SERVICE)
+        if job in comparing:
+            line = line._replace(fails_on_rewrite=True)
+        found.append(line)
+    return found
+
+
+def _shows_a_service(line: Line) -> bool:
+    """Tell whether the line starts a service, or names one by its program or by an address."""
+    program = line.command.removeprefix("sudo ").partition(" ")[0]
+    addresses = [value for value in (line.command, *line.variables.values()) if "://" in value]
+    return bool(re.search(_STARTS_A_SERVICE, line.command) or re.search(SERVICES, " ".join([program, *addresses])))
