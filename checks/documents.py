@@ -99,7 +99,7 @@ def _yaml(text: str) -> object:
 
 @functools.cache
 def _loader() -> Any:
-    """A tool's own tags, such as GitLab's `!reference`, are passed over."""
+    """A tool's own tags, such as GitLab's `!reference` and MkDocs' `!!python/name`, are passed over."""
     import yaml
 
     def untagged(loader: Any, tag: str, node: yaml.Node) -> object:
@@ -108,7 +108,7 @@ def _loader() -> Any:
         return loader.construct_sequence(node) if isinstance(node, yaml.SequenceNode) else node.value
 
     loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
-    loader.add_multi_constructor("!", untagged)
+    loader.add_multi_constructor("", untagged)
     # In YAML 1.2, which GitHub reads, `on`, `off`, `yes` and `no` are words.
     loader.yaml_implicit_resolvers = {
         initial: [(tag, pattern) for tag, pattern in resolvers if not tag.endswith(":bool") or initial in "tTfF"]

@@ -82,6 +82,7 @@ def test_whether_a_test_reaches_a_file(tmp_path, type, test, reached):
         ("a.json", '{"a": 1}', '{"a": 1,}', True),
         ("tsconfig.json", '{"a": 1}', '{"a": 1,} // why', False),
         ("a.yml", "a: 1\n", "a: 1\n b: 2\n", True),
+        ("mkdocs.yml", "a: 1\n", "a: !!python/name:fences.code\n", False),
         ("chart/templates/a.yaml", "a: 1\n", "{{- if .a }}\na: 1\n{{- end }}\n", False),
         ("a.toml", "a = 1\n", "a = \n", True),
         ("a.toml", None, "a = \n", False),
