@@ -13,7 +13,7 @@ from checks.model import BUILD, STEPS, TEST, TEXT, Edit, Gate, LeftToCi, Project
 from checks.paths import folders_up, relative
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
-from checks.projects.reach import SIDE_FOLDERS, lints_stylesheet, reads_source
+from checks.projects.reach import SIDE_FOLDERS, is_apart_from_tests, lints_stylesheet, reads_source
 from checks.steps.further_checks import COVERAGE, MIGRATIONS, REQUIRED
 from checks.syntax.cases import cases_in
 from checks.tree import Tree
@@ -81,7 +81,8 @@ def _steps_of_its_project(projects: Projects, path: str, affected: Collection[st
     ):
         return quoting
     holders = [holder for holder in around if _holds_data(holder, posixpath.dirname(path), projects.tree)]
-    return [step for holder in holders[:1] for step in _code_steps(holder) if step.kind == TEST]
+    suites = [step for holder in holders[:1] for step in _code_steps(holder) if step.kind == TEST]
+    return [step for step in suites if step.is_chosen or not is_apart_from_tests(projects, step, path)]
 
 
 def _steps_in(projects: list[Project]) -> list[Step]:

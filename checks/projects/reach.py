@@ -14,6 +14,7 @@ from checks.file_table import STYLESHEET, SUFFIXES
 from checks.model import BUILD, LINT, TEST, TYPECHECK, Edit, Step
 from checks.paths import is_within, relative
 from checks.projects.discovery import Projects
+from checks.projects.near_tests import NearTests
 from checks.projects.step_tests import build_tag, gives_tag, is_end_to_end, is_in_reach
 from checks.tasks.definitions import strings
 from checks.tree import Tree, lookup
@@ -59,13 +60,16 @@ def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -
     tree = projects.tree
     if _lacks_its_tag(projects, step, path, edit):
         return False
-    if step.kind == TEST and (is_end_to_end(path, step, tree) or _is_apart_from_tests(projects, step, path)):
+    if step.kind == TEST and (is_end_to_end(path, step, tree) or is_apart_from_tests(projects, step, path)):
         return False
     if is_in_reach(path, step) and not is_left_out_by_settings(path, step, tree):
         return True
     name = relative(path, step.project)
     is_aside = name.partition("/")[0] in SIDE_FOLDERS or relative(path, tree.root).partition("/")[0] in SIDE_FOLDERS
-    if step.kind == LINT or (step.kind == TYPECHECK and (is_aside or file_kinds.is_test_support(name))):
+    if step.kind == LINT or (step.kind == TEST and _is_another_suites_test(projects, step, path)):
+        return False
+    checks_types = step.kind == TYPECHECK or set(step.tools) <= {"tsc", "vue-tsc"}
+    if checks_types and (is_aside or file_kinds.is_test_support(name)):
         return False
     return not (_is_only_for_other_projects(projects, step) and (is_aside or step.name != step.kind))
 
@@ -119,6 +123,12 @@ def _is_under(name: str, glob: str) -> bool:
     return glob == "." or "$" in glob or fnmatchcase(name, glob) or fnmatchcase(name, f"{glob}/*")
 
 
+def _is_another_suites_test(projects: Projects, step: Step, path: str) -> bool:
+    """True for a test file that the step does not run, and that none of its tests imports."""
+    near_tests = NearTests(projects, step)
+    return near_tests.is_test(path) and not any(near_tests.importers(path))
+
+
 def _is_only_for_other_projects(projects: Projects, step: Step) -> bool:
     """As a workspace's task is that only runs its members'."""
     owners = (projects.nearest(place, step.type) for selection in step.selections for place in selection.paths)
@@ -137,7 +147,7 @@ def _lacks_its_tag(projects: Projects, step: Step, path: str, edit: Edit | None)
     return not ("tags" in settings and tag in settings) and not gives_tag(projects, step.command, step.folder, tag)
 
 
-def _is_apart_from_tests(projects: Projects, step: Step, path: str) -> bool:
+def is_apart_from_tests(projects: Projects, step: Step, path: str) -> bool:
     """True for a file such as `docs/conf.py`, if neither a test nor the test runner's settings name its folder."""
     folders = [folder for folder in UNTESTED_FOLDERS if is_within(path, f"{step.project}/{folder}")]
     folders += re.findall(r"/(migrations|alembic)/", path.removeprefix(step.project))

@@ -45,7 +45,7 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/App.tsx", '"title mb-2"', "{mode}", EVERYTHING),
         ("src/Card.vue", "Hello", "Hi", EVERYTHING),
         ("src/Card.vue", "margin: 0", "margin: 1px", set()),
-        ("test/Card.test.tsx", "Child", "Kid", {"test", "build"}),
+        ("test/Card.test.tsx", "Child", "Kid", {"test"}),
         ("test/fixtures/page.html", "One", "Two", {"test"}),
         ("src/App.tsx", ": other ?", ": another ?", EVERYTHING),
         ("src/App.tsx", '"few"', '"some"', EVERYTHING),
@@ -393,3 +393,25 @@ def test_a_cd_that_fails_in_zsh_is_no_failure_of_the_tests(tmp_path):
     story.run("pytest")
     story.run("ruff check . && cd shop && pytest", "(eval):cd:1: no such file or directory: shop", status=1)
     assert "test" not in story.missing()
+
+
+@pytest.mark.parametrize(
+    ("name", "imports", "owed"),
+    [
+        ("smoke/shop.test.ts", "", set()),
+        ("smoke/shop.test.ts", "import '../smoke/shop.test';\n", {"test"}),
+        ("unit/shop.test.ts", "", {"test"}),
+        ("schema/migrations/0002.surql", "", set()),
+        ("src/shop.ts", "", {"test", "build"}),
+    ],
+)
+def test_another_suite_or_a_migration_owes_neither_the_unit_tests_nor_tsc(tmp_path, name, imports, owed):
+    files = {
+        "package.json": '{"scripts": {"test": "vitest run unit/", "build": "tsc"}}',
+        "tsconfig.json": '{"include": ["src"]}',
+        "schema/apply.ts": "",
+        "unit/cart.test.ts": f"{imports}it('adds', () => add());\n",
+    }
+    story = Story(tmp_path, files=files)
+    story.write(name, "it('opens', () => open());\n")
+    assert set(story.missing()) == owed
