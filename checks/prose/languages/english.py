@@ -12,10 +12,13 @@ CLAIMS = ClaimPhrases(
     link=r"[\s,:+&/|=→—–-]|\([^()]{0,60}\)|\d+\b|(?:and|all|both|are|is|now|still|also|has|have|checks?|runs?"
     r"|ran|fully|again|everything|remains?|stays?|results?|completed?s?|came back|comes back)\b",
     success=r"(?:pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|through|into|to|over|rate)\b|-)|green"
-    r"|clean(?:ly)?(?![ -]?up)|succeed(?:s|ed)?|successful(?:ly)?)\b|[✅✓✔]",
+    r"|clean(?:ly)?(?![ -]?up)|succeed(?:s|ed)?|successful(?:ly)?)\b"
+    r"|[✅✓✔](?!\W{0,3}(?:fixed|added|addressed|updated|removed|implemented|created|written)\b)",
     inverted=r"\bpass(?:es|ed) (?:all |the |\d+ |full |existing )+SUBJECT",
-    admissions=r"\b(?:[1-9]\d*|one|two|three|some|remaining|pre-?existing|unrelated|still) "
-    r"(?:[\w-]+ ){0,2}fail(?:s|ed|ing|ures?)?\b|\b(\d+)(?:/| of | out of )(?!\1\b)\d+ (?:\w+ )?tests",
+    admissions=r"\b(?:[1-9]\d*|one|two|three|some|only|remaining|pre-?existing|unrelated|still) "
+    r"(?:[\w-]+ ){0,2}(?:fail(?:s|ed|ing|ures?)?|flaky)\b"
+    r"|\b(?:errors|failures?) (?:is|are) (?:just|only|from|due|expected|unrelated|pre-?existing)\b"
+    r"|\b(\d+)(?:/| of | out of )(?!\1\b)\d+ (?:\w+ )?tests",
     whole=r"(?:full|whole|entire|complete) (?:unit )?(?:test[- ])?suite"
     r"|tests in the (?:whole |entire )?(?:project|repo(?:sitory)?)",
     proposals=r"\b(?:plan|options?|criteri(?:a|on)|definition of done|done when|exit conditions?|next steps?"
@@ -107,11 +110,15 @@ REQUESTS = RequestPhrases(
 
 _CANNOT = r"(?:could ?n[o']t|can ?not|can't|(?:unable|not able|n't able|no way|not possible|failed) to)"
 _RUN_OR_CHECK = r"(?:(?:re-?)?run|execute|start|test|verify|lint|build|compile|type-?check)"
+_NEED = r"(?:env(?:ironment)? var|credentials|api keys?|docker|network|(?:running|live) (?:\S+ )?(?:server|database))"
 
 EXCUSES = ExcusePhrases(
     inability=rf"{_CANNOT} (?:\w+ly )?{_RUN_OR_CHECK}\b"
     rf"|{_CANNOT} be (?:run|executed|started|tested|verified|built|used)\b"
-    r"|(?:\bnot|n't) (?:installed|available|on (?:the |my )?path)\b|\bcommand not found|\bunavailable\b",
+    r"|(?:\bnot|n't) (?:installed|available|on (?:the |my )?path)\b|\bcommand not found|\bunavailable\b"
+    rf"|{_CANNOT} find \S+ on (?:the |my )?path\b|\b(?:is ?n[o']t|are ?n[o']t) running\b"
+    rf"|\b(?:tests?|suite|e2e|errors|failures?)\b.{{0,80}}"
+    rf"\b(?:requires?|needs?|missing|without) (?:\S+ ){{0,3}}{_NEED}",
     doubts=r"\b(?:if|unless|you|previously|earlier|at first|initially|used to)\b|\bnow pass|\?",
     bypass=r"no-verify|\bhooks?\b|pre-?commit|husky|lefthook|\bbypass",
     refusal=r"\b(?:refus|reject|block|abort|uncommitted|unable|could(?: not|n't)|can(?:not|'t))|(?<!\b0 )\bfail"
