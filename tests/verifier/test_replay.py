@@ -147,3 +147,18 @@ def test_one_bad_session_does_not_end_the_rest(past, tmp_path):
     done = past.verify("replay", "--json", str(tmp_path / "all"))
     assert (done.returncode, json.loads(done.stdout)["totals"]["blocked"]) == (0, 1)
     assert "a.jsonl was not replayed to its end" in done.stderr
+
+
+def test_a_background_run_counts_though_it_ends_after_the_next_prompt(past):
+    past.change()
+    call = call_of("Bash", command=CHECKS)
+    call["tool_input"]["run_in_background"] = True
+    past.transcribe("PreToolUse", call)
+    past.transcribe("PostToolUse", call | {"tool_response": {"stdout": "Command running in background with ID: b1."}})
+    past.prompt("Take your time.")
+    summary = '<summary>Background command "Check" completed (exit code 0)</summary>'
+    past.prompt(
+        f"<task-notification>\n<task-id>b1</task-id>\n<status>completed</status>\n{summary}</task-notification>"
+    )
+    past.stop("The full suite passes.")
+    assert verdicts(past) == ["allow"]

@@ -63,6 +63,7 @@ class Replay:
         self.runs: list[Json] = []  # since the last stop
         self.final_message: Spoke | None = None
         self.background: list[CallRecord] = []
+        self.running: list[CallRecord] = []  # those of them that began in this turn
         self.subagents: list[SubagentStarted] = []  # in the background
         self.edited = EditedFiles()
         self.standing_marks: Json = {}
@@ -83,7 +84,8 @@ class Replay:
                 marks, self.standing_marks = marks_of(event.text, self.standing_marks, event.refuses_a_call)
                 self.entries.append(Prompt(event.time, MAIN, **marks))
                 if not event.refuses_a_call:
-                    self.background, self.subagents = [], []  # older hosts say nothing of a task's end
+                    self.running.clear()  # older hosts say nothing of a task's end
+                    self.subagents.clear()
             case CallEnded() if event.call.id not in self._seen and not event.result.is_refused:
                 self._seen.append(event.call.id)
                 self._call(event._replace(folder=event.folder or "/"))
@@ -105,6 +107,7 @@ class Replay:
             return
         if call.task_id:
             self.background.append(call)
+            self.running.append(call)
         else:
             self._command(call, event.result.output)
 
@@ -186,7 +189,9 @@ class Replay:
             root=self.code.root,
             folder=self.code.root,
             final_message=message.text,
-            running=tuple(run for call in self.background for run in self._parse(call, "").runs),
+            running=tuple(
+                run for call in self.running if call in self.background for run in self._parse(call, "").runs
+            ),
             awaits_subagent=bool(self.subagents),
             has_background_work=bool(self.background or self.subagents),
             is_planning=message.is_planning,
