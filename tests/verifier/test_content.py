@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.helpers import sample, write_files
-from tests.session import CHECKS, Session, is_block, is_in_part, is_verified
+from tests.session import CHECKS, PRICING, Session, is_block, is_in_part, is_verified
 from verifier.git.comparison import Worktree
 from verifier.git.snapshots import take_snapshot
 from verifier.values import Content
@@ -223,3 +223,14 @@ def test_changed_code_that_no_step_reads_is_named_and_prose_is_not(session):
     session.write("README.md", "Words.\n")
     session.write("Dockerfile", "FROM a\n")
     assert session.stop() == {"systemMessage": "Not checked: no step reads Dockerfile."}
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_to_a_file_that_git_does_not_look_at_is_owed(session, mark):
+    session.run(f"git update-index {mark} {PRICING}")
+    session.change("shop/text.py")
+    session.bash(CHECKS)
+    session.change()
+    assert "stale: shop/pricing.py changed" in session.stop()["reason"]
+    session.bash(CHECKS)
+    assert is_verified(session.stop())

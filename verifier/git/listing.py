@@ -45,6 +45,12 @@ def ignored(paths: Collection[str]) -> set[str]:
     return found
 
 
+def find_hidden_files(root: str) -> set[str]:
+    """Return the files that `git status` does not look at: those marked assume-unchanged or skip-worktree."""
+    records = git(root, "ls-files", "-v", "-z")
+    return {f"{root}/{record[2:]}" for record in records if record[0] in "hsS"}
+
+
 def _files_in(folder: str) -> list[str]:
     names = git(folder, "ls-files", "-z", "-co", "--exclude-standard") if os.path.isdir(folder) else []
     return [f"{folder}/{name}" for name in sorted(set(names))]

@@ -35,6 +35,9 @@ class Head(Protocol):
     def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
         """For commits that are to be pushed, what the remote holds already. Empty at a stop."""
 
+    def find_hidden_ids(self, paths: Collection[str]) -> Mapping[str, str]:
+        """Return the id on the disk of those files that git was told not to look at, and that no content shows."""
+
     def is_uncommitted(self, path: str) -> bool: ...
 
     def find_untracked(self) -> Collection[str]:

@@ -22,7 +22,7 @@ from checks.syntax.parsing import plain
 from verifier.judge.blame import Edits
 from verifier.judge.work import PlacedRun, Work
 from verifier.policy.values import Policy
-from verifier.values import ABSENT, MAX_PUSH_SUITE_S, MAX_STOP_SUITE_S, SUBMODULE, Difference, blob_of, mode_of
+from verifier.values import ABSENT, LINK, MAX_PUSH_SUITE_S, MAX_STOP_SUITE_S, SUBMODULE, Difference, blob_of, mode_of
 
 ALL_STEPS = frozenset(STEPS)
 KEPT_EDITS = 100  # those of thousands of files would fill the memory
@@ -173,8 +173,8 @@ class Owed:
         """True for a source file whose change counts as one to its code only because it was not read."""
         if not is_source(path) or path not in self.work.changes or not self.head.find_ids([path]):
             return False
-        edits = self.work.edits_at_head(path)
-        return any(ABSENT not in ids and self.head.read_text(path, ids.after) is None for ids in edits)
+        edits = [ids for ids in self.work.edits_at_head(path) if ABSENT not in ids and mode_of(ids.after) != LINK]
+        return any(self.head.read_text(path, ids.after) is None for ids in edits)
 
     def _collect_steps(self) -> tuple[dict[Step, list[str]], dict[Step, list[str]]]:
         """Return the steps that are owed at this gate, and those that a push would owe."""

@@ -34,7 +34,8 @@ class Work:
         self.ignored: list[str] = []  # the files that the agent wrote, and that git ignores
         for placed in timeline.changes:
             self._note(placed)
-        self._ids = head.find_ids(self.changes) if self.changes else {}
+        self._hidden_ids = head.find_hidden_ids(self.changes)
+        self._ids = {**head.find_ids(self.changes), **self._hidden_ids} if self.changes else {}
         self._base_ids = head.find_base_ids(self.changes)
         self._blame = functools.cache(self._open_blame)
         self.edits_at_head = functools.cache(self._find_edits_at_head)
@@ -152,12 +153,13 @@ class Work:
         return is_comparable and not entry.run.selection.imported_elsewhere
 
     def _compare(self, position: int, entry: RunEntry) -> Seen | None:
-        """Where no hook saw a run's content, the order of the entries tells what the agent's files held."""
+        """Return how the head differs from what a run saw. Where no snapshot shows that, the entries' order tells."""
         seen = self.head.compare(entry)
-        if seen is None or not seen.is_by_times:
+        if seen is None or not (seen.is_by_times or self._hidden_ids):
             return seen
         differences = dict(seen.differences)
-        for path, changes in self.changes.items():
+        for path in self.changes if seen.is_by_times else self._hidden_ids:
+            changes = self.changes[path]
             if entry.lacks_edits or (position < changes[-1].position and not self.blames_everyone):
                 seen_id = self._find_id_at(path, -1 if entry.lacks_edits else position)
             elif path in differences and not self.blames_everyone:
@@ -165,7 +167,7 @@ class Work:
             else:
                 continue
             differences[path] = Difference(seen_id, self.find_id(path))
-        return Seen({path: ids for path, ids in differences.items() if ids.before != ids.after})
+        return seen._replace(differences={path: ids for path, ids in differences.items() if ids.before != ids.after})
 
     def _find_id_at(self, path: str, position: int) -> str:
         changes = self.changes[path]

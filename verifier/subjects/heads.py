@@ -1,6 +1,7 @@
 """Answers the judge's questions about a worktree, or about a commit in it."""
 
 import functools
+import os
 from collections.abc import Collection, Mapping, Sequence
 
 from checks.model import Edit, Step
@@ -39,6 +40,9 @@ class FolderHead:
         return {path: read_file_id(path) for path in paths}
 
     def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
+        return {}
+
+    def find_hidden_ids(self, paths: Collection[str]) -> Mapping[str, str]:
         return {}
 
     def is_uncommitted(self, path: str) -> bool:
@@ -105,6 +109,12 @@ class GitHead(FolderHead):
 
     def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
         return self._find_ids_in(self._base, paths) if self._base else {}
+
+    def find_hidden_ids(self, paths: Collection[str]) -> Mapping[str, str]:
+        unlisted = {path for path in paths if not self.is_uncommitted(path) and os.path.exists(path)}
+        if self._committed or not unlisted:
+            return {}
+        return super().find_ids(unlisted & listing.find_hidden_files(self.root))
 
     def is_uncommitted(self, path: str) -> bool:
         return relative(path, self.root) in self.content.overlay
