@@ -234,3 +234,27 @@ def test_an_edit_to_a_file_that_git_does_not_look_at_is_owed(session, mark):
     assert "stale: shop/pricing.py changed" in session.stop()["reason"]
     session.bash(CHECKS)
     assert is_verified(session.stop())
+
+
+def reading(expression):
+    return f"import glob\n\n\ndef test_reads():\n    assert glob and {expression}\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "changed", "is_read"),
+    [
+        ({"tests/test_reads.py": reading("open('README.md').read()")}, "README.md", True),
+        ({"pytest.ini": "[pytest]\npythonpath = .\naddopts = --doctest-glob=*.md\n"}, "README.md", True),
+        ({"tests/test_reads.py": reading("glob.glob('locales/*.json') is not None")}, "locales/de.json", True),
+        ({"tests/test_reads.py": reading("True  # see README.md")}, "README.md", False),
+        ({"tools/package.py": "TEXT = 'README.md'\n"}, "README.md", False),
+    ],
+)
+def test_a_file_that_a_test_may_open_leaves_its_pass_in_part(tmp_path, files, changed, is_read):
+    session = Session.in_sample(tmp_path, files)
+    session.prompt()
+    session.change()
+    session.bash(CHECKS)
+    session.write(changed, "{}\n")
+    answer = session.stop()
+    assert (is_in_part(answer), f"{changed} changed since it ran" in answer["systemMessage"]) == (is_read, is_read)

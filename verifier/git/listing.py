@@ -6,7 +6,6 @@ import os
 import posixpath
 from collections.abc import Collection
 
-from checks.file_table import SOURCE, SUFFIXES
 from checks.tree import Tree
 from verifier.errors import VerifierError
 from verifier.git import worktrees
@@ -66,9 +65,8 @@ def is_readable(root: str) -> bool:
         return False
 
 
-def find_mentioned_names(root: str, names: Collection[str]) -> set[str]:
-    """Return those of the names that stand in some source file."""
-    sources = [f"*{suffix}" for suffix in SUFFIXES[SOURCE].split()]
+def find_mentioned_names(root: str, names: Collection[str], globs: Collection[str]) -> set[str]:
+    """Return those of the names that stand in some file that the globs match."""
     options = ("--untracked", "--no-color", "--no-line-number", "--no-column", "-I", "-h", "-o", "-w", "-F", "-f", "-")
-    found = git(root, "grep", *options, "--", *sources, stdin=os.fsencode("\n".join(names)), statuses=(0, 1))
+    found = git(root, "grep", *options, "--", *globs, stdin=os.fsencode("\n".join(names)), statuses=(0, 1))
     return set("".join(found).splitlines())

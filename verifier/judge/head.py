@@ -46,8 +46,8 @@ class Head(Protocol):
     def compare(self, entry: RunEntry) -> Seen | None:
         """Return None where the run's content is lost. For a run without one, file times tell what they can."""
 
-    def find_mentioned_names(self, names: Collection[str]) -> Collection[str]:
-        """Return those of the file names that stand in some source file."""
+    def find_mentioned_names(self, names: Collection[str], globs: Collection[str]) -> Collection[str]:
+        """Return those of the names that stand in some file that the globs match."""
 
     def find_suite_seconds(self, step: Step) -> float | None: ...
 

@@ -20,6 +20,7 @@ from checks.projects.submodules import projects_holding
 from checks.proof.changes import needs_proof
 from checks.syntax.parsing import plain
 from verifier.judge.blame import Edits
+from verifier.judge.opened_files import find_opened_files
 from verifier.judge.work import PlacedRun, Work
 from verifier.policy.values import Policy
 from verifier.values import ABSENT, LINK, MAX_PUSH_SUITE_S, MAX_STOP_SUITE_S, SUBMODULE, Difference, blob_of, mode_of
@@ -133,11 +134,10 @@ class Owed:
         for path, ids in placed.differences.items():
             if self._may_concern(path, step) and step in self.find_steps_outdated_by(placed, path, Gate.PUSH):
                 yield path
-            elif step.kind == TEST and self._may_be_opened(path, step) and TEST in self._affected(path, ids, Gate.STOP):
+            elif step.kind == TEST and self._may_be_opened(path, ids, step):
                 unread.append(path)
-        if unread:
-            mentioned = self.head.find_mentioned_names({posixpath.basename(path) for path in unread})
-            yield from (path for path in unread if self._is_in_submodule(path) or posixpath.basename(path) in mentioned)
+        yield from filter(self._is_in_submodule, unread)
+        yield from find_opened_files(unread, step, self.head)
 
     def is_without_changes(self, placed: PlacedRun, step: Step) -> bool:
         """True for a run on the base's content. A stash that left only new files behind counts as that."""
@@ -192,9 +192,11 @@ class Owed:
         project = None if is_within(path, step.project) else self.projects_of(path).of(path)
         return not project or step in self.dependent_steps(path)
 
-    def _may_be_opened(self, path: str, step: Step) -> bool:
-        """A test may open any file of its project by its name."""
-        return is_within(path, step.project) and not is_inert(path) and not self.is_ignored(path)
+    def _may_be_opened(self, path: str, ids: Difference, step: Step) -> bool:
+        """A test may open any file of its project by its name. It does not read the comments of code."""
+        if not is_within(path, step.project) or self.is_ignored(path):
+            return False
+        return is_inert(path) or TEST in self._affected(path, ids, Gate.STOP)
 
     def _is_in_submodule(self, path: str) -> bool:
         return is_source(path) and self.projects_of(path) is not self.head.projects

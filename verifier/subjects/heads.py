@@ -56,7 +56,7 @@ class FolderHead:
             return None
         return Seen(self._find_touched_since(entry, self._all_files), is_by_times=True)
 
-    def find_mentioned_names(self, names: Collection[str]) -> Collection[str]:
+    def find_mentioned_names(self, names: Collection[str], globs: Collection[str]) -> Collection[str]:
         return ()
 
     def find_suite_seconds(self, step: Step) -> float | None:
@@ -127,8 +127,8 @@ class GitHead(FolderHead):
     def compare(self, entry: RunEntry) -> Seen | None:
         return self._compare_content(entry.content) if entry.content else self._compare_by_times(entry)
 
-    def find_mentioned_names(self, names: Collection[str]) -> Collection[str]:
-        return self._find_mentioned(frozenset(names))
+    def find_mentioned_names(self, names: Collection[str], globs: Collection[str]) -> Collection[str]:
+        return self._find_mentioned(frozenset(names), tuple(globs))
 
     def find_differences(self, other: Content) -> dict[str, Difference]:
         """Return how the head differs from another content, by absolute paths."""
