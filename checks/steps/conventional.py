@@ -1,5 +1,6 @@
 """The steps that convention gives a project: its tasks with the usual names, or else its configured tools."""
 
+import itertools
 import posixpath
 import re
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from checks.ci.model import Line
 from checks.ecosystems.base import Candidate, find_in
 from checks.model import BUILD, LINT, TEST, TYPECHECK, Step
 from checks.paths import folders_up, is_within
-from checks.steps.inspection import Inspection
+from checks.steps.inspection import IS_END_TO_END, Inspection
 from checks.steps.installed import as_installed
 from checks.steps.outline import Outline
 from checks.steps.pieces import checks_within
@@ -22,44 +23,60 @@ TYPE_OF_FILE = {"package.json": "nodejs", "deno.json": "nodejs", "composer.json"
 
 
 def conventional_step(kind: str, project: Outline) -> Step | None:
-    line = next(_task_lines(kind, project), None) or next(_tool_lines(kind, project), None)
-    if not line:
-        return None
-    step = project.step(kind, line._replace(command=as_installed(line.command, line.folder, project.tree)))
-    inspection = project.inspect(line.command, line.folder)
-    return step._replace(is_runnable=not (step.bundles and inspection and inspection.objection))
+    """Return the project's task of this kind, or else its configured tool."""
+    for line in itertools.chain(_task_lines(kind, project), _tool_lines(kind, project)):
+        inspection = project.inspect(line.command, line.folder)
+        if inspection and inspection.harm == IS_END_TO_END:
+            continue
+        step = _make_step(kind, line, project)
+        return step._replace(is_runnable=not (step.bundles and inspection and inspection.objection))
+    return None
+
+
+def find_typecheck_in_build(project: Outline) -> Step | None:
+    """Return the `tsc` of a task such as `tsc && vite build`."""
+    for line in _task_lines(BUILD, project):
+        inspection = project.inspect(line.command, line.folder)
+        for task in inspection.scanned.script.every_command() if inspection else ():
+            if task.argv[:1] in (("tsc",), ("vue-tsc",)) and task.folder == project.root:
+                return _make_step(TYPECHECK, line._replace(command=task.typed), project)
+    return None
+
+
+def _make_step(kind: str, line: Line, project: Outline) -> Step:
+    return project.step(kind, line._replace(command=as_installed(line.command, line.folder, project.tree)))
 
 
 def _task_lines(kind: str, project: Outline) -> Iterator[Line]:
-    """The project's own first, and then those of the folders above it."""
+    """Yield the tasks that suit the kind: the project's own first, and then those of the folders above it."""
     for folder in folders_up(project.root, project.tree.root):
-        for task in _tasks_for(kind, folder, project):
-            line = Line(task.command, folder, task.source, _line_of(task.name, project.tree.text(task.source)))
+        for task in _find_tasks(kind, folder, project):
+            line = Line(task.command, folder, task.source, _find_line_number(task.name, project.tree.text(task.source)))
             if not (inspection := project.inspect(line.command, folder)):
                 continue
-            is_named = _kind_of(task, project) == kind
+            is_named = _find_kind(task, project) == kind
             pieces = checks_within(line, inspection) if inspection.harm else [line]
             yield from (piece for piece in pieces if _suits(piece, kind, project, is_named and piece is line))
 
 
-def _tasks_for(kind: str, folder: str, project: Outline) -> list[Listed]:
-    """The plainest name first."""
+def _find_tasks(kind: str, folder: str, project: Outline) -> list[Listed]:
+    """Return the folder's tasks that may be of the kind, the plainest name first."""
     type = project.ecosystem.type
     tasks = [task for task in tasks_in(folder, project.tree) if not is_unsafe(task.name)]
     tasks = [task for task in tasks if TYPE_OF_FILE.get(posixpath.basename(task.source), type) == type]
-    named = [task for task in tasks if _kind_of(task, project) == kind]
+    named = [task for task in tasks if _find_kind(task, project) == kind]
     general = [task for task in tasks if task.name in GENERAL_TASKS and kind != BUILD]
     return sorted(named, key=lambda task: task.name not in PLAIN_NAMES) + general
 
 
-def _kind_of(task: Listed, project: Outline) -> str | None:
+def _find_kind(task: Listed, project: Outline) -> str | None:
     """In C and its kin, `make check` runs the tests."""
     return TEST if task.command == "make check" and project.ecosystem.type == "cpp" else step_of_task(task.name)
 
 
 def _suits(line: Line, kind: str, project: Outline, is_named: bool) -> bool:
     inspection = project.inspect(line.command, line.folder)
-    if not inspection or inspection.harm:
+    if not inspection or inspection.harm or project.is_in_a_nested_project(line.folder):
         return False
     checks = [found.check for found in project.own_checks(inspection.scanned.found, kind)]
     if kind == TYPECHECK:  # a bundler pays for a typecheck, but does not ask for one
@@ -72,7 +89,7 @@ def _suits(line: Line, kind: str, project: Outline, is_named: bool) -> bool:
 
 
 def _reaches_down(check_folders: list[str], kind: str, folder: str, project: Outline) -> bool:
-    """A workspace's root may check its members itself, as `eslint .` does, or a Makefile above know the tests."""
+    """Tell whether a task above checks the project, as a workspace's `eslint .` or a Makefile's tests do."""
     if not find_in(folder, project.ecosystem.manifests, project.tree):
         return kind == TEST and project.root in check_folders and not project.has_tests()
     is_from_the_root = not project.ecosystem.compiled and folder in check_folders
@@ -92,7 +109,7 @@ def _checks_in_its_own_way(inspection: Inspection, kind: str, line: Line) -> boo
 def _tool_lines(kind: str, project: Outline) -> Iterator[Line]:
     for candidate in project.description.candidates:
         if candidate.step == kind and (source := _evidence_of_use(candidate, project)):
-            number = _line_of(candidate.tool.split()[-1], project.tree.text(source))
+            number = _find_line_number(candidate.tool.split()[-1], project.tree.text(source))
             yield Line(candidate.command, candidate.folder or project.root, source, number)
 
 
@@ -117,7 +134,7 @@ def _is_left_out_of_lint(project: Outline) -> bool:
     return False
 
 
-def _line_of(name: str, text: str) -> int:
+def _find_line_number(name: str, text: str) -> int:
     """Where a task or a tool's section starts, or else the first line."""
     definition = re.search(rf"""(?m)^[ \t]*(?:["'@]|\[(?:\w+[.:])*)?{re.escape(name)}(?:["']? *[:=]|[.\]])""", text)
     return text.count("\n", 0, definition.start() if definition else 0) + 1

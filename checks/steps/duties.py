@@ -6,7 +6,7 @@ from typing import NamedTuple
 from checks.ci import filters
 from checks.ci.model import Line, Origin
 from checks.commands.scan import Found
-from checks.model import STEPS, TEST
+from checks.model import STEPS, STRICT, TEST
 from checks.shell.prefixes import program_of
 from checks.steps.further_checks import CHECK, COVERAGE
 from checks.steps.inspection import Inspection, Part
@@ -35,7 +35,8 @@ class Duty(NamedTuple):
         return [found for part in self.parts for found in part.found if found.check.step == self.kind]
 
 
-def duties_of(line: Line, inspection: Inspection, checks: list[Part]) -> list[Duty]:
+def find_duties(line: Line, inspection: Inspection, checks: list[Part]) -> list[Duty]:
+    """Return a duty for each kind among the line's checks."""
     by_kind: dict[str, list[Part]] = {}
     known_kinds = {part.kind for part in checks if part.found}
     for part in checks:
@@ -49,8 +50,8 @@ def duties_of(line: Line, inspection: Inspection, checks: list[Part]) -> list[Du
     return [Duty(line, kind, inspection, tuple(parts)) for kind, parts in by_kind.items()]
 
 
-def without_repeats(duties: list[Duty]) -> list[Duty]:
-    """Of those that run one tool on the same files, the widest and plainest leads. It comes first."""
+def drop_repeats(duties: list[Duty]) -> list[Duty]:
+    """Keep one of equal duties. Of those that run one tool on the same files, the widest and plainest comes first."""
     kept: dict[object, Duty] = {}
     for duty in sorted(duties, key=_precedence):
         key = _signature(duty)
@@ -65,16 +66,19 @@ def without_repeats(duties: list[Duty]) -> list[Duty]:
 
 
 def _precedence(duty: Duty) -> tuple[float, ...]:
+    """Return a key that sorts the best duty first."""
     selections = [found.check.selection for found in duty.found]
     paths = [path for selection in selections for path in selection.paths]
     is_narrowed = not selections or any(selection.partial or selection.matching for selection in selections)
     depth = min((path.count("/") for path in paths), default=0)
     words = min((len(part.command.argv) + len(part.command.environment) for part in duty.parts), default=0)
-    line = duty.line
-    return line.origin.value, bool(duty.missing_program), is_narrowed, depth, line.is_piece, -len(set(paths)), words
+    is_lenient = not any(STRICT in selection.widened_by for selection in selections)
+    source = duty.line.origin.value, bool(duty.missing_program)
+    return *source, is_narrowed, depth, duty.line.is_piece, -len(set(paths)), is_lenient, words
 
 
 def _signature(duty: Duty) -> object:
+    """Return a value that is equal for duties that make the same check."""
     programs = set()
     for part in duty.parts:
         command = part.command
@@ -85,6 +89,7 @@ def _signature(duty: Duty) -> object:
 
 
 def _is_covered(duty: Duty, others: list[Duty]) -> bool:
+    """Tell whether the others already run the duty's tools on all of its files."""
     leading = [other for other in others if other.kind == duty.kind and not other.is_variant]
     if not duty.found:
         tools = {part.further for other in leading for part in other.parts if part.further}

@@ -9,11 +9,11 @@ from checks.ci.model import NEEDS_SECRET, NEEDS_SERVICE, Line, Origin
 from checks.model import BUILD, TEST
 from checks.paths import is_within
 from checks.steps import harm, rewording
-from checks.steps.duties import Duty, duties_of, without_repeats
-from checks.steps.further_checks import REQUIRED
-from checks.steps.inspection import Inspection, Part, objection_to
+from checks.steps.duties import Duty, drop_repeats, find_duties
+from checks.steps.further_checks import READING_HOOKS, REQUIRED
+from checks.steps.inspection import Inspection, Part, find_objection
 from checks.steps.installed import as_installed, missing_program
-from checks.steps.jobs import add_effects_of_jobs, fails_on_rewrite, is_side_job, name_job
+from checks.steps.jobs import add_effects_of_jobs, fails_on_rewrite, is_side_job, name_job, spread_over_folders
 from checks.steps.lock_files import lock_duty
 from checks.steps.managed_hooks import ManagedHooks
 from checks.steps.pieces import checks_within, default_tasks
@@ -23,7 +23,7 @@ Inspect = Callable[[str, str], Inspection | None]  # given a command and its fol
 NOT_WORTH_NAMING = (harm.INSTALLS, harm.IS_VERIFY, harm.RUNS_HOOKS)
 NEED_A_BUILD_FOLDER = ("cmake --build", "ctest", "meson test")
 _SET_UP_SCRIPT = r"\S*/(?:install|setup|bootstrap)(?:\.sh)?(?: |$)"  # to read an installer can take 400 ms
-_SETS_CI_UP = r"^(?:source|\.|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP"
+_SETS_CI_UP = r"^(?:source|\.|corepack|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP"
 
 
 class Left(NamedTuple):
@@ -33,18 +33,21 @@ class Left(NamedTuple):
 
 
 class Enforced:
+    """Takes each enforced line in turn, and keeps what comes of it in `duties` and `left`."""
+
     def __init__(self, tree: Tree, inspect: Inspect) -> None:
         self.tree = tree
         self.inspect = inspect
         self.duties: list[Duty] = []
         self.left: list[Left] = []
         self._altering_jobs: set[tuple[str, str]] = set()
-        lines = add_effects_of_jobs(ci.enforced_lines(tree))
+        lines = [spread for line in ci.enforced_lines(tree) for spread in spread_over_folders(line, tree)]
+        lines = add_effects_of_jobs(lines)
         self._hooks = ManagedHooks(lines, tree)
         self._take_all(line for line in lines if not is_side_job(line))
         if all(item.line.origin is not Origin.CI for item in self.duties):
             self._take_all(filter(is_side_job, lines))
-        self.duties = without_repeats(self.duties + self._hooks.remaining_duties())
+        self.duties = drop_repeats(self.duties + self._hooks.remaining_duties())
         for duty in [duty for duty in self.duties if duty.is_variant and name_job(duty.line) in self._altering_jobs]:
             self.duties.remove(duty)
             self.left.append(Left(duty.line, "its job changes the checkout first", duty.parts))
@@ -54,11 +57,12 @@ class Enforced:
             if duty := lock_duty(line, self.tree):
                 self.duties.append(duty)
             if not re.match(_SET_UP_SCRIPT, line.command):
-                self._take(line._replace(command=rewording.for_this_machine(line.command, line.variables)))
+                self._take(line._replace(command=rewording.adapt_to_laptop(line.command, line.variables)))
 
     def _take(self, written: Line) -> None:
+        """Sort one line. It may stand for several: its default tasks, or the checks inside it."""
         command = as_installed(written.command, written.folder, self.tree)
-        command = rewording.with_variables(command, written.variables, self.tree.text(written.source))
+        command = rewording.prepend_variables(command, written.variables, self.tree.text(written.source))
         line = written._replace(command=command)
         inspection = self.inspect(line.command, line.folder)
         if not inspection:
@@ -80,10 +84,10 @@ class Enforced:
             self._take_checks(line, inspection)
 
     def _take_instruction(self, line: Line, inspection: Inspection) -> None:
-        """A task or a script that we cannot vouch for is still asked of the agent."""
+        """Make duties of what the instructions require. What we cannot vouch for is still asked of the agent."""
         if inspection.harm or not all(map(self._is_the_projects_own, inspection.parts)):
             return
-        duties = duties_of(line, inspection, inspection.must_pass())
+        duties = find_duties(line, inspection, inspection.must_pass())
         self.duties += [duty for duty in duties if duty.found]
         if inspection.objection or any(not duty.found for duty in duties):
             self.duties.append(Duty(line, REQUIRED, inspection, is_runnable=not inspection.objection))
@@ -98,6 +102,7 @@ class Enforced:
         return bool(part.script) or not part.is_unknown or part.is_in_a_task
 
     def _take_pieces(self, line: Line, inspection: Inspection) -> None:
+        """Take the checks inside a line that may not run as a whole, and leave the rest to CI."""
         if any(part.harm == NEEDS_SERVICE for part in inspection.parts):
             line = line._replace(obstacle_to_tests=NEEDS_SERVICE)
         if any(fails_on_rewrite(part.command.typed) for part in inspection.parts):
@@ -110,18 +115,21 @@ class Enforced:
         for piece in pieces:
             self._take(piece)
         remaining = [part for part in inspection.parts if _is_worth_naming(part, is_reworded=bool(pieces))]
-        if remaining and not re.search(_SETS_CI_UP, line.command):
-            reason = objection_to(remaining) or inspection.objection
-            reason = line.obstacle or ("it may rewrite files" if line.hook and reason == harm.UNPROVEN else reason)
-            self.left.append(Left(line, reason, tuple(remaining if pieces else inspection.parts)))
+        if not remaining or re.search(_SETS_CI_UP, line.command):
+            return
+        reason = line.obstacle or find_objection(remaining) or inspection.objection
+        if line.hook and reason == harm.UNPROVEN:
+            reason = "pre-commit is not installed" if READING_HOOKS.match(line.hook) else "it may rewrite files"
+        self.left.append(Left(line, reason, tuple(remaining if pieces else inspection.parts)))
 
     def _take_checks(self, line: Line, inspection: Inspection) -> None:
+        """Make duties of a line that only checks, unless a laptop lacks what it needs."""
         if not (checks := inspection.must_pass()):
             return
         kinds = {part.kind for part in checks}
-        reason = inspection.objection or self._obstacle(line, checks)
+        reason = inspection.objection or self._find_obstacle(line, checks)
         maker = checks[0].further.follows if checks[0].further else ""
-        joined = self._after_its_maker(line, maker) if maker and not reason else None
+        joined = self._join_with_maker(line, maker) if maker and not reason else None
         if reason or (maker and not joined):
             self.left.append(Left(line, reason or "it reads what an earlier command makes", tuple(checks)))
             return
@@ -130,9 +138,10 @@ class Enforced:
             checks = [part for part in inspection.must_pass() if part.kind in kinds or maker == TEST]
         missing = (missing_program(command, self.tree) for command in inspection.scanned.script.commands)
         program = next(filter(None, missing), "")
-        self.duties += [duty._replace(missing_program=program) for duty in duties_of(line, inspection, checks)]
+        self.duties += [duty._replace(missing_program=program) for duty in find_duties(line, inspection, checks)]
 
-    def _obstacle(self, line: Line, checks: list[Part]) -> str:
+    def _find_obstacle(self, line: Line, checks: list[Part]) -> str:
+        """Return why a laptop cannot run the line, or an empty string."""
         used = set(re.findall(r"\$\{?([A-Za-z_]\w*)", line.command))
         assigned = set(re.findall(r"\b(\w++)(?:=| in )", line.command))
         if unset := used - assigned - {"PWD", "HOME", "PATH"}:
@@ -146,8 +155,8 @@ class Enforced:
         )
         return line.obstacle or (line.obstacle_to_tests if runs_the_code else "") or self._hooks.obstacle(line, checks)
 
-    def _after_its_maker(self, line: Line, kinds: str) -> tuple[Line, Inspection] | None:
-        """`coverage report` reads what the job's tests wrote, and `twine check` what it built."""
+    def _join_with_maker(self, line: Line, kinds: str) -> tuple[Line, Inspection] | None:
+        """Put the job's earlier command in front of a line that reads its output, as `coverage report` does."""
         for duty in reversed(self.duties):
             earlier = duty.line
             is_beside_it = name_job(earlier) == name_job(line) and earlier.folder == line.folder

@@ -6,7 +6,7 @@ from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, RUNS_ON, Line, Origin
 from checks.ecosystems.file_kinds import is_source
 from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
 from checks.paths import is_within
-from checks.steps.conventional import conventional_step
+from checks.steps.conventional import conventional_step, find_typecheck_in_build
 from checks.steps.duties import Duty
 from checks.steps.enforced import Enforced, Left
 from checks.steps.further_checks import CHECK, REQUIRED
@@ -40,14 +40,17 @@ class StepFinder:
         for step, duty in self._side_suites:
             self._add(step, duty, may_be_main=True)
         self._add_duties(added)
+        if self.steps and all(step.bundles for step in self.steps) and (types := find_typecheck_in_build(project)):
+            self.steps.append(types)
 
     def left_to_ci(self) -> tuple[LeftToCi, ...]:
-        """What is a step all the same is left out, and so is the same kind of check on another system."""
+        """Return what CI runs for the project and no step does. A step's twin on another system is left out."""
         commands = {step.command for step in self.steps}
         kinds = {"", *(step.kind for step in self.steps)}
         found: dict[str, LeftToCi] = {}
         for left in self._left:
-            line, kind = left.line, _kind_of(left)
+            line = left.line
+            kind = _find_kind(left)
             if line.command in commands or (left.reason.startswith(RUNS_ON) and kind in kinds):
                 continue
             inputs = find_inputs(line, left.parts, self.project.tree.root)
@@ -55,7 +58,7 @@ class StepFinder:
         return tuple(found.values())
 
     def _add_duties(self, duties: list[Duty]) -> None:
-        """Known tools come first, and of those the ones that run in the project itself."""
+        """Add their steps: known tools first, and of those the ones that run in the project itself."""
         known = [duty for duty in duties if self._is_placed_by_its_tools(duty)]
         for duty in sorted(known, key=lambda duty: not is_within(duty.line.folder, self.project.root)):
             self._add_known_check(duty)
@@ -77,9 +80,18 @@ class StepFinder:
             return
         is_second_suite = bool(of_kind) and step.kind == TEST
         is_part_of_a_bundling = step.kind == BUILD and duty.line.is_piece and not self.project.ecosystem.compiled
-        if repeats_a_tool or is_second_suite or step.bundles or is_part_of_a_bundling:
+        if repeats_a_tool or is_second_suite or step.bundles or is_part_of_a_bundling or self._only_adds_output(step):
             step = step._replace(gate=Gate.PUSH)
         self._add(step, duty, may_be_main=True)
+
+    def _only_adds_output(self, step: Step) -> bool:
+        """True for a build by `tsc` where CI has that check the types as well."""
+        if step.kind != BUILD or step.tools not in TYPE_COMPILERS:
+            return False
+        typechecks = (
+            duty for duty in self.enforced.duties if duty.kind == TYPECHECK and duty.line.folder == step.folder
+        )
+        return any(self.project.own_checks(duty.found, TYPECHECK) for duty in typechecks)
 
     def _is_a_side_suite(self, step: Step, duty: Duty) -> bool:
         """True for a run of single tests or files, where CI runs other tests that a laptop may not."""
@@ -94,7 +106,7 @@ class StepFinder:
         return is_narrow and has_other_tests and bool(self._conventional_step(TEST))
 
     def _finds_no_tests(self, duty: Duty) -> bool:
-        """A run from above has none for a sample that has none. Nor has a template's workflow for a new project."""
+        """Tell whether a run would find no tests here, as in a sample or in a new project with a template's CI."""
         if duty.kind != TEST:
             return False
         root = self.project.root
@@ -108,8 +120,9 @@ class StepFinder:
         return is_plain and not self.project.has_tests() and not self._conventional_step(TEST)
 
     def _as_members_task(self, duty: Duty) -> Line:
-        """Of `pnpm -r test`, a member needs only its own `pnpm test`."""
-        root, tree = self.project.root, self.project.tree
+        """Return the member's own share of a workspace's line: `pnpm test` of `pnpm -r test`."""
+        root = self.project.root
+        tree = self.project.tree
         if duty.line.folder == root or not duty.inspection:
             return duty.line
         own = {found.command.node for found in self.project.own_checks(duty.found, duty.kind)}
@@ -140,7 +153,7 @@ class StepFinder:
         self._add(step, duty, may_be_main=is_main)
 
     def _add(self, step: Step, duty: Duty, *, may_be_main: bool) -> None:
-        """What is owed at a stop stays a step without its program, unless convention needs no such program."""
+        """Name a step and add it. Without its program it is left to CI, unless a stop needs it and nothing else."""
         if duty.missing_program and (step.gate is Gate.PUSH or self._has_a_stand_in(step, duty.missing_program)):
             self._left.append(Left(duty.line, f"{duty.missing_program} is not installed", duty.parts))
             return
@@ -148,7 +161,7 @@ class StepFinder:
         self.steps.append(step._replace(name=choose_name(duty, taken, may_be_main=may_be_main)))
 
     def _has_a_stand_in(self, step: Step, missing_program: str) -> bool:
-        """As plain `pytest` is for CI's `tox -e py`."""
+        """Tell whether convention does without the program, as plain `pytest` does for CI's `tox -e py`."""
         if step.kind not in STEPS or missing_program not in step.command.split():
             return False
         usual = self._conventional_step(step.kind)
@@ -159,11 +172,25 @@ class StepFinder:
     def _add_conventional_steps(self) -> None:
         for kind in self._kinds_left_to_convention():
             compiles_types = any(step.kind == BUILD and step.tools in TYPE_COMPILERS for step in self.steps)
-            if not (kind == TYPECHECK and compiles_types) and (step := self._conventional_step(kind)):
+            if kind == TYPECHECK and compiles_types:
+                continue
+            step = self._conventional_step(kind)
+            if step and not self._is_passed_over_by_ci(step):
                 self.steps.append(step)
 
+    def _is_passed_over_by_ci(self, step: Step) -> bool:
+        """True for a tool that only a project above configures, or a test runner that CI has its own scripts for."""
+        if not any(candidate.command in step.command for candidate in self.project.description.candidates):
+            return False
+        from_ci = [duty for duty in self.enforced.duties if duty.line.origin is Origin.CI]
+        if step.kind != TEST:
+            return bool(from_ci) and step.kind != BUILD and not is_within(step.source, self.project.root)
+        own = [duty for duty in from_ci if duty.kind == TEST and self.project.is_home(duty.line.folder)]
+        has_own_scripts = any(not self._is_placed_by_its_tools(duty) and not duty.is_variant for duty in own)
+        return has_own_scripts and step.type == "nodejs"
+
     def _kinds_left_to_convention(self) -> list[str]:
-        """All, unless CI checks the project. Then only the tests, and what CI runs and a laptop cannot."""
+        """Return all kinds, or where CI checks the project, the tests and what CI runs and a laptop cannot."""
         enforced = {step.name for step in self.steps}.intersection(STEPS)
         parts = [part for left in self._left if left.line.origin is Origin.CI for part in left.parts]
         only_in_ci = {part.kind for part in parts}.intersection(STEPS)
@@ -183,7 +210,7 @@ class StepFinder:
         return any(self.project.is_looked_at_by(item.check) for item in found)
 
 
-def _kind_of(left: Left) -> str:
+def _find_kind(left: Left) -> str:
     kinds = [part.kind for part in left.parts if part.kind]
     if END_TO_END in kinds:
         return END_TO_END

@@ -18,7 +18,7 @@ _NOT_PROSE = rf"(?!\.github/|(?:.*/)?[A-Z]+$|.*\.(?:{_INERT_SUFFIXES})$)"
 
 def find_inputs(line: Line, parts: Sequence[Part], root: str) -> str:
     """Those that the line's filters let through, and that one of its programs reads."""
-    read = [filters.all_of(_beneath(part.command.folder, root), _read_by(part)) for part in parts if part.kind]
+    read = [filters.all_of(_beneath(part.command.folder, root), _find_read_files(part)) for part in parts if part.kind]
     return filters.all_of(line.inputs, filters.any_of(*read) or _beneath(line.folder, root))
 
 
@@ -28,7 +28,7 @@ def _beneath(folder: str, root: str) -> str:
     return re.escape(relative(folder, root) + "/")
 
 
-def _read_by(part: Part) -> str:
+def _find_read_files(part: Part) -> str:
     """Prose is free, but for a tool that is known to read it."""
     if part.further:
         return part.further.inputs or ("" if part.kind in READ_PROSE else _NOT_PROSE)

@@ -26,7 +26,9 @@ IS_END_TO_END = "it is an end-to-end suite"
 PLUMBING = (HARMLESS - {".", "source"}).union(
     WRITE_THEIR_OPERANDS, WRITE_THEIR_LAST, ("awk", "coverage", "find", "git", "rimraf", "sed")
 )
-_ONLY_ASKS = r"go (?:list|env|tool cover)|cover |(?:npm|pnpm|pip3?) (?:ls|list|freeze)|cargo tree|rustc -vV"
+_ONLY_ASKS = (
+    r"go (?:list|env|tool cover)|cover |(?:npm|pnpm|pip3?) (?:ls|list|freeze)|cargo (?:tree|metadata)|rustc -vV"
+)
 # These run the project's tasks from files that we do not read.
 UNREAD_RUNNERS = ("rake", "invoke", "inv", "mage", "gulp", "grunt", "sbt", "gradle", "gradlew", "mvn", "mvnw", "mix")
 
@@ -35,6 +37,7 @@ _NAMED_FOR_CHECKING = (
 )
 _NAMED_FOR_MORE = r"fix|write|update|install|setup|clean|reset|seed|migrate|db|watch|serve|dev|ui|bench|fuzz"
 _NAMED_END_TO_END = r"e2e|smoke|live|acceptance|playwright|cypress"
+_PICKS_A_SUITE = "-c --config -m --project -tags"
 _MEASURES_COVERAGE = r"--cov|coverage report|\b(?:nyc|c8) "
 _COVERAGE_SETTINGS = r"pyproject|setup\.cfg|tox\.ini|package\.json|\.(?:coverage|nyc|c8)rc|(?:vite|vitest|jest)\.config"
 _THRESHOLD = r"fail[-_]under|check-coverage|thresholds|coverageThreshold|--100\b"
@@ -68,7 +71,7 @@ class Inspection:
         self.scanned = scanned
         self.tree = tree
         self._has_scratch_folder = any(command.argv[0] == "mktemp" for command, _ in scanned.programs)
-        self.parts = [part for command in scanned.script.commands for part in self.parts_of(command)]
+        self.parts = [part for command in scanned.script.commands for part in self.find_parts(command)]
 
     @property
     def harm(self) -> str:
@@ -77,7 +80,7 @@ class Inspection:
     @property
     def objection(self) -> str:
         """Why `verify` may not run it, or an empty string."""
-        return objection_to(self.parts)
+        return find_objection(self.parts)
 
     def must_pass(self) -> list[Part]:
         """The checks, but for those that may fail, as before `|| true` or with `--exit-zero`."""
@@ -89,7 +92,7 @@ class Inspection:
         states = script.circuit.solve([Fact(script.node, SUCCEEDED)])
         return [part for part in checks if states[part.command.node].isdisjoint(DID_FAIL) or part.only_lists]
 
-    def parts_of(self, command: Command, named_kind: str = "") -> Iterator[Part]:
+    def find_parts(self, command: Command, named_kind: str = "") -> Iterator[Part]:
         """`named_kind` is what the tasks around the command say, by their names, that it is."""
         if command.task:
             named_kind = _kind_of_task(command.task.name, command.task.arguments) or named_kind
@@ -101,13 +104,13 @@ class Inspection:
                 is_in_doubt = named_kind != TEST and not command.task.is_script and named_kind != END_TO_END
                 yield _unknown_part(command, "" if is_in_doubt else named_kind)
         elif harmful := harm.find_harm(command, self.tree, has_scratch_folder=self._has_scratch_folder):
-            found = self._found_in(command)
+            found = self._find_checks(command)
             yield Part(command, found[0].check.step if found else "", harmful, found)
             return
         elif command.inner is None:
             yield self._program(command, named_kind)
         for inner in command.inner or ():
-            for part in self.parts_of(inner, _kind_it_serves(inner, command) or named_kind):
+            for part in self.find_parts(inner, _kind_it_serves(inner, command) or named_kind):
                 if named_kind == END_TO_END and part.kind == TEST:
                     part = part._replace(kind=END_TO_END, harm=IS_END_TO_END)
                 yield part._replace(is_in_a_task=True) if command.task else part
@@ -123,10 +126,10 @@ class Inspection:
 
     def _runs_only_known_checks(self, task: Command) -> bool:
         """As `make clippy-release` does, whatever its name suggests."""
-        parts = [part for inner in task.inner or () for part in self.parts_of(inner)]
+        parts = [part for inner in task.inner or () for part in self.find_parts(inner)]
         return bool(parts) and not any(part.harm or part.is_unknown for part in parts)
 
-    def _found_in(self, command: Command) -> tuple[Found, ...]:
+    def _find_checks(self, command: Command) -> tuple[Found, ...]:
         return tuple(found for found in self.scanned.found if found.command is command and found.check.type)
 
     def _program(self, command: Command, named_kind: str) -> Part:
@@ -137,7 +140,7 @@ class Inspection:
             return Part(
                 command, further.kind, harm.REWRITES if further.would_rewrite(command.argv) else "", (), further
             )
-        if found := self._found_in(command):
+        if found := self._find_checks(command):
             return self._known_check(command, found)
         known = recognise(command.argv, command.folder, self.tree, command.environment)
         if known and known.endless:
@@ -152,7 +155,7 @@ class Inspection:
 
     def _known_check(self, command: Command, found: tuple[Found, ...]) -> Part:
         check = found[0].check
-        if check.end_to_end or (check.step == TEST and _picks_end_to_end_tests(command, check)):
+        if check.end_to_end or (check.step == TEST and _picks_end_to_end_tests(command, check, self.tree.root)):
             return Part(command, END_TO_END, IS_END_TO_END, found)
         rewrites_a_bundle = check.bundles and harm.has_committed_bundle(check.folder, self.tree)
         fixes = check.fixes or fixes_unasked(command, self.tree)
@@ -162,7 +165,7 @@ class Inspection:
         arguments = command.argv[1:]
         if "--fix" in arguments or "--write" in arguments:
             return Part(command, named_kind, harm.REWRITES, is_unknown=True)
-        if script := self._script_of(command):
+        if script := self._find_script(command):
             name = posixpath.splitext(posixpath.basename(script))[0]
             if harm.is_named_to_publish(name) or harm.has_harmful_text(script, self.tree):
                 return Part(command, named_kind, "it does more than check", is_unknown=True)
@@ -175,7 +178,7 @@ class Inspection:
             named_kind = kinds[0] if kinds and all(kinds) else named_kind
         return _unknown_part(command, named_kind)
 
-    def _script_of(self, command: Command) -> str:
+    def _find_script(self, command: Command) -> str:
         """The project's own file or package that the command runs, as in `python a.py`, `go run ./a` or `-m a.b`."""
         program, *arguments = command.argv
         if "-m" in command.prefixes:
@@ -193,7 +196,7 @@ def fixes_unasked(command: Command, tree: Tree) -> bool:
     return is_ruff and ruff_fixes_unasked(command.folder, tree)
 
 
-def objection_to(parts: list[Part]) -> str:
+def find_objection(parts: list[Part]) -> str:
     if harmful := next((part.harm for part in parts if part.harm), ""):
         return harmful
     return harm.UNPROVEN if any(part.is_unknown and not part.kind for part in parts) else ""
@@ -230,13 +233,13 @@ def _kind_it_serves(task: Command, runner: Command) -> str:
     return _kind_of_task(asked_for[0].name, ())
 
 
-def _picks_end_to_end_tests(command: Command, check: Check) -> bool:
+def _picks_end_to_end_tests(command: Command, check: Check, root: str) -> bool:
     """Tell by the run's paths, its marker or the file of its settings."""
-    paths = [relative(path, command.folder) for path in check.selection.matching or check.selection.paths]
-    settings = parse(command.argv[1:], "-c --config -m --project").values("-c --config -m --project")
+    paths = [relative(path, root) for path in check.selection.paths]
+    settings = parse(command.argv[1:], _PICKS_A_SUITE).values(_PICKS_A_SUITE)
     return any(
         names and all(re.search(r"e2e|acceptance", name) and "not " not in name for name in names)
-        for names in (paths, settings)
+        for names in (paths, check.selection.matching, settings)
     )
 
 

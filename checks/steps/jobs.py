@@ -5,10 +5,12 @@ import re
 
 from checks.ci.model import NEEDS_SERVICE, SERVICES, Line, Origin
 from checks.steps.harm import FAILS_ON_A_CHANGE
+from checks.tree import Tree
 
 _STARTS_A_SERVICE = (
     r"\s&(?![&>])|^(?:sudo )?(?:docker|podman)[ -](?:compose .*up|run .*-d)|^(?:sudo )?(?:service|systemctl) "
 )
+_MANIFEST = r"\b(?:package\.json|pyproject\.toml|go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml)\b"
 _NAMED_TO_MEASURE = r"bench|perf(?!orm)|codspeed|codeql|fuzz|preview|copilot|autofix|\.lock\."
 _NAMED_TO_SHIP = r"release|deploy|publish|pages"
 _NAMED_TO_CHECK = r"test|lint|check|verif|valid|quality|\bci\b"
@@ -33,6 +35,17 @@ def is_side_job(line: Line) -> bool:
 
 def fails_on_rewrite(command: str) -> bool:
     return bool(re.search(FAILS_ON_A_CHANGE, command)) or "non-zero-on-format" in command
+
+
+def spread_over_folders(line: Line, tree: Tree) -> list[Line]:
+    """Return the line for each project of a matrix that an earlier job lists, as by `find src -name go.mod`."""
+    parent, name = posixpath.split(line.folder)
+    if not name.startswith("$MATRIX_"):
+        return [line]
+    manifests = set(re.findall(_MANIFEST, tree.text(line.source)))
+    folders = [f"{parent}/{name}" for name in tree.names(parent)]
+    projects = [folder for folder in folders if not manifests.isdisjoint(tree.names(folder))]
+    return [line._replace(folder=folder) for folder in projects] or [line]
 
 
 def add_effects_of_jobs(lines: list[Line]) -> list[Line]:

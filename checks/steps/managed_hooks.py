@@ -5,7 +5,7 @@ import shlex
 from checks.ci import filters
 from checks.ci.model import Line
 from checks.paths import relative
-from checks.steps.duties import Duty, duties_of
+from checks.steps.duties import Duty, find_duties
 from checks.steps.further_checks import HOOKS, READING_HOOKS
 from checks.steps.inspection import Inspection, Part
 from checks.steps.installed import as_installed, is_installed, missing_program
@@ -29,7 +29,7 @@ class ManagedHooks:
         if not self._manager or not only_reads or has_a_namesake:
             return None
         managed = line._replace(command=self._command(shlex.quote(line.hook)))
-        duties = [duty for duty in duties_of(managed, inspection, inspection.must_pass()) if duty.found]
+        duties = [duty for duty in find_duties(managed, inspection, inspection.must_pass()) if duty.found]
         if not duties:
             self._reading.append(line)
         return duties

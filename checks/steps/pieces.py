@@ -9,7 +9,7 @@ from checks.commands.script import Command
 from checks.model import END_TO_END, TEST
 from checks.shell.words import UNKNOWN, is_known
 from checks.steps import harm
-from checks.steps.inspection import Inspection, Part, objection_to
+from checks.steps.inspection import Inspection, Part, find_objection
 from checks.steps.rewording import checking_form, failing_form
 from checks.tree import Tree
 
@@ -33,7 +33,7 @@ def checks_within(line: Line, inspection: Inspection) -> Iterator[Line]:
     pending = list(inspection.scanned.script.commands)
     while pending:
         command = pending.pop(0)
-        parts = list(inspection.parts_of(command))
+        parts = list(inspection.find_parts(command))
         if must_pass.isdisjoint(part.command.node for part in parts):
             continue
         if text := _as_a_check(command, parts, line, inspection.tree):
@@ -54,11 +54,11 @@ def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> 
     if not command.argv or not all(map(is_known, words)) or any(part.only_lists for part in parts[1:]):
         return ""
     if command.inner is not None:
-        return "" if objection_to(parts) or parts[0].only_lists else shlex.join(words)
+        return "" if find_objection(parts) or parts[0].only_lists else shlex.join(words)
     part = parts[0]
     if part.harm == harm.REWRITES and (line.fails_on_rewrite or not part.further):
         text = checking_form(part, words, tree)
-    elif objection_to(parts):
+    elif find_objection(parts):
         return ""
     else:
         is_as_typed = not set("$=") & set(command.typed)  # which keeps the globs that a shell expands

@@ -9,15 +9,16 @@ from checks.commands.recognise import TOOLS
 from checks.steps.inspection import Part, fixes_unasked
 from checks.tree import Tree
 
-# What only suits CI's machine. `uv run --python` would replace the project's environment.
+_VALUE = r"""[ =](?:"[^"]*"|\$\([^)]*\)|\S+)"""
+# What only suits CI's machine, with what takes its place.
 _REPLACEMENTS = (
-    (r"^((?:uvx|uv run)(?: -\S+(?: [^-]\S*)?)*?) (?:--python|-p)[ =]\S+", r"\1"),
+    (rf"^((?:uvx|uv run|.*\bnox)\b.*?) (?:--(?:force-)?python|-p(?= [\d$])){_VALUE}", r"\1"),  # keeps the environment
     (r"(?<=\btox )(.*-e ?)['\"]?(?:py)?3\.?\d+\b['\"]?", r"\1py"),
     (r"(?<=\btox )(.*?)\$MATRIX_PYTHON\w*", r"\1py"),
-    (r" --installpkg[ =]\S+", ""),
-    (r"(?<=\bnox )(.*?) --(?:force-)?python[ =]\S+", r"\1"),
-    (r"(?<=\bcargo) \+stable", ""),
-    (r" --shard[ =]\S+| --install-types| --non-interactive| --target[ =]x86_64-unknown-linux-gnu\b", ""),
+    (rf"(?: --)? --installpkg{_VALUE}| --shard{_VALUE}", ""),
+    (r"(?<=\bcargo) \+stable| --target[ =]x86_64-unknown-linux-gnu\b", ""),
+    (r" --install-types| --non-interactive| --shepherd\b", ""),  # mypy's would install, and Psalm's upload
+    (r"^((?:npx|pnpm|pnpm exec|yarn|bunx) vitest)(?!.*--run)(?= -|$)", r"\1 run"),  # on a terminal it would watch
     (r"(?<=\bdotnet )(.*?)(?: --no-(?:build|restore))+", r"\1"),  # or it would test what was built before the change
     (r"^(\S*mvnw? (?:.* )?)install\b(?!:)", r"\1verify"),  # the phase before the one that installs
     (r"^go fmt \./\.\.\.$", "gofmt -w ."),  # which has a form that only checks
@@ -28,11 +29,12 @@ _OF_THE_MACHINE = re.compile(
     r"COLOR|TERM|VERSION|CACHE|_HOME$|_DIR$|PATH$(?<!PYTHONPATH)|_FORMAT$|BACKTRACE|INCREMENTAL|TOKEN|TELEMETRY|NOLOGO"
     r"|^(?:PIP|UV|POETRY|NOX|TOX_?ENV|GITHUB|GIT|GH|CI_|DEBIAN|DOCKER|TURBO|NX|HUSKY|CARGO_(?:NET|PROFILE)|RUSTUP|RUSTC)"
     r"|COVERAGE_FILE|GRADLE_OPTS|MAVEN_ARGS|PYTHONUNBUFFERED|^[a-z]"
-    r"|^(?:FF|FDO|KUBERNETES)_|_TAG$|IMAGE|_REPO$|REGISTRY|TRANSFER_METER|SKIP_\w*(?:DOWNLOAD|INSTALL)"
+    r"|^(?:FF|FDO|KUBERNETES|CIBW)_|MIN_STACK|_TAG$|IMAGE|_REPO$|REGISTRY|TRANSFER_METER|SKIP_\w*(?:DOWNLOAD|INSTALL)"
 )
 
 
-def for_this_machine(command: str, variables: Mapping[str, str]) -> str:
+def adapt_to_laptop(command: str, variables: Mapping[str, str]) -> str:
+    """Return CI's command without what picks an interpreter, a shard or an artifact of CI's."""
     environments = variables.get("TOXENV") or variables.get("TOX_ENV")
     if environments and re.search(r"\btox(?: run| r)?$", command):
         command += f" -e {environments}"
@@ -41,10 +43,10 @@ def for_this_machine(command: str, variables: Mapping[str, str]) -> str:
     return command
 
 
-def with_variables(command: str, variables: Mapping[str, str], source_text: str) -> str:
-    """A variable that its file uses by name is that file's own, and means nothing to the tool."""
+def prepend_variables(command: str, variables: Mapping[str, str], source_text: str) -> str:
+    """Put a job's variables in front of its command, but for those that only CI's own file or machine uses."""
     settings = []
-    used = _variables_used_in(source_text) if variables else frozenset()
+    used = _find_used_variables(source_text) if variables else frozenset()
     for name, value in variables.items():
         is_plain = re.fullmatch(r"\w+", name) and value and re.search(r"[$\n\0]", value) is None
         if is_plain and name not in used and not _OF_THE_MACHINE.search(name):
@@ -53,7 +55,7 @@ def with_variables(command: str, variables: Mapping[str, str], source_text: str)
 
 
 @functools.lru_cache(maxsize=16)
-def _variables_used_in(text: str) -> frozenset[str]:
+def _find_used_variables(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"(?:env\.|\$\{?)(\w+)", text))
 
 

@@ -101,6 +101,7 @@ def test_what_does_not_gate_is_no_step(project, files):
         (workflow("mypy shop || { echo 'Fix the types'; exit 1; }"), "mypy shop"),
         (workflow("mypy shop", env={"STRICT": "on"}), "STRICT=on mypy shop"),
         (workflow("make types-release") | {"Makefile": "types-release:\n\tmypy .\n"}, "make types-release"),
+        (workflow("uvx --python $(cat .python-version) mypy ."), "uvx mypy ."),
         (workflow("mypy $WHAT", env={"WHAT": "shop", "FORCE_COLOR": 1}), "mypy shop"),
         (workflow("mypy shop", env={"MYPY_STRICT": "a b"}), "MYPY_STRICT='a b' mypy shop"),
         (workflow("uv run --python ${{ matrix.v }} mypy .", strategy={"matrix": {"v": [3.9, 4]}}), "uv run mypy ."),
@@ -283,6 +284,29 @@ def test_a_bundler_that_writes_over_source_is_no_step(project):
 def test_verify_never_runs_a_build_script_that_it_cannot_read(project):
     (step,) = project({"package.json": '{"scripts": {"build": "node make.js"}}', "make.js": ""}, NODE).steps
     assert not step.is_runnable
+
+
+def test_the_types_of_a_project_that_only_bundles_are_a_step(project):
+    found = project({"package.json": '{"scripts": {"build": "tsc --noEmit && vite build"}}'}, NODE)
+    assert commands(found)["typecheck"] == "tsc --noEmit"
+
+
+def test_a_compile_that_repeats_the_typecheck_waits_for_the_push(project):
+    found = project(workflow("npx tsc", "npx tsc --noEmit") | {"tsconfig.json": "{}", "bin/tsc": ""}, NODE)
+    assert [step.command for step in found.steps if step.gate is Gate.STOP] == ["npx tsc --noEmit"]
+
+
+def test_a_matrix_that_a_job_lists_stands_for_the_projects_there(tmp_path):
+    step = {"run": "mypy . # each pyproject.toml", "working-directory": "src/${{ matrix.package }}"}
+    files = workflow(step, strategy={"matrix": {"package": "${{ fromJson(needs.list.outputs.all) }}"}})
+    write_files(tmp_path, files | {f"src/{name}/pyproject.toml": "[project]" for name in "ab"})
+    found = Projects(Tree(str(tmp_path))).all()
+    assert [step.folder for project in found for step in project.steps] == [f"{tmp_path}/src/a", f"{tmp_path}/src/b"]
+
+
+def test_a_nested_project_takes_no_linter_that_ci_does_not_run(tmp_path):
+    write_files(tmp_path, PYTHON | workflow("pytest") | {"bench/pyproject.toml": "[project]", "bench/b.py": ""})
+    assert commands(Projects(Tree(str(tmp_path))).at(f"{tmp_path}/bench")[0]) == {}
 
 
 def test_verify_is_never_a_step(project):

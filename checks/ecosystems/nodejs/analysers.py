@@ -202,7 +202,9 @@ TOOLS = (
     _bundler("vite build", "", VITE),
     _bundler("webpack", "webpack, webpack-cli, rspack build", WEBPACK),
     _bundler("next build", "", NEXT)._replace(proves=(TYPECHECK,)),
-    _bundler("tsup", "tsup, tsdown, esbuild, rollup, bun build, unbuild", OTHER_BUNDLERS),
+    _bundler(
+        "tsup", "tsup, tsdown, esbuild, rollup, bun build, unbuild, obuild, rolldown, bunchee, pkgroll", OTHER_BUNDLERS
+    ),
     _bundler("rsbuild build", "", RSBUILD),
     _bundler("astro build", "", ASTRO),
     _bundler("docusaurus build", "", DOCUSAURUS),
