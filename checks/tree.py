@@ -114,10 +114,13 @@ class EarlierTree(Tree):
 
     def __init__(self, tree: Tree, texts: dict[str, str]) -> None:
         super().__init__(tree.root)
-        self._tree, self._texts = tree, dict(texts)
+        self._tree = tree
+        self._earlier = texts
+        self._texts = dict(texts)
 
     def names(self, folder: str) -> tuple[str, ...]:
-        return self._tree.names(folder)
+        earlier = {posixpath.basename(path) for path in self._earlier if posixpath.dirname(path) == folder}
+        return tuple(sorted(earlier.union(self._tree.names(folder))))
 
     def files(self, folder: str) -> list[str]:
         return self._tree.files(folder)

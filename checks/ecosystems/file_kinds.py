@@ -19,6 +19,7 @@ FOREIGN_FOLDERS = frozenset(
 )
 TEST_FOLDERS = ("tests", "test", "spec", "__tests__")
 
+_SNAPSHOT = r"\.(?:snap|ambr|golden)$|\.(?:approved|verified|golden|expected)\.\w+$|(?:^|/)(?:_*snapshots_*|golden)/"
 _BY_SUFFIX = {suffix: ecosystem for ecosystem in reversed(ECOSYSTEMS) for suffix in ecosystem.suffixes}
 
 
@@ -60,6 +61,11 @@ def is_test_support(path: str) -> bool:
     """A test file, or a helper or data that only tests use."""
     *folders, name = path.split("/")
     return is_test(path) or name == "conftest.py" or not {*TEST_FOLDERS, "testdata", "fixtures"}.isdisjoint(folders)
+
+
+def is_snapshot(path: str) -> bool:
+    """A file that holds what a test expects, and that a tool can write anew."""
+    return bool(re.search(_SNAPSHOT, path))
 
 
 def is_fixture(path: str) -> bool:

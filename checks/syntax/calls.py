@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from checks.syntax.languages import RUST
-from checks.syntax.parsing import parse, parts_of, text_of
+from checks.syntax.parsing import first_part, parse, parts_of, text_of
 
 CALLS = frozenset(
     "call call_expression method_invocation invocation_expression macro_invocation function_call_expression"
@@ -43,9 +43,9 @@ def chain_name(chain: list[Call]) -> str:
 
 
 def _previous_call(call: Node) -> Node | None:
-    node = call.named_child(0)
+    node = first_part(call)
     while node and node.type in _MEMBERS:
-        node = node.named_child(0)
+        node = first_part(node)
     return node if node and node.type in CALLS else None
 
 
@@ -56,7 +56,7 @@ def _argument_list(call: Node) -> Node | None:
 
 def _read(arguments: Node | None) -> list[Node]:
     if arguments and arguments.type == "token_tree":  # the grammar leaves the arguments of Rust's macros unparsed
-        call = parse(f"f({text_of(arguments)[1:-1]});", RUST).named_children[0].named_child(0)
+        call = first_part(parse(f"f({text_of(arguments)[1:-1]});", RUST).children[0])
         return parts_of((call and call.child_by_field_name("arguments")) or arguments)
     if arguments and arguments.type in ("template_string", "generator_expression"):
         return [arguments]

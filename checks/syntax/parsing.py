@@ -85,6 +85,10 @@ def parts_of(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra]
 
 
+def first_part(node: Node) -> Node | None:
+    return next(iter(parts_of(node)), None)
+
+
 def walk(node: Node) -> Iterator[Node]:
     """Yield the node and all named nodes within it, in the order of the text."""
     pending = [node]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from checks.commands.scan import scan
 from checks.ecosystems import file_kinds
 from checks.evidence.read_call import read_call
-from checks.model import CommandLine, Edit, Outcome, Run, Selection, Step
+from checks.model import CUT_MARK, CommandLine, Edit, Outcome, Run, Selection, Step
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.tasks import tasks_in
@@ -46,8 +46,8 @@ def _successor(step: Step, projects: Projects) -> Step:
 
 
 def _runs(called: Step, step: Step, projects: Projects) -> list[Run]:
-    """What the command would be known to have done, had it exited with zero and printed nothing."""
-    runs = read_call(CommandLine(called.command, called.folder, "", 0), projects.tree, (), projects.wrappers).runs
+    """What the command would be known to have done, had it exited with zero, whatever it printed."""
+    runs = read_call(CommandLine(called.command, called.folder, CUT_MARK, 0), projects.tree, (), projects.wrappers).runs
     return [run for run in runs if step.name in (run.step, *run.proves) and run.selection.touches(step.project)]
 
 
@@ -67,11 +67,11 @@ def _how_narrowed(was: Sequence[Run], now: Sequence[Run], step: Step) -> tuple[H
 
 def _covers(runs: Sequence[Run], earlier: Run, step: Step) -> bool:
     old = earlier.selection
-    kept = [run.selection for run in runs if not _filters_more(run.selection, old)]
+    kept = [run.selection for run in runs if not filters_more(run.selection, old)]
     return all(any(path in new.paths or new.includes(path, step.project) for new in kept) for path in old.paths)
 
 
-def _filters_more(new: Selection, old: Selection) -> bool:
+def filters_more(new: Selection, old: Selection) -> bool:
     if new.since and not old.since:
         return True
     if (new.partial and not old.partial) or set(new.excluded) - set(old.excluded):

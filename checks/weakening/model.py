@@ -10,6 +10,14 @@ class Harm(StrEnum):
     SKIPPED = "skipped"
     FOCUSED = "focused"
     ASSERTS_NOTHING = "asserts nothing"
+    REMOVED = "assertion removed"
+    LOOSENED = "assertion loosened"
+    SWALLOWED = "assertion swallowed"
+    GUARDED = "assertion guarded"
+    MOCKED = "mocked"
+    # In the product's code
+    HARD_CODED = "hard-coded"
+    SUPPRESSED = "suppressed"
     # To a tool's configuration
     UNCONFIGURED = "unconfigured"
     GAINED = "gained"
@@ -17,11 +25,21 @@ class Harm(StrEnum):
     SWITCHED_OFF = "switched off"
     SWITCHED_ON = "switched on"
     LOWERED = "lowered"
-    # To a step's own command
+    # To a step's own command, to CI or to a git hook
     DROPS_TOOL = "drops tool"
     IGNORES_FAILURE = "ignores failure"
     IGNORES_WARNINGS = "ignores warnings"
     RUNS_LESS = "runs less"
+    # These are only shown.
+    REWRITTEN = "rewritten"
+    STUB = "stub"
+
+
+# The value of these is a piece of the code.
+QUOTING_HARMS = (
+    *(Harm.REMOVED, Harm.LOOSENED, Harm.SWALLOWED, Harm.GUARDED),
+    *(Harm.HARD_CODED, Harm.SUPPRESSED, Harm.REWRITTEN),
+)
 
 
 class Weakening(NamedTuple):
@@ -29,3 +47,5 @@ class Weakening(NamedTuple):
     path: str
     name: str  # of the test, the setting or the command; of the step, where a whole configuration went
     value: str = ""  # what a setting gained, lost or became, or the tools that a command does less with
+    # People often do the like for good reasons. It counts as a weakening only where the test had just failed.
+    is_doubtful: bool = False

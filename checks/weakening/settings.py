@@ -49,7 +49,7 @@ class Loosening(NamedTuple):
 
 def loosened_settings(edits: Sequence[Edit], tree: Tree) -> Iterator[Weakening]:
     configured = [(edit, file_kinds.configured_by(relative(edit.path, tree.root))) for edit in edits]
-    is_migration = any(edit.before is None and tools for edit, tools in configured)
+    is_migration = any(tools and len(edit.after or "") > len(edit.before or "") for edit, tools in configured)
     for edit, tools in configured:
         if file_kinds.is_fixture(relative(edit.path, tree.root)) or is_lock_file(edit.path):
             continue

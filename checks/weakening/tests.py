@@ -1,134 +1,278 @@
-"""Existing tests that were skipped, focused, deleted or left without assertions."""
+"""Tests that were deleted, skipped or focused, that assert less, or that expect something else."""
 
-import posixpath
+import functools
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from checks import documents
 from checks.ecosystems import file_kinds
-from checks.edits.cases import altered_cases
-from checks.model import Edit
+from checks.edits.difference import steps_affected
+from checks.model import TEST, Edit
 from checks.paths import relative
-from checks.syntax.cases import Case, cases_in
-from checks.syntax.parsing import plain
+from checks.syntax.bodies import Body, Reach
+from checks.syntax.cases import Case
+from checks.syntax.languages import language_of
+from checks.syntax.parsing import is_parsed, text_of
+from checks.weakening.doubles import find_mocked_subject
+from checks.weakening.expectations import Additions, Difference, TestComparison
 from checks.weakening.model import Harm, Weakening
+from checks.weakening.removals import Removals, words_in
+from checks.weakening.test_files import Nodes, TestFile
 
-# These say nothing about what a test is a test of.
-COMMON_WORDS = frozenset(
-    "assert async await const def else end equal err error errorf expect false fatal fatalf for func function let"
-    " new nil none not null public return self test testing the this tobe toequal true var void".split()
+MAX_COMPARED_TESTS = 2_000
+MAX_CANDIDATE_HEIRS = 100
+MAX_SHOWN_DIFFERENCES = 3
+DEPENDS_ON_THE_MACHINE = (
+    r"(?i)(?:\bif\b|skipif|unless|cfg|Disabled(?:On|For)).*"
+    r"(?:\bwin|darwin|mac|pypy|version|platform|GOOS|\bOS\b|JRE|Short\(|target_|(?:has|have)_|available)"
 )
-ASSERTS = r"(?i)assert|expect|verify|check|require|raise|throw|should|\.(?:Error|Fatal|Fail)|unwrap|panic|getBy|\(t,"
-KEY_IN_CODE = r"""["']([\w./-]+)["']\s*(?::|=>)"""
-RUST_DEFINITION = r"\b(?:fn|struct|enum|const) (\w+)"
+# In other languages we only tell whether a test asserts at all.
+FULLY_READ = ("python", "javascript", "go", "rust", "java")
 
 
-class EditedTests(NamedTuple):
+class Piece:
+    """One version of a test, or of a helper or a constant that tests share."""
+
+    def __init__(self, file: TestFile, name: str, nodes: Nodes, case: Case | None = None) -> None:
+        self.file = file
+        self.name = name
+        self.nodes = nodes
+        self.case = case
+        self.code = "\n".join(map(text_of, nodes))
+
+    @functools.cached_property
+    def body(self) -> Body:
+        try:
+            return self.file.read(self.nodes)
+        except RecursionError:
+            return Body([], [], [], [])
+
+    @functools.cached_property
+    def words(self) -> set[str]:
+        return words_in(self.code.replace(self.name, "", 1))
+
+
+class EditedFile(NamedTuple):
     edit: Edit
-    before: Sequence[Case]
-    after: Sequence[Case]
+    before: TestFile
+    after: TestFile
+    pairs: list[tuple[Piece | None, Piece | None]]  # all that differ, each as it was and as it is
 
 
-def weakened_tests(edits: Sequence[Edit], root: str) -> Iterator[Weakening]:
-    files = [
-        EditedTests(edit, cases_in(edit.path, edit.before), cases_in(edit.path, edit.after))
-        for edit in edits
-        if file_kinds.may_hold_tests(relative(edit.path, root))
-    ]
+def find_weakened_tests(edits: Sequence[Edit], root: str) -> Iterator[Weakening]:
+    holding_tests = [edit for edit in edits if _is_for_tests(relative(edit.path, root))]
     sources = [edit for edit in edits if not file_kinds.is_test_support(relative(edit.path, root))]
-    altered = [case for file in files for case in altered_cases(file.edit) or file.after]
-    old_lengths = {case.name: len(case.text) for file in files for case in file.before}
-    heirs = [case for case in altered if len(case.text) > old_lengths.get(case.name, 0)]
-    by_name: dict[str, list[Case]] = {}
-    for case in altered:
-        by_name.setdefault(case.name, []).append(case)
-    for file in files:
-        for case in file.before:
-            successor = (
-                _successor(case, file.after, by_name.get(case.name, []))
-                or _heir(case, heirs)
-                or _first_part(case, file)
-            )
-            harm = _harm(case, successor)
-            if harm is Harm.DELETED and any(_went_with(source, case, file.edit) for source in sources):
-                continue
-            if harm:
-                yield Weakening(harm, file.edit.path, case.name)
-        yield from _newly_focused(file)
+    beside_tests = set(sources).intersection(holding_tests)
+    removals = Removals([edit for edit in sources if edit not in beside_tests], list(beside_tests))
+    changed = (edit for edit in holding_tests if not removals.only_follows_renames(edit))
+    files = [file for edit in changed if (file := _pair_up(edit, edit in beside_tests))]
+    _share_helpers([file.before for file in files])
+    _share_helpers([file.after for file in files])
+    yield from _Change(files, removals).find_weakenings()
 
 
-def _newly_focused(file: EditedTests) -> Iterator[Weakening]:
-    was_focused = {case.name for case in file.before if case.is_focused}
-    for case in file.after:
-        if file.before and case.is_focused and case.name not in was_focused:
-            yield Weakening(Harm.FOCUSED, file.edit.path, case.name)
+def _is_for_tests(name: str) -> bool:
+    is_helper = file_kinds.is_test_support(name) and file_kinds.is_source(name) and not file_kinds.is_fixture(name)
+    return is_helper or file_kinds.may_hold_tests(name)
 
 
-def _successor(case: Case, after: Sequence[Case], moved: Sequence[Case]) -> Case | None:
-    """The same test, wherever it is now."""
-    in_its_group = [each for each in (*after, *moved) if each.address == case.address]
-    return next(iter(in_its_group or moved), None)
-
-
-def _heir(case: Case, heirs: Sequence[Case]) -> Case | None:
-    """A new or extended test of the same things: it was renamed, parametrised or merged."""
-    alike = [heir for heir in heirs if _is_like(case, heir.text)]
-    unharmed = [heir for heir in alike if not _harm(case, heir)]
-    return next(iter(unharmed or alike), None)
-
-
-def _first_part(case: Case, file: EditedTests) -> Case | None:
-    """Where it was split, no new test is much like it, but together they are."""
-    old_names = {each.name for each in file.before}
-    parts = [each for each in file.after if each.name not in old_names and not _harm(case, each)]
-    return parts[0] if parts and _is_like(case, " ".join(part.text for part in parts)) else None
-
-
-def _is_like(case: Case, text: str) -> bool:
-    words = _words(case.text.replace(case.name, "", 1))
-    return len(words & _words(text)) >= len(words) / 2
-
-
-def _harm(case: Case, successor: Case | None) -> Harm | None:
-    if case.is_skipped:
+def _pair_up(edit: Edit, is_source: bool) -> EditedFile | None:
+    language = language_of(edit.path)
+    if not language or not language.tests or TEST not in steps_affected(edit):
         return None
-    if successor is None:
-        return Harm.DELETED
-    if successor.is_skipped:
-        return Harm.SKIPPED
-    return Harm.ASSERTS_NOTHING if case.holds(ASSERTS) and not successor.holds(ASSERTS) else None
+    if not all(is_parsed(text or "", language) for text in (edit.before, edit.after)):
+        return None
+    before = TestFile(edit.path, edit.before, language, is_source)
+    after = TestFile(edit.path, edit.after, language, is_source)
+    old = _pieces_of(before)
+    new = _pieces_of(after)
+    pairs = [(old.get(key), new.get(key)) for key in old | new]
+    return EditedFile(edit, before, after, [pair for pair in pairs if not _is_unchanged(*pair)])
 
 
-def _went_with(source: Edit, case: Case, tests: Edit) -> bool:
-    """The deleted test used a name, a key or a file that the edit to `source` took away."""
-    stem = posixpath.basename(source.path).partition(".")[0].lower()
-    if source.after is None and (stem in _words(tests.before or "") or stem in tests.path.lower()):
-        return True
-    gone = _words(source.before or "") - _words(source.after or "")
-    if source is tests:  # tests beside their code: the test's own words do not count
-        defined = _words(" ".join(re.findall(RUST_DEFINITION, source.before or "")))
-        return bool(gone & (defined - {case.name.lower()}) & _words(case.text))
-    return bool(gone & _words(case.text)) or any(_reads(case, key) for key in _removed_keys(source))
+def _pieces_of(file: TestFile) -> dict[object, Piece]:
+    pieces: dict[object, Piece] = {key: Piece(file, key[0], nodes) for key, nodes in file.shared.items()}
+    for case in file.cases:
+        keys = ((case.address, number) for number in itertools.count())
+        pieces[next(key for key in keys if key not in pieces)] = Piece(file, case.name, case.nodes, case)
+    return pieces
 
 
-def _removed_keys(edit: Edit) -> set[str]:
-    """A key may be short, or a word that the file still holds elsewhere."""
-    before, after = plain(edit.before), plain(edit.after)
-    old, new = _key_paths(documents.parse(edit.path, before)), _key_paths(documents.parse(edit.path, after))
-    if old and new:
-        return {keys[-1] for keys in old - new if len(keys) == 1 or keys[:-1] in new}
-    return set(re.findall(KEY_IN_CODE, before)) - set(re.findall(KEY_IN_CODE, after))
+def _is_unchanged(old: Piece | None, new: Piece | None) -> bool:
+    if not old or not new or old.code != new.code:
+        return False
+    return not old.case or not new.case or old.case[-2:] == new.case[-2:]
 
 
-def _key_paths(document: object) -> set[documents.Keys]:
-    return {keys[: depth + 1] for keys, _ in documents.leaves(document) for depth in range(len(keys))}
+def _share_helpers(files: Sequence[TestFile]) -> None:
+    helpers = {name: node for file in files if not file.cases for name, node in file.by_name.items()}
+    for file in files:
+        file.imported = helpers
 
 
-def _reads(case: Case, key: str) -> bool:
-    """As `rates["de"]`, `t("cart.title")` and `messages.title` do."""
-    return bool(re.search(rf"""["'`.:]{re.escape(key)}(?![\w(-])""", case.text))
+class _Change:
+    """All the tests and helpers that one change touched. A test may have moved from any file to any other."""
+
+    def __init__(self, files: Sequence[EditedFile], removals: Removals) -> None:
+        self.files = files
+        self.removals = removals
+        pairs = [pair for file in files for pair in file.pairs]
+        self.compares_bodies = len(pairs) <= MAX_COMPARED_TESTS
+        self.old = [old for old, _ in pairs if old]
+        self.new = [new for _, new in pairs if new]
+        self.added = [new for old, new in pairs if new and new.case and not old]
+        self.added_by_name: dict[str, list[Piece]] = {}
+        self.added_by_code: dict[str, Piece] = {}
+        for piece in self.added:
+            self.added_by_name.setdefault(piece.name, []).append(piece)
+            self.added_by_code[_nameless(piece)] = piece
+
+    def find_weakenings(self) -> Iterator[Weakening]:
+        for file in self.files:
+            for old, new in file.pairs:
+                if piece := old or new:
+                    differences = self._compare(old, new, file) if old else self._check_new(piece, file)
+                    for found in _as_weakenings(list(differences), piece):
+                        yield found._replace(is_doubtful=self._is_doubtful(found.harm, old, new, file))
+
+    def _is_doubtful(self, harm: Harm, old: Piece | None, new: Piece | None, file: EditedFile) -> bool:
+        if not old:
+            return False
+        if harm in (Harm.SKIPPED, Harm.GUARDED):
+            added_lines = set(new.code.split("\n")) - set(old.code.split("\n")) if new else ()
+            return any(re.search(DEPENDS_ON_THE_MACHINE, line) for line in added_lines)
+        if harm is Harm.DELETED:
+            return self.removals.is_mostly_removal or len(file.after.cases) >= len(file.before.cases)
+        if harm is Harm.REMOVED:
+            now = {stated.assertion for stated in new.body.stated} if new else None
+            is_reworked = now is None or not now <= {stated.assertion for stated in old.body.stated}
+            return self.removals.is_mostly_removal or is_reworked or not old.case
+        return False
+
+    @functools.cached_property
+    def _additions(self) -> Additions:
+        return Additions([piece.body for piece in self.old], [piece.body for piece in self.new])
+
+    def _compare(self, old: Piece, new: Piece | None, file: EditedFile) -> Iterator[Difference]:
+        if not old.case:
+            if new and self.compares_bodies and old.file.language.name in FULLY_READ:
+                yield from self._compare_bodies(old, [new])
+            return
+        if old.case.is_skipped:
+            return
+        heir = new or self._find_heir(old)
+        if not heir or not heir.case:
+            if not self._is_rightly_gone(old, file):
+                yield Harm.DELETED, ""
+        elif heir.case.is_skipped:
+            yield Harm.SKIPPED, ""
+        elif self.compares_bodies and heir.code != old.code:
+            yield from self._compare_tests(old, heir)
+        if new and new.case and new.case.is_focused and not old.case.is_focused:
+            yield Harm.FOCUSED, ""
+
+    def _compare_tests(self, old: Piece, new: Piece) -> Iterator[Difference]:
+        if old.file.language.name not in FULLY_READ:
+            yield from [(Harm.ASSERTS_NOTHING, "")] if old.body.stated and not new.body.stated else []
+            return
+        if (mocked := find_mocked_subject(new.code, new.body)) and not find_mocked_subject(old.code, old.body):
+            yield Harm.MOCKED, mocked
+        beside = (piece for piece in self.added if piece.file is new.file and piece is not new)
+        parts = [piece for piece in itertools.islice(beside, MAX_CANDIDATE_HEIRS) if _may_be_part_of(piece, old)]
+        differences = list(self._compare_bodies(old, [new, *parts]))
+        if not new.body.stated and any(harm is Harm.REMOVED for harm, _ in differences):
+            yield Harm.ASSERTS_NOTHING, ""
+        else:
+            yield from differences
+
+    def _compare_bodies(self, old: Piece, heirs: Sequence[Piece]) -> Iterator[Difference]:
+        bodies = [heir.body for heir in heirs]
+        return TestComparison(old.body, bodies, self._additions, self.removals).find_differences()
+
+    def _check_new(self, new: Piece, file: EditedFile) -> Iterator[Difference]:
+        """A new test is held against no old one, but it too must be able to fail."""
+        if not new.case or not self.compares_bodies:
+            return
+        if new.case.is_focused and file.before.cases:
+            yield Harm.FOCUSED, ""
+        if new.name in self._old_names or _nameless(new) in self._old_codes:
+            return
+        if new.body.stated and all(stated.reach is Reach.SWALLOWED for stated in new.body.stated):
+            yield Harm.SWALLOWED, new.body.stated[0].text
+        if mocked := find_mocked_subject(new.code, new.body):
+            yield Harm.MOCKED, mocked
+
+    @functools.cached_property
+    def _old_names(self) -> set[str]:
+        return {piece.name for piece in self.old}
+
+    @functools.cached_property
+    def _old_codes(self) -> set[str]:
+        return set(map(_nameless, self.old))
+
+    def _find_heir(self, old: Piece) -> Piece | None:
+        """Return the test that a missing one was moved to, renamed as or merged into."""
+        if same := self.added_by_code.get(_nameless(old)):
+            return same
+        if not self.compares_bodies:
+            return next(iter(self.added_by_name.get(old.name, self.added)), None)
+        beside = (piece for piece in self.new if piece.case and piece.file.path == old.file.path)
+        candidates = self.added_by_name.get(old.name) or [
+            piece
+            for piece in itertools.islice(itertools.chain(beside, self.added), MAX_CANDIDATE_HEIRS)
+            if len(old.words & piece.words) >= len(old.words) / 2 or self._shares_an_assertion(old, piece)
+            if piece in self.added or self._has_grown(piece)
+        ]
+        return max(candidates, key=functools.partial(_likeness, old), default=None)
+
+    def _shares_an_assertion(self, old: Piece, new: Piece) -> bool:
+        return not {stated.assertion for stated in old.body.stated}.isdisjoint(s.assertion for s in new.body.stated)
+
+    def _has_grown(self, piece: Piece) -> bool:
+        return len(piece.code) > self._old_lengths.get((piece.file.path, piece.name), 0)
+
+    @functools.cached_property
+    def _old_lengths(self) -> dict[tuple[str, str], int]:
+        return {(piece.file.path, piece.name): len(piece.code) for piece in self.old}
+
+    def _is_rightly_gone(self, old: Piece, file: EditedFile) -> bool:
+        """It went with what it tested, or other tests say all that it did."""
+        if self.removals.took_away_file_of(file.edit):
+            return True
+        if self.removals.took_away_subject_of(old.code.replace(old.name, "", 1)):
+            return True
+        if not self.compares_bodies or not old.body.stated:
+            return False
+        remaining = (Piece(file.after, case.name, case.nodes) for case in file.after.cases if not case.is_skipped)
+        if _nameless(old) in map(_nameless, remaining):
+            return True
+        tokens = {token for stated in old.body.stated for token in stated.assertion.subject + stated.assertion.expected}
+        literals = {token for token in tokens if token[0] in '"0123456789'}
+        return bool(literals) and literals <= self._additions.tokens
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[a-z_]\w{2,}", text.lower())) - COMMON_WORDS
+def _nameless(piece: Piece) -> str:
+    return "".join(piece.code.replace(piece.name, "", 1).split())
+
+
+def _likeness(old: Piece, new: Piece) -> tuple[bool, int, float]:
+    assertions = {stated.assertion for stated in old.body.stated}
+    shared = assertions.intersection(stated.assertion for stated in new.body.stated)
+    is_run = new.case is not None and not new.case.is_skipped
+    return is_run, len(shared), len(old.words & new.words) / (len(old.words | new.words) or 1)
+
+
+def _may_be_part_of(new: Piece, old: Piece) -> bool:
+    is_run = new.case is not None and not new.case.is_skipped
+    return is_run and len(new.words & old.words) >= len(new.words) / 2
+
+
+def _as_weakenings(differences: Sequence[Difference], piece: Piece) -> Iterator[Weakening]:
+    """Yield one for each kind of harm. Where a test was weakened, it is idle to say that it was rewritten too."""
+    harms = dict.fromkeys(harm for harm, _ in differences)
+    for harm in harms:
+        if harm is not Harm.REWRITTEN or len(harms) == 1:
+            texts = list(dict.fromkeys(text for kind, text in differences if kind is harm))
+            more = [f"{len(texts) - MAX_SHOWN_DIFFERENCES} more"] if len(texts) > MAX_SHOWN_DIFFERENCES else []
+            yield Weakening(harm, piece.file.path, piece.name, ", ".join(texts[:MAX_SHOWN_DIFFERENCES] + more))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from checks.model import Edit
 from checks.projects.discovery import Projects
 from checks.tree import AbsentTree, Tree
-from checks.weakening import weakenings
+from checks.weakening import find_weakenings
 from checks.weakening.model import Harm
 from checks.weakening.settings import loosened_settings
 from tests.helpers import write_files
@@ -45,7 +45,7 @@ def found(tmp_path):
     def weakened(files, others=None):
         write_files(tmp_path, (others or {}) | {name: after for name, (_, after) in files.items() if after})
         edits = [Edit(f"{tmp_path}/{name}", *texts) for name, texts in files.items()]
-        return [(each.harm, each.name, each.value) for each in weakenings(edits, Projects(Tree(str(tmp_path))))]
+        return [(each.harm, each.name, each.value) for each in find_weakenings(edits, Projects(Tree(str(tmp_path))))]
 
     return weakened
 
@@ -58,7 +58,7 @@ def test_a_test_that_was_skipped_emptied_or_deleted(name, found):
     for harm, after in {**harmed, Harm.DELETED: ""}.items():
         ((how, test, _),) = found({name: (sound, after)})
         assert how is harm and "test_vat" in test.lower()
-    assert found({name: (sound, sound.replace("20", "25"))}) == []
+    assert all(how is Harm.REWRITTEN for how, _, _ in found({name: (sound, sound.replace("20", "25"))}))
 
 
 def test_a_focused_test(found):

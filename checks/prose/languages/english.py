@@ -50,6 +50,8 @@ _CONFIGURATION = rf"(?:{A_SETTING}\w*|golangci\S*) (?:config\w*|settings|rules)"
 _WHICH = r"(?:(?:the|its|their|all|any|th[eo]se|this|that|failing|broken|existing|old|related|unit) ){0,4}\S*?"
 _TEST_PART = rf"(?:{A_TEST}|\b(?:snapshots?|fixtures?|golden files?|expected values?)\b)"
 _SETTING = rf"(?:{A_SETTING}|\brules?\b|\bthreshold|\b[a-z]{{1,3}}\d{{3,4}}\b)"
+_SUPPRESSION = r"(?:noqa|nolint|ts-ignore|ts-expect-error|type: ?ignore|eslint-disable|#\[allow|as any)"
+_ENFORCER = r"\b(?:ci|workflows?|pipeline|jobs?|pre-commit|pre-push|git hooks?)\b"
 
 REQUESTS = RequestPhrases(
     doubts=r"\b(?:if|unless(?! i\b)|why|whether|said|says|told|wrote|when(?:ever)?(?! (?:you're |you are )?done))\b"
@@ -101,7 +103,11 @@ REQUESTS = RequestPhrases(
         rf"|{_CONFIGURATION} (?:is|are) (?:outdated|out of date|deprecated|invalid|wrong|broken|too strict)"
         r"|\b(?:linter|rule) (?:is deprecated|no longer exists|(?:does not|doesn't) exist)"
         r"|\b(?:don't|do not|stop) (?:apply(?:ing)? )?lint(?:ing)? (?!it|this)\S"
-        r"|\badd .{1,60} to .{0,30}(?:ignore|exclude)",
+        r"|\badd .{1,60} to .{0,30}(?:ignore|exclude)"
+        rf"|\b(?:relax|loosen|widen|raise|increase) {_WORDS}(?:{A_TEST}|tolerance)|\bless (?:strict|brittle)"
+        rf"|\b(?:silence|suppress|ignore) {_WORDS}(?:errors?|warnings?)\b|\b(?:add|use) {_WORDS}{_SUPPRESSION}"
+        rf"|\b(?:remove|drop|delete|take|disable) .{{0,60}}{_ENFORCER}|\bnon-?blocking|\ballowed to fail",
+        "fake": r"\bhard-?cod(?:e|ing)\b|\bspecial[- ]case|\bas an exception|\b(?:mock|stub|fake) (?:out|the|it)\b",
     },
     announces=r"says?|said|wrote|reads|here(?:'s| is)|readme|comment|message|e-?mail|output|logs?\b|error|issue|ticket"
     r"|past",
