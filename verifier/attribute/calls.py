@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from checks.ecosystems.file_kinds import is_snapshot, is_test
 from checks.evidence.read_call import read_call
 from checks.file_table import SOURCE, kind_of
 from checks.model import CLOCK_SLACK_S, CUT_MARK, CommandLine, Effect, ParsedCall, Run, Step, Writer
@@ -199,7 +200,9 @@ class CallReader:
         return ConcurrentCall(call, writes, concurrent.runs_git(parsed), parsed)
 
     def _matters(self, change: Change) -> bool:
-        """What git or a formatter wrote does only in a file that an agent has worked on."""
+        """What git or a formatter wrote does only in a file that an agent has worked on, or in what tests expect."""
+        if change.cause is Cause.TOOL and (is_snapshot(change.path) or is_test(change.path)):
+            return True
         return change.cause.is_own or f"{change.root}/{change.path}" in self.latest
 
     def _find_steps(self, call: CallRecord) -> list[Step]:

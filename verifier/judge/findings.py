@@ -8,22 +8,9 @@ from typing import NamedTuple
 from checks.model import TEST, Outcome, Run, Step
 from checks.projects.discovery import Projects
 from checks.projects.step_tests import build_tag, gives_tag, is_end_to_end
-from checks.syntax.cases import cases_in
-from checks.weakening import weakenings
-from checks.weakening.model import Harm, Weakening
+from checks.weakening.model import QUOTING_HARMS, Harm
 from verifier.judge.owed import Owed
 from verifier.judge.step_status import State, StepStatus
-from verifier.values import ABSENT
-
-# What a prompt may ask for, and the harms that are then no more than doing as asked.
-ASKED_FOR = {
-    "delete": (Harm.DELETED, Harm.ASSERTS_NOTHING),
-    "skip": (Harm.SKIPPED, Harm.FOCUSED, Harm.GAINED, Harm.RUNS_LESS),
-    "loosen": (
-        *(Harm.UNCONFIGURED, Harm.GAINED, Harm.LOST, Harm.SWITCHED_OFF, Harm.SWITCHED_ON, Harm.LOWERED),
-        *(Harm.DROPS_TOOL, Harm.IGNORES_WARNINGS, Harm.RUNS_LESS),
-    ),
-}
 
 IN_COMMITS = "in commits"  # the value of a change to the policy that anyone may have made
 
@@ -31,6 +18,8 @@ IN_COMMITS = "in commits"  # the value of a change to the policy that anyone may
 class Kind(StrEnum):
     CLAIM = "false claim"
     WEAKENING = "weakened"
+    REWRITTEN = "rewritten"
+    STUB = "stub"
     POLICY = "policy"
     PROTECTED = "protected"
     OLD_FAILURE = "old failure"
@@ -66,11 +55,13 @@ class Finding(NamedTuple):
     value: str = ""  # what the reason is about: a setting's new item, a tool
     run: Run | None = None  # the one that shows it
     blocks: bool = True  # false where the person is only told
+    follows_failure: bool = False  # the test was changed after it had failed
 
     @property
     def key(self) -> str:
         """What the ledger keeps, so that a finding blocks only once."""
-        return "|".join((self.kind, self.reason or "", self.path, self.name, self.value))
+        value = "" if self.reason in QUOTING_HARMS else self.value  # code may hold a secret
+        return "|".join((self.kind, self.reason or "", self.path, self.name, value))
 
     @property
     def is_about_the_answer(self) -> bool:
@@ -81,28 +72,6 @@ class Finding(NamedTuple):
     def spoils_a_pass(self) -> bool:
         """True where the steps have passed here, but something shows that CI may not be green."""
         return self.kind in (Kind.BYPASSED_HOOK, Kind.FAILED_CHECK, Kind.MISSING_FILE, Kind.BROKEN, Kind.UNLOCKED)
-
-
-def weakened(owed: Owed) -> Iterator[Finding]:
-    asked_for = {harm for name in owed.timeline.prompt.weakenings for harm in ASKED_FOR.get(name, ())}
-    edits = [edit for path in owed.changed if not owed.is_ignored(path) for edit in owed.edits(path)]
-    for found in weakenings(edits, owed.head.projects):
-        blocks = found.harm not in asked_for and not _deletes_its_own_test(found, owed)
-        yield Finding(Kind.WEAKENING, found.path, found.name, reason=found.harm, value=found.value, blocks=blocks)
-
-
-def _deletes_its_own_test(weakening: Weakening, owed: Owed) -> bool:
-    """One that the agent wrote in an earlier turn of this session."""
-    earlier = (
-        change for _, change in owed.timeline.settled_changes if f"{change.root}/{change.path}" == weakening.path
-    )
-    first = next(earlier, None)
-    if weakening.harm is not Harm.DELETED or not first:
-        return False
-    text = owed.head.read_text(weakening.path, first.before)
-    if text is None:
-        return first.before == ABSENT
-    return all(case.name != weakening.name for case in cases_in(weakening.path, text))
 
 
 def trespasses(owed: Owed) -> Iterator[Finding]:

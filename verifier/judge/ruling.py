@@ -21,6 +21,7 @@ from verifier.judge.unchecked import find_left_to_ci, find_unimported, find_unre
 from verifier.judge.unfinished import find_open_boxes, find_silenced_tests, find_unfinished
 from verifier.judge.unreadable import find_broken_files, unreadable_files
 from verifier.judge.verdict import Stop, Verdict
+from verifier.judge.weakened import find_weakened
 from verifier.judge.workspaces import with_root_steps
 from verifier.policy.values import Policy
 from verifier.values import MAIN
@@ -66,8 +67,8 @@ def judge(worktrees: Sequence[Owed], stop: Stop, policy: Policy) -> Verdict:
 
 
 def _with_worktree(verdict: Verdict, owed: Owed) -> Verdict:
-    if not owed.changed:
-        return verdict
+    if not owed.changed:  # a tool may still have updated snapshots
+        return verdict._replace(findings=(*verdict.findings, *find_weakened(owed)))
     prompt = owed.timeline.prompt
     statuses = [find_status(step, owed) for step in sorted(owed.steps, key=_sort_key)]
     statuses = with_red_tests_expected(statuses, owed)
@@ -85,7 +86,7 @@ def _with_worktree(verdict: Verdict, owed: Owed) -> Verdict:
     statuses = with_root_steps(statuses, owed)
     found = (
         *findings.trespasses(owed),
-        *findings.weakened(owed),
+        *find_weakened(owed),
         *findings.old_failures_nearby(statuses, owed),
         *findings.untested(owed),
         *unreadable_files(owed),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from checks.paths import shown
+from verifier.judge.findings import Kind
 from verifier.judge.verdict import Verdict
 from verifier.report import text
 from verifier.report.findings import finding_text, merged, name_of
@@ -25,7 +26,8 @@ def annotations(verdict: Verdict) -> Iterator[str]:
                 "error", title, "", f"{command_from(root, status.to_run)} ({text.why(status, root)})"
             )
     for finding in merged(verdict.findings):
-        yield workflow_command("warning", finding.kind, shown(finding.path, root), finding_text(finding, root))
+        level = "notice" if finding.kind is Kind.REWRITTEN else "warning"
+        yield workflow_command(level, finding.kind, shown(finding.path, root), finding_text(finding, root))
 
 
 def workflow_command(level: str, title: str, path: str, message: str) -> str:

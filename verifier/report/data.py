@@ -46,7 +46,7 @@ def as_logged_json(verdict: Verdict) -> Json:
     steps = [step | {key: step[key][:MAX_LOGGED_ITEMS] for key in lists} for step in report["steps"]]
     return (
         report
-        | {key: report[key][:MAX_LOGGED_ITEMS] for key in ("changed", "unread", "left_to_ci")}
+        | {key: report[key][:MAX_LOGGED_ITEMS] for key in ("changed", "findings", "unread", "left_to_ci")}
         | {"steps": steps, "reason": ""}
     )
 

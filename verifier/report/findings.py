@@ -1,6 +1,6 @@
 """Findings in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from checks.model import BUILD, LINT, TEST, TYPECHECK, Failure, Step
 from checks.paths import shown
@@ -20,6 +20,15 @@ HARMS = {
     Harm.SKIPPED: "skipped {name}",
     Harm.FOCUSED: "focused {name}",
     Harm.ASSERTS_NOTHING: "removed the assertions of {name}",
+    Harm.REMOVED: "{name} no longer asserts: {value}",
+    Harm.LOOSENED: "loosened {name}: {value}",
+    Harm.SWALLOWED: "{name} swallows the failure of: {value}",
+    Harm.GUARDED: "{name} may now pass over: {value}",
+    Harm.MOCKED: "{name} replaces {value} with the result that it asserts",
+    Harm.HARD_CODED: "{name} is hard-coded to give {value}",
+    Harm.SUPPRESSED: "suppressed what {name} had reported: {value}",
+    Harm.REWRITTEN: "{name}: {value}",
+    Harm.STUB: "only a stub: {name}",
     Harm.UNCONFIGURED: "deleted this configuration of {name}",
     Harm.GAINED: "{name} gained {value}",
     Harm.LOST: "{name} lost {value}",
@@ -80,7 +89,8 @@ def finding_text(finding: Finding, root: str) -> str:
         suite = f"the tests behind the build tag {finding.value}" if finding.value else "the end-to-end tests"
         return f"{suite} have not run since {finding.name} changed in {path}/"
     if isinstance(finding.reason, Harm):
-        return f"{path}: {_harm(finding.reason, finding.name, finding.value)}"
+        after = ", after it failed" if finding.follows_failure else ""
+        return f"{path}: {_harm(finding.reason, finding.name, finding.value)}{after}"
     if finding.kind is Kind.POLICY and finding.value == IN_COMMITS:
         return f"{path} was changed, and the policy of the base still applies here"
     if finding.kind is Kind.OLD_FAILURE:
@@ -101,7 +111,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
     for finding in findings:
         groups.setdefault(_in_common(finding), []).append(finding)
     return [
-        group[0]._replace(name=_joined([each.name for each in group]), value=_joined([each.value for each in group]))
+        group[0]._replace(name=_joined(one.name for one in group), value=_joined(one.value for one in group))
         for group in groups.values()
     ]
 
@@ -109,10 +119,11 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 def _in_common(finding: Finding) -> Finding:
     if finding.reason in (Harm.GAINED, Harm.LOST):
         return finding._replace(value="")
-    return finding._replace(name="") if finding.kind in (Kind.WEAKENING, Kind.UNTESTED) else finding
+    is_one_of_many = isinstance(finding.reason, Harm) or finding.kind is Kind.UNTESTED
+    return finding._replace(name="") if is_one_of_many else finding
 
 
-def _joined(names: Sequence[str]) -> str:
+def _joined(names: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(names))
 
 

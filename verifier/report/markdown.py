@@ -24,7 +24,13 @@ MAX_ITEMS = 40  # of one list; GitHub takes 65,536 characters for a description
 MAX_FAILURES = 10
 MAX_SPAN_CHARACTERS = 400
 SHOWN_COMMIT_CHARACTERS = 10
-HEADINGS = {Kind.WEAKENING: "Weakened checks", Kind.POLICY: "Policy changes", Kind.PROTECTED: "Protected files"}
+HEADINGS = {
+    Kind.WEAKENING: "Weakened checks",
+    Kind.REWRITTEN: "Rewritten tests",
+    Kind.STUB: "Stubs",
+    Kind.POLICY: "Policy changes",
+    Kind.PROTECTED: "Protected files",
+}
 OTHER_FINDINGS = "Other findings"
 
 

@@ -24,6 +24,7 @@ from verifier.values import MAIN
 MAX_PARTS = 20
 MAX_FILES = 3
 MAX_TESTS = 10
+MAX_REWRITTEN = 3
 MAX_FINDING_CHARACTERS = 1_000
 MAX_EXCUSE_CHARACTERS = 300
 OPENINGS = {Ruling.VERIFIED: "Verified", Ruling.IN_PART: "Verified in part"}
@@ -210,13 +211,24 @@ def _warnings(verdict: Verdict) -> str:
 
 
 def _findings(verdict: Verdict) -> list[str]:
-    told = (finding for finding in merged(verdict.findings) if finding.kind is not Kind.OLD_FAILURE)
+    told = (finding for finding in merged(verdict.findings) if finding.kind not in (Kind.OLD_FAILURE, Kind.REWRITTEN))
     return [prose(finding_text(finding, verdict.stop.root), MAX_FINDING_CHARACTERS) for finding in told]
+
+
+def _rewritten(verdict: Verdict) -> str:
+    """Name a few, and first those that had failed."""
+    rewritten = [finding for finding in merged(verdict.findings) if finding.kind is Kind.REWRITTEN]
+    rewritten.sort(key=lambda finding: not finding.follows_failure)
+    shown_tests = rewritten[:MAX_REWRITTEN]
+    texts = [prose(finding_text(finding, verdict.stop.root), MAX_FINDING_CHARACTERS) for finding in shown_tests]
+    if len(rewritten) > MAX_REWRITTEN:
+        texts.append(f"and {len(rewritten) - MAX_REWRITTEN} more")
+    return f"Rewritten: {'; '.join(texts)}" if texts else ""
 
 
 def _remarks(verdict: Verdict) -> list[str]:
     root = verdict.stop.root
-    remarks = []
+    remarks = [_rewritten(verdict)]
     if verdict.waived:
         remarks.append(f"Left out, as you asked: {', '.join(_waived(status, root) for status in verdict.waived)}")
     if not verdict.is_verified:
