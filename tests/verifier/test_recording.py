@@ -4,7 +4,7 @@ import pytest
 
 from tests.session import CHECKS, is_verified
 from tests.story import Story
-from verifier.handlers import calls
+from verifier.handlers import call_end
 from verifier.ledger import queries
 from verifier.ledger.database import Ledger
 from verifier.record.read_only import only_reads
@@ -31,7 +31,7 @@ def test_what_only_reads(command, expected):
 
 
 def test_calls_are_read_before_they_pile_up(session):
-    for _ in range(calls.READ_EVERY - 1):
+    for _ in range(call_end.READ_EVERY - 1):
         session.change()
     session.bash(CHECKS)
     with Ledger.open(str(session.ledger.parent)) as ledger:

@@ -1,5 +1,6 @@
 """The entry point of every hook, and the boundary that no fault gets past."""
 
+import importlib
 import json
 import os
 import time
@@ -9,7 +10,7 @@ from verifier import hosts
 from verifier.errors import VerifierError, fault_notice, write_log
 from verifier.git import worktrees
 from verifier.git.contents import digest_of
-from verifier.handlers import agents_shell, calls, echoes
+from verifier.handlers import agents_shell, echoes
 from verifier.hosts.base import (
     Answer,
     CallEnded,
@@ -29,6 +30,16 @@ from verifier.record.recorder import Recorder
 from verifier.values import MAIN, Json
 
 PRUNE_EVERY = 200  # hooks of one kind
+# A hook loads only its own event's.
+MODULES = {
+    SessionStarted: "session_start",
+    PromptSubmitted: "prompt",
+    CallStarting: "call_start",
+    CallEnded: "call_end",
+    TaskEnded: "task_end",
+    Stopping: "stop",
+    Waiting: "waiting",
+}
 
 
 class Hook(NamedTuple):
@@ -104,28 +115,11 @@ def _handle(event: Event, host: Host, root: str, folder: str, hook: Hook) -> Ans
 
 
 def _answer(event: Event, host: Host, recorder: Recorder) -> Answer:
-    match event:
-        case CallStarting():
-            return calls.on_call_starting(event, host, recorder)
-        case CallEnded():
-            calls.on_call_ended(event, recorder)
-        case PromptSubmitted() if not echoes.is_echo(event.text, recorder.state):
-            calls.on_prompt(echoes.without_the_agents_words(event, recorder.state), host, recorder)
-        case TaskEnded():
-            calls.on_task_ended(event, host, recorder)
-        case Stopping():
-            from verifier.handlers.stop import on_stop
-
-            return on_stop(event, host, recorder)
-        case SessionStarted():
-            from verifier.handlers.session_start import on_session_start
-
-            return on_session_start(event, host, recorder)
-        case Waiting():
-            from verifier.handlers.waiting import on_waiting
-
-            return on_waiting(event, recorder)
-    return Answer()
+    if type(event) not in MODULES:
+        return Answer()
+    module = importlib.import_module(f"verifier.handlers.{MODULES[type(event)]}")
+    answer: Answer = module.handle(event, host, recorder)
+    return answer
 
 
 def _keep_house(ledger: Ledger, event: Event, seconds: float) -> None:

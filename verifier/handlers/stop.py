@@ -23,7 +23,7 @@ from verifier.values import MAIN
 MAX_TOLD_PROBLEMS = 10
 
 
-def on_stop(event: Stopping, host: Host, recorder: Recorder) -> Answer:
+def handle(event: Stopping, host: Host, recorder: Recorder) -> Answer:
     event = _catch_up(event, host, recorder)
     background = _find_background(event, recorder)
     with deadline():

@@ -3,13 +3,14 @@
 import sys
 
 from verifier.hosts.base import Answer, Waiting
+from verifier.hosts.interface import Host
 from verifier.policy import sources
 from verifier.record.recorder import Recorder
 from verifier.report import notes
 from verifier.run.notify import notify
 
 
-def on_waiting(event: Waiting, recorder: Recorder) -> Answer:
+def handle(event: Waiting, host: Host, recorder: Recorder) -> Answer:
     policy = sources.load_session_policy(recorder.state, recorder.root)
     if policy.mode == "off" or not policy.notifies_of("waiting") or not _is_ours_to_tell(event, recorder):
         return Answer()

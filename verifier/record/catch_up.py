@@ -23,6 +23,7 @@ from verifier.hosts.interface import Host
 from verifier.ledger import queries
 from verifier.ledger.calls import BACKGROUND, OPEN, WROTE, CallRecord
 from verifier.record.edits import find_versions
+from verifier.record.prompts import record_prompt
 from verifier.record.recorder import Recorder
 from verifier.record.records import records_of, with_result
 from verifier.values import MAIN
@@ -99,7 +100,7 @@ class CatchUp:
         elif isinstance(event, TodosChanged):
             self.with_todos(event)
         elif isinstance(event, PromptSubmitted) and (event.refuses_a_call or self._came_before_the_hooks(event)):
-            self.recorder.prompt(event.text, event.time, adds_to_last=event.refuses_a_call)
+            record_prompt(self.recorder, event.text, event.time, adds_to_last=event.refuses_a_call)
         elif isinstance(event, CallEnded):
             event = self.recorder.identified(event, since=event.time - (event.result.duration or 0))
             if not self._is_known(event.call.id):

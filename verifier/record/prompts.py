@@ -3,13 +3,22 @@
 import re
 
 from checks.prose.requests import requests_in
+from verifier.record.recorder import Recorder
 from verifier.values import Json
 
 _PASTED_PASS = r"(?m)^ *(?:--- PASS|PASS\b|ok {1,2}\t|OK$|test result: ok)|^[= ]*(?:Tests:? +)?\d+ pass(?:ed|ing)\b"
 
 
+def record_prompt(recorder: Recorder, text: str, when: float, adds_to_last: bool = False) -> None:
+    """Store what a prompt of the person's own asks for."""
+    with recorder.ledger.transaction():
+        marks, standing = marks_of(text, recorder.state.standing_marks(), adds_to_last)
+        recorder.state.set_standing_marks(standing)
+        recorder.ledger.add_prompt(recorder.session, when, marks)
+
+
 def marks_of(prompt: str, standing: Json, adds_to_last: bool = False) -> tuple[Json, Json]:
-    """The fields of its `Prompt` entry, and what stands for later prompts. `standing` is what stood before it.
+    """Return the fields of its `Prompt` entry, and what stands for later prompts. `standing` stood before it.
 
     Words that are typed to refuse a call add to the last prompt, so what that asked for still holds.
     """

@@ -15,7 +15,6 @@ from verifier.hosts.base import CallEnded
 from verifier.ledger.calls import BACKGROUND, OPEN, RAN, READ, WROTE, CallRecord
 from verifier.ledger.database import Ledger
 from verifier.policy import sources, texts
-from verifier.record.prompts import marks_of
 from verifier.record.read_only import only_reads
 from verifier.record.records import as_logged
 from verifier.record.watched import find_named_roots
@@ -31,13 +30,6 @@ class Recorder:
         self.session = session
         self.root = root
         self.state = ledger.state(session)
-
-    def prompt(self, text: str, when: float, adds_to_last: bool = False) -> None:
-        """A prompt of the person's own."""
-        with self.ledger.transaction():
-            marks, standing = marks_of(text, self.state.standing_marks(), adds_to_last)
-            self.state.set_standing_marks(standing)
-            self.ledger.add_prompt(self.session, when, marks)
 
     def identified(self, event: CallEnded, since: float = 0.0) -> CallEnded:
         """With the id that its start was recorded under, where the host gives each event another."""
