@@ -162,7 +162,7 @@ class StepFinder:
 
     def _has_a_stand_in(self, step: Step, missing_program: str) -> bool:
         """Tell whether convention does without the program, as plain `pytest` does for CI's `tox -e py`."""
-        if step.kind not in STEPS or missing_program not in step.command.split():
+        if step.kind not in STEPS or missing_program not in step.command.split() or missing_program in step.tools:
             return False
         usual = self._conventional_step(step.kind)
         if not usual or (step.kind != TEST and usual.tools != step.tools):

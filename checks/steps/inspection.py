@@ -70,6 +70,7 @@ class Inspection:
     def __init__(self, scanned: Scan, tree: Tree) -> None:
         self.scanned = scanned
         self.tree = tree
+        self._parts: dict[tuple[int, str], list[Part]] = {}
         self._has_scratch_folder = any(command.argv[0] == "mktemp" for command, _ in scanned.programs)
         self.parts = [part for command in scanned.script.commands for part in self.find_parts(command)]
 
@@ -92,16 +93,22 @@ class Inspection:
         states = script.circuit.solve([Fact(script.node, SUCCEEDED)])
         return [part for part in checks if states[part.command.node].isdisjoint(DID_FAIL) or part.only_lists]
 
-    def find_parts(self, command: Command, named_kind: str = "") -> Iterator[Part]:
-        """`named_kind` is what the tasks around the command say, by their names, that it is."""
-        if command.task:
-            named_kind = _kind_of_task(command.task.name, command.task.arguments) or named_kind
-            if harm.is_named_to_publish(command.task.name) and not self._runs_only_known_checks(command):
+    def find_parts(self, command: Command, named_kind: str = "") -> list[Part]:
+        """Return the programs that a command runs. `named_kind` is what the names of the tasks around it say."""
+        key = id(command), named_kind
+        if key not in self._parts:
+            self._parts[key] = list(self._read_parts(command, named_kind))
+        return self._parts[key]
+
+    def _read_parts(self, command: Command, named_kind: str) -> Iterator[Part]:
+        if task := command.task:
+            named_kind = _kind_of_task(task.name, task.arguments) or named_kind
+            if harm.is_named_to_publish(task.name) and not self._runs_only_known_checks(command):
                 yield Part(command, harm=harm.PUBLISHES)
                 return
-            if command.task.lines is None and not command.inner:
+            if task.lines is None and not command.inner:
                 # A task that is named for lint often fixes too, so we must have read it.
-                is_in_doubt = named_kind != TEST and not command.task.is_script and named_kind != END_TO_END
+                is_in_doubt = named_kind not in (TEST, END_TO_END) and not task.is_script
                 yield _unknown_part(command, "" if is_in_doubt else named_kind)
         elif harmful := harm.find_harm(command, self.tree, has_scratch_folder=self._has_scratch_folder):
             found = self._find_checks(command)
@@ -109,8 +116,9 @@ class Inspection:
             return
         elif command.inner is None:
             yield self._program(command, named_kind)
+        served_kind = _find_served_kind(command)
         for inner in command.inner or ():
-            for part in self.find_parts(inner, _kind_it_serves(inner, command) or named_kind):
+            for part in self.find_parts(inner, (inner.task and served_kind) or named_kind):
                 if named_kind == END_TO_END and part.kind == TEST:
                     part = part._replace(kind=END_TO_END, harm=IS_END_TO_END)
                 yield part._replace(is_in_a_task=True) if command.task else part
@@ -225,12 +233,10 @@ def _kind_of_task(name: str, arguments: tuple[str, ...]) -> str:
     return CHECK if is_named else ""
 
 
-def _kind_it_serves(task: Command, runner: Command) -> str:
-    """What a task needs, as `pretest` or a prerequisite in make, is a part of it."""
+def _find_served_kind(runner: Command) -> str:
+    """Return the kind of the one task that a runner is asked for. What that needs, as `pretest`, is a part of it."""
     asked_for = [inner.task for inner in runner.inner or () if inner.task and inner.task.name in runner.argv]
-    if not task.task or task.task in asked_for or len(asked_for) != 1:
-        return ""
-    return _kind_of_task(asked_for[0].name, ())
+    return _kind_of_task(asked_for[0].name, ()) if len(asked_for) == 1 else ""
 
 
 def _picks_end_to_end_tests(command: Command, check: Check, root: str) -> bool:

@@ -33,7 +33,7 @@ def checks_within(line: Line, inspection: Inspection) -> Iterator[Line]:
     pending = list(inspection.scanned.script.commands)
     while pending:
         command = pending.pop(0)
-        parts = list(inspection.find_parts(command))
+        parts = inspection.find_parts(command)
         if must_pass.isdisjoint(part.command.node for part in parts):
             continue
         if text := _as_a_check(command, parts, line, inspection.tree):

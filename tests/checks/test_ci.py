@@ -16,7 +16,9 @@ from tests.helpers import write_files
 
 WORKFLOW = ".github/workflows/ci.yml"
 PYTHON = {"pyproject.toml": "[project]\n[tool.ruff]\n", "shop/a.py": "", "tests/test_a.py": "def test_a(): pass"}
-INSTALLED = "ruff mypy flake8 pytest black codespell coverage tox uv npm gofmt go make bash python bundle rm".split()
+INSTALLED = (
+    "ruff mypy flake8 pytest black codespell coverage tox uv npm npx gofmt go make bash python bundle rm".split()
+)
 
 
 @pytest.fixture
@@ -292,7 +294,8 @@ def test_the_types_of_a_project_that_only_bundles_are_a_step(project):
 
 
 def test_a_compile_that_repeats_the_typecheck_waits_for_the_push(project):
-    found = project(workflow("npx tsc", "npx tsc --noEmit") | {"tsconfig.json": "{}", "bin/tsc": ""}, NODE)
+    files = {"package.json": "{}", "tsconfig.json": "{}", "node_modules/.bin/tsc": ""}
+    found = project(workflow("npx tsc", "npx tsc --noEmit") | files, NODE)
     assert [step.command for step in found.steps if step.gate is Gate.STOP] == ["npx tsc --noEmit"]
 
 
