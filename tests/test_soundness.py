@@ -3,7 +3,6 @@
 More seeds: pytest tests/test_soundness.py --hypothesis-profile=long
 """
 
-import re
 import shutil
 import subprocess
 import tempfile
@@ -46,10 +45,11 @@ PROJECT = {
     "tests/test_start.py": a_test("import os", 'os.access("shop/start.sh", os.X_OK)'),
 }
 SET_UP = """
-git init -qb main && git add -A && git commit -qm start
+git init -qb main && git add -A && git commit -qm start && git branch start
 git init -qb main --bare ../remote.git && git remote add origin ../remote.git && git push -qu origin main
 git switch -qc side && echo 'B = 2' > shop/b.py && git commit -qam side && git switch -q main
 """
+MENDING = "git reset -q && git checkout -q start -- shop"
 EDITS = [
     {"shop/a.py": "A = 2\n"},
     {"shop/a.py": "A = 1\n"},
@@ -99,6 +99,8 @@ GIT = [
     "git rebase -q side",
     "git pull -q --rebase origin main",
     "git clean -fdq",
+    "git worktree add -qf --detach ../tree && (cd ../tree && echo 'B = 9' > shop/b.py && git commit -qam aside"
+    " && git branch -f aside) && git merge -q --no-edit aside; git worktree remove --force ../tree",
     "git tag -f v1",
 ]
 RUNS = [
@@ -186,6 +188,24 @@ class Repository(RuleBasedStateMachine):
         self.run(other, line)
         self.stop(who)
 
+    @rule(
+        who=AGENTS,
+        files=st.sampled_from(EDITS),
+        commit=st.sampled_from(GIT[:3]),
+        other=ANYONE,
+        line=st.just("") | CHANGES,
+        pusher=AGENTS,
+        push=st.sampled_from(PUSHES),
+    )
+    def mend_commit_and_push(self, who, files, commit, other, line, pusher, push):
+        """Without it a history soon turns red for good, and no verdict is put to the test."""
+        self.run(who, MENDING)
+        self.edit(who, files, then=CHECKS)
+        self.run(who, commit)
+        self.run(other, line)
+        self.stop(who)
+        self.push(pusher, run="", before="", line=push)
+
     @rule(who=AGENTS, other=ANYONE, line=CHANGES)
     def check_in_the_background(self, who, other, line):
         agent = self.agent(who)
@@ -201,8 +221,7 @@ class Repository(RuleBasedStateMachine):
         notice = self.agent(who).stop()
         event(f"a stop: {notice.partition(':')[0][:20] or 'no notice'}")
         if notice.startswith("Verified:"):
-            claimed = [name for name in STEPS if re.search(rf"\b{name}\b", notice)]
-            assert not self.failing_steps(self.root, claimed), notice
+            assert not self.failing_steps(self.root), notice
 
     @rule(who=AGENTS, run=maybe([CHECKS]), before=st.just("") | CHANGES, line=st.sampled_from(PUSHES))
     def push(self, who, run, before, line):
@@ -214,7 +233,7 @@ class Repository(RuleBasedStateMachine):
             answer for answer in agent.host.answers if not answer.get("systemMessage", "").startswith("Verified:")
         ]
         for commit in self.remote_commits() - known:
-            failing = self.failing_steps(self.fresh_clone(commit), STEPS)
+            failing = self.failing_steps(self.fresh_clone(commit))
             if self.is_remote_green and not remarks:
                 event("a push went through unremarked")
                 assert not failing, agent.host.answers
@@ -237,8 +256,8 @@ class Repository(RuleBasedStateMachine):
     def passes(self, line, folder):
         return subprocess.run(line, shell=True, cwd=folder, env=self.environment, capture_output=True).returncode == 0
 
-    def failing_steps(self, folder, names):
-        return [name for name in names if not self.passes(STEPS[name], folder)]
+    def failing_steps(self, folder):
+        return [name for name, command in STEPS.items() if not self.passes(command, folder)]
 
     def remote_commits(self):
         return set(shell("git for-each-ref --format='%(objectname)'", self.folder / "remote.git").split())
