@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hooks.faults import SetupError, log_path
-from verifier.system import IS_WINDOWS
+from verifier.system import BATCH_SUFFIX, PROGRAMS_FOLDER
 
 DEADLINE_S = 90
 RETRY_AFTER_S = 15 * 60
@@ -28,7 +28,8 @@ PIP_OPTIONS = ("--no-compile", "--no-input", "--retries=2", "--prefix=")  # pip 
 def install(lock: str, folder: str, data: str, *, retry: bool) -> None:
     """Make `folder` hold what `lock` lists. Without `retry`, a recent failure is only repeated."""
     deadline = time.monotonic() + DEADLINE_S
-    target, failure = Path(folder), Path(f"{folder}.failed")
+    target = Path(folder)
+    failure = Path(f"{folder}.failed")
     target.parent.mkdir(parents=True, exist_ok=True)
     with locked(Path(data, "install.lock")):
         if target.is_dir():
@@ -71,7 +72,9 @@ class Installer:
     """Runs uv or pip in a scratch folder, where no project's settings apply."""
 
     def __init__(self, work: Path, log: Path, deadline: float) -> None:
-        self.work, self.log, self.deadline = work, log, deadline
+        self.work = work
+        self.log = log
+        self.deadline = deadline
         log.write_bytes(b"")
 
     def install(self, lock: str) -> Path:
@@ -104,7 +107,7 @@ class Installer:
             raise SetupError(f"{sys.executable} has neither pip nor venv: install uv, or python3-venv")
         venv = self.work / "venv"
         self.run([sys.executable, "-I", "-m", "venv", str(venv)])
-        return [str(venv / ("Scripts" if IS_WINDOWS else "bin") / "python"), "-I", "-m", "pip"]
+        return [str(venv / PROGRAMS_FOLDER / "python"), "-I", "-m", "pip"]
 
     def run(self, command: list[str]) -> None:
         with self.log.open("ab", buffering=0) as log:
@@ -135,7 +138,7 @@ def write_command(path: str, launch_script: str, data: str) -> None:
     draft.write_bytes(os.fsencode(script))
     draft.chmod(0o755)
     draft.replace(path)
-    if IS_WINDOWS:  # for an agent whose shell is PowerShell
-        launch_command = os.path.normpath(Path(launch_script).with_suffix(".cmd"))
+    if BATCH_SUFFIX:  # for an agent whose shell is PowerShell
+        launch_command = os.path.normpath(Path(launch_script).with_suffix(BATCH_SUFFIX))
         lines = ["@echo off", "setlocal", f'set "CLAUDE_PLUGIN_DATA={data}"', f'call "{launch_command}" verify %*']
-        Path(f"{path}.cmd").write_text("\n".join(lines), "oem")
+        Path(path + BATCH_SUFFIX).write_text("\n".join(lines), "oem")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from scripts.bench_inputs import INPUTS, Input
 from scripts.in_process import run_hook
-from verifier.hosts.claude.rehearsal import Rehearsal, call_of, is_block, launcher_of
+from scripts.rehearsal import Rehearsal, call_of, is_block, launcher_of
 
 PLUGIN = Path(__file__).parents[1]
 METER = Path(__file__).with_name("meter.py")

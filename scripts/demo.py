@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from verifier.hosts.claude.rehearsal import Rehearsal, launcher_of
+from scripts.rehearsal import Rehearsal, launcher_of
 
 PLUGIN = Path(__file__).parents[1]
 PRICES = "def total(prices):\n    return sum(prices)\n"

@@ -7,11 +7,11 @@ import shlex
 import subprocess
 
 from scripts.in_process import run_hook
+from scripts.rehearsal import Rehearsal
+from scripts.rehearsal import is_block as is_block
 from tests.helpers import BIN as BIN
 from tests.helpers import IDENTITY, sample, write_files
 from tests.isolation import NO_SYSTEM_GIT_SETTINGS
-from verifier.hosts.claude.rehearsal import Rehearsal
-from verifier.hosts.claude.rehearsal import is_block as is_block
 
 HOOK = f"{shlex.quote(str(BIN / 'verify'))} hook"
 PRICING = "shop/pricing.py"

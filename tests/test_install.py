@@ -13,10 +13,10 @@ import threading
 
 import pytest
 
+from scripts.rehearsal import launcher_of
 from tests.helpers import ROOT, shell, write_files
 from tests.session import BIN, CHECKS, Session, is_block, is_fault, is_verified
 from verifier import __version__
-from verifier.hosts.claude.rehearsal import launcher_of
 
 pytestmark = pytest.mark.install
 PYTHON = shlex.quote(sys.executable)

@@ -17,6 +17,16 @@ from checks.paths import as_windows_path
 Dialect = Literal["posix", "zsh", "powershell"]
 
 IS_WINDOWS = sys.platform == "win32"
+IS_MACOS = sys.platform == "darwin"
+PLATFORM_DIALECT: Dialect = "powershell" if IS_WINDOWS else "posix"
+PROGRAMS_FOLDER = "Scripts" if IS_WINDOWS else "bin"  # of a virtual environment
+BATCH_SUFFIX = ".cmd" if IS_WINDOWS else ""  # of a script that PowerShell can start
+CLONE_FILE = ("cp", "-p", "-c" if IS_MACOS else "--reflink=always")
+CLAUDES_MANAGED_FOLDER = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:/Program Files/ClaudeCode",
+}.get(sys.platform, "/etc/claude-code")
+NO_RIGHT_TO_LINK = 1314  # Windows' ERROR_PRIVILEGE_NOT_HELD
 TEARDOWN_S = 10  # what an interrupted command is given to clean up
 
 
@@ -44,10 +54,29 @@ def change_time(status: os.stat_result) -> float:
 
 
 def posix_dialect() -> Dialect:
-    """That of the person's own POSIX shell, which Claude Code and Codex run commands in."""
+    """That of the person's own POSIX shell, which Claude Code runs commands in."""
     shell = os.environ.get("SHELL", "")
-    is_zsh = not shell.endswith("bash") if sys.platform == "darwin" else shell.endswith("zsh")
+    is_zsh = not shell.endswith("bash") if IS_MACOS else shell.endswith("zsh")
     return "zsh" if is_zsh else "posix"
+
+
+def users_dialect() -> Dialect:
+    """That of the person's own shell, which Codex runs commands in."""
+    return "powershell" if IS_WINDOWS else posix_dialect()
+
+
+def link_or_copy(target: str, path: str) -> None:
+    """Makes a symbolic link. A user of Windows may lack that right, and then gets a copy."""
+    source = os.path.join(os.path.dirname(path), target)
+    try:
+        os.symlink(target, path, target_is_directory=os.path.isdir(source))
+    except OSError as error:
+        if getattr(error, "winerror", None) != NO_RIGHT_TO_LINK:
+            raise
+        if os.path.isdir(source):
+            shutil.copytree(source, path)
+        elif os.path.isfile(source):
+            shutil.copy(source, path)
 
 
 def own_program() -> Path | None:
@@ -122,7 +151,7 @@ if kernel.AttachConsole(int(sys.argv[1])):
             _kernel.CloseHandle(handle)
 
         def interrupt(self) -> None:
-            subprocess.run([sys.executable, "-I", "-S", "-c", _SEND_CTRL_C, str(self.shell.pid)])
+            send_ctrl_c(self.shell.pid)
 
         def is_running(self) -> bool:
             accounts = _Accounts()
@@ -134,6 +163,10 @@ if kernel.AttachConsole(int(sys.argv[1])):
             _kernel.CloseHandle(self._job)
             self.shell.kill()
             self.shell.wait()
+
+    def send_ctrl_c(pid: int) -> None:
+        """To all that share this process's console."""
+        subprocess.run([sys.executable, "-I", "-S", "-c", _SEND_CTRL_C, str(pid)])
 
     def _for_cmd(command: str) -> str:
         """cmd.exe takes a slash in a program's path for the start of an option."""

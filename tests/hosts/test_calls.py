@@ -46,7 +46,7 @@ def test_a_patch_touches_many_files(patch):
         Replacement(old="    keep\n    old\n", new="    keep\n    new\n"),
         Replacement(old="", new="last\n"),
     )
-    assert patches.edits_in(patch, "/p") == (
+    assert patches.parse_patch(patch, "/p") == (
         FileEdit(path="/p/new.py", new_text="A = 1\n*** Delete File: only text\n", creates=True),
         FileEdit(path="/p/old.py", deletes=True),
         FileEdit(path="/p/moved.py", replacements=replacements, creates=True),
@@ -202,6 +202,18 @@ def test_the_guard_sees_every_file_of_a_patch_and_refuses_what_it_cannot_ask(nam
     codex = Codex(tmp_path, "paginated", {"verifier.toml": "[protect]\npaths = ['migrations/']\n"})
     answer = codex.patch(f"*** Add File: a.py\n+A = 1\n*** Delete File: {name}\n", "false")
     assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+@pytest.mark.parametrize(
+    ("tool", "may_write"),
+    [("copy_file", True), ("mcp__ide__update_plan", True), ("update_plan", False), ("multi_agent_v1wait_agent", False)],
+)
+def test_a_tool_of_codex_may_write_unless_it_is_known_not_to(tool, may_write, tmp_path):
+    codex = Codex(tmp_path, "paginated")
+    codex.send("PreToolUse", tool_name=tool, tool_use_id="call")
+    codex.session.run(f"echo 'A = 1' >> {PRICING}")
+    codex.send("PostToolUse", tool_name=tool, tool_use_id="call")
+    assert is_block(codex.send("Stop")) == may_write
 
 
 def test_a_git_hook_proves_nothing_in_geminis_shell(tmp_path):

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from scripts.rehearsal import call_of
 from tests.session import CHECKS, is_block
 from verifier.hosts import host_named
 from verifier.hosts.base import SubagentStarted
-from verifier.hosts.claude.rehearsal import call_of
 
 SKIP = "Round the prices. [skip verify]"
 

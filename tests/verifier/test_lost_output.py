@@ -2,8 +2,8 @@
 
 import pytest
 
+from scripts.rehearsal import call_of
 from tests.session import CHECKS, is_verified
-from verifier.hosts.claude.rehearsal import call_of
 
 
 def stop_after(session, command):

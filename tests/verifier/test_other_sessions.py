@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from scripts.rehearsal import call_of
 from tests.session import InProcessSession, is_block
 from verifier.attribute import concurrent as rivals
-from verifier.hosts.claude.rehearsal import call_of
 from verifier.ledger import queries
 from verifier.ledger.database import Ledger
 

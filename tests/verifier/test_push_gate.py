@@ -1,7 +1,7 @@
 import pytest
 
+from scripts.rehearsal import call_of
 from tests.session import CHECKS, PRICING, InProcessSession, is_block
-from verifier.hosts.claude.rehearsal import call_of
 
 REMOTE = "git init -q --bare ../remote.git && git remote add origin ../remote.git && git push -qu origin main"
 COMMIT = "git commit -qam Change"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from scripts.rehearsal import call_of
 from tests.session import CHECKS, PRICING, Session, is_block
-from verifier.hosts.claude.rehearsal import call_of
 
 NO_HOOK = "cat >/dev/null"
 UNREADABLE = "/proc/self/mem"

@@ -140,7 +140,7 @@ GEMINI_ARGUMENTS = {"todos": [{"description": "Slugs", "status": "pending"}, Non
 )
 def test_each_hosts_list_is_read_from_its_transcript(reader, rows):
     reading = reader(MAIN, "/", {}, None)
-    lists = [event.todos for row in rows for event in reading.events_of(row) if isinstance(event, TodosChanged)]
+    lists = [event.todos for row in rows for event in reading.read_events(row) if isinstance(event, TodosChanged)]
     assert lists == [(Todo("Slugs", "Slugs", is_pending=True),)]
 
 

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
+from scripts.rehearsal import call_of
 from tests.helpers import ROOT, write_files
 from tests.session import Session
-from verifier.hosts.claude.rehearsal import call_of
 
 NOTIFY = 'notify = "cat >> ~/told"\n'
 WAITING = f'{NOTIFY}notify_on = ["verdict", "waiting"]\n'

@@ -8,7 +8,7 @@ from verifier import hosts
 from verifier.cli import terminal
 from verifier.cli.asking import Asking
 from verifier.git import worktrees
-from verifier.hosts.status_line import session_in
+from verifier.hosts.status_line import read_session_id
 from verifier.ledger import database
 from verifier.report.data import as_json
 from verifier.report.status import OFF, in_a_few_words
@@ -22,7 +22,7 @@ def run(arguments: Namespace, root: str) -> int:
     if database.is_switched_off(folder):
         words = OFF
     else:
-        session = arguments.session or session_in(sys.stdin) or hosts.current().current_session(os.environ)
+        session = arguments.session or read_session_id(sys.stdin) or hosts.current().current_session(os.environ)
         words = in_a_few_words(_report_of_session(session, root) if session else as_json(Asking(root).verdict()))
     if arguments.json:
         terminal.say_json({"status": words})

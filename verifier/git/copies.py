@@ -6,7 +6,6 @@ import posixpath
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from checks.paths import is_within, relative
 from verifier.git import worktrees
 from verifier.git.command import git
+from verifier.system import CLONE_FILE, link_or_copy
 
 MAX_COPIED_BYTES = 50_000_000  # a larger file is cloned where the file system can, and else left out
 # An untracked folder with more is left out. So are the untracked files of one folder, taken together.
@@ -25,7 +25,6 @@ CACHES = frozenset(
 )
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")  # its Python is called by its absolute path, so none is copied
 INSTALLED_PACKAGE = r"/node_modules/(?:\.pnpm|@[^/]+/[^/]+|[^/.@][^/]*)(?:/|$)"
-CLONE = ("cp", "-p", "-c" if sys.platform == "darwin" else "--reflink=always")
 
 
 class Entry(NamedTuple):
@@ -58,7 +57,7 @@ def write_copy(root: str, texts: Mapping[str, str | None], folder: str) -> None:
             _copy(f"{root}/{entry.name}", f"{folder}/{entry.name}", entry.size)
     for entry in entries:
         if entry.link_target:
-            os.symlink(entry.link_target, f"{folder}/{entry.name}")
+            link_or_copy(entry.link_target, f"{folder}/{entry.name}")
 
 
 def find_ignored(root: str) -> list[str]:
@@ -167,5 +166,5 @@ def _copy(source: str, place: str, size: int) -> None:
     elif size <= MAX_COPIED_BYTES:
         with contextlib.suppress(FileNotFoundError, PermissionError):
             shutil.copy2(source, place)
-    elif subprocess.run([*CLONE, source, place], capture_output=True).returncode:
+    elif subprocess.run([*CLONE_FILE, source, place], capture_output=True).returncode:
         Path(place).unlink(missing_ok=True)  # GNU's cp leaves an empty file before version 9.2

@@ -34,7 +34,7 @@ def with_runnable_commands(answer: Answer, event: Event, host: Host, state: Sess
 def _uses_powershell(host: Host, state: SessionState) -> bool:
     if dialect := state.shell_dialect():
         return dialect == "powershell"
-    return system.IS_WINDOWS and not (host.uses_git_bash and system.find_bash())
+    return system.PLATFORM_DIALECT == "powershell" and not (host.uses_git_bash and system.find_bash())
 
 
 def _own_command(host: Host, is_powershell: bool) -> str:
@@ -43,5 +43,5 @@ def _own_command(host: Host, is_powershell: bool) -> str:
     is_exported = host.can_export and not is_powershell  # only sh reads the variables that we export
     if not folder or is_exported or shutil.which("verify"):
         return "verify"
-    suffix = ".cmd" if is_powershell and system.IS_WINDOWS else ""
+    suffix = system.BATCH_SUFFIX if is_powershell else ""
     return system.native_path(f"{folder}/verify{suffix}")

@@ -39,12 +39,12 @@ def current() -> Host:
 
 def writer_of(transcript: str) -> Host:
     row = first_row(transcript)
-    return next((host for host in every() if host.transcripts.session_in(row)), host_named(DEFAULT))
+    return next((host for host in every() if host.transcripts.read_session_id(row)), host_named(DEFAULT))
 
 
 def session_of(transcript: str) -> str:
     name = os.path.splitext(os.path.basename(transcript))[0]
-    return writer_of(transcript).transcripts.session_in(first_row(transcript)) or name
+    return writer_of(transcript).transcripts.read_session_id(first_row(transcript)) or name
 
 
 def transcript_of(session: str) -> str:

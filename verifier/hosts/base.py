@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, dataclass_transform
 
 from verifier.entries import Todo
 from verifier.system import Dialect
@@ -31,34 +30,38 @@ class FileEdit(NamedTuple):
             return ""
         if self.new_text is not None:
             return self.new_text
-        for each in self.replacements:
-            text = text.replace(each.old, each.new, -1 if each.everywhere else 1)
+        for old, new, everywhere in self.replacements:
+            text = text.replace(old, new, -1 if everywhere else 1)
         return text
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Extensible:
+@dataclass_transform(kw_only_default=True)
+class _Record:
     """The base of calls and events. Their kinds share fields, which a `NamedTuple` cannot inherit."""
 
+    def __init__(self, **fields: Any) -> None:
+        """Refuses a name that is no field. Dataclasses would do the same, and cost each hook 20 ms."""
+        for name in fields:
+            if not any(name in getattr(kind, "__annotations__", ()) for kind in type(self).__mro__):
+                raise TypeError(f"{type(self).__name__} has no field {name}")
+        vars(self).update(fields)
+
     def _replace(self, **changes: Any) -> Self:
-        return replace(self, **changes)
+        return type(self)(**vars(self) | changes)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Call(_Extensible):
+class Call(_Record):
     id: str
     tool: str  # the host's name for it
     likeness: str = ""  # where each event gives the call another id: how the ids of all calls like it begin
 
 
-@dataclass(frozen=True, kw_only=True)
 class ShellCall(Call):
     command: str
     dialect: Dialect = "posix"
     runs_git_hooks: bool = True
 
 
-@dataclass(frozen=True, kw_only=True)
 class EditCall(Call):
     edits: tuple[FileEdit, ...]
 
@@ -71,7 +74,6 @@ class UnrecordedCall(Call):
     """A tool that is known to change no file itself. Only its start is an event, for the guard."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReadCall(UnrecordedCall):
     path: str
     is_whole: bool  # it names no range
@@ -94,8 +96,7 @@ class Result(NamedTuple):
     is_refused: bool = False  # it never ran
 
 
-@dataclass(frozen=True, kw_only=True)
-class Event(_Extensible):
+class Event(_Record):
     name: str = ""  # under which `verify stats` counts its cost
     session: str = ""
     agent: str = MAIN
@@ -105,12 +106,10 @@ class Event(_Extensible):
     time: float = 0.0
 
 
-@dataclass(frozen=True, kw_only=True)
 class SessionStarted(Event):
     source: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
 class PromptSubmitted(Event):
     """A turn begins. A host's notifications are other events."""
 
@@ -118,18 +117,15 @@ class PromptSubmitted(Event):
     refuses_a_call: bool = False  # so that only the transcript tells of it
 
 
-@dataclass(frozen=True, kw_only=True)
 class CallStarting(Event):
     call: Call
 
 
-@dataclass(frozen=True, kw_only=True)
 class CallEnded(Event):
     call: Call
     result: Result
 
 
-@dataclass(frozen=True, kw_only=True)
 class TaskEnded(Event):
     """The host names the task, or the call that started it."""
 
@@ -142,7 +138,6 @@ class TaskEnded(Event):
         return self.task_id == task_id or self.call_id == call_id
 
 
-@dataclass(frozen=True, kw_only=True)
 class Stopping(Event):
     final_message: str = ""
     running_tasks: tuple[Task, ...] | None = None  # None where the host does not tell
@@ -153,7 +148,6 @@ class Stopping(Event):
     own_transcript: str = ""  # a subagent's
 
 
-@dataclass(frozen=True, kw_only=True)
 class Waiting(Event):
     """The host can do nothing more until the person answers."""
 
@@ -161,7 +155,6 @@ class Waiting(Event):
     message: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
 class Spoke(Event):
     """In a transcript: the agent's words, which are its final message unless it goes on. Empty once it does."""
 
@@ -171,7 +164,6 @@ class Spoke(Event):
     is_copied: bool = False  # by a fork, from the session that it began as
 
 
-@dataclass(frozen=True, kw_only=True)
 class TodosChanged(Event):
     """In a transcript: the agent wrote to its own list of tasks."""
 
@@ -183,7 +175,6 @@ class SentBack(Event):
     """In a transcript: the agent stopped, and something other than the person set it to work again."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class SubagentStarted(Event):
     """In a transcript: it works in the background, until its task ends."""
 

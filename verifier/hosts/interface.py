@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from verifier.hosts.base import Agent, Answer, Event, Extras, Result, Stopping
+from verifier.hosts.base import Agent, Answer, CallStarting, Event, Extras, Result, Stopping
 from verifier.hosts.json_lines import Rows, Transcript
 from verifier.values import MAIN, Json
 
@@ -21,11 +21,11 @@ class Transcripts(ABC):
     @abstractmethod
     def folder(self) -> Path: ...
 
-    def began_in(self, path: str) -> str:
+    def first_folder(self, path: str) -> str:
         """The folder that the session began in, where its first row or its place tells."""
         return ""
 
-    def session_in(self, first_row: Json) -> str:
+    def read_session_id(self, first_row: Json) -> str:
         """The id that a transcript of this host opens with. Empty for another host's, and where it opens with none."""
         return ""
 
@@ -37,7 +37,7 @@ class Transcripts(ABC):
 
     def read(self, path: str, cursor: Json | None = None, is_known: Callable[[str], bool] | None = None) -> Transcript:
         """All of it, or the recent part after `cursor`. Calls whose id `is_known` may be left out."""
-        return Transcript(self.files_by_agent(path), self.rows, cursor, is_known, self.began_in(path))
+        return Transcript(self.files_by_agent(path), self.rows, cursor, is_known, self.first_folder(path))
 
     def find(self, session: str) -> str:
         """The path of a session's transcript. Empty where there is none."""
@@ -47,7 +47,7 @@ class Transcripts(ABC):
     def find_for_project(self, root: str) -> list[Path]:
         """Those of the sessions that began in the project, oldest first."""
         paths = self.folder().glob(self.pattern.format("*"))
-        inside = (path for path in paths if Path(self.began_in(str(path))).is_relative_to(root))
+        inside = (path for path in paths if Path(self.first_folder(str(path))).is_relative_to(root))
         return sorted((path for path in inside if not self.is_subagents(str(path))), key=os.path.getmtime)
 
 
@@ -71,14 +71,30 @@ class Host(ABC):
         """The last event is the one to answer. There is none for a payload of no interest."""
 
     @abstractmethod
-    def render(self, event: Event, answer: Answer, environ: Mapping[str, str]) -> Json: ...
-
-    @abstractmethod
     def current_session(self, environ: Mapping[str, str]) -> str:
         """Empty outside the agent's shell."""
 
     def is_agents_shell(self, environ: Mapping[str, str]) -> bool:
         return bool(self.current_session(environ))
+
+    def render(self, event: Event, answer: Answer, environ: Mapping[str, str]) -> Json:
+        """Returns the hook's response. By default it is in Claude Code's terms, which the others took as a model."""
+        response: Json = {}
+        if answer.decision != "none" and isinstance(event, CallStarting):
+            response = self.render_refusal(event, answer)
+        elif answer.decision == "block":
+            response = {"decision": "block", "reason": answer.reason}
+        elif answer.context:
+            response["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": answer.context}
+        if answer.notice:
+            response["systemMessage"] = answer.notice
+        return response
+
+    def render_refusal(self, event: CallStarting, answer: Answer) -> Json:
+        """Returns the part of a response that denies a call, or puts it to the person."""
+        decision = "deny" if answer.decision == "block" else "ask"
+        fields = {"permissionDecision": decision, "permissionDecisionReason": answer.reason}
+        return {"hookSpecificOutput": {"hookEventName": event.name, **fields}}
 
     def has_sent(self, payload: Json, environ: Mapping[str, str]) -> bool:
         """True only for certain. It is asked about what came to another host's hook."""

@@ -29,7 +29,10 @@ class Rows(ABC):
 
     def __init__(self, agent: str, folder: str, pending: Json, is_known: Callable[[str], bool] | None) -> None:
         """`pending` holds the calls whose results have yet to come, by their ids."""
-        self.agent, self.folder, self.pending, self.is_known = agent, folder, dict(pending), is_known
+        self.agent = agent
+        self.folder = folder
+        self.pending = dict(pending)
+        self.is_known = is_known
         self.time = 0.0
 
     def may_matter(self, line: bytes) -> bool:
@@ -37,10 +40,10 @@ class Rows(ABC):
         return True
 
     @abstractmethod
-    def events_of(self, row: Json) -> Iterator[Event]: ...
+    def read_events(self, row: Json) -> Iterator[Event]: ...
 
     def advance_to(self, row: Json) -> None:
-        self.time = max(self.time + INSTANT, time_of(row))
+        self.time = max(self.time + INSTANT, row_time(row))
 
     def await_result(self, call_id: str, tool: str, arguments: object) -> None:
         self.pending[call_id] = {"tool": tool, "arguments": arguments, "folder": self.folder, "at": self.time}
@@ -55,9 +58,6 @@ class Rows(ABC):
 class Transcript:
     """A session's transcript, with those of its subagents. `paths` has each agent's file."""
 
-    cursor: Json  # how far each file has been read
-    folder: str  # where the session works, as far as it has been read
-
     def __init__(
         self,
         paths: Mapping[str, str],
@@ -66,9 +66,14 @@ class Transcript:
         is_known: Callable[[str], bool] | None,
         folder: str = "",
     ) -> None:
-        self.cursor, self.folder, self.has_rows = dict(cursor or {}), "", False
-        self._paths, self._rows, self._first_folder = paths, rows, folder
-        self._is_whole, self._is_known = cursor is None, is_known
+        self.cursor = dict(cursor or {})  # how far each file has been read
+        self.folder = ""  # where the session works, as far as it has been read
+        self.has_rows = False
+        self._paths = paths
+        self._rows = rows
+        self._first_folder = folder
+        self._is_whole = cursor is None
+        self._is_known = is_known
 
     def events(self) -> Iterator[Event]:
         """In the order of their times."""
@@ -85,7 +90,7 @@ class Transcript:
                 if line.endswith(b"\n") or len(line) == MAX_ROW_BYTES:  # else the host is still writing it
                     offset += len(line)
                 if rows.may_matter(line) and (row := parsed(line.decode(errors="replace"))):
-                    events = list(rows.events_of(row))
+                    events = list(rows.read_events(row))
                     self.has_rows = True
                     if agent == MAIN:
                         self.folder = rows.folder
@@ -110,7 +115,7 @@ def parsed(text: str) -> Json:
     return row if isinstance(row, dict) else {}
 
 
-def time_of(row: Json) -> float:
+def row_time(row: Json) -> float:
     try:
         return datetime.fromisoformat(row["timestamp"]).timestamp()
     except (KeyError, TypeError, ValueError, OverflowError):

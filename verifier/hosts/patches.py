@@ -3,24 +3,24 @@
 import re
 
 from verifier.hosts.base import FileEdit, Replacement
-from verifier.hosts.payloads import path_from
+from verifier.hosts.payloads import resolve_path
 
 _FILE_HEADER = r"(?m)^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)$"
 _MOVE = r"(?m)^\*\*\* Move to: (.+)$"
 
 
-def edits_in(patch: str, folder: str) -> tuple[FileEdit, ...]:
+def parse_patch(patch: str, folder: str) -> tuple[FileEdit, ...]:
     _, *parts = re.split(_FILE_HEADER, patch.replace("\r\n", "\n"))
     edits: list[FileEdit] = []
     for action, name, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        path = path_from(folder, name.strip())
+        path = resolve_path(folder, name.strip())
         if action == "Add":
             edits.append(FileEdit(path=path, new_text=_side(body, "+"), creates=True))
         elif action == "Delete":
             edits.append(FileEdit(path=path, deletes=True))
         else:
             move = re.search(_MOVE, body)
-            edits += updated(path, body, moved_to=path_from(folder, move[1].strip()) if move else "")
+            edits += updated(path, body, moved_to=resolve_path(folder, move[1].strip()) if move else "")
     return tuple(edits)
 
 

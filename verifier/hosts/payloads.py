@@ -6,7 +6,7 @@ from verifier.errors import VerifierError
 from verifier.git.contents import digest_of
 from verifier.git.worktrees import real
 from verifier.hosts.base import Call, EditCall, ShellCall
-from verifier.system import IS_WINDOWS, native_path
+from verifier.system import PLATFORM_DIALECT, Dialect, native_path
 from verifier.values import Json
 
 MAX_COMMAND_CHARACTERS = 1_000_000
@@ -15,7 +15,8 @@ MAX_STATUS_DIGITS = 11
 
 def common_fields(payload: Json, project_folder: str | None, time: float) -> Json:
     """Those of `Event`."""
-    name, session = payload.get("hook_event_name"), payload.get("session_id")
+    name = payload.get("hook_event_name")
+    session = payload.get("session_id")
     if not (isinstance(name, str) and isinstance(session, str) and session):
         raise VerifierError("the hook's event has no hook_event_name or no session_id")
     folder = real(native_path(payload.get("cwd") or "."))
@@ -38,18 +39,21 @@ def table_at(table: Json, key: str) -> Json:
     return found if isinstance(found := table.get(key), dict) else {}
 
 
-def status_in(text: str) -> int | None:
+def tables_at(table: Json, key: str) -> list[Json]:
+    items = table.get(key)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def parse_status(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) <= MAX_STATUS_DIGITS else None
 
 
-def path_from(folder: str, path: str) -> str:
+def resolve_path(folder: str, path: str) -> str:
     return os.path.join(folder, native_path(os.path.expanduser(path.replace("\0", ""))))
 
 
-def shell_call(call_id: str, tool: str, command: str) -> ShellCall:
-    """For a host that uses the platform's own shell."""
-    call = ShellCall(id=call_id, tool=tool, command=command[:MAX_COMMAND_CHARACTERS])
-    return call._replace(dialect="powershell") if IS_WINDOWS else call
+def shell_call(call_id: str, tool: str, command: str, dialect: Dialect = PLATFORM_DIALECT) -> ShellCall:
+    return ShellCall(id=call_id, tool=tool, command=command[:MAX_COMMAND_CHARACTERS], dialect=dialect)
 
 
 def with_likeness(call: Call, agent: str, moment: object) -> Call:

@@ -196,10 +196,10 @@ class Setup(ABC):
         stand_in.send(self._spec("UserPromptSubmit").event, prompt="Go on.")
         self.play_command(stand_in, "echo 'PRICE = 2' > price.py")
         if (block := stand_in.send(stop)).get("decision") != "block":
-            return _notice_in(block) or "an untested change was not blocked"
+            return _find_notice(block) or "an untested change was not blocked"
         self.play_command(stand_in, "sh check.sh")
         answer = stand_in.send(stop)
-        return "" if _notice_in(answer).startswith("Verified") else f"a tested change got {json.dumps(answer)}"
+        return "" if _find_notice(answer).startswith("Verified") else f"a tested change got {json.dumps(answer)}"
 
 
 def setup_for(host: str, root: str) -> Setup:
@@ -207,7 +207,7 @@ def setup_for(host: str, root: str) -> Setup:
     return setup
 
 
-def _notice_in(answer: Json) -> str:
+def _find_notice(answer: Json) -> str:
     return str(answer.get("systemMessage") or answer.get("message") or "")
 
 

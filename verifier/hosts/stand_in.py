@@ -18,7 +18,9 @@ class StandIn:
     """`hook` is a shell command, in which EVENT stands for the event's name."""
 
     def __init__(self, hook: str, root: Path, environment: Mapping[str, str]) -> None:
-        self.hook, self.root, self.session = hook, root, str(uuid.uuid4())
+        self.hook = hook
+        self.root = root
+        self.session = str(uuid.uuid4())
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         self.environment = {**inherited, **environment}
 

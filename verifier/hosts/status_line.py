@@ -8,7 +8,7 @@ from verifier.system import has_input
 WAIT_S = 0.05  # any other caller may leave standard input open, and write nothing
 
 
-def session_in(stdin: TextIO | None) -> str:
+def read_session_id(stdin: TextIO | None) -> str:
     """Empty where the caller is no status line."""
     if not stdin or stdin.isatty() or not has_input(stdin, WAIT_S):
         return ""

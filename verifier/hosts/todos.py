@@ -3,14 +3,15 @@
 from verifier.entries import Todo
 from verifier.hosts.base import TodosChanged
 from verifier.hosts.payloads import text_at
+from verifier.values import Json
 
 PENDING = "pending"  # every host's word for an item that was not begun
 
 
-def read_whole_list(items: object, title_key: str) -> TodosChanged:
+def read_whole_list(items: list[Json], title_key: str) -> TodosChanged:
     """Read the argument of a tool that replaces the list. Its items have no ids, so their titles serve."""
     todos = []
-    for item in items if isinstance(items, list) else ():
-        if isinstance(item, dict) and (title := text_at(item, title_key)):
+    for item in items:
+        if title := text_at(item, title_key):
             todos.append(Todo(title, title, is_pending=item.get("status") == PENDING))
     return TodosChanged(todos=tuple(todos), is_whole=True)

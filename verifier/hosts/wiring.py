@@ -8,9 +8,12 @@ from typing import NamedTuple
 from checks.tree import lookup
 from verifier.values import Json
 
-START_TIMEOUT_S, CALL_TIMEOUT_S, STOP_TIMEOUT_S = 120, 30, 600
+START_TIMEOUT_S = 120
+CALL_TIMEOUT_S = 30
+STOP_TIMEOUT_S = 600
 # sh takes "`# <#`" for a command that is all comment. PowerShell takes all from "<#" to "#>" for a comment.
-_SH_FOLLOWS, _POWERSHELL_FOLLOWS = "echo `# <#` >/dev/null; ", "; exit #> | Out-Null; "
+_SH_FOLLOWS = "echo `# <#` >/dev/null; "
+_POWERSHELL_FOLLOWS = "; exit #> | Out-Null; "
 _CALLS_US = r"\bverify hook(?: --host \w+(?: \|\| (?:true|exit 1))?)?$"
 # What `verify init` writes for sh. The person's own hook may call us too, in any other form.
 _WRITTEN_BY_US = rf"""(?:\[ ! -e "[^"]*/verifier/[^"]*" \] \|\| )?PATH="\$PATH:(?:[^"\\]|\\.)*" {_CALLS_US}"""
@@ -51,7 +54,7 @@ def our_entries(settings: Json, event: str) -> Iterator[Entry]:
     """Those that call `verify hook`, whoever wrote them."""
     groups = lookup(settings, "hooks", event)
     for number, group in enumerate(groups if isinstance(groups, list) else []):
-        for place, hook in enumerate(_hooks_of(group)):
+        for place, hook in enumerate(_list_hooks(group)):
             if re.search(_CALLS_US, command := _sh_command(hook)):
                 yield Entry(number, place, command)
 
@@ -61,7 +64,7 @@ def without_our_entries(settings: Json) -> Json:
     left = copy.deepcopy(settings)
     for event in [event for event in settings.get("hooks", {}) if any(our_entries(settings, event))]:
         groups = left["hooks"][event]
-        for group in [group for group in groups if any(map(_is_ours, _hooks_of(group)))]:
+        for group in [group for group in groups if any(map(_is_ours, _list_hooks(group)))]:
             group["hooks"] = [hook for hook in group["hooks"] if not _is_ours(hook)]
             if not group["hooks"]:
                 groups.remove(group)
@@ -72,7 +75,7 @@ def without_our_entries(settings: Json) -> Json:
     return left
 
 
-def _hooks_of(group: object) -> list[Json]:
+def _list_hooks(group: object) -> list[Json]:
     hooks = lookup(group, "hooks")
     return hooks if isinstance(hooks, list) else []
 

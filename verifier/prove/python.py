@@ -24,6 +24,7 @@ from verifier.values import Json
 
 if TYPE_CHECKING:
     from checks.proof.python_lines import PythonLines
+from verifier.system import link_or_copy
 
 PROBES = Path(__file__).parent / "probes/python"
 PROBE_VARIABLES = ("PYTHONPATH", "PYTEST_PLUGINS", "PYTHONDONTWRITEBYTECODE", "COVERAGE_FILE", "TMPDIR")
@@ -145,7 +146,7 @@ class PythonRunner(Runner):
         shutil.copytree(PROBES, f"{out}/probes")
         # Only this package of ours, and only for a project that has none.
         os.mkdir(f"{out}/lent")
-        os.symlink(_package_folder("coverage"), f"{out}/lent/coverage")
+        link_or_copy(_package_folder("coverage"), f"{out}/lent/coverage")
         settings = pick._asdict() | {"measured": measured, "moved": moved, "is_pytest": self.step.tools == ("pytest",)}
         Path(out, "settings.json").write_text(json.dumps(settings), "utf-8")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verifier import process
+from verifier.errors import VerifierError
 from verifier.git import worktrees
 from verifier.system import TEARDOWN_S, find_bash
 
@@ -26,9 +27,11 @@ class Launch(NamedTuple):
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[str]:
+    if not (bash := find_bash()):
+        raise VerifierError("a proof needs Git Bash, which comes with Git for Windows")
     folder = tempfile.mkdtemp(prefix="verify-")
     with subprocess.Popen(
-        [find_bash() or "sh", "-c", WATCHDOG, folder],
+        [bash, "-c", WATCHDOG, folder],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from verifier.hosts.base import Agent, Answer, CallStarting, Event, Extras, Result, Stopping
+from verifier.hosts.base import Agent, Answer, Event, Extras, Result, Stopping
 from verifier.hosts.claude import agents, env_file, events, tools
 from verifier.hosts.claude.extras import subscribe
 from verifier.hosts.claude.sessions import ClaudeTranscripts
@@ -14,7 +14,8 @@ PLAIN_BLOCKS_FROM = (2, 1, 163)
 
 
 class Claude(Host):
-    name, title = "claude", "Claude Code"
+    name = "claude"
+    title = "Claude Code"
     transcripts = ClaudeTranscripts()
     can_export = uses_git_bash = True
 
@@ -25,22 +26,9 @@ class Claude(Host):
         return events.parse(payload, environ, time)
 
     def render(self, event: Event, answer: Answer, environ: Mapping[str, str]) -> Json:
-        response: Json = {}
-        specific = {"hookEventName": event.name}
-        if answer.decision != "none" and isinstance(event, CallStarting):
-            decision = "deny" if answer.decision == "block" else "ask"
-            specific |= {"permissionDecision": decision, "permissionDecisionReason": answer.reason}
-        elif answer.decision == "block" and _version(environ) >= PLAIN_BLOCKS_FROM:
-            specific["additionalContext"] = answer.reason
-        elif answer.decision == "block":
-            response = {"decision": "block", "reason": answer.reason}
-        if answer.context:
-            specific["additionalContext"] = answer.context
-        if len(specific) > 1:
-            response["hookSpecificOutput"] = specific
-        if answer.notice:
-            response["systemMessage"] = answer.notice
-        return response
+        if answer.decision == "block" and isinstance(event, Stopping) and _version(environ) >= PLAIN_BLOCKS_FROM:
+            answer = Answer(context=answer.reason, notice=answer.notice)
+        return super().render(event, answer, environ)
 
     def export(self, variables: Mapping[str, str], command_folder: str, environ: Mapping[str, str]) -> None:
         if path := environ.get("CLAUDE_ENV_FILE"):

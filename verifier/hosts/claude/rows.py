@@ -17,10 +17,11 @@ from verifier.hosts.base import (
     Task,
     TaskEnded,
     TodosChanged,
+    UnrecordedCall,
 )
 from verifier.hosts.claude import tools
 from verifier.hosts.json_lines import HEAD_BYTES, Rows
-from verifier.hosts.payloads import status_in, table_at, text_at
+from verifier.hosts.payloads import parse_status, table_at, tables_at, text_at
 from verifier.hosts.todos import PENDING, read_whole_list
 from verifier.values import Json
 
@@ -55,7 +56,7 @@ class ClaudeRows(Rows):
             return any(call_id.encode(errors="replace") in line for call_id in self.pending)
         return not any(mark in head for mark in NOISE)
 
-    def events_of(self, row: Json, agent: str = "") -> Iterator[Event]:
+    def read_events(self, row: Json, agent: str = "") -> Iterator[Event]:
         self.advance_to(row)
         agent = agent or self.agent
         if not agent and row.get("isSidechain"):
@@ -77,7 +78,7 @@ class ClaudeRows(Rows):
             case {"type": "attachment", "attachment": {"type": "hook_additional_context", "hookEvent": "Stop"}}:
                 yield SentBack(agent=agent, time=self.time)
             case {"type": "progress", "data": {"agentId": str(subagent), "message": dict(inner)}}:
-                yield from self.events_of(inner, subagent)  # older versions report a subagent's rows this way
+                yield from self.read_events(inner, subagent)  # older versions report a subagent's rows this way
 
     def _said(self, block: object, agent: str, row: Json) -> Iterator[Event]:
         match block:
@@ -103,12 +104,11 @@ class ClaudeRows(Rows):
         return is_of_interest and not (self.is_known and self.is_known(call_id))
 
     def _heard(self, content: str | list[object], agent: str, row: Json) -> Iterator[Event]:
-        if results := _blocks_of(content, "tool_result"):
-            details = row["toolUseResult"] if isinstance(row.get("toolUseResult"), dict) else {}
+        if results := _find_blocks(content, "tool_result"):
             for block in results:
-                yield from self._result(block, details, agent)
+                yield from self._result(block, table_at(row, "toolUseResult"), agent)
             return
-        text = _text_of(content).lstrip()
+        text = _join_text(content).lstrip()
         is_hosts_own = row.get("isMeta") or row.get("isCompactSummary") or text.startswith(tools.NOT_THE_PERSONS)
         if "permissionMode" in row:
             self._is_planning = row["permissionMode"] == "plan"
@@ -123,24 +123,28 @@ class ClaudeRows(Rows):
             yield PromptSubmitted(time=self.time, text=text)
 
     def _notifications(self, text: str, agent: str) -> Iterator[Event]:
-        for ended in tools.notifications_in(text):
+        for ended in tools.parse_notifications(text):
             yield ended._replace(agent=agent, time=self.time)
 
     def _result(self, block: Json, details: Json, agent: str) -> Iterator[Event]:
-        call_id, text = str(block.get("tool_use_id")), _text_of(block.get("content"))
+        call_id = text_at(block, "tool_use_id")
+        text = _join_text(block.get("content"))
         if not (use := self.pending.pop(call_id, None)):
             return
         # Calls that were asked for together still run one after another.
         started = max(use["at"], self._last_result.get(agent, 0))
         self._last_result[agent] = self.time
         if use["tool"] in TASK_TOOLS:
-            if event := _about_a_task(call_id, use["arguments"], text, details):
+            if event := _parse_task_result(call_id, use["arguments"], text, details):
                 yield event._replace(agent=agent, time=self.time)
         elif use["tool"] in TODO_TOOLS:
             if not block.get("is_error"):
-                yield _about_todos(use["tool"], use["arguments"], text)._replace(agent=agent, time=self.time)
-        elif call := tools.call_of(call_id, use["tool"], use["arguments"], use["folder"]):
-            result = _result_of(call, text, details, bool(block.get("is_error")))
+                yield _parse_todos(use["tool"], use["arguments"], text)._replace(agent=agent, time=self.time)
+        else:
+            call = tools.parse_call(call_id, use["tool"], use["arguments"], use["folder"])
+            if isinstance(call, UnrecordedCall):
+                return
+            result = _parse_result(call, text, details, bool(block.get("is_error")))
             yield CallEnded(
                 agent=agent,
                 folder=use["folder"],
@@ -166,7 +170,7 @@ def _is_copied(row: Json) -> bool:
     return "forkedFrom" in row or row.get("requestSessionId", row.get("sessionId")) != row.get("sessionId")
 
 
-def _result_of(call: Call, text: str, details: Json, is_error: bool) -> Result:
+def _parse_result(call: Call, text: str, details: Json, is_error: bool) -> Result:
     if is_error and (isinstance(call, EditCall) or text.startswith(REFUSALS)):
         return Result(is_refused=True)
     if is_error:
@@ -182,7 +186,7 @@ def _result_of(call: Call, text: str, details: Json, is_error: bool) -> Result:
         return Result(task=Task(id=text.partition("ID: ")[2].partition(".")[0] or call.id))
     if text.startswith("<persisted-output>"):  # only its start is shown
         text += CUT_MARK
-    result = tools.result_of(0, text.removeprefix("(Bash completed with no output)"))
+    result = tools.parse_result(0, text.removeprefix("(Bash completed with no output)"))
     return result._replace(forgiven=tools.FORGIVEN)  # only the details tell a true 0 from a forgiven 1
 
 
@@ -194,20 +198,20 @@ def _with_old_text(call: Call, text: str, details: Json) -> Call:
     return call._replace(edits=(call.edits[0]._replace(old_text=old_text, creates=creates),))
 
 
-def _about_a_task(call_id: str, arguments: Json, text: str, details: Json) -> Event | None:
+def _parse_task_result(call_id: str, arguments: Json, text: str, details: Json) -> Event | None:
     if details.get("status") == "async_launched":
         return SubagentStarted(call_id=call_id, task_id=str(details.get("agentId") or details.get("taskId")))
     if "<status>completed" not in text and "<exit_code>" not in text:
         return None
-    status = status_in(text.partition("<exit_code>")[2].partition("<")[0])
+    status = parse_status(text.partition("<exit_code>")[2].partition("<")[0])
     output = text.partition("<output>")[2].rpartition("</output")[0]
     task_id = str(arguments.get("task_id") or arguments.get("bash_id"))
-    return TaskEnded(task_id=task_id, result=tools.result_of(status, output))
+    return TaskEnded(task_id=task_id, result=tools.parse_result(status, output))
 
 
-def _about_todos(tool: str, arguments: Json, text: str) -> TodosChanged:
+def _parse_todos(tool: str, arguments: Json, text: str) -> TodosChanged:
     if tool == "TodoWrite":
-        return read_whole_list(arguments.get("todos"), "content")
+        return read_whole_list(tables_at(arguments, "todos"), "content")
     if tool == "TaskCreate":
         number = text.partition("#")[2].partition(" ")[0]  # "Task #1 created successfully"
         return TodosChanged(todos=(Todo(number, text_at(arguments, "subject"), is_pending=True),))
@@ -215,12 +219,12 @@ def _about_todos(tool: str, arguments: Json, text: str) -> TodosChanged:
     return TodosChanged(todos=(Todo(str(arguments.get("taskId")), is_pending=is_pending),))
 
 
-def _blocks_of(content: object, kind: str) -> list[Json]:
+def _find_blocks(content: object, kind: str) -> list[Json]:
     blocks = content if isinstance(content, list) else []
     return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
 
 
-def _text_of(content: object) -> str:
+def _join_text(content: object) -> str:
     if isinstance(content, str):
         return content
-    return "\n".join(block["text"] for block in _blocks_of(content, "text") if isinstance(block.get("text"), str))
+    return "\n".join(block["text"] for block in _find_blocks(content, "text") if isinstance(block.get("text"), str))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -10,11 +9,11 @@ from urllib.parse import unquote, urlsplit
 
 from checks.tree import lookup
 from verifier.hosts.claude.sessions import config_folder
+from verifier.hosts.settings_files import read_leniently
 from verifier.hosts.setup import MARKETPLACE, PACKAGE_ROOT, PLUGIN
 from verifier.hosts.wiring import without_our_entries
+from verifier.system import CLAUDES_MANAGED_FOLDER
 from verifier.values import Json
-
-MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
 
 
 def files_by_rank(root: str) -> list[Path]:
@@ -24,7 +23,7 @@ def files_by_rank(root: str) -> list[Path]:
 
 
 def managed_file() -> Path:
-    return Path(MANAGED.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
+    return Path(CLAUDES_MANAGED_FOLDER, "managed-settings.json")
 
 
 def with_plugin(settings: Json, source: Json | None) -> Json:
@@ -43,7 +42,7 @@ def without_ours(settings: Json) -> Json:
     return {key: value for key, value in left.items() if value != {} or settings[key] == {}}
 
 
-def source_of(place: str) -> Json:
+def parse_source(place: str) -> Json:
     """A marketplace, named as `claude plugin marketplace add` takes it."""
     if os.path.isdir(place):
         return {"source": "directory", "path": os.path.abspath(place)}
@@ -66,17 +65,17 @@ def own_source() -> Json | None:
     """Where this copy came from, by Claude Code's records or by pip's."""
     if known := _known_source():
         return dict(known)
-    origins = (each.read_text("direct_url.json") for each in metadata.distributions(name=MARKETPLACE))
+    origins = (copy.read_text("direct_url.json") for copy in metadata.distributions(name=MARKETPLACE))
     origin = json.loads(next(filter(None, origins), "{}"))
     if "vcs_info" in origin:
-        return source_of(origin["url"])
+        return parse_source(origin["url"])
     folder = Path(unquote(urlsplit(origin["url"]).path)) if "dir_info" in origin else PACKAGE_ROOT
-    return source_of(str(folder)) if (folder / ".claude-plugin/marketplace.json").is_file() else None
+    return parse_source(str(folder)) if (folder / ".claude-plugin/marketplace.json").is_file() else None
 
 
 def installed_plugin() -> Path | None:
-    installs = lookup(_json(config_folder() / "plugins/installed_plugins.json"), "plugins", PLUGIN)
-    folders = [Path(str(lookup(each, "installPath"))) for each in installs] if isinstance(installs, list) else []
+    installs = lookup(read_leniently(config_folder() / "plugins/installed_plugins.json"), "plugins", PLUGIN)
+    folders = [Path(str(lookup(install, "installPath"))) for install in installs] if isinstance(installs, list) else []
     source = _known_source()
     if lookup(source, "source") == "directory":  # Claude Code loads such a one in place
         folders.append(Path(str(lookup(source, "path"))))
@@ -88,11 +87,4 @@ def plugin_data() -> Path:
 
 
 def _known_source() -> Any:
-    return lookup(_json(config_folder() / "plugins/known_marketplaces.json"), MARKETPLACE, "source")
-
-
-def _json(path: Path) -> object:
-    try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        return None
+    return lookup(read_leniently(config_folder() / "plugins/known_marketplaces.json"), MARKETPLACE, "source")

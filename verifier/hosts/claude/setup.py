@@ -1,12 +1,12 @@
 """Sets a project up for Claude Code, and finds why its hooks would not fire."""
 
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
 from checks.tree import lookup
 from verifier.errors import VerifierError
 from verifier.hosts.claude import extras, settings
-from verifier.hosts.claude.rehearsal import call_of
 from verifier.hosts.claude.tools import NEVER_WRITE
 from verifier.hosts.settings_files import deciding, read_leniently, rewritten
 from verifier.hosts.setup import FAILED, MARKETPLACE, NOTE, OK, PLUGIN, Diagnosis, Plan, Setup
@@ -54,7 +54,7 @@ class ClaudeSetup(Setup):
         old = self.read_strictly(self.entries_file)
         if not marketplace and MARKETPLACE in old.get("extraKnownMarketplaces", {}):
             return Plan(rewritten(self.entries_file, old, settings.with_plugin(old, None)))
-        source = settings.source_of(marketplace) if marketplace else settings.own_source() or {}
+        source = settings.parse_source(marketplace) if marketplace else settings.own_source() or {}
         shareable = settings.without_credentials(source)
         warnings = []
         if shareable != source:
@@ -116,7 +116,7 @@ class ClaudeSetup(Setup):
             yield Diagnosis("settings", FAILED, f"allowManagedHooksOnly is set in {settings.managed_file()}", fix)
 
     def play_command(self, stand_in: StandIn, command: str) -> None:
-        call = call_of("Bash", command=command)
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": str(uuid.uuid4())}
         stand_in.send("PreToolUse", **call)
         done = stand_in.shell(command)
         if done.returncode:

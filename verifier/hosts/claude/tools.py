@@ -12,12 +12,11 @@ from verifier.hosts.base import (
     ReadCall,
     Replacement,
     Result,
-    ShellCall,
     Task,
     TaskEnded,
     UnrecordedCall,
 )
-from verifier.hosts.payloads import MAX_COMMAND_CHARACTERS, path_from, status_in
+from verifier.hosts.payloads import parse_status, resolve_path, shell_call, text_at
 from verifier.system import posix_dialect
 from verifier.values import Json
 
@@ -47,44 +46,28 @@ _FOLDER_RESET = "Shell cwd was reset to "
 _TASK_STATUS = "[exited with code "
 
 
-def call_of(call_id: str, tool: str, arguments: object, folder: str) -> Call | None:
-    """None for a call that can change nothing."""
-    if tool in NEVER_WRITE or not isinstance(arguments, dict):
-        return None
-    if tool in EDITORS:
-        edit = _edit_of(arguments, folder)
-        return EditCall(id=call_id, tool=tool, edits=(edit,)) if edit else None
-    if tool not in (*SHELLS, MONITOR):
-        return OpaqueCall(id=call_id, tool=tool)
-    if not isinstance(arguments.get("command"), str):
-        return None
-    dialect = "powershell" if tool == "PowerShell" else posix_dialect()
-    return ShellCall(id=call_id, tool=tool, command=arguments["command"][:MAX_COMMAND_CHARACTERS], dialect=dialect)
+def parse_call(call_id: str, tool: str, arguments: Json, folder: str) -> Call:
+    path = text_at(arguments, "file_path") or text_at(arguments, "notebook_path")
+    if tool in EDITORS and path:
+        return EditCall(id=call_id, tool=tool, edits=(_parse_edit(resolve_path(folder, path), arguments),))
+    if tool == "Read" and path:
+        is_whole = not arguments.get("limit") and arguments.get("offset") in FIRST_LINE
+        return ReadCall(id=call_id, tool=tool, path=resolve_path(folder, path), is_whole=is_whole)
+    if tool in (*SHELLS, MONITOR) and (command := text_at(arguments, "command")):
+        return shell_call(call_id, tool, command, "powershell" if tool == "PowerShell" else posix_dialect())
+    if tool in (*NEVER_WRITE, *EDITORS, *SHELLS, MONITOR):
+        return UnrecordedCall(id=call_id, tool=tool)
+    return OpaqueCall(id=call_id, tool=tool)
 
 
-def unrecorded_call_of(call_id: str, tool: str, arguments: object, folder: str) -> UnrecordedCall:
-    match arguments:
-        case {"file_path": str(path), **rest} if tool == "Read" and "\0" not in path:
-            is_whole = not rest.get("limit") and rest.get("offset") in FIRST_LINE
-            return ReadCall(id=call_id, tool=tool, path=path_from(folder, path), is_whole=is_whole)
-    return UnrecordedCall(id=call_id, tool=tool)
-
-
-def _edit_of(arguments: Json, folder: str) -> FileEdit | None:
-    path = arguments.get("file_path") or arguments.get("notebook_path")
-    if not isinstance(path, str) or "\0" in path:
-        return None
+def _parse_edit(path: str, arguments: Json) -> FileEdit:
     replacements = []
-    for each in arguments["edits"] if isinstance(arguments.get("edits"), list) else [arguments]:
-        match each:
+    for edit in arguments["edits"] if isinstance(arguments.get("edits"), list) else [arguments]:
+        match edit:
             case {"old_string": str(old), "new_string": str(new)}:
-                replacements.append(Replacement(old=old, new=new, everywhere=bool(each.get("replace_all"))))
+                replacements.append(Replacement(old, new, everywhere=bool(edit.get("replace_all"))))
     content = arguments.get("content")
-    return FileEdit(
-        path=path_from(folder, path),
-        new_text=content if isinstance(content, str) else None,
-        replacements=tuple(replacements),
-    )
+    return FileEdit(path, new_text=content if isinstance(content, str) else None, replacements=tuple(replacements))
 
 
 def result_of_response(tool: str, response: Json) -> Result:
@@ -97,18 +80,18 @@ def result_of_response(tool: str, response: Json) -> Result:
         if "persistedOutputPath" in response:  # only its start is in the response
             output += CUT_MARK
     if response.get("interrupted"):
-        return result_of(None, output)
+        return parse_result(None, output)
     is_forgiven = response.get("returnCodeInterpretation")  # such as "No matches found"
-    return result_of(1 if is_forgiven else 0, output)
+    return parse_result(1 if is_forgiven else 0, output)
 
 
 def result_of_error(error: str) -> Result:
     first_line, _, output = error.removeprefix("Error: ").partition("\n")
-    status = status_in(first_line.removeprefix("Exit code ")) if first_line.startswith("Exit code ") else None
-    return result_of(status, error if status is None else output)
+    status = parse_status(first_line.removeprefix("Exit code ")) if first_line.startswith("Exit code ") else None
+    return parse_result(status, error if status is None else output)
 
 
-def result_of(status: int | None, output: str) -> Result:
+def parse_result(status: int | None, output: str) -> Result:
     if "truncated] ..." in output:
         output = re.sub(_CUT_BANNER, lambda _: CUT_MARK, output)
     before, _, last_line = output.rstrip().rpartition("\n")
@@ -121,8 +104,8 @@ def saved_result(output_file: str) -> Result:
     output = read_end(output_file)
     before, mark, status = output.rstrip().rpartition(_TASK_STATUS)
     if mark and "\n" not in status:
-        return result_of(status_in(status.removesuffix("]")), before)
-    return result_of(None, output)
+        return parse_result(parse_status(status.removesuffix("]")), before)
+    return parse_result(None, output)
 
 
 def _status_in_summary(notification: str) -> int | None:
@@ -130,10 +113,10 @@ def _status_in_summary(notification: str) -> int | None:
     if re.search(r'<status>completed</status>\s*<summary>Monitor ".*" stream ended</summary>', notification):
         return 0
     found = re.search(r"exit (?:code )?(\d+)\)?\s*</summary>", notification)
-    return status_in(found[1]) if found else None
+    return parse_status(found[1]) if found else None
 
 
-def notifications_in(message: str) -> list[TaskEnded]:
+def parse_notifications(message: str) -> list[TaskEnded]:
     """The background tasks that a message says have ended."""
     ended = []
     for whole in message.split(NOTIFICATION)[1:]:
@@ -145,7 +128,7 @@ def notifications_in(message: str) -> list[TaskEnded]:
                     task_id=tags.get("task-id", ""),
                     call_id=tags.get("tool-use-id", ""),
                     output_file=tags.get("output-file", ""),
-                    result=result_of(_status_in_summary(text), ""),
+                    result=parse_result(_status_in_summary(text), ""),
                 )
             )
     return ended

@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 
 from verifier.hosts.base import (
-    Answer,
     CallEnded,
     CallStarting,
     Event,
@@ -26,7 +25,8 @@ NOT_IN_ITS_PAYLOADS = {"timestamp", "conversation_id", "sessionId"}
 
 
 class Codex(Host):
-    name, title = "codex", "Codex"
+    name = "codex"
+    title = "Codex"
     transcripts = CodexTranscripts()
     can_ask = False  # it would let the call through
 
@@ -44,44 +44,32 @@ class Codex(Host):
             case "UserPromptSubmit" if not common["agent"]:
                 return [PromptSubmitted(**common, text=text_at(payload, "prompt"))]
             case "PreToolUse" | "PostToolUse":
-                return _around_a_call(payload, common)
+                return _parse_call_event(payload, common)
             case "Stop" | "SubagentStop":
                 is_planning = payload.get("permission_mode") == "plan"
                 final_message = text_at(payload, "last_assistant_message")
                 return [Stopping(**common, final_message=final_message, is_planning=is_planning)]
         return []
 
-    def render(self, event: Event, answer: Answer, environ: Mapping[str, str]) -> Json:
-        response: Json = {}
-        if answer.decision == "block" and isinstance(event, CallStarting):
-            denial = {"permissionDecision": "deny", "permissionDecisionReason": answer.reason}
-            response["hookSpecificOutput"] = {"hookEventName": event.name, **denial}
-        elif answer.decision == "block":
-            response = {"decision": "block", "reason": answer.reason}
-        elif answer.context:
-            response["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": answer.context}
-        if answer.notice:
-            response["systemMessage"] = answer.notice
-        return response
-
     def current_session(self, environ: Mapping[str, str]) -> str:
         return environ.get("CODEX_SESSION_ID") or environ.get("CODEX_THREAD_ID", "")
 
 
-def _around_a_call(payload: Json, common: Json) -> list[Event]:
-    call_id, tool = text_at(payload, "tool_use_id"), text_at(payload, "tool_name")
-    call = tools.call_of(call_id, tool, text_at(table_at(payload, "tool_input"), "command"), common["folder"])
+def _parse_call_event(payload: Json, common: Json) -> list[Event]:
+    tool = text_at(payload, "tool_name")
+    command = text_at(table_at(payload, "tool_input"), "command")
+    call = tools.parse_call(text_at(payload, "tool_use_id"), tool, command, common["folder"])
     common = common | {"project_folder": tools.sessions_folder(common["transcript"], common["folder"])}
     events: list[Event] = []
     if parent := text_at(payload, "parent_tool_use_id") if tool == tools.PATCH else "":
         # A command that only calls apply_patch is never run, and never ends: this call takes its place.
         events.append(CallEnded(**common, call=OpaqueCall(id=parent, tool=tool), result=Result(is_refused=True)))
     if common["name"] == "PreToolUse":
-        return [*events, CallStarting(**common, call=call or UnrecordedCall(id=call_id, tool=tool))]
+        return [*events, CallStarting(**common, call=call)]
     if isinstance(call, ShellCall):
         result = tools.result_of_command(call, text_at(payload, "tool_response"), common["transcript"])
         return [CallEnded(**common, call=call, result=result)]
-    return [CallEnded(**common, call=call, result=Result(status=0))] if call else []
+    return [] if isinstance(call, UnrecordedCall) else [CallEnded(**common, call=call, result=Result(status=0))]
 
 
 HOST = Codex()

@@ -22,10 +22,11 @@ from verifier.hosts.base import (
     Spoke,
     Task,
     TaskEnded,
+    UnrecordedCall,
 )
 from verifier.hosts.codex import tools
 from verifier.hosts.json_lines import HEAD_BYTES, Rows, parsed
-from verifier.hosts.payloads import path_from, shell_call, status_in, table_at, text_at
+from verifier.hosts.payloads import parse_status, resolve_path, shell_call, table_at, tables_at, text_at
 from verifier.hosts.todos import read_whole_list
 from verifier.values import Json
 
@@ -41,21 +42,21 @@ class CodexRows(Rows):
     def may_matter(self, line: bytes) -> bool:
         return not any(mark in line[:HEAD_BYTES] for mark in NOISE)
 
-    def events_of(self, row: Json) -> Iterator[Event]:
+    def read_events(self, row: Json) -> Iterator[Event]:
         self.advance_to(row)
         if row.get("type") in ("session_meta", "turn_context"):
             self.note_folder(table_at(row, "payload").get("cwd"))
-        for event in self._in(table_at(row, "payload")):
+        for event in self._read_fields(table_at(row, "payload")):
             yield event._replace(agent=self.agent, time=self.time)
 
-    def _in(self, payload: Json) -> Iterator[Event]:
+    def _read_fields(self, payload: Json) -> Iterator[Event]:
         match payload:
             case {"type": "item_completed", "item": dict(item)}:
                 yield from self._completed(item)
             case {"type": "user_message", "message": str(text)} if not self.agent:
                 yield PromptSubmitted(text=text)
             case {"type": "message", "role": "assistant"}:
-                yield Spoke(text=_text_of(payload.get("content")))
+                yield Spoke(text=_join_text(payload.get("content")))
             case {"type": "turn_aborted"}:
                 yield Spoke()
             case {"type": "function_call" | "custom_tool_call", "call_id": str(call_id), "name": str(tool)}:
@@ -63,14 +64,14 @@ class CodexRows(Rows):
                 yield from self._called(call_id, tool, payload)
             case {"type": "function_call_output" | "custom_tool_call_output", "call_id": str(call_id)}:
                 if use := self.pending.pop(call_id, None):
-                    result = _result_of(text := _text_of(payload.get("output")))
+                    result = _parse_result(text := _join_text(payload.get("output")))
                     if result.task and use["tool"] in SHELLS:
                         self.await_result(call_id, IN_THE_BACKGROUND, {})
                     yield from _as_the_model_saw_it(call_id, use, text, result._replace(duration=self.time - use["at"]))
 
     def _called(self, call_id: str, tool: str, payload: Json) -> Iterator[Event]:
         if tool == "update_plan":
-            yield read_whole_list(parsed(text_at(payload, "arguments")).get("plan"), "step")
+            yield read_whole_list(tables_at(parsed(text_at(payload, "arguments")), "plan"), "step")
         elif tool in (*SHELLS, POLL, tools.PATCH):
             arguments = parsed(text_at(payload, "arguments")) or {"input": payload.get("input")}
             self.await_result(call_id, tool, arguments)
@@ -79,7 +80,7 @@ class CodexRows(Rows):
         call_id = text_at(item, "id")
         match item:
             case {"type": "UserMessage"} if not self.agent:
-                yield PromptSubmitted(text=_text_of(item.get("content")))
+                yield PromptSubmitted(text=_join_text(item.get("content")))
             case {"type": "HookPrompt"}:
                 yield SentBack()
             case {"type": "CommandExecution"} if table_at(self.pending, call_id).get("tool") == IN_THE_BACKGROUND:
@@ -88,11 +89,11 @@ class CodexRows(Rows):
             case {"type": "CommandExecution"} if item.get("source") != "user_shell":
                 self.pending.pop(call_id, None)
                 folder = unquote(text_at(item, "cwd").removeprefix("file://")).replace("\0", "") or self.folder
-                call = shell_call(call_id, tools.SHELL, _line_of(item.get("command")))
+                call = shell_call(call_id, tools.SHELL, _command_line(item.get("command")))
                 yield CallEnded(folder=folder, call=call, result=tools.result_of_item(item))
             case {"type": "FileChange", "changes": dict(changes)}:
                 self.pending.pop(call_id, None)
-                edits = [edit for path in changes for edit in _edits_of(path, table_at(changes, path), self.folder)]
+                edits = [edit for path in changes for edit in _parse_edits(path, table_at(changes, path), self.folder)]
                 result = Result(status=0, is_refused=item.get("status") != "completed")
                 if edits:
                     patch = EditCall(id=call_id, tool=tools.PATCH, edits=tuple(edits))
@@ -106,17 +107,17 @@ def _as_the_model_saw_it(call_id: str, use: Json, text: str, result: Result) -> 
             result = result._replace(output=CUT_MARK + result.output)  # the rest came with earlier polls
             yield TaskEnded(task_id=text_at(arguments, "session_id"), result=result)
         return
-    folder = path_from(use["folder"], text_at(arguments, "workdir")).rstrip("/") or "/"
+    folder = resolve_path(use["folder"], text_at(arguments, "workdir")).rstrip("/") or "/"
     if use["tool"] == tools.PATCH:
-        call = tools.call_of(call_id, tools.PATCH, text_at(arguments, "input"), folder)
+        call = tools.parse_call(call_id, tools.PATCH, text_at(arguments, "input"), folder)
         result = result._replace(is_refused="Success." not in text)
     else:
-        call = shell_call(call_id, tools.SHELL, _line_of(arguments.get("cmd") or arguments.get("command")))
-    if call:
+        call = shell_call(call_id, tools.SHELL, _command_line(arguments.get("cmd") or arguments.get("command")))
+    if not isinstance(call, UnrecordedCall):
         yield CallEnded(folder=folder, call=call, result=result)
 
 
-def _result_of(text: str) -> Result:
+def _parse_result(text: str) -> Result:
     match parsed(text):
         case {"output": str(output), "metadata": {"exit_code": int(status)}}:
             return Result(status=status, output=tools.with_cut_marks(output))
@@ -126,11 +127,11 @@ def _result_of(text: str) -> Result:
     if running := re.search(_RUNNING, header):
         return Result(task=Task(id=running[1]))
     ending = re.search(_ENDING, header)
-    return Result(status=status_in(ending[1]) if ending else None, output=tools.with_cut_marks(output))
+    return Result(status=parse_status(ending[1]) if ending else None, output=tools.with_cut_marks(output))
 
 
-def _edits_of(name: str, change: Json, folder: str) -> list[FileEdit]:
-    path = path_from(folder, name)
+def _parse_edits(name: str, change: Json, folder: str) -> list[FileEdit]:
+    path = resolve_path(folder, name)
     if change.get("type") == "add":
         return [FileEdit(path=path, new_text=text_at(change, "content"), creates=True)]
     if change.get("type") == "delete":
@@ -138,7 +139,7 @@ def _edits_of(name: str, change: Json, folder: str) -> list[FileEdit]:
     return patches.updated(path, text_at(change, "unified_diff"), moved_to=text_at(change, "move_path"))
 
 
-def _line_of(command: object) -> str:
+def _command_line(command: object) -> str:
     match command:
         case [_, "-lc" | "-c", str(line)] | [*_, "-Command", str(line)] | str(line):
             return line
@@ -147,7 +148,7 @@ def _line_of(command: object) -> str:
     return ""
 
 
-def _text_of(content: object) -> str:
+def _join_text(content: object) -> str:
     if isinstance(content, list):
         return "\n".join(text_at(part, "text") for part in content if isinstance(part, dict))
     return content if isinstance(content, str) else ""

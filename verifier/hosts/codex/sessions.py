@@ -21,10 +21,10 @@ class CodexTranscripts(Transcripts):
     def folder(self) -> Path:
         return config_folder() / "sessions"
 
-    def began_in(self, path: str) -> str:
+    def first_folder(self, path: str) -> str:
         return text_at(_facts(path), "cwd")
 
-    def session_in(self, first_row: Json) -> str:
+    def read_session_id(self, first_row: Json) -> str:
         return text_at(table_at(first_row, "payload"), "id") if first_row.get("type") == "session_meta" else ""
 
     def is_subagents(self, path: str) -> bool:

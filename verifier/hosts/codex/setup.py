@@ -25,7 +25,7 @@ class CodexSetup(Setup):
         HookSpec("SessionStart", START_TIMEOUT_S),
         HookSpec("UserPromptSubmit"),
         HookSpec("PreToolUse"),
-        HookSpec("PostToolUse", matcher="Bash|apply_patch|mcp__.*"),
+        HookSpec("PostToolUse"),
         HookSpec("Stop", STOP_TIMEOUT_S),
         HookSpec("SubagentStop", STOP_TIMEOUT_S),
     )
@@ -54,14 +54,15 @@ class CodexSetup(Setup):
             yield Diagnosis("settings", FAILED, f"features.hooks is false in {path}", "remove that key")
         own = read_leniently(config_folder() / "config.toml")
         checkouts = (self.root, os.path.dirname(worktrees.common_folder(self.root)))
-        if not self.plugin() and all(lookup(own, "projects", each, "trust_level") != "trusted" for each in checkouts):
+        if not self.plugin() and all(lookup(own, "projects", path, "trust_level") != "trusted" for path in checkouts):
             yield Diagnosis("trust", FAILED, "Codex does not trust this folder yet", "start codex here, and trust it")
         elif waiting := [spec.event for spec in self.specs if not self._is_trusted(spec.event, own)]:
             detail = f"the hooks for {', '.join(waiting)} are off, or you have yet to trust them"
             yield Diagnosis("trust", FAILED, detail, "start codex here, and review them under /hooks")
 
     def play_command(self, stand_in: StandIn, command: str) -> None:
-        call_id, transcript = str(uuid.uuid4()), stand_in.root.parent / "rollout-rehearsal.jsonl"
+        call_id = str(uuid.uuid4())
+        transcript = stand_in.root.parent / "rollout-rehearsal.jsonl"
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": call_id}
         stand_in.send("PreToolUse", **call)
         done = stand_in.shell(command)

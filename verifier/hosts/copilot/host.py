@@ -12,13 +12,14 @@ from verifier.hosts.base import (
     Result,
     SessionStarted,
     Stopping,
+    UnrecordedCall,
     Waiting,
 )
 from verifier.hosts.copilot import tools
 from verifier.hosts.copilot.rows import running_tasks
 from verifier.hosts.copilot.sessions import TRANSCRIPT, CopilotTranscripts, read_todos
 from verifier.hosts.interface import Host
-from verifier.hosts.json_lines import awaited_row, time_of
+from verifier.hosts.json_lines import awaited_row, row_time
 from verifier.hosts.payloads import common_fields, table_at, text_at, with_likeness
 from verifier.values import Json
 
@@ -27,7 +28,8 @@ AWAITED: Json = {"permission_prompt": "permission", "elicitation_dialog": "input
 
 
 class Copilot(Host):
-    name, title = "copilot", "Copilot CLI"
+    name = "copilot"
+    title = "Copilot CLI"
     transcripts = CopilotTranscripts()
     echoes_blocks = True
 
@@ -53,7 +55,7 @@ class Copilot(Host):
             case "UserPromptSubmit" if not common["agent"] and not tools.is_notification(text_at(payload, "prompt")):
                 return [PromptSubmitted(**common, text=text_at(payload, "prompt"))]
             case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
-                return _around_a_call(payload, common)
+                return _parse_call_event(payload, common)
             case "Stop" if not common["agent"]:  # a subagent's is followed by its SubagentStop
                 return [_main_agents_stop(payload, common)]
             case "SubagentStop" if common["agent"]:
@@ -63,12 +65,11 @@ class Copilot(Host):
         return []
 
     def render(self, event: Event, answer: Answer, environ: Mapping[str, str]) -> Json:
-        if answer.decision != "none" and isinstance(event, CallStarting):
-            decision = "deny" if answer.decision == "block" else "ask"
-            return {"permissionDecision": decision, "permissionDecisionReason": answer.reason}
-        if answer.decision == "block":
-            return {"decision": "block", "reason": answer.reason}
-        return {"additionalContext": answer.context} if answer.context else {}
+        """It has every field at the top level."""
+        response = super().render(event, answer._replace(notice=""), environ)
+        response |= response.pop("hookSpecificOutput", {})
+        response.pop("hookEventName", None)
+        return response
 
     def aside(self, answer: Answer) -> Json:
         """It ignores a response's `systemMessage`, but shows a hook's progress."""
@@ -78,23 +79,23 @@ class Copilot(Host):
         return environ.get("COPILOT_AGENT_SESSION_ID", "")
 
 
-def _around_a_call(payload: Json, common: Json) -> list[Event]:
-    tool, arguments = text_at(payload, "tool_name"), payload.get("tool_input")
-    call = tools.call_of(tool, arguments, common["folder"])
-    if call:
-        call = with_likeness(call, common["agent"], payload.get("timestamp") or common["time"])
+def _parse_call_event(payload: Json, common: Json) -> list[Event]:
+    tool = text_at(payload, "tool_name")
+    arguments = payload.get("tool_input")
+    call = tools.parse_call(tool, arguments, common["folder"])
+    call = with_likeness(call, common["agent"], payload.get("timestamp") or common["time"])
     if common["name"] == "PreToolUse":
-        return [CallStarting(**common, call=call or tools.unrecorded_call_of(tool, arguments, common["folder"]))]
+        return [CallStarting(**common, call=call)]
     text = text_at(table_at(payload, "tool_result"), "text_result_for_llm")
-    if not call:
+    if isinstance(call, UnrecordedCall):
         return [ended._replace(**common) for ended in tools.tasks_ended(tool, arguments, text)]
-    result = Result(output=text_at(payload, "error")) if "error" in payload else tools.result_of(call, text)
+    result = Result(output=text_at(payload, "error")) if "error" in payload else tools.parse_result(call, text)
     return [CallEnded(**common, call=call, result=result)]
 
 
 def _main_agents_stop(payload: Json, common: Json) -> Stopping:
     """Only the transcript has the final message. It is up to date once it tells of this very hook."""
-    awaited_row(common["transcript"], '"agentStop"', str(round(time_of(payload) * 1000)))
+    awaited_row(common["transcript"], '"agentStop"', str(round(row_time(payload) * 1000)))
     return Stopping(
         **common, running_tasks=running_tasks(common["transcript"]) or None, todos=read_todos(common["transcript"])
     )

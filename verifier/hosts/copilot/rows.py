@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 
 from verifier.git.contents import read_end
-from verifier.hosts.base import CallEnded, EditCall, Event, PromptSubmitted, Result, SentBack, Spoke, Task, TaskEnded
+from verifier.hosts.base import (
+    CallEnded,
+    EditCall,
+    Event,
+    PromptSubmitted,
+    Result,
+    SentBack,
+    Spoke,
+    Task,
+    TaskEnded,
+    UnrecordedCall,
+)
 from verifier.hosts.copilot import tools
 from verifier.hosts.json_lines import Rows, parsed
 from verifier.hosts.payloads import table_at, text_at, with_likeness
@@ -18,13 +29,13 @@ class CopilotRows(Rows):
     def may_matter(self, line: bytes) -> bool:
         return not line.startswith(NOISE)
 
-    def events_of(self, row: Json) -> Iterator[Event]:
+    def read_events(self, row: Json) -> Iterator[Event]:
         self.advance_to(row)
         agent = text_at(row, "agentId")
-        for event in self._in(row.get("type"), table_at(row, "data"), agent):
+        for event in self._read_fields(row.get("type"), table_at(row, "data"), agent):
             yield event._replace(agent=agent, time=self.time)
 
-    def _in(self, kind: object, data: Json, agent: str) -> Iterator[Event]:
+    def _read_fields(self, kind: object, data: Json, agent: str) -> Iterator[Event]:
         match kind, data:
             case "session.start" | "session.resume" | "session.context_changed", _:
                 self.note_folder(table_at(data, "context").get("cwd") or data.get("cwd"))
@@ -38,7 +49,7 @@ class CopilotRows(Rows):
             case "tool.execution_start", {"toolName": "task_complete"}:  # how a turn ends on autopilot
                 yield Spoke(text=text_at(table_at(data, "arguments"), "summary"))
             case "tool.execution_start", {"toolCallId": str(call_id), "toolName": str(tool)}:
-                if tool in tools.TASK_TOOLS or tools.call_of(tool, data.get("arguments"), self.folder):
+                if tool in tools.TASK_TOOLS or tool not in tools.NEVER_WRITE:
                     self.await_result(call_id, tool, data.get("arguments"))
             case "tool.execution_complete", {"toolCallId": str(call_id)} if call_id in self.pending:
                 yield from self._result(self.pending.pop(call_id), data, agent)
@@ -47,11 +58,12 @@ class CopilotRows(Rows):
 
     def _result(self, use: Json, data: Json, agent: str) -> Iterator[Event]:
         text = text_at(table_at(data, "result"), "content")
-        if not (call := tools.call_of(use["tool"], use["arguments"], use["folder"])):
+        call = tools.parse_call(use["tool"], use["arguments"], use["folder"])
+        if isinstance(call, UnrecordedCall):
             yield from tools.tasks_ended(use["tool"], use["arguments"], text)
             return
         if data.get("success"):
-            result = tools.result_of(call, text)
+            result = tools.parse_result(call, text)
         else:
             result = Result(is_refused=isinstance(call, EditCall) or table_at(data, "error").get("code") in REFUSALS)
         yield CallEnded(
@@ -63,9 +75,10 @@ class CopilotRows(Rows):
 
 def running_tasks(transcript: str) -> tuple[Task, ...]:
     """Those whose end will wake the agent, as far as the transcript's end tells. None outlives the program."""
-    rows, running = CopilotRows(MAIN, "", {}, None), {}
+    rows = CopilotRows(MAIN, "", {}, None)
+    running = {}
     for line in read_end(transcript, SEARCHED_FOR_TASKS_BYTES).rpartition('{"type":"session.resume"')[2].split("\n"):
-        for event in rows.events_of(parsed(line)) if line.startswith('{"type":"tool.') else ():
+        for event in rows.read_events(parsed(line)) if line.startswith('{"type":"tool.') else ():
             if isinstance(event, CallEnded) and event.result.task:
                 running[event.result.task.id] = event.result.task
             elif isinstance(event, TaskEnded):

@@ -27,10 +27,10 @@ class CopilotTranscripts(Transcripts):
     def folder(self) -> Path:
         return config_folder() / "session-state"
 
-    def began_in(self, path: str) -> str:
+    def first_folder(self, path: str) -> str:
         return text_at(table_at(table_at(first_row(path), "data"), "context"), "cwd")
 
-    def session_in(self, first_row: Json) -> str:
+    def read_session_id(self, first_row: Json) -> str:
         return text_at(table_at(first_row, "data"), "sessionId") if first_row.get("type") == "session.start" else ""
 
 

@@ -19,7 +19,7 @@ from verifier.hosts.base import (
     TaskEnded,
     UnrecordedCall,
 )
-from verifier.hosts.payloads import path_from, shell_call, status_in, text_at
+from verifier.hosts.payloads import parse_status, resolve_path, shell_call, text_at
 
 SHELLS = ("Bash", "bash", "powershell")
 KILLS = ("stop_bash", "stop_powershell")
@@ -38,40 +38,36 @@ _RUNNING = r"<command [^<>]*?shellId: ([^\s>,]+)[^<>]*>"
 _SAVED = r"Output too large to read at once \(.*?\)\. Saved to: (.+)"
 
 
-def call_of(tool: str, arguments: object, folder: str) -> Call | None:
-    """None for a call that can change nothing. It has yet to get an id."""
-    if tool in SHELLS:
-        command = arguments.get("command") if isinstance(arguments, dict) else None
-        return shell_call("", tool, command) if isinstance(command, str) else None
-    if tool in EDITORS:
-        edits = _edits_of(arguments, folder)
-        return EditCall(id="", tool=tool, edits=edits) if edits else None
-    return None if tool in NEVER_WRITE else OpaqueCall(id="", tool=tool)
-
-
-def unrecorded_call_of(tool: str, arguments: object, folder: str) -> UnrecordedCall:
+def parse_call(tool: str, arguments: object, folder: str) -> Call:
+    """It has yet to get an id."""
     match arguments:
+        case {"command": str(command)} if tool in SHELLS:
+            return shell_call("", tool, command)
         case {"path": str(path), **rest} if tool == "Read":
-            return ReadCall(id="", tool=tool, path=path_from(folder, path), is_whole=not rest.get("view_range"))
-    return UnrecordedCall(id="", tool=tool)
+            return ReadCall(id="", tool=tool, path=resolve_path(folder, path), is_whole=not rest.get("view_range"))
+    if tool in EDITORS and (edits := _parse_edits(arguments, folder)):
+        return EditCall(id="", tool=tool, edits=edits)
+    if tool in (*NEVER_WRITE, *EDITORS, *SHELLS):
+        return UnrecordedCall(id="", tool=tool)
+    return OpaqueCall(id="", tool=tool)
 
 
-def _edits_of(arguments: object, folder: str) -> tuple[FileEdit, ...]:
+def _parse_edits(arguments: object, folder: str) -> tuple[FileEdit, ...]:
     match arguments:
         case str(patch) | {"input": str(patch)}:
-            return patches.edits_in(patch, folder)
+            return patches.parse_patch(patch, folder)
         case {"path": str(path), "file_text": str(text)}:
-            return (FileEdit(path=path_from(folder, path), new_text=text, creates=True),)
+            return (FileEdit(path=resolve_path(folder, path), new_text=text, creates=True),)
         case {"path": str(path), **rest} if rest.get("command") != "view":
             replacement = Replacement(old=str(rest.get("old_str") or ""), new=str(rest.get("new_str") or ""))
-            return (FileEdit(path=path_from(folder, path), replacements=(replacement,)),)
+            return (FileEdit(path=resolve_path(folder, path), replacements=(replacement,)),)
     return ()
 
 
-def result_of(call: Call, text: str) -> Result:
+def parse_result(call: Call, text: str) -> Result:
     if not isinstance(call, ShellCall):
         return Result(status=0)
-    result = _of_a_command(text)
+    result = _parse_command_result(text)
     if result.task and "in detached background" not in text:  # nothing waits for a detached one
         return result._replace(task=result.task._replace(command=call.command))
     return result
@@ -81,7 +77,7 @@ def tasks_ended(tool: str, arguments: object, text: str) -> list[TaskEnded]:
     """Once a command in the background ends, the host reads its output by itself."""
     if tool not in TASK_TOOLS or not isinstance(arguments, dict):
         return []
-    result = Result() if tool in KILLS else _of_a_command(text)
+    result = Result() if tool in KILLS else _parse_command_result(text)
     has_ended = tool in KILLS or result.status is not None
     return [TaskEnded(task_id=text_at(arguments, "shellId"), result=result)] if has_ended else []
 
@@ -90,11 +86,11 @@ def is_notification(prompt: str) -> bool:
     return prompt.lstrip().startswith("<system_notification>")
 
 
-def _of_a_command(text: str) -> Result:
+def _parse_command_result(text: str) -> Result:
     """The last line says how it stands."""
     output, _, last_line = text.rstrip().rpartition("\n")
     if ending := re.fullmatch(_ENDING, last_line):
-        return Result(status=status_in(ending[1]), output=_whole(output))
+        return Result(status=parse_status(ending[1]), output=_whole(output))
     if running := re.fullmatch(_RUNNING, last_line):
         return Result(task=Task(id=running[1]))
     return Result(output=_whole(text))

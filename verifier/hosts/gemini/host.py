@@ -10,6 +10,7 @@ from verifier.hosts.base import (
     PromptSubmitted,
     SessionStarted,
     Stopping,
+    UnrecordedCall,
     Waiting,
 )
 from verifier.hosts.gemini import tools
@@ -21,7 +22,8 @@ from verifier.values import MAIN, Json
 
 
 class Gemini(Host):
-    name, title = "gemini", "Gemini CLI"
+    name = "gemini"
+    title = "Gemini CLI"
     transcripts = GeminiTranscripts()
     can_ask = False  # headless, it would wait for ever
     echoes_blocks = True
@@ -40,22 +42,15 @@ class Gemini(Host):
             case "BeforeAgent":
                 return [PromptSubmitted(**common, text=tools.persons_words(text_at(payload, "prompt")))]
             case "BeforeTool" | "AfterTool":
-                return _around_a_call(payload, common)
+                return _parse_call_event(payload, common)
             case "AfterAgent":
                 return [Stopping(**common, final_message=_final_message(payload, common["transcript"]))]
             case "Notification" if payload.get("notification_type") == "ToolPermission":
                 return [Waiting(**common, awaits="permission", message=text_at(payload, "message"))]
         return []
 
-    def render(self, event: Event, answer: Answer, environ: Mapping[str, str]) -> Json:
-        response: Json = {}
-        if answer.decision == "block":
-            response = {"decision": "deny" if isinstance(event, CallStarting) else "block", "reason": answer.reason}
-        elif answer.context:
-            response["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": answer.context}
-        if answer.notice:
-            response["systemMessage"] = answer.notice
-        return response
+    def render_refusal(self, event: CallStarting, answer: Answer) -> Json:
+        return {"decision": "deny", "reason": answer.reason}
 
     def current_session(self, environ: Mapping[str, str]) -> str:
         return ""  # its agent's shell is not told
@@ -64,23 +59,24 @@ class Gemini(Host):
         return environ.get("GEMINI_CLI") == "1"
 
 
-def _around_a_call(payload: Json, common: Json) -> list[Event]:
-    tool, arguments, folder = text_at(payload, "tool_name"), table_at(payload, "tool_input"), common["folder"]
-    call = tools.call_of(tool, arguments, folder)
-    if call:
-        call = with_likeness(call, MAIN, payload.get("timestamp") or common["time"])
-        common = common | {"folder": tools.folder_of(arguments, folder)}
+def _parse_call_event(payload: Json, common: Json) -> list[Event]:
+    tool = text_at(payload, "tool_name")
+    arguments = table_at(payload, "tool_input")
+    call = tools.parse_call(tool, arguments, common["folder"])
+    call = with_likeness(call, MAIN, payload.get("timestamp") or common["time"])
+    common = common | {"folder": tools.commands_folder(arguments, common["folder"])}
     if common["name"] == "BeforeTool":
-        return [CallStarting(**common, call=call or tools.unrecorded_call_of(tool, arguments, folder))]
+        return [CallStarting(**common, call=call)]
     text = text_at(table_at(payload, "tool_response"), "llmContent")
-    if not call:
+    if isinstance(call, UnrecordedCall):
         return [ended._replace(**common) for ended in tools.tasks_ended(tool, arguments, text)]
-    return [CallEnded(**common, call=call, result=tools.result_of(call, text))]
+    return [CallEnded(**common, call=call, result=tools.parse_result(call, text))]
 
 
 def _final_message(payload: Json, transcript: str) -> str:
     """The payload has all that the agent said since the prompt, with the answers that were sent back."""
-    said, last = text_at(payload, "prompt_response"), last_words(transcript)
+    said = text_at(payload, "prompt_response")
+    last = last_words(transcript)
     return last if last and said.rstrip().endswith(last.strip()) else said
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from verifier.git.contents import read_end
-from verifier.hosts.base import Call, CallEnded, EditCall, Event, PromptSubmitted, Result, Spoke
+from verifier.hosts.base import Call, CallEnded, EditCall, Event, PromptSubmitted, Result, Spoke, UnrecordedCall
 from verifier.hosts.gemini import tools
-from verifier.hosts.json_lines import MAX_PENDING, Rows, parsed, time_of
-from verifier.hosts.payloads import table_at, text_at, with_likeness
+from verifier.hosts.json_lines import MAX_PENDING, Rows, parsed, row_time
+from verifier.hosts.payloads import table_at, tables_at, text_at, with_likeness
 from verifier.hosts.todos import read_whole_list
 from verifier.values import MAIN, Json
 
@@ -18,9 +18,9 @@ _WORKSPACE = r"\*\*Workspace Directories:\*\*\n +- (.+)"
 class GeminiRows(Rows):
     """Here, `pending` holds the calls that have been told of already."""
 
-    def events_of(self, row: Json) -> Iterator[Event]:
+    def read_events(self, row: Json) -> Iterator[Event]:
         self.advance_to(row)
-        text = _text_of(row.get("content"))
+        text = _join_text(row.get("content"))
         match row:
             case {"directories": [folder, *_]}:
                 self.note_folder(folder)
@@ -29,41 +29,44 @@ class GeminiRows(Rows):
                     self.note_folder(workspace[1])
             case {"type": "user"} if not self.agent and (words := tools.persons_words(text)):
                 yield PromptSubmitted(time=self.time, text=words)
-            case {"type": "gemini", "toolCalls": list(uses)} if uses:
+            case {"type": "gemini", "toolCalls": [_, *_]}:
                 yield Spoke(agent=self.agent, time=self.time)
-                yield from self._ended([use for use in uses if isinstance(use, dict)], asked=time_of(row))
+                yield from self._ended(tables_at(row, "toolCalls"), asked=row_time(row))
             case {"type": "gemini"}:
                 yield Spoke(agent=self.agent, time=self.time, text=text)
 
     def _ended(self, uses: list[Json], asked: float) -> Iterator[Event]:
         for use in uses:
-            call_id, arguments = text_at(use, "id"), table_at(use, "args")
+            call_id = text_at(use, "id")
+            arguments = table_at(use, "args")
             if use.get("name") == "write_todos" and use.get("status") == "success":
-                yield read_whole_list(arguments.get("todos"), "description")._replace(agent=self.agent, time=self.time)
-            call = tools.call_of(text_at(use, "name"), arguments, self.folder)
-            if not call or use.get("status") not in ENDED or call_id in self.pending:
+                yield read_whole_list(tables_at(arguments, "todos"), "description")._replace(
+                    agent=self.agent, time=self.time
+                )
+            call = tools.parse_call(text_at(use, "name"), arguments, self.folder)
+            if isinstance(call, UnrecordedCall) or use.get("status") not in ENDED or call_id in self.pending:
                 continue
             self.pending = dict([*self.pending.items(), (call_id, True)][-MAX_PENDING:])
             self.advance_to(use)
             yield CallEnded(
                 agent=self.agent,
-                folder=tools.folder_of(arguments, self.folder),
+                folder=tools.commands_folder(arguments, self.folder),
                 time=self.time,
                 call=with_likeness(_with_old_text(call, table_at(use, "resultDisplay")), MAIN, call_id),
-                result=_result_of(call, use)._replace(duration=self.time - (asked or self.time)),
+                result=_parse_result(call, use)._replace(duration=self.time - (asked or self.time)),
             )
 
 
 def last_words(transcript: str) -> str:
     rows = (parsed(line) for line in reversed(read_end(transcript).split("\n")))
     last = next((row for row in rows if row.get("type") in ("user", "gemini")), {})
-    return _text_of(last.get("content")) if last.get("type") == "gemini" else ""
+    return _join_text(last.get("content")) if last.get("type") == "gemini" else ""
 
 
-def _result_of(call: Call, use: Json) -> Result:
+def _parse_result(call: Call, use: Json) -> Result:
     match use:
         case {"status": "success", "result": [{"functionResponse": {"response": {"output": str(text)}}}, *_]}:
-            return tools.result_of(call, text)
+            return tools.parse_result(call, text)
     return Result(is_refused=use["status"] != "success")
 
 
@@ -74,7 +77,7 @@ def _with_old_text(call: Call, display: Json) -> Call:
     return call._replace(edits=(edit,))
 
 
-def _text_of(content: object) -> str:
+def _join_text(content: object) -> str:
     if isinstance(content, list):
         return "".join(text_at(part, "text") for part in content if isinstance(part, dict))
     return content if isinstance(content, str) else ""

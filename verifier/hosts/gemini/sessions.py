@@ -24,10 +24,10 @@ class GeminiTranscripts(Transcripts):
     def folder(self) -> Path:
         return config_folder() / "tmp"
 
-    def began_in(self, path: str) -> str:
+    def first_folder(self, path: str) -> str:
         return read_end(str(Path(path).absolute().parent.parent / ".project_root")).strip()
 
-    def session_in(self, first_row: Json) -> str:
+    def read_session_id(self, first_row: Json) -> str:
         return text_at(first_row, "sessionId") if "projectHash" in first_row else ""
 
     def is_subagents(self, path: str) -> bool:

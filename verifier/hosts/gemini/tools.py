@@ -17,7 +17,7 @@ from verifier.hosts.base import (
     TaskEnded,
     UnrecordedCall,
 )
-from verifier.hosts.payloads import path_from, shell_call, status_in, text_at
+from verifier.hosts.payloads import parse_status, resolve_path, shell_call, text_at
 from verifier.system import is_process_running
 from verifier.values import Json
 
@@ -36,32 +36,28 @@ _BACKGROUND = r"Command (?:moved to|is running in) background\W+PID: (\d+)"
 _CUT_BANNER = r"\n*+\.\.\. \[[\d,]+ characters omitted\] \.\.\.\n*+"
 
 
-def call_of(tool: str, arguments: Json, folder: str) -> Call | None:
-    """None for a call that can change nothing. It has yet to get an id."""
+def parse_call(tool: str, arguments: Json, folder: str) -> Call:
+    """It has yet to get an id."""
     match tool, arguments:
         case "run_shell_command", {"command": str(command)}:
             return shell_call("", tool, command)._replace(runs_git_hooks=False)  # it empties core.hooksPath
         case "write_file", {"file_path": str(path), "content": str(text)}:
-            return EditCall(id="", tool=tool, edits=(FileEdit(path=path_from(folder, path), new_text=text),))
+            return EditCall(id="", tool=tool, edits=(FileEdit(path=resolve_path(folder, path), new_text=text),))
         case "replace", {"file_path": str(path), "old_string": str(old), "new_string": str(new)}:
             replacements = (Replacement(old=old, new=new, everywhere=bool(arguments.get("allow_multiple"))),)
-            edit = FileEdit(path=path_from(folder, path), replacements=replacements)
+            edit = FileEdit(path=resolve_path(folder, path), replacements=replacements)
             return EditCall(id="", tool=tool, edits=(edit,))
-    return None if tool in NEVER_WRITE else OpaqueCall(id="", tool=tool)
+        case "read_file", {"file_path": str(path)}:
+            is_whole = not arguments.get("end_line") and arguments.get("start_line") in FIRST_LINE
+            return ReadCall(id="", tool=tool, path=resolve_path(folder, path), is_whole=is_whole)
+    return UnrecordedCall(id="", tool=tool) if tool in NEVER_WRITE else OpaqueCall(id="", tool=tool)
 
 
-def unrecorded_call_of(tool: str, arguments: Json, folder: str) -> UnrecordedCall:
-    if tool == "read_file" and (path := text_at(arguments, "file_path")):
-        is_whole = not arguments.get("end_line") and arguments.get("start_line") in FIRST_LINE
-        return ReadCall(id="", tool=tool, path=path_from(folder, path), is_whole=is_whole)
-    return UnrecordedCall(id="", tool=tool)
+def commands_folder(arguments: Json, folder: str) -> str:
+    return os.path.normpath(resolve_path(folder, text_at(arguments, "dir_path"))).replace(os.sep, "/")
 
 
-def folder_of(arguments: Json, folder: str) -> str:
-    return os.path.normpath(path_from(folder, text_at(arguments, "dir_path"))).replace(os.sep, "/")
-
-
-def result_of(call: Call, response: str) -> Result:
+def parse_result(call: Call, response: str) -> Result:
     if not isinstance(call, ShellCall):
         return Result(status=0)
     text = _unwrapped(response)
@@ -69,18 +65,20 @@ def result_of(call: Call, response: str) -> Result:
         return Result(task=Task(id=background[1]))
     if not text.startswith("Output: "):  # it was cancelled, or never began
         return Result(output=text)
-    output, trailers = text.removeprefix("Output: "), {}
+    output = text.removeprefix("Output: ")
+    trailers = {}
     for name in TRAILERS:
         before, _, last_line = output.rpartition("\n")
         if before and last_line.startswith(f"{name}: "):
-            output, trailers[name] = before, last_line.removeprefix(f"{name}: ")
-    status = None if "Signal" in trailers else status_in(trailers.get("Exit Code", "0"))
+            trailers[name] = last_line.removeprefix(f"{name}: ")
+            output = before
+    status = None if "Signal" in trailers else parse_status(trailers.get("Exit Code", "0"))
     return Result(status=status, output="" if output == "(empty)" else re.sub(_CUT_BANNER, lambda _: CUT_MARK, output))
 
 
 def tasks_ended(tool: str, arguments: Json, response: str) -> list[TaskEnded]:
     """It never says that a command in the background has ended, nor how. Its process and its output do."""
-    process = status_in(text_at(arguments, "pid"))
+    process = parse_status(text_at(arguments, "pid"))
     if tool != POLL or not process or is_process_running(process):
         return []
     log = _unwrapped(response)

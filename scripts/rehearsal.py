@@ -1,4 +1,4 @@
-"""Plays Claude Code's part against real hooks: for `verify doctor`, the demo, the tests and the benchmark."""
+"""Plays Claude Code's part against real hooks: for the demo, the tests and the benchmark."""
 
 import json
 import shlex
