@@ -1,7 +1,7 @@
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test arena unit lint bench docs lock
+.PHONY: demo test test-windows arena unit lint bench docs lock
 
 demo:
 	@python3 -m scripts.demo
@@ -13,6 +13,11 @@ test: $(READY)
 arena: $(READY)
 	$(BIN)/python -m scripts.install_tools --clients
 	$(BIN)/pytest --numprocesses 2 -m client
+
+test-windows: $(READY)
+	$(BIN)/python -m scripts.install_windows
+	$(BIN)/pytest tests/test_powershell.py
+	$(BIN)/python -m tests.wine
 
 unit: $(READY)
 	$(BIN)/pytest --numprocesses 2 -m "not client and not install"

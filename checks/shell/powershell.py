@@ -6,6 +6,7 @@ _STATEMENT = r"(^|[;\n{(]|&&|\|\|)[ \t]*+"
 _REWRITES = (
     (r"`\r?\n", " "),
     (r"\\", "/"),
+    (r"(?<=\w)''", "'\"'\"'"),  # an apostrophe in single quotes
     (r"\$null\b", "/dev/null"),
     (r"\*>&1", "2>&1"),
     (r"\*>", "&>"),

@@ -1,0 +1,1 @@
+"""Runs `tests/windows` on Linux, with Windows Python in Wine."""
