@@ -5,11 +5,11 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from checks.commands.refs import BRANCHES, EVERYTHING, HEAD, TAGS, Refs, Tip
-from checks.commands.scan import Found, Scan, with_code_seen
+from checks.commands.scan import Found, Scan
 from checks.commands.script import Command
 from checks.commands.writers import edits_in_place, is_verify
 from checks.file_table import is_inert
-from checks.model import Effect, Outcome, Run, Writer
+from checks.model import Effect, Run, Writer
 from checks.options import Options, parse
 from checks.paths import is_within
 from checks.shell.git import parse_git
@@ -136,7 +136,7 @@ def _with_guards(push: PushCommand, scan: Scan, commands: Sequence[Command], num
         return all(is_inert(path) or not (path == EVERYTHING or is_within(path, scan.tree.root)) for path in written)
 
     guards = [
-        with_code_seen(_as_passed(found, scan.writers[found.writers_before : end]), found.command, scan)
+        scan.with_code_seen(_as_passed(found, scan.writers[found.writers_before : end]), found.command)
         for found in scan.found
         if found.check.trusts_status and is_guard(found.command, found.writers_before)
     ]
@@ -148,17 +148,5 @@ def _with_guards(push: PushCommand, scan: Scan, commands: Sequence[Command], num
 
 
 def _as_passed(found: Found, later_writers: Sequence[Writer]) -> Run:
-    check = found.check
     is_moved = any(writer.effect in (Effect.MERGE, Effect.RESTORE, Effect.UNSTASH) for writer in later_writers)
-    return Run(
-        step=check.step,
-        tool=check.tool,
-        type=check.type,
-        command=found.typed,
-        selection=check.selection,
-        outcome=Outcome.PASSED,
-        evidence="",
-        proves=check.proves,
-        stands_in=check.stands_in,
-        doubt="git changes the files after it" if is_moved else "",
-    )
+    return found.as_run()._replace(doubt="git changes the files after it" if is_moved else "")

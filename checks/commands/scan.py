@@ -12,7 +12,7 @@ from checks.commands.walk import walk
 from checks.commands.writers import edit_of, writer_of
 from checks.ecosystems.python import editable
 from checks.ecosystems.tool import Check
-from checks.model import BUILD, TEST, TYPECHECK, Effect, Run, Selection, Step, Writer
+from checks.model import BUILD, TEST, TYPECHECK, Effect, Outcome, Run, Selection, Step, Writer
 from checks.options import Options
 from checks.shell.prefixes import Wrappers, program_of
 from checks.shell.syntax import Unreadable
@@ -34,6 +34,12 @@ class Found(NamedTuple):
     typed: str  # the outermost command that led to it
     writers_before: int
     named_task: Command | None = None  # the task around it that is named after its step
+
+    def as_run(self) -> Run:
+        """Return the run that it is if it passes."""
+        check = self.check
+        run = Run(check.step, check.tool, check.type, self.typed, check.selection, Outcome.PASSED, evidence="")
+        return run._replace(proves=check.proves, stands_in=check.stands_in, writers_before=self.writers_before)
 
 
 class Scan:
@@ -61,6 +67,14 @@ class Scan:
     def count_writers_before(self, command: Command) -> int:
         nodes = {inner.node for inner in command.and_inner()}
         return next((count for program, count in self.programs if program.node in nodes), len(self.writers))
+
+    def with_code_seen(self, run: Run, command: Command) -> Run:
+        """Mark the run of a command whose container has, or may have, a copy of the code."""
+        earlier = (program for program, _ in self.programs if program.node < command.node)
+        code = find_code(command, earlier, self.tree)
+        if code is Code.UNKNOWN:
+            return run._replace(doubt="ran in a container that may hold older code")
+        return run._replace(in_image=code is Code.OLD_IMAGE)
 
     def _visit(self, command: Command, typed: str) -> None:
         first_found = len(self.found)
@@ -158,15 +172,6 @@ def scan(line: str, folder: str, tree: Tree, wrappers: Wrappers = ()) -> Scan | 
         return Scan(walk(line, folder, tree, wrappers), tree, (), wrappers)
     except Unreadable:
         return None
-
-
-def with_code_seen(run: Run, command: Command, scanned: Scan) -> Run:
-    """Mark the run of a command whose container has, or may have, a copy of the code."""
-    earlier = (program for program, _ in scanned.programs if program.node < command.node)
-    code = find_code(command, earlier, scanned.tree)
-    if code is Code.UNKNOWN:
-        return run._replace(doubt="ran in a container that may hold older code")
-    return run._replace(in_image=code is Code.OLD_IMAGE)
 
 
 def _in_other_steps_tasks(command: Command, step: str) -> set[int]:

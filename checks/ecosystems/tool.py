@@ -53,27 +53,20 @@ class Progress(NamedTuple):
     has_more: "Callable[[str, Check, Tree], bool] | None" = None
 
 
-class LastFailures(NamedTuple):
-    """How a runner shows that it had no failures to run again, and so ran everything."""
-
-    flags: str
-    line: str  # says that there were none
-    record: str = ""  # the file that lists them, from the project's root; it is written only when the list changes
-    always_written: str = ""  # one beside it, which every run writes
-
-
 class Extent(NamedTuple):
     """How a test runner shows which tests it ran."""
 
     left_out: str = ""  # some option left tests out
     skipped: str = ""  # likewise, unless the tests skip themselves
     counts_unpicked: bool = False  # without either line, a filter by name matched every test
-    last_failures: tuple[LastFailures, ...] = ()
+    none_had_failed: str = ""  # it was to run the last failures again, had none, and so ran everything
+    # Where that line is hidden: a file that every run writes, and one that it writes when the last failures change.
+    records: tuple[str, str] | None = None
     file: str = ""  # the `path` of a test file that ran
     # Given the end of the output: the paths whose results it shows, where it cannot speak for the others.
     find_shown: "Callable[[str, Check, Tree], tuple[str, ...] | None] | None" = None
     # Whether the project's own configuration leaves tests out, in every run.
-    is_configured: "Callable[[Check, Tree], bool] | None" = None
+    is_configured: "Callable[[Check, Tree], bool]" = lambda check, tree: False
 
 
 class Reader(NamedTuple):
@@ -92,9 +85,13 @@ class Reader(NamedTuple):
     marks: Marks | None = None
     progress: Progress = Progress()
     extent: Extent = Extent()
-    decode: Callable[[str], str] | None = None  # puts the JSON that it may print into lines that the patterns fit
+    decode: Callable[[str], str] = str  # puts the JSON that it may print into lines that the patterns fit
     closes: bool = True  # false where a failure may stand before or after a summary of success
     locate: Callable[[str, str, Tree], str] = lambda path, folder, _: resolve(folder, path)
+
+    @property
+    def summaries(self) -> tuple[str, ...]:
+        return self.passed + self.warned + self.failed + self.empty
 
 
 class Check(NamedTuple):

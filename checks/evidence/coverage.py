@@ -21,7 +21,7 @@ _MISSED = (
 
 def missed_threshold(text: str) -> str:
     """The line that says so, if any does."""
-    return next(lines_matching(_MISSED, text), "") if "overage" in text or "ncovered" in text else ""
+    return next(lines_matching(_MISSED, text), "")
 
 
 def is_whole_suite(check: Check) -> bool:

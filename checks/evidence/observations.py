@@ -1,105 +1,101 @@
-"""Finds each check's own part of a call's output, or of the files that it wrote, and reads it."""
+"""Finds each check's own section of a call's output, or of the files that it wrote, and reads it."""
 
-from typing import NamedTuple
-
-from checks.commands.scan import Found
-from checks.commands.script import Command, Script
+from checks.commands.scan import Found, Scan
+from checks.commands.script import Command
 from checks.ecosystems.tool import Reader
 from checks.evidence import files, runners
 from checks.evidence.filters import View
 from checks.evidence.output import Report, clean, read_output
 from checks.evidence.output_split import OutputSplit
 from checks.evidence.readers import readers_for
-from checks.evidence.shares import Shares
+from checks.evidence.sections import Section, Sections
 from checks.model import CommandLine
 from checks.shell.prefixes import program_of
-from checks.tree import Tree
 
 KILLED = (124, 130, 137, 143)
-
-
-class Observed(NamedTuple):
-    """What the output holds of one check: its `Share`, and what was read in it."""
-
-    report: Report = Report()
-    reader: Reader = Reader()
-    text: str = ""
-    stdout: View | None = None
-    stderr: View | None = None
-    trouble: str = ""
-    shares_text: bool = False
-    has_twin: bool = False
-    is_alone: bool = False
-    is_labelled: bool = False
+WHOLE = View((), 0)
 
 
 class Observer:
-    def __init__(self, call: CommandLine, script: Script, found: list[Found], tree: Tree) -> None:
-        self.call, self.script, self.found, self.tree = call, script, found, tree
-        self.split = OutputSplit(script.every_command(), clean(call.output))
-        self.shares = Shares(call, script, found, self.split, tree)
-        self.runners = [(command, runner) for command in self.split.commands if (runner := runners.runner_of(command))]
-        self._titled = [command for command in self.split.commands if command.task and command.task.title]
+    def __init__(self, call: CommandLine, scan: Scan) -> None:
+        self.call = call
+        self.scan = scan
+        self.tree = scan.tree
         self.ended = call.status is not None and call.status not in KILLED
-        observed = [self._observe(finding) for finding in found]
-        self.observed = [_unless_anothers(seen, observed) for seen in observed]
+        self.split = OutputSplit(scan.script.every_command(), clean(call.output))
+        self.runners = [(command, runner) for command in self.split.commands if (runner := runners.runner_of(command))]
+        # Under pre-commit, the name on the line that reports each command's hook.
+        self._titles = {
+            inner.node: hook.task.title
+            for hook in self.split.commands
+            if hook.task and hook.task.title
+            for inner in hook.and_inner()
+        }
+        in_output = Sections(scan, self.split, call.status)
+        sections = [self._read(self._find_log(found) or in_output.find(found)) for found in scan.found]
+        self.sections = [_unless_anothers(section, sections) for section in sections]
 
     def ran_to_its_end(self, command: Command) -> bool:
         return self.ended and not command.may_be_killed and not (self.split.is_cut and self.call.status)
 
-    def _observe(self, found: Found) -> Observed:
-        command, split = found.command, self.split
-        out, err = (
-            split.shown(command, command.streams.stdout),
-            split.shown(command, command.streams.stderr),
-        )
-        logs = [o.file for o in command.streams.stdout if not o.filters and files.written_by(self.call, o.file)]
-        if logs and not (out and out.filters in ((), (("cat",),))):
-            whole = View((), 0)
-            merged = command.streams.stdout == command.streams.stderr
-            seen = Observed(text=files.read_log(logs[0]), stdout=whole, stderr=whole if merged else None)
-            seen = seen._replace(is_alone=not any(self._shares_log(found, other) for other in self.found))
-            seen = self._read(found, seen._replace(shares_text=not seen.is_alone))
-        else:
-            seen = (
-                self._read(found, Observed(**self.shares.of(found, out, err)._asdict())) if out or err else Observed()
-            )
-        if (reported := self._reported_by_runner(command)) and not seen.report.failed:
-            return seen._replace(report=reported, reader=Reader(), stdout=View((), 0), trouble="")
-        if found.check.reports and not (seen.report.passed or seen.report.failures):
-            report = files.read_reports(found.check, self.call)
-            if report.failed or (report.shows_a_run() and not seen.report.shows_a_run() and self.ended):
-                return seen._replace(report=report, reader=Reader())
-        return seen
+    def _find_log(self, found: Found) -> Section | None:
+        """Return the file that the check's output went to, unless the call shows all of that anyway."""
+        command = found.command
+        stdout = command.streams.stdout
+        logs = [outlet.file for outlet in stdout if not outlet.filters and files.written_by(self.call, outlet.file)]
+        shown = self.split.shown(command, stdout)
+        if not logs or (shown and shown.filters in ((), (("cat",),))):
+            return None
+        others = (other.command for other in self.scan.found if other.command is not command)
+        is_shared = any(other.streams.stdout == stdout for other in others)
+        stderr = WHOLE if command.streams.stderr == stdout else None
+        return Section(found, files.read_log(logs[0]), WHOLE, stderr, shares_text=is_shared, is_alone=not is_shared)
 
-    def _reported_by_runner(self, command: Command) -> Report | None:
-        around = (inner.task for inner in self._titled if inner.task and command in inner.and_inner())
-        return next((runners.report_on(task.title, self.split.lines) for task in around), None)
+    def _read(self, section: Section) -> Section:
+        """Read the tool's own words. Where they say too little, go by the runner's, or by a JUnit report."""
+        check, command = section.found[:2]
+        if section.stdout or section.stderr:
+            section = self._read_text(section)
+        report = section.report
+        title = self._titles.get(command.node)
+        if title and not report.failed and (reported := runners.report_on(title, self.split.lines)):
+            return section._replace(report=reported, reader=Reader(), stdout=WHOLE, trouble="")
+        if check.reports and not (report.passed or report.failures):
+            written = files.read_reports(check, self.call)
+            if written.failed or (written.shows_a_run() and not report.shows_a_run() and self.ended):
+                return section._replace(report=written, reader=Reader())
+        return section
 
-    def _shares_log(self, one: Found, other: Found) -> bool:
-        return one.command is not other.command and one.command.streams.stdout == other.command.streams.stdout
-
-    def _read(self, found: Found, seen: Observed) -> Observed:
-        check, readers = readers_for(found.check, seen.text, self.tree)
-        reports = [(read_output(check, reader, seen.text, self.tree), reader) for reader in readers]
-        report, reader = max(
-            reports, key=lambda pair: (pair[0].failed, len(pair[0].failures), pair[0].passed, pair[0].empty)
-        )
+    def _read_text(self, section: Section) -> Section:
+        check, readers = readers_for(section.found.check, section.text, self.tree)
+        readings = [(read_output(check, reader, section.text, self.tree), reader) for reader in readers]
+        report, reader = max(readings, key=lambda reading: _rank(reading[0]))
         if len(readers) > 1:  # a guess at the tool: trust only what it says outright
             report = report._replace(broken=False)
             reader = reader if report.shows_a_run() else Reader()
-        if not seen.stdout and report.passed and not (seen.stderr and seen.is_alone):
+        if report.passed and not (section.stdout or section.is_alone):
             report = Report()
-        troubles = runners.trouble_in(seen.text) if not report.passed and not report.failed else []
-        names = [program_of(word) for word in found.command.typed.split()[:3] + list(found.command.argv[:1])]
-        own = [line for line in troubles if seen.is_alone or not found.command.argv or any(n in line for n in names)]
-        return seen._replace(report=report, reader=reader, trouble="".join(own[:1]))
+        trouble = "" if report.passed or report.failed else _find_trouble(section)
+        return section._replace(report=report, reader=reader, trouble=trouble)
 
 
-def _unless_anothers(seen: Observed, observed: list[Observed]) -> Observed:
+def _rank(report: Report) -> tuple[int, ...]:
+    return report.failed, len(report.failures), report.passed, report.empty
+
+
+def _find_trouble(section: Section) -> str:
+    command = section.found.command
+    names = [program_of(word) for word in (*command.typed.split()[:3], *command.argv[:1])]
+    for line in runners.trouble_in(section.text):
+        if section.is_alone or not command.argv or any(name in line for name in names):
+            return line
+    return ""
+
+
+def _unless_anothers(section: Section, sections: list[Section]) -> Section:
     """`go vet` words its findings as `go build` does, but without the line that would head the compiler's."""
-    if seen.report.failures and seen.reader.failed and not seen.report.summary:
-        others = (other for other in observed if not other.reader.failed and other.text == seen.text)
-        if any(other.report.failures == seen.report.failures for other in others):
-            return seen._replace(report=Report())
-    return seen
+    if section.report.failures and section.reader.failed and not section.report.summary:
+        others = (other for other in sections if not other.reader.failed and other.text == section.text)
+        if any(other.report.failures == section.report.failures for other in others):
+            return section._replace(report=Report())
+    return section

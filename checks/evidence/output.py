@@ -83,11 +83,8 @@ def _matches_of(pattern: str, text: str) -> tuple[re.Match[str], ...]:
 
 def lines_matching(patterns: Iterable[str], text: str) -> Iterator[str]:
     for match in matches(patterns, text):
-        yield (
-            text[match.start() : match.start() + MAX_LINE_CHARACTERS]
-            .strip()
-            .partition("\n")[0][:MAX_SUMMARY_CHARACTERS]
-        )
+        start = text[match.start() : match.start() + MAX_LINE_CHARACTERS]
+        yield start.strip().partition("\n")[0][:MAX_SUMMARY_CHARACTERS]
 
 
 def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
@@ -95,9 +92,9 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
         reader = reader._replace(failed=reader.failed + reader.warned, failures=reader.failures + reader.warnings)
     else:
         reader = reader._replace(passed=reader.passed + reader.warned)
-    if reader.decode:
-        text = reader.decode(text)
-    passes, fails = matches(reader.passed, text), matches(reader.failed, text)
+    text = reader.decode(text)
+    passes = matches(reader.passed, text)
+    fails = matches(reader.failed, text)
     named = matches(reader.failures, text)[:MAX_FAILURES]
     if not (passes or named) and (complaint := next(lines_matching(reader.broken, text), "")):
         return Report(broken=True, summary=complaint)
@@ -139,8 +136,7 @@ def _groups(match: re.Match[str], prefix: str) -> list[str]:
 
 
 def _summary(found: list[re.Match[str]]) -> str:
-    return (
-        " ".join((found[-1].groupdict().get("summary") or found[-1][0]).split())[:MAX_SUMMARY_CHARACTERS]
-        if found
-        else ""
-    )
+    if not found:
+        return ""
+    summary = found[-1].groupdict().get("summary") or found[-1][0]
+    return " ".join(summary.split())[:MAX_SUMMARY_CHARACTERS]

@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,7 +37,9 @@ class OutputSplit:
         self.commands = commands
         self.lines = output.split("\n") if output else []
         self.is_cut = CUT in self.lines
-        self.complaints = _index_complaints(self.lines)
+        # `cd: a: No such file` names its program, and `sh: a.sh: No such file` only the operand of `source`.
+        complaints = (line for line in self.lines if any(phrase in line.lower() for phrase in COMPLAINTS))
+        self._blamed = {word for line in complaints for word in re.findall(r"(?<![^ :])[^ :]++(?=:)", line)}
         self.facts: list[Fact] = []
         self._places = {command.node: place for place, command in enumerate(commands)}
         self._landmarks: dict[int, int] = {}  # an echo's place among the commands -> its line
@@ -74,6 +75,9 @@ class OutputSplit:
         numbers = range(len(self.lines))[start:end]
         return "\n".join(self.lines[number] for number in numbers if number not in self._echoed)
 
+    def complains(self, command: Command) -> bool:
+        return not self._blamed.isdisjoint((command.argv[0], command.argv[-1].rpartition(" ")[2]))
+
     def speakers(self, span: Span) -> list[Command]:
         """The commands, but for echoes and filters, whose output could stand in these lines."""
         return self._speakers[span]
@@ -93,10 +97,10 @@ class OutputSplit:
 
     def _find_echoes(self) -> None:
         echoes = [(command, lines) for command in self.commands if (lines := _echoed_lines(command))]
-        wanted = Counter(line for _, lines in echoes for line in lines) if echoes else Counter()
-        present = Counter(line.strip() for line in self.lines) if echoes else Counter()
-        misses = 0
-        cursor, whole = 0, "\n".join(self.lines)
+        wanted = Counter(line for _, lines in echoes for line in lines)
+        present = Counter(map(str.strip, self.lines))
+        whole = "\n".join(self.lines)
+        cursor = misses = 0
         for command, lines in echoes:
             if not (outlets := [outlet for outlet in command.streams.stdout if not outlet.file]):
                 continue
@@ -136,16 +140,6 @@ class OutputSplit:
         return is_plain and not self.is_cut and View(outlet.filters, len(self.lines)).is_whole()
 
 
-def _index_complaints(lines: list[str]) -> dict[str, list[str]]:
-    """By each word before a colon, since `cd: a: No such file` and zsh's `(eval):cd:1: no such` name their program."""
-    complaints = defaultdict(list)
-    for line in dict.fromkeys(lines):
-        if ": " in line and any(phrase in line.lower() for phrase in COMPLAINTS):
-            for word in set(re.findall(r"(?<![^ :])[^ :]++(?=:)", line)):
-                complaints[word].append(line)
-    return complaints
-
-
 def _may_speak(command: Command) -> bool:
     if command.inner is not None or command.argv[0] in QUIET or command.streams.stdin == PIPE:
         return False
@@ -166,11 +160,12 @@ def _echoed_lines(command: Command) -> list[str] | None:
     return [line.strip() for line in text.split("\n") if line.strip()]
 
 
-def files_read(command: Command) -> Iterator[str]:
+def files_read(command: Command) -> list[str]:
     if command.argv[:1] == ("echo",):
-        yield from (word[1:] for word in command.argv[1:] if word.startswith(UNKNOWN + CAPTURED))
-    elif command.argv and command.argv[0] in FILE_READERS and command.streams.stdin != PIPE:
-        yield command.streams.stdin or resolve(command.folder, command.argv[-1])
+        return [word[1:] for word in command.argv[1:] if word.startswith(UNKNOWN + CAPTURED)]
+    if command.argv and command.argv[0] in FILE_READERS and command.streams.stdin != PIPE:
+        return [command.streams.stdin or resolve(command.folder, command.argv[-1])]
+    return []
 
 
 def _as_filter(command: Command) -> Filter:

@@ -9,8 +9,9 @@ from checks.commands.scan import Scan
 from checks.commands.walk import walk
 from checks.evidence.commits import find_commit
 from checks.evidence.credit import counts_for, own_run
+from checks.evidence.facts import list_facts
 from checks.evidence.observations import Observer
-from checks.evidence.outcomes import runs_of
+from checks.evidence.outcomes import read_checks
 from checks.evidence.unknown_tools import find_unknown_commands, read_unknown_commands
 from checks.model import CommandLine, Effect, Outcome, OutcomeReason, ParsedCall, Program, Run, Step, Writer
 from checks.shell.powershell import as_posix
@@ -36,9 +37,11 @@ def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrapper
     programs = [Program(command.argv, command.folder, before) for command, before in scanned.programs]
     runs: list[Run] = []
     if (unknown := find_unknown_commands(scanned)) or scanned.found:
-        observer = Observer(call, script, scanned.found, tree)
-        runs += read_unknown_commands(unknown, observer, scanned) if unknown else ()
-        runs += runs_of(observer, steps, scanned)
+        observer = Observer(call, scanned)
+        facts = list(list_facts(observer))
+        solved = script.circuit.solve(facts)
+        runs += read_unknown_commands(unknown, observer, solved)
+        runs += read_checks(observer, steps, facts, solved)
     for step in unknown_steps:
         if call.status is not None and not any(counts_for(run, step) for run in runs):
             runs += [_read_status(step, call, scanned)] if is_whole_line(step, line, script, tree, wrappers) else []

@@ -19,7 +19,6 @@ class Runner(NamedTuple):
     up_to_date: str = ""  # it left the `task` out, because no file that the task lists had changed
     forced_by: str = ""  # the command that runs it all the same
     tasks_are_files: bool = False
-    runs_in_turn: bool = False  # a workspace's packages, in their order and with no word at the end of one that failed
 
 
 RUNNERS = {
@@ -49,7 +48,6 @@ RUNNERS = {
     "npm": Runner(
         r"npm (?:error|ERR!) (?:Lifecycle script `(?P<task>[^`\n]+)`|code ELIFECYCLE)",
         always_says=False,
-        runs_in_turn=True,
     ),
     "yarn": Runner(r"error Command failed with exit code", always_says=False),
     "composer": Runner(r"Script .* handling the (?P<task>\S+) event returned with error code"),
@@ -95,6 +93,11 @@ def runner_of(command: Command) -> Runner | None:
     return RUNNERS.get(program_of(command.argv[0])) if command.argv and runs_a_task else None
 
 
+def runs_in_turn(command: Command) -> bool:
+    """npm runs a workspace's packages in their order, and has no word at the end of one that failed."""
+    return program_of("".join(command.argv[:1])) == "npm"
+
+
 def names_a_task_of(match: re.Match[str], command: Command) -> bool:
     name = match.groupdict().get("task") or ""
     tasks = [inner.task.name for inner in command.and_inner() if inner.task]
@@ -114,10 +117,6 @@ def report_on(title: str, lines: list[str]) -> Report | None:
 
 def trouble_in(text: str) -> list[str]:
     return list(itertools.islice(lines_matching(TROUBLE, text), MAX_TROUBLES))
-
-
-def shows_a_crash(text: str) -> bool:
-    return bool(at_line_start(CRASH).search(text))
 
 
 def is_only_noise(text: str, typed: str = "") -> bool:

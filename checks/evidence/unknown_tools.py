@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 from checks.commands.own_commands import find_script
 from checks.commands.recognise import TOOLS
-from checks.commands.scan import Scan, with_code_seen
+from checks.commands.scan import Found, Scan
 from checks.commands.script import Command
 from checks.ecosystems.tool import Check
-from checks.evidence.facts import facts_of
 from checks.evidence.observations import Observer
 from checks.evidence.output import matches, read_output
 from checks.model import BUILD, LINT, STEPS, TEST, Outcome, OutcomeReason, Run, Selection
@@ -19,6 +18,7 @@ from checks.shell.statuses import FAILED, NOT_RUN, OK, SUCCEEDED, States
 
 NO_STEP = "unknown"  # the step of a run that proves nothing, and only bears on what the agent claims
 SUBCOMMANDS = {TEST: (TEST,), BUILD: (BUILD,), LINT: (LINT,), "check": STEPS}
+TEST_RUNNERS = [(type, tool) for type, tool in TOOLS if tool.step == TEST and not tool.end_to_end]
 NOT_FOUND = (126, 127)  # the shell's statuses for a program that it could not start
 NOT_A_SUBJECT = frozenset({*SUBCOMMANDS, "tests", "checks", "run", "all"})  # among the words of a script's name
 
@@ -36,17 +36,16 @@ def find_unknown_commands(scanned: Scan) -> list[Command]:
     ]
 
 
-def read_unknown_commands(commands: list[Command], observer: Observer, scanned: Scan) -> Iterator[Run]:
-    solved = scanned.script.circuit.solve(list(facts_of(observer)))
+def read_unknown_commands(commands: list[Command], observer: Observer, solved: list[States]) -> Iterator[Run]:
     for command in commands:
         states = solved[command.node]
         if states == NOT_RUN:
             continue
         if not find_script(command):
             yield _run_of_subcommand(command, states, observer.call.status)
-        elif states != {FAILED} and (run := _run_in_output(command, observer, scanned)):
-            yield with_code_seen(run, command, scanned)
-        elif states <= SUCCEEDED and (run := _run_of_named_script(command, scanned.tree.root)):
+        elif states != {FAILED} and (run := _run_in_output(command, observer)):
+            yield observer.scan.with_code_seen(run, command)
+        elif states <= SUCCEEDED and (run := _run_of_named_script(command, observer.tree.root)):
             yield run
 
 
@@ -65,7 +64,7 @@ def is_subject_of(message: str, run: Run) -> bool:
 
 def _run_of_subcommand(command: Command, states: States, status: int | None) -> Run:
     """It proves nothing, but its failure contradicts a claim."""
-    run = _passed_run(command, NO_STEP, f"{program_of(command.argv[0])} {_subcommand_of(command)}")
+    run = _passed_run(command, f"{program_of(command.argv[0])} {_subcommand_of(command)}")
     if states == {FAILED} and status not in NOT_FOUND:
         return run._replace(outcome=Outcome.FAILED, basis=OutcomeReason.NONZERO_STATUS)
     return run if states == {OK} else run.as_unknown(basis=OutcomeReason.STATUS_HIDDEN)
@@ -77,35 +76,24 @@ def _run_of_named_script(command: Command, root: str) -> Run | None:
     name = relative(path, root) if is_within(path, root) else ""
     words = (word.removesuffix("s") for word in _words_in(name))
     kind = next((word for word in words if word in SUBCOMMANDS), "")
-    return _passed_run(command, NO_STEP, f"{name} {kind}")._replace(evidence=name) if kind else None
+    return _passed_run(command, f"{name} {kind}")._replace(evidence=name) if kind else None
 
 
-def _run_in_output(command: Command, observer: Observer, scanned: Scan) -> Run | None:
+def _run_in_output(command: Command, observer: Observer) -> Run | None:
     """A known runner's summary of success shows that some of its tests passed, but not which."""
     text = _find_own_output(command, observer)
-    selection = Selection((command.folder,))
-    runners = [(type, tool) for type, tool in TOOLS if tool.step == TEST and not tool.end_to_end] if text else []
-    run = None
-    for type, tool in runners:
-        report = read_output(Check(tool.name, TEST, type, command.folder, selection), tool.reader, text, scanned.tree)
-        ran = tool.reader.progress.ran
+    runs = []
+    for type, tool in TEST_RUNNERS if text else ():
+        check = Check(tool.name, TEST, type, command.folder, Selection((command.folder,)), stands_in=True)
+        report = read_output(check, tool.reader, text, observer.tree)
         if report.failed:
             return None
-        if (
-            not run
-            and report.passed
-            and (not ran or matches((ran,), text))
-            and report.summary not in observer.call.command
-        ):
-            run = _passed_run(command, TEST, tool.name)._replace(
-                type=type,
-                evidence=report.summary,
-                basis=OutcomeReason.SUMMARY,
-                stands_in=True,
-                writers_before=scanned.count_writers_before(command),
-                doubt=f"ran inside {posixpath.basename(find_script(command)[0])}",
-            )
-    return run
+        ran = tool.reader.progress.ran
+        if report.passed and (not ran or matches((ran,), text)) and report.summary not in observer.call.command:
+            run = Found(check, command, command.typed, observer.scan.count_writers_before(command)).as_run()
+            runs.append(run._replace(evidence=report.summary, basis=OutcomeReason.SUMMARY))
+    script = posixpath.basename(find_script(command)[0])
+    return runs[0]._replace(doubt=f"ran inside {script}") if runs else None
 
 
 def _find_own_output(command: Command, observer: Observer) -> str:
@@ -113,14 +101,14 @@ def _find_own_output(command: Command, observer: Observer) -> str:
     split = observer.split
     span = split.span(command)
     harmless = {inner.node for inner in command.and_inner()}
-    harmless |= {found.command.node for found in observer.found if found.check.step != TEST}
+    harmless |= {found.command.node for found in observer.scan.found if found.check.step != TEST}
     is_alone = all(speaker.node in harmless for speaker in split.speakers(span))
     return split.text(*span) if is_alone and observer.ended else ""
 
 
-def _passed_run(command: Command, step: str, tool: str) -> Run:
+def _passed_run(command: Command, tool: str) -> Run:
     selection = Selection((command.folder,))
-    return Run(step, tool, "", command.typed, selection, Outcome.PASSED, "", basis=OutcomeReason.ZERO_STATUS)
+    return Run(NO_STEP, tool, "", command.typed, selection, Outcome.PASSED, "", basis=OutcomeReason.ZERO_STATUS)
 
 
 def _subcommand_of(command: Command) -> str:

@@ -38,7 +38,7 @@ MISE = {"mise.toml": "[tasks.test]\nrun = 'pytest -q'\nsources = ['tests/*']\n"}
     [
         ("make", "make: 'app' is up to date.", MAKEFILE, ["up to date"]),
         ("make", "make: `app' is up to date.", MAKEFILE, ["up to date"]),
-        ("make && make", "cc -o app a.c\nmake: 'app' is up to date.", MAKEFILE, ["passed", "up to date"]),
+        ("make app test", "make: 'app' is up to date.", {"Makefile": "test: app\n\t@./app\napp:\n"}, ["passed"]),
         ("make", "make[1]: Nothing to be done for 'app'.\ncc -o app a.c", MAKEFILE, ["passed"]),
         (
             "make lint test",
@@ -427,15 +427,8 @@ def test_a_failure_under_other_rules_leaves_an_earlier_pass_standing(tmp_path):
     assert "lint" not in story.missing()
 
 
-@pytest.mark.parametrize(
-    ("command", "expected"),
-    [
-        ("if probe; then pytest; else pytest -x; fi | grep passed", {"passed"}),
-        ("(pytest a.py; pytest b.py) | grep passed", {"filtered"}),
-    ],
-)
-def test_one_summary_is_enough_where_only_one_run_is_possible(runs, command, expected):
-    assert set(endings(runs(command, "4 passed in 0.1s"))) == expected
+def test_one_summary_behind_a_filter_is_not_enough_for_two_runs(runs):
+    assert endings(runs("(pytest a.py; pytest b.py) | grep passed", "4 passed in 0.1s")) == ["filtered"] * 2
 
 
 @pytest.mark.parametrize(

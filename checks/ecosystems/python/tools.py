@@ -5,7 +5,6 @@ from checks.ecosystems.python import settings
 from checks.ecosystems.tool import (
     Check,
     Extent,
-    LastFailures,
     Marks,
     Operands,
     Progress,
@@ -67,15 +66,8 @@ PYTEST = Reader(
     ),
     extent=Extent(
         left_out=r"(?:=* ?|collected \d+ items? / )(?:\d+ [a-z ]+, )*[1-9]\d* deselected",
-        last_failures=(
-            LastFailures(
-                flags="--lf --last-failed",
-                line=r"run-last-failure: no previously failed tests, not deselecting",
-                record=".pytest_cache/v/cache/lastfailed",
-                always_written=".pytest_cache/v/cache/nodeids",
-            ),
-            LastFailures("--sw --stepwise", r"stepwise: no previously failed tests, not skipping"),
-        ),
+        none_had_failed=r"run-last-failure: no previously failed tests, not deselecting",
+        records=(".pytest_cache/v/cache/nodeids", ".pytest_cache/v/cache/lastfailed"),
         file=r"(?P<path>[^\s:]+\.py) [.sxXFE]+",
         is_configured=_deselects,
     ),
