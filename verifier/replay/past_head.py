@@ -29,6 +29,9 @@ class PastHead:
     def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
         return {}
 
+    def find_hidden_ids(self, paths: Collection[str]) -> Mapping[str, str]:
+        return {}
+
     def is_uncommitted(self, path: str) -> bool:
         return True
 
