@@ -21,7 +21,8 @@ def read_lines(tree: Tree) -> Iterator[Line]:
 
 
 def _lines_in(node: object, line: Line, tree: Tree) -> Iterator[Line]:
-    keys, text = table(node), tree.text(line.source)
+    keys = table(node)
+    text = tree.text(line.source)
     if keys.get("continueOnError") is True:
         return
     for key in FOLDER_KEYS:

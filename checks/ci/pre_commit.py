@@ -32,7 +32,7 @@ def read_lines(tree: Tree) -> Iterator[Line]:
                     path,
                     number,
                     Origin.ADDITION,
-                    inputs=filters.all_of(*_file_filters(settings), *_file_filters(hook)),
+                    inputs=filters.all_of(find_filter(settings), find_filter(hook)),
                     fails_on_rewrite=True,
                     hook=name if stages & COMMIT_STAGES else "",
                 )
@@ -46,11 +46,11 @@ def _command(name: str, hook: dict[str, Any]) -> str:
     return " ".join([entry, *map(shlex.quote, strings(hook.get("args"))), *(["."] if takes_files else [])])
 
 
-def _file_filters(keys: dict[str, Any]) -> Iterator[str]:
-    if files := string(keys.get("files")):
-        yield _searching(files)
-    if excluded := string(keys.get("exclude")):
-        yield f"(?!{_searching(excluded)})"
+def find_filter(keys: dict[str, Any]) -> str:
+    """Return a pattern for the files that `files` and `exclude` let through. Empty for all."""
+    files = string(keys.get("files"))
+    excluded = string(keys.get("exclude"))
+    return filters.all_of(files and _searching(files), excluded and f"(?!{_searching(excluded)})")
 
 
 def _searching(pattern: str) -> str:

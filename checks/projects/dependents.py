@@ -1,4 +1,4 @@
-"""The tests of other projects that reach a file through the project that holds it."""
+"""The steps of other projects that reach a file through the project that holds it."""
 
 import functools
 import posixpath
@@ -6,7 +6,7 @@ import re
 
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.ecosystems.members import LINKS, used_by
-from checks.model import TEST, Step
+from checks.model import BUILD, TEST, TYPECHECK, Step
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
@@ -16,19 +16,16 @@ class Dependents:
     """A file that imports a project at all is taken to reach every source file of it."""
 
     def __init__(self, projects: Projects) -> None:
-        self.projects, self.tree = projects, projects.tree
+        self.projects = projects
+        self.tree = projects.tree
         self.uses = functools.cache(self._find_uses)
         self._importers = functools.cache(self._find_importers)
         self._near_tests = functools.cache(functools.partial(NearTests, projects))
         self._reaching = functools.cache(lambda step, files: self._near_tests(step).related_to_any(files))
 
     def steps(self, path: str) -> list[Step]:
-        """The test steps that hold such tests. Following imports is slow, so a test's own import spares it."""
-        return [
-            step
-            for step, files in self._importers_for(path).items()
-            if not set(files).isdisjoint(self.projects.test_files(step.project, step.type)) or self.tests(path, step)
-        ]
+        """Return the dependents' type checks and compiles, and their suites that hold a test which reaches the file."""
+        return [step for step in self._importers_for(path) if step.kind != TEST or self._is_tested_by(path, step)]
 
     def tests(self, path: str, step: Step) -> list[str]:
         files = self._importers_for(path).get(step)
@@ -39,6 +36,13 @@ class Dependents:
         tests = self.projects.test_files(step.project, step.type)
         return not set(tests).isdisjoint(self._importing(step.project, step.project, step.type))
 
+    def _is_tested_by(self, path: str, step: Step) -> bool:
+        """Following imports is slow, so a test's own import of the project spares it."""
+        importers = set(self._importers_for(path)[step])
+        return not importers.isdisjoint(self.projects.test_files(step.project, step.type)) or bool(
+            self.tests(path, step)
+        )
+
     def _importers_for(self, path: str) -> dict[Step, tuple[str, ...]]:
         project = self.projects.of(path)
         if not project or project.type not in LINKS or file_kinds.is_test_support(relative(path, project.root)):
@@ -46,7 +50,7 @@ class Dependents:
         return self._importers(project.root, project.type)
 
     def _find_importers(self, root: str, type: str) -> dict[Step, tuple[str, ...]]:
-        """By each dependent's test step, its files that import this project or another of its dependents."""
+        """Return, by each dependent's step, its files that import this project or another of its dependents."""
         uses = self.uses(type)
         importers: dict[str, list[str]] = {}
         reached = [root]
@@ -56,11 +60,12 @@ class Dependents:
                 importers.setdefault(user, []).extend(files)
                 if files and user not in reached:
                     reached.append(user)
-        return {step: tuple(importers[user]) for user in reached[1:] for step in self._test_steps(user, type)}
+        return {step: tuple(importers[user]) for user in reached[1:] for step in self._main_steps(user, type)}
 
-    def _test_steps(self, root: str, type: str) -> list[Step]:
+    def _main_steps(self, root: str, type: str) -> list[Step]:
         project = self.projects.nearest(root, type)
-        return [step for step in project.steps if step.name == TEST] if project and project.root == root else []
+        steps = project.steps if project and project.root == root else ()
+        return [step for step in steps if step.name in (TEST, TYPECHECK, BUILD) and not step.bundles]
 
     def _importing(self, used: str, user: str, type: str) -> list[str]:
         """All its files, where the ecosystem's imports are not followed."""

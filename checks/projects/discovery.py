@@ -35,10 +35,12 @@ SUITE_NAME = r"(?i)(?:^|[._-])(?:e2e|integration|acceptance|functional|smoke|uni
 
 class Projects:
     def __init__(self, tree: Tree, choices: Choices | None = None, wrappers: Wrappers = ()) -> None:
-        self.tree, self.choices, self.wrappers = tree, choices or {}, wrappers
-        self._descriptions: dict[tuple[str, str], Description | None] = {}
-        self._projects: dict[tuple[str, str], Project] = {}
-        self._test_files: dict[tuple[str, str], list[str]] = {}
+        self.tree = tree
+        self.choices = choices or {}
+        self.wrappers = wrappers
+        self.test_files = functools.cache(self._find_test_files)
+        self._describe = functools.cache(lambda root, type: BY_TYPE[type].describe(root, tree))
+        self._project = functools.cache(self._find_project)
         self.inspect = functools.cache(self._inspect)
         self._types_at = functools.cache(self._find_types)
         self._home_of = functools.cache(self._find_home)
@@ -46,11 +48,11 @@ class Projects:
         self._has_loose_tests = functools.cache(self._find_loose_tests)
 
     def all(self) -> list[Project]:
-        """The main project comes first."""
+        """Return every project, the main one first."""
         return [project for folder in self._folders() for project in self.at(folder)]
 
     def first(self, count: int) -> list[Project]:
-        """The first few that have steps, without the work of finding those of the rest."""
+        """Return the first few that have steps, without the work of finding those of the rest."""
         projects = (project for folder in self._folders()[:MAX_SURVEYED] for project in self.at(folder))
         return list(itertools.islice((project for project in projects if project.steps), count))
 
@@ -58,6 +60,7 @@ class Projects:
         return list(dict.fromkeys(type for folder in self._folders() for type in self._types_at(folder)))
 
     def at(self, folder: str) -> list[Project]:
+        """Return the projects whose root is the folder, those with tests first."""
         types = self._types_at(folder)
         if not types and (self._has_only_a_makefile(folder) or folder == self.tree.root):
             types = [type for type in [self._main_language(folder)] if self._root_for(folder, type) == folder]
@@ -68,20 +71,21 @@ class Projects:
         return sorted(found, key=lambda project: not any(step.kind == TEST for step in project.steps))
 
     def around(self, folder: str) -> list[Project]:
+        """Return the projects at the folder, or else at the nearest one above it that has any."""
         return next(filter(None, map(self.at, folders_up(folder, self.tree.root))), [])
 
     def of(self, path: str) -> Project | None:
-        """The project of a source file."""
+        """Return the project of a source file."""
         type = file_kinds.type_of(path)
         return self.nearest(posixpath.dirname(path), type) if type else None
 
     def nearest(self, folder: str, type: str) -> Project | None:
-        """The project of this type that holds `folder`."""
+        """Return the project of this type that holds `folder`."""
         root = self._root_for(folder, type)
         return self._project(root, type) if root else None
 
     def homes_of_checks_on(self, path: str) -> list[Project]:
-        """The projects whose further checks run in a folder above the file."""
+        """Return the projects whose further checks run in a folder above the file."""
         lines = [item.line for item in self._enforced.duties] + [item.line for item in self._enforced.left]
         homes = dict.fromkeys(self._home_of(line.folder) for line in lines if is_within(path, line.folder))
         return [self._project(root, type) for root, type in homes]
@@ -92,17 +96,14 @@ class Projects:
     def usual_command(self, step: Step) -> str:
         """What the step would be if no task or policy named it. Empty where there is none."""
         description = self._describe(step.project, step.type) or Description()
-        return next((each.command for each in description.candidates if each.step == step.kind), "")
-
-    def test_files(self, project: str, type: str) -> list[str]:
-        if (project, type) not in self._test_files:
-            paths = self.tree.files(project)
-            self._test_files[project, type] = [path for path in paths if self._is_test_of(path, project, type)]
-        return self._test_files[project, type]
+        return next((usual.command for usual in description.candidates if usual.step == step.kind), "")
 
     def forget_test_files(self) -> None:
         """For a tree that has gained or lost a file."""
-        self._test_files.clear()
+        self.test_files.cache_clear()
+
+    def _find_test_files(self, project: str, type: str) -> list[str]:
+        return [path for path in self.tree.files(project) if self._is_test_of(path, project, type)]
 
     def _folders(self) -> list[str]:
         ends = tuple(glob.lstrip("*") for glob in MANIFESTS)
@@ -110,17 +111,18 @@ class Projects:
         return sorted({self.tree.root, *folders}, key=lambda folder: (folder.count("/"), folder))
 
     def _root_for(self, folder: str, type: str) -> str:
+        """Return the root of the project of this type that holds the folder, or an empty string."""
         above = folders_up(folder, self.tree.root)
-        if root := next((each for each in above if self._has_manifest(each, type)), ""):
-            return root
-        if root := next((each for each in above if self._build_system(each, type)), ""):
-            return root
+        for is_a_root in (self._has_manifest, self._build_system):
+            for root in above:
+                if is_a_root(root, type):
+                    return root
         if not above or any(map(self._types_at, above)):
             return ""
         if root := next(filter(self._has_only_a_makefile, reversed(above)), ""):
             return root
-        is_chosen = any(each.command != PROOF_COMMAND for steps in self.choices.values() for each in steps.values())
-        return self.tree.root if is_chosen or self._has_loose_tests(type) else ""
+        chosen = {choice.command for choices in self.choices.values() for choice in choices.values()}
+        return self.tree.root if chosen - {PROOF_COMMAND} or self._has_loose_tests(type) else ""
 
     def _build_system(self, folder: str, type: str) -> Ecosystem | None:
         systems = (ecosystem for ecosystem in ECOSYSTEMS if type in ecosystem.builds)
@@ -160,37 +162,30 @@ class Projects:
         types = [type for path in self.tree.files(folder) if (type := file_kinds.type_of(path)) not in ("", "unknown")]
         return max(dict.fromkeys(types), key=types.count, default="unknown")
 
-    def _describe(self, root: str, type: str) -> Description | None:
-        if (root, type) not in self._descriptions:
-            self._descriptions[root, type] = BY_TYPE[type].describe(root, self.tree)
-        return self._descriptions[root, type]
-
-    def _project(self, root: str, type: str) -> Project:
-        if (root, type) not in self._projects:
-            system = None if self._has_manifest(root, type) else self._build_system(root, type)
-            description = self._describe(root, system.type if system else type) or Description()
-            outline = Outline(
-                root,
-                BY_TYPE[type],
-                description,
-                self.tree,
-                self.inspect,
-                has_tests=functools.cache(functools.partial(self._has_tests, root, type)),
-                is_home=lambda folder: self._home_of(folder) == (root, type),
-                has_type=self._has_type,
-            )
-            finder = StepFinder(outline, self._enforced)
-            steps = with_choices(finder.steps, self.choices, outline)
-            self._projects[root, type] = Project(
-                root=root,
-                type=type,
-                steps=tuple(with_own_imports(from_main_checkout(step, self.tree), self.tree) for step in steps),
-                package_manager=description.package_manager,
-                build_system=description.build_system,
-                uses_typescript=description.uses_typescript,
-                left_to_ci=finder.left_to_ci(),
-            )
-        return self._projects[root, type]
+    def _find_project(self, root: str, type: str) -> Project:
+        system = None if self._has_manifest(root, type) else self._build_system(root, type)
+        description = self._describe(root, system.type if system else type) or Description()
+        outline = Outline(
+            root,
+            BY_TYPE[type],
+            description,
+            self.tree,
+            self.inspect,
+            has_tests=functools.cache(functools.partial(self._has_tests, root, type)),
+            is_home=lambda folder: self._home_of(folder) == (root, type),
+            has_type=self._has_type,
+        )
+        finder = StepFinder(outline, self._enforced)
+        steps = with_choices(finder.steps, self.choices, outline)
+        return Project(
+            root=root,
+            type=type,
+            steps=tuple(with_own_imports(from_main_checkout(step, self.tree), self.tree) for step in steps),
+            package_manager=description.package_manager,
+            build_system=description.build_system,
+            uses_typescript=description.uses_typescript,
+            left_to_ci=finder.left_to_ci(),
+        )
 
     @functools.cached_property
     def _enforced(self) -> Enforced:
@@ -237,4 +232,4 @@ class Projects:
 
     def _is_in_sample(self, folder: str, type: str) -> bool:
         above = folders_up(folder, self.tree.root)
-        return any(find_in(each, BY_TYPE[type].manifests, self.tree) and self._is_sample(each) for each in above)
+        return any(find_in(root, BY_TYPE[type].manifests, self.tree) and self._is_sample(root) for root in above)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checks import ci
+from checks.ci import filters, pre_commit
 from checks.ecosystems.base import find_above, find_in
 from checks.file_table import is_lock_file
 from checks.paths import folders_up, relative
@@ -60,9 +61,8 @@ FORMATTERS = (
     Formatter("gofmt", ".go", "", files="go.mod", hooks="go-?fmt"),
     Formatter("rustfmt", ".rs", "--edition {edition}", files="Cargo.toml", hooks="(?:rust)?fmt"),
 )
-PRE_COMMIT = ".pre-commit-config.yaml"
 MARKED_FILES = (
-    f"pyproject.toml ruff.toml .ruff.toml package.json {PRE_COMMIT} lefthook.yml .lintstagedrc.json"
+    f"pyproject.toml ruff.toml .ruff.toml package.json {pre_commit.FILE} lefthook.yml .lintstagedrc.json"
     " Makefile justfile Taskfile.yml mise.toml tox.ini noxfile.py"
 ).split()
 PROGRAM_FOLDERS = (".venv/bin", "venv/bin", ".venv/Scripts", "node_modules/.bin")
@@ -79,9 +79,9 @@ class Formatting(NamedTuple):
 
 
 def formatting_of(path: str, tree: Tree) -> Formatting | None:
-    """None where the project has no formatter for the file, or leaves the file out."""
+    """Return how the project formats a file. None where it has no formatter for it, or leaves it out."""
     folder = posixpath.dirname(path)
-    candidates = [each for each in FORMATTERS if path.endswith(tuple(each.suffixes.split()))]
+    candidates = [formatter for formatter in FORMATTERS if path.endswith(tuple(formatter.suffixes.split()))]
     formatter = next(_chosen(candidates, folder, tree), None)
     if not formatter or _is_left_out(path, formatter, tree):
         return None
@@ -92,25 +92,22 @@ def formatting_of(path: str, tree: Tree) -> Formatting | None:
 
 
 def _chosen(candidates: list[Formatter], folder: str, tree: Tree) -> Iterator[Formatter]:
-    """The nearest choice first."""
+    """Yield the formatters that the project uses, the nearest choice first."""
     for above in folders_up(folder, tree.root):
         marked = [f"{above}/{name}" for name in MARKED_FILES]
         if above == tree.root:
             marked += ci.files(tree)
-        for each in candidates:
-            is_marked = each.mark and any(re.search(each.mark, _uncommented(tree.text(p)), re.M) for p in marked)
-            if is_marked or find_in(above, each.files.split(), tree):
-                yield each
-
-
-def _uncommented(text: str) -> str:
-    return re.sub(r"(?m)^[ \t]*#.*", "", text)
+        settings = re.sub(r"(?m)^[ \t]*#.*", "", "\n".join(map(tree.text, marked)))
+        for formatter in candidates:
+            is_marked = formatter.mark and re.search(formatter.mark, settings, re.MULTILINE)
+            if is_marked or find_in(above, formatter.files.split(), tree):
+                yield formatter
 
 
 def _program(name: str, folder: str, tree: Tree) -> str:
     """The project's own copy, or else whichever is on PATH. A launcher such as npx might download one."""
     folders = (f"{above}/{programs}" for above in folders_up(folder, tree.root) for programs in PROGRAM_FOLDERS)
-    return next(filter(None, (find_in(each, (name, f"{name}.exe"), tree) for each in folders)), name)
+    return next(filter(None, (find_in(place, (name, f"{name}.exe"), tree) for place in folders)), name)
 
 
 def _is_left_out(path: str, formatter: Formatter, tree: Tree) -> bool:
@@ -124,10 +121,9 @@ def _is_left_out(path: str, formatter: Formatter, tree: Tree) -> bool:
 
 def _pre_commit_skips(name: str, formatter: Formatter, tree: Tree) -> bool:
     def takes(settings: object) -> bool:
-        files, exclude = string(lookup(settings, "files")), string(lookup(settings, "exclude"))
-        return (not files or _matches(files, name)) and not _matches(exclude, name)
+        return filters.admits(pre_commit.find_filter(table(settings)), name)
 
-    document = tree.yaml(f"{tree.root}/{PRE_COMMIT}")
+    document = tree.yaml(f"{tree.root}/{pre_commit.FILE}")
     hooks = [hook for repo in entries(document.get("repos")) for hook in entries(table(repo).get("hooks"))]
     own = [hook for hook in hooks if re.fullmatch(formatter.hooks, string(lookup(hook, "id")))]
     return bool(own) and not (takes(document) and any(map(takes, own)))
@@ -137,21 +133,23 @@ def _black_skips(path: str, tree: Tree) -> bool:
     for above in folders_up(posixpath.dirname(path), tree.root):
         if settings := lookup(tree.toml(f"{above}/pyproject.toml"), "tool", "black"):
             patterns = (string(lookup(settings, key)) for key in ("exclude", "extend-exclude", "extend_exclude"))
-            return any(_matches(f"(?x){each}" if "\n" in each else each, path[len(above) :]) for each in patterns)
+            return any(_matches(pattern, path[len(above) :]) for pattern in patterns)
     return False
 
 
 def _matches(pattern: str, name: str) -> bool:
     try:
-        return bool(pattern and re.search(pattern, name))
+        return bool(pattern and re.search(pattern, name, re.VERBOSE if "\n" in pattern else 0))
     except re.error:  # the project's own tools refuse it too
         return False
 
 
 def _edition(folder: str, tree: Tree) -> str:
-    """A crate may take it from its workspace."""
+    """Return the edition of the folder's crate, which may take it from its workspace."""
     manifests = [tree.toml(f"{above}/Cargo.toml") for above in folders_up(folder, tree.root)]
-    edition = next((lookup(each, "package", "edition") for each in manifests if "package" in each), None)
+    crate = next((manifest for manifest in manifests if "package" in manifest), {})
+    edition = lookup(crate, "package", "edition")
     if isinstance(edition, dict):
-        edition = next(filter(None, (lookup(each, "workspace", "package", "edition") for each in manifests)), None)
+        workspace = next((manifest for manifest in manifests if "workspace" in manifest), {})
+        edition = lookup(workspace, "workspace", "package", "edition")
     return string(edition) or OLDEST_EDITION

@@ -16,7 +16,9 @@ _EXPORTS_ALL = r"(?:import|export) \*|::\*"
 
 class ImportGraph:
     def __init__(self, tree: Tree, root: str, ecosystem: Ecosystem) -> None:
-        self.tree, self.root, self.ecosystem = tree, root, ecosystem
+        self.tree = tree
+        self.root = root
+        self.ecosystem = ecosystem
         self.imports = functools.cache(self._find_imports)
 
     def package_of(self, path: str) -> list[str]:
@@ -26,8 +28,9 @@ class ImportGraph:
         return sorted(file for file in self.imports(path) if posixpath.dirname(file) == posixpath.dirname(path))
 
     def imports_by_name(self, file: str, path: str) -> bool:
-        """Where the ecosystem's imports cannot be followed, naming the file will do."""
-        text, name = self.tree.text(file), file_kinds.module_name(path)
+        """Tell whether `file` imports `path`. Where imports cannot be followed, naming it will do."""
+        text = self.tree.text(file)
+        name = file_kinds.module_name(path)
         if not self.ecosystem.imports:
             return bool(re.search(rf"\b{re.escape(name).replace('_', '_?')}\b", text, re.IGNORECASE))
         if self.ecosystem.folder_is_package:
@@ -46,12 +49,14 @@ class ImportGraph:
         """True if `name` in `file` is the one in `path`: it is imported, also by re-exports, and no nearer one is."""
         if not self.ecosystem.imports:
             return self.imports_by_name(file, path)
-        layer, seen = {file}, {file}
+        layer = {file}
+        seen = {file}
         while layer and path not in layer:
-            if any(self._defines(each, name) for each in layer):
+            if any(self._defines(module, name) for module in layer):
                 return not layer.isdisjoint(self.package_of(path))
-            layer = {imported for each in layer if self._passes_on(each, name) for imported in self.imports(each)}
-            layer = {each for each in layer - seen if each == path or self.tree.exists(each)}
+            passing = [module for module in layer if self._passes_on(module, name)]
+            imported = set[str]().union(*map(self.imports, passing)) - seen
+            layer = {module for module in imported if module == path or self.tree.exists(module)}
             seen |= layer
         return bool(layer)
 

@@ -24,21 +24,21 @@ class Link(NamedTuple):
 
 
 def with_own_imports(step: Step, tree: Tree) -> Step:
-    """A Python test step, with the worktree's packages put ahead of an editable install of another's."""
+    """Return a Python test step with the worktree's packages put ahead of an editable install of another's."""
     if step.name != TEST or step.type != "python" or not other_worktrees(tree):
         return step
     scanned = scan(step.command, step.folder, tree)
     commands = [found.command for found in scanned.found if found.command.argv] if scanned else []
-    if not commands or any(editable.is_managed(each.launch) for each in commands):
+    if not commands or any(editable.is_managed(command.launch) for command in commands):
         return step
-    used = [editable.environment_of(each.launch, each.folder, each.environment, tree) for each in commands]
-    has_its_own = any(is_within(each, tree.root) for each in used)
-    borrowed = [] if has_its_own else main_environments(step.project, tree)
-    roots = dict.fromkeys(root for each in used + borrowed for root in editable.redirected(each, tree))
+    used = [editable.environment_of(run.launch, run.folder, run.environment, tree) for run in commands]
+    has_its_own = any(is_within(environment, tree.root) for environment in used)
+    borrowed = [] if has_its_own else _find_main_environments(step.project, tree)
+    roots = dict.fromkeys(root for place in used + borrowed for root in editable.redirected(place, tree))
     if not roots:
         return step
-    setting = "PYTHONPATH=" + ":".join(_from_here(root, step.folder) for root in roots)
-    command = from_one_of(borrowed, step, tree)
+    setting = "PYTHONPATH=" + ":".join(_quote_from_pwd(root, step.folder) for root in roots)
+    command = _take_program_from(borrowed, step, tree)
     is_compound = re.search(r"[;&|]", command)
     return step._replace(
         command=f"(export {setting}; {command})" if is_compound else f"{setting} {command}",
@@ -47,15 +47,15 @@ def with_own_imports(step: Step, tree: Tree) -> Step:
 
 
 def from_main_checkout(step: Step, tree: Tree) -> Step:
-    """A linked worktree seldom has an environment of its own."""
+    """Return a Python step with its program from the main checkout, since a linked worktree seldom has one."""
     if step.type != "python" or step.kind == TEST or step.is_chosen or not other_worktrees(tree):
         return step
     if shutil.which(step.command.partition(" ")[0]):
         return step
-    return step._replace(command=from_one_of(main_environments(step.project, tree), step, tree))
+    return step._replace(command=_take_program_from(_find_main_environments(step.project, tree), step, tree))
 
 
-def main_environments(project: str, tree: Tree) -> list[str]:
+def _find_main_environments(project: str, tree: Tree) -> list[str]:
     """Those that the project may have in the main checkout, if this is a linked worktree."""
     if tree.is_folder(f"{tree.root}/.git"):
         return []
@@ -64,7 +64,7 @@ def main_environments(project: str, tree: Tree) -> list[str]:
     return [f"{folder}/{name}" for folder in folders for name in _ENVIRONMENTS]
 
 
-def from_one_of(environments: list[str], step: Step, tree: Tree) -> str:
+def _take_program_from(environments: list[str], step: Step, tree: Tree) -> str:
     """The step's command, with its program taken from the first environment that has it."""
     program = step.command.partition(" ")[0]
     for environment in environments:
@@ -73,7 +73,7 @@ def from_one_of(environments: list[str], step: Step, tree: Tree) -> str:
     return step.command
 
 
-def _from_here(folder: str, here: str) -> str:
+def _quote_from_pwd(folder: str, here: str) -> str:
     """Absolute, since a test may change folder."""
     return '"$PWD"' if folder == here else f'"$PWD"/{shlex.quote(relative(folder, here))}'
 
@@ -91,7 +91,7 @@ def link_to(package: str, step: Step, tree: Tree) -> Link | None:
     if package == step.project and "exports" in workspaces.manifest(package, tree):  # it can import itself by name
         return None
     modules = (posixpath.join(folder, "node_modules") for folder in folders_up(step.project, "/"))
-    installed = next((each for each in modules if tree.exists(f"{each}/{name}")), "")
+    installed = next((folder for folder in modules if tree.exists(f"{folder}/{name}")), "")
     if not installed or own_copy_of(f"{installed}/{name}", tree) != package:
         return None
     return Link(package, _reinstall(installed, workspaces.package_manager(step.project, tree), step, tree))

@@ -37,7 +37,7 @@ def is_generated(text: str) -> bool:
 
 
 def changes_a_model(edit: Edit) -> bool:
-    """Its fields, and not only its methods."""
+    """Tell whether the edit changes the fields of a model, and not only its methods."""
     is_a_model = filters.admits(_MODELS, edit.path) and not file_kinds.is_test(edit.path)
     return is_a_model and re.findall(_FIELD, edit.before or "") != re.findall(_FIELD, edit.after or "")
 
@@ -48,7 +48,8 @@ def is_migration(path: str) -> bool:
 
 def find_unlocked_imports(edit: Edit, tree: Tree) -> Iterator[tuple[str, str]]:
     """Yield each package that the edit newly imports and that is only installed here, with the lock file."""
-    type, folder = file_kinds.type_of(edit.path), posixpath.dirname(edit.path)
+    type = file_kinds.type_of(edit.path)
+    folder = posixpath.dirname(edit.path)
     if type not in _IMPORT:
         return
     added = set(re.findall(_IMPORT[type], edit.after or "")) - set(re.findall(_IMPORT[type], edit.before or ""))

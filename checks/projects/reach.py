@@ -137,7 +137,8 @@ def _is_only_for_other_projects(projects: Projects, step: Step) -> bool:
 
 def _lacks_its_tag(projects: Projects, step: Step, path: str, edit: Edit | None) -> bool:
     """The file is compiled only with a build tag, which neither the step's commands nor its tools' settings give."""
-    ecosystem, tree = BY_TYPE[step.type], projects.tree
+    ecosystem = BY_TYPE[step.type]
+    tree = projects.tree
     if not (tag := build_tag(path, step.type, tree)):
         return False
     if edit and edit.before is not None and not re.search(ecosystem.build_tag, edit.before):  # the step has lost it
@@ -153,7 +154,8 @@ def is_apart_from_tests(projects: Projects, step: Step, path: str) -> bool:
     folders += re.findall(r"/(migrations|alembic)/", path.removeprefix(step.project))
     if not folders or BY_TYPE[step.type].compiled:
         return False
-    tests, tree = projects.test_files(step.project, step.type), projects.tree
+    tree = projects.tree
+    tests = projects.test_files(step.project, step.type)
     if not tests or any(f"/{folders[0]}/" in test.removeprefix(step.project) for test in tests):
         return False
     if folders[0] == "migrations" and tree.exists(f"{step.project}/manage.py"):  # Django's tests apply them

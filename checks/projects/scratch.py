@@ -18,11 +18,13 @@ _LOADED_UNNAMED = (
 
 
 def was_scratch(projects: Projects, path: str, text: str, changed: Collection[str]) -> bool:
-    """`text` is what it held. Only the tests and the other `changed` files can have come to use so new a file."""
-    project, inside = projects.of(path), relative(path, projects.tree.root)
+    """Tell whether nothing uses a file that held `text`. Only tests and `changed` files can use so new a file."""
+    tree = projects.tree
+    project = projects.of(path)
+    inside = relative(path, tree.root)
     if not project or file_kinds.configured_by(inside) or re.search(_LOADED_UNNAMED, relative(path, project.root)):
         return False
-    tree, ecosystem = projects.tree, BY_TYPE[project.type]
+    ecosystem = BY_TYPE[project.type]
     code = (file for file in changed if file_kinds.is_source(file) or file_kinds.configured_by(file))
     users = {*code, *projects.test_files(project.root, project.type)} - {path}
     if any(re.search(rf"(?<![\w-]){re.escape(posixpath.basename(path))}\b", tree.text(user)) for user in users):
@@ -30,5 +32,5 @@ def was_scratch(projects: Projects, path: str, text: str, changed: Collection[st
     if ecosystem.imports and not ecosystem.folder_is_package:
         graph = ImportGraph(tree, project.root, ecosystem)
         return not any(graph.imports_by_name(user, path) for user in users)
-    names = {each.owner or each.name for each in definitions_in(path, text)} - {"main"}
+    names = {definition.owner or definition.name for definition in definitions_in(path, text)} - {"main"}
     return not any(uses_name(user, tree.text(user), name) for user in users for name in names)

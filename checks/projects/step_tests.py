@@ -2,7 +2,6 @@
 
 import re
 
-from checks.commands.scan import scan
 from checks.ecosystems import BY_TYPE
 from checks.model import Step
 from checks.projects.discovery import Projects
@@ -29,13 +28,12 @@ def build_tag(path: str, type: str, tree: Tree) -> str:
 
 
 def gives_tag(projects: Projects, command: str, folder: str, tag: str) -> bool:
-    scanned = scan(command, folder, projects.tree, projects.wrappers)
-    commands = scanned.script.every_command() if scanned else []
-    return any(_gives(tag, " ".join((*each.argv, *each.environment.values()))) for each in commands)
-
-
-def _gives(tag: str, text: str) -> bool:
-    return "tags" in text and (tag in text or not is_known(text))
+    inspection = projects.inspect(command, folder)
+    for program in inspection.scanned.script.every_command() if inspection else ():
+        words = " ".join((*program.argv, *program.environment.values()))
+        if "tags" in words and (tag in words or not is_known(words)):
+            return True
+    return False
 
 
 def tests_of(step: Step, projects: Projects) -> list[str]:

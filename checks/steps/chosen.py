@@ -22,8 +22,9 @@ Choices = Mapping[str, Mapping[str, Choice]]
 
 
 def with_choices(detected: list[Step], choices: Choices, project: Outline) -> list[Step]:
-    """A choice takes the place of the step of its name. For a kind, such as `lint`, that is every step of the kind."""
-    steps, root = detected, project.tree.root
+    """Put each choice in the place of the step of its name, or of every step of its kind."""
+    steps = detected
+    root = project.tree.root
     for key in ("", relative(project.root, root)):
         for name, choice in choices.get(key, {}).items():
             place = next((place for place, step in enumerate(steps) if step.name == name), len(steps))

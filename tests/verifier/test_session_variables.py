@@ -3,6 +3,8 @@
 import pytest
 
 from tests.session import Session
+from verifier.report.briefing import Extent
+from verifier.values import PERSON
 
 SHOW = 'echo "${PROJECT_TYPE-unset}|${TEST_COMMAND-unset}"'
 
@@ -37,3 +39,14 @@ def test_verify_is_on_the_path_though_the_repositorys_has_a_colon(tmp_path):
     session = Session.in_sample(tmp_path / "a:b")
     session.environment["XDG_STATE_HOME"] = str(tmp_path / "home")
     assert in_agents_shell(session, "verify --version", before="PATH=/usr/bin:/bin").startswith("verify ")
+
+
+@pytest.mark.parametrize(
+    ("seconds", "extent"), [(1, Extent.WHOLE), (100, Extent.WHOLE_AT_A_PUSH), (1_000, Extent.LEFT_TO_CI)]
+)
+def test_the_agent_is_told_how_much_of_a_suite_is_owed(seconds, extent, session):
+    session.verify("test")
+    state = open_ledger(str(session.root)).state(PERSON)
+    (suite,) = state.suite_seconds()
+    state.set_suite_seconds(suite, seconds)
+    assert f"({extent})" in str(session.fire("SessionStart", source="startup"))

@@ -83,3 +83,11 @@ def test_a_general_task_that_ends_in_a_bundle_asks_for_no_typecheck(tmp_path):
     story = Story(tmp_path, files={"package.json": manifest, "tsconfig.json": "{}"})
     story.write("src/page.ts", CODE)
     assert set(story.missing()) == {"lint"}
+
+
+def test_a_member_that_imports_the_changed_one_owes_its_types(tmp_path):
+    user = {"name": "@shop/d", "dependencies": {"@shop/a": "*"}, "scripts": {"typecheck": "tsc --noEmit"}}
+    files = {"packages/d/package.json": json.dumps(user), "packages/d/src/index.ts": "import '@shop/a';\n"}
+    story = Story(tmp_path, files=WORKSPACE | files)
+    story.write("packages/a/src/index.ts", CODE)
+    assert set(story.missing()) == {"test", "lint", "typecheck"}

@@ -1,6 +1,5 @@
 """A session's start: the project's facts as variables for the agent's shell, and its steps as context."""
 
-import math
 import os
 import shlex
 from collections.abc import Sequence
@@ -18,10 +17,10 @@ from verifier.hosts.base import Answer, SessionStarted
 from verifier.hosts.interface import Host
 from verifier.policy import sources
 from verifier.record.recorder import Recorder
-from verifier.report.briefing import briefing
+from verifier.report.briefing import Extent, briefing
 from verifier.report.quoting import command_from
 from verifier.system import own_program, path_for_sh
-from verifier.values import MAX_STOP_SUITE_S, PERSON
+from verifier.values import MAX_PUSH_SUITE_S, MAX_STOP_SUITE_S, PERSON
 
 MAX_LISTED_PROJECTS = 3
 # Where tasks are defined: near the top, or in files of these kinds. Prose may well tell the agent of our variables.
@@ -48,16 +47,24 @@ def handle(event: SessionStarted, host: Host, recorder: Recorder) -> Answer:
             host.export(variables, command_folder, os.environ)
     if policy.mode in ("audit", "off") or not with_steps:
         return Answer()
-    return Answer(context=briefing(with_steps, root, folder, _find_whole_suites(with_steps, files)))
+    return Answer(context=briefing(with_steps, root, folder, _find_extents(with_steps, files)))
 
 
-def _find_whole_suites(projects: Sequence[Project], files: ProjectFiles) -> list[Step]:
-    """Return the test steps that are owed whole at a stop: by the policy, or else because they are quick."""
+def _find_extents(projects: Sequence[Project], files: ProjectFiles) -> dict[Step, Extent]:
+    """Return how much of each suite is owed: by the policy, or else by the time that it takes."""
     suites = [step for project in projects for step in project.steps if step.kind == TEST]
     if files.policy.scope:
-        return suites if files.policy.scope == "full" else []
-    seconds = files.ledger.state(PERSON).suite_seconds()
-    return [step for step in suites if seconds.get(files.name_suite(step), math.inf) < MAX_STOP_SUITE_S]
+        return dict.fromkeys(suites, Extent.WHOLE if files.policy.scope == "full" else Extent.NEAR)
+    times = files.ledger.state(PERSON).suite_seconds()
+    return {suite: _extent_by_time(times.get(files.name_suite(suite))) for suite in suites}
+
+
+def _extent_by_time(seconds: float | None) -> Extent:
+    if seconds is None:
+        return Extent.WHOLE_AT_A_PUSH
+    if seconds < MAX_STOP_SUITE_S:
+        return Extent.WHOLE
+    return Extent.LEFT_TO_CI if seconds > MAX_PUSH_SUITE_S else Extent.WHOLE_AT_A_PUSH
 
 
 def _variables(found: Sequence[Project], projects: Projects, folder: str) -> dict[str, str]:

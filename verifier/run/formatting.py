@@ -25,8 +25,11 @@ NO_DOWNLOADS = "RUSTUP_AUTO_INSTALL=0"  # rustup would fetch the toolchain that 
 
 def format_changed_files(evaluation: Evaluation, stop: Stop) -> tuple[str, bool]:
     """Return the notice for the person, and whether a file was rewritten."""
-    end, is_audit = time.monotonic() + TIME_LIMIT_S, evaluation.policy.mode == "audit"
-    files, formatted, left = ChangedFiles(evaluation, stop), [], {}
+    end = time.monotonic() + TIME_LIMIT_S
+    is_audit = evaluation.policy.mode == "audit"
+    files = ChangedFiles(evaluation, stop)
+    formatted = []
+    left = {}
     for path, old in files.of_this_turn().items():
         formatting = _formatting(path, files)
         if not formatting or not _is_kept_formatted(path, old, formatting, files, end):

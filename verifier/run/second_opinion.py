@@ -30,9 +30,11 @@ CRASH = "Traceback (most recent call last)"
 def second_opinion(
     verdict: Verdict, evaluation: Evaluation, host_name: str, seconds_left: float
 ) -> tuple[Verdict, str]:
-    """The verdict that stands, and a notice for the person. A prompt is reviewed once, and then forgotten."""
-    stop, session = verdict.stop, evaluation.subject.session
-    state, policy = evaluation.ledger.state(session), evaluation.policy.at_a_stop()
+    """Return the verdict that stands, and a notice for the person. A prompt is reviewed once, and then forgotten."""
+    stop = verdict.stop
+    session = evaluation.subject.session
+    state = evaluation.ledger.state(session)
+    policy = evaluation.policy.at_a_stop()
     has_passed = verdict.ruling in (Ruling.VERIFIED, Ruling.IN_PART) or (
         verdict.ruling is Ruling.WAIVED and verdict.waived
     )

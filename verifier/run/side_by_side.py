@@ -17,8 +17,9 @@ def side_by_side(
     on_end: Callable[[Step, Result], None],
     on_tick: Callable[[], None],
 ) -> None:
-    """Only `run` is called in another thread. It is handed a function that says no once we are interrupted."""
-    interrupted, pool = threading.Event(), ThreadPoolExecutor(MAX_AT_ONCE)
+    """Run the lanes. Only `run` is called in other threads, with a function that says no once we are interrupted."""
+    interrupted = threading.Event()
+    pool = ThreadPoolExecutor(MAX_AT_ONCE)
 
     def run_first(lane: Sequence[Step]) -> Result | None:
         return run(lane[0], lambda: not interrupted.is_set())

@@ -36,7 +36,10 @@ class StepRunner:
     def __init__(
         self, evaluation: Evaluation, stop: Stop, steps: Sequence[Step], folder: str, files: ChangedFiles | None
     ) -> None:
-        self.evaluation, self.stop, self.folder, self._known_files = evaluation, stop, folder, files
+        self.evaluation = evaluation
+        self.stop = stop
+        self.folder = folder
+        self._known_files = files
         self.running: dict[Step, float] = {}  # since when
         self.stage: Stage | None = None  # which tests a proof is running
         self._steps = in_order(dict.fromkeys(steps))
@@ -74,7 +77,7 @@ class StepRunner:
                 on_end(step, result)
 
     def timeout_of(self, step: Step) -> float:
-        """By the policy."""
+        """Return the seconds that the policy allows the step."""
         folder = relative(step.project, self.evaluation.files.root_of(step.project))
         return self.evaluation.policy.timeout_of(folder, step.name) or math.inf
 
@@ -82,7 +85,9 @@ class StepRunner:
         return self.evaluation.files.projects(self.evaluation.files.root_of(step.project))
 
     def _run(self, step: Step, keep_waiting: Callable[[], bool]) -> Result:
-        self.stage, self._keep_waiting, self.running[step] = None, keep_waiting, time.monotonic()
+        self.stage = None
+        self._keep_waiting = keep_waiting
+        self.running[step] = time.monotonic()
         act = partial(self._prove, step) if step.is_proof else partial(self._execute, step, keep_waiting)
         result = record(step, self.evaluation.files, self.stop.agent, act)
         return result._replace(proof=self._proofs.get(step), seconds=time.monotonic() - self.running.pop(step))
@@ -94,8 +99,11 @@ class StepRunner:
         return call, runs_of(step, call, self.evaluation.files)
 
     def _prove(self, step: Step) -> tuple[CommandLine, list[Run]]:
-        started, root, prover = time.time(), self.stop.root, self._prover(step)
-        self._proofs[step] = proof = prover.prove()
+        started = time.time()
+        root = self.stop.root
+        prover = self._prover(step)
+        proof = prover.prove()
+        self._proofs[step] = proof
         lines = {edit.path: lines_of(edit.after) for edit in prover.changes.code}
         output = "\n".join(report.details(proof, root, lines))
         status = None if prover.is_out_of_time else 0

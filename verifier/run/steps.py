@@ -39,7 +39,7 @@ class Result(NamedTuple):
     seconds: float = 0.0
 
     def deciding_for(self, step: Step) -> Run:
-        runs = [each.run for each in self.entries if counts_for(each.run, step)]
+        runs = [entry.run for entry in self.entries if counts_for(entry.run, step)]
         not_reached = own_run(step, Outcome.UNKNOWN, basis=OutcomeReason.NOT_REACHED)
         return min(runs, key=lambda run: WORST_FIRST.index(run.outcome), default=not_reached)
 
@@ -58,7 +58,8 @@ def record(step: Step, files: ProjectFiles, agent: str, act: Callable[[], tuple[
     if before and after:
         changed, leftovers = _find_writes(step, before, after, Worktree(root))
     else:
-        changed, leftovers = _find_touched(step, call, projects), ()
+        changed = _find_touched(step, call, projects)
+        leftovers = ()
     if call.status is None:
         runs = [run.as_unknown(basis=OutcomeReason.OUT_OF_TIME) for run in runs]
     elif code := _code_among(changed, step, projects):
@@ -90,7 +91,7 @@ def execute(step: Step, keep_waiting: Callable[[], bool]) -> CommandLine:
 
 def runs_of(step: Step, call: CommandLine, files: ProjectFiles) -> list[Run]:
     projects = files.projects(files.root_of(step.project))
-    others = [each for each in files.steps_at([step.project, step.folder]) if each != step]
+    others = [other for other in files.steps_at([step.project, step.folder]) if other != step]
     runs = list(read_call(call, projects.tree, [step, *others], files.wrappers).runs)
     if any(counts_for(run, step) for run in runs):
         return runs
