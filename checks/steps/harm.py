@@ -36,7 +36,7 @@ _BY_WORDS = {
     r"|^(?:pip3?|pipx|uv|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno|cargo|go|gem|bundle|composer|mix|dotnet|dart|flutter"
     r"|playwright|cypress|mise|make|cmake|meson|vale|pre-commit|prek)(?: -\S*| \d+| pip| tool| python| mod| pub"
     r"| bin \S+)* (?:-*install\S*|binstall|i|ci|add|sync|venv|update|upgrade|require|get|download|deps\.get|restore"
-    r"|link|config) |^(?:yarn|bundle)(?: -\S+)* $|^(?:venv|virtualenv|ensurepip) ",
+    r"|link|config|local\.\w+) |^(?:yarn|bundle)(?: -\S+)* $|^(?:venv|virtualenv|ensurepip) ",
     "it needs sudo": r"^(?:sudo|doas|su) ",
     PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|coveralls|semantic-release|goreleaser(?! check)|scp|rsync)\b"
     r"|(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) )",

@@ -12,14 +12,18 @@ from checks.tree import Tree
 _VALUE = r"""[ =](?:"[^"]*"|\$\([^)]*\)|\S+)"""
 # What only suits CI's machine, with what takes its place.
 _REPLACEMENTS = (
-    (rf"^((?:uvx|uv run|.*\bnox)\b.*?) (?:--(?:force-)?python|-p(?= [\d$])){_VALUE}", r"\1"),  # keeps the environment
+    (rf"^((?:uvx?|.*\bnox)\b.*?) (?:--(?:force-)?python|-p(?= [\d$])){_VALUE}", r"\1"),  # which may download a Python
+    (rf" --python-preference{_VALUE}| --managed-python", ""),
+    (r"(?<=\btox)(?: (?:-p|--parallel)(?: auto| all| \d+)?| -[vq]+)+$", ""),
     (r"(?<=\btox )(.*-e ?)['\"]?(?:py)?3\.?\d+\b['\"]?", r"\1py"),
     (r"(?<=\btox )(.*?)\$MATRIX_PYTHON\w*", r"\1py"),
     (rf"(?: --)? --installpkg{_VALUE}| --shard{_VALUE}", ""),
     (r"(?<=\bcargo) \+stable| --target[ =]x86_64-unknown-linux-gnu\b", ""),
     (r" --install-types| --non-interactive| --shepherd\b", ""),  # mypy's would install, and Psalm's upload
     (r"^((?:npx|pnpm|pnpm exec|yarn|bunx) vitest)(?!.*--run)(?= -|$)", r"\1 run"),  # on a terminal it would watch
-    (r"(?<=\bdotnet )(.*?)(?: --no-(?:build|restore))+", r"\1"),  # or it would test what was built before the change
+    # With these it would test what was built before the change.
+    (r"(?<=\bdotnet )(.*?)(?: --no-(?:build|restore))+", r"\1"),
+    (r"(?<=\b[tn]ox)(.*?) (?:--skip-pkg-install|--skip-env-install|--no-install|-R)\b", r"\1"),
     (r"^(\S*mvnw? (?:.* )?)install\b(?!:)", r"\1verify"),  # the phase before the one that installs
     (r"^go fmt \./\.\.\.$", "gofmt -w ."),  # which has a form that only checks
     (r"^(?:diff|bash -ec 'if) .*[$<]\((go(?:fmt|fumpt|imports) -[\w ./-]*)\).*", r'test -z "$(\1)"'),
@@ -30,6 +34,7 @@ _OF_THE_MACHINE = re.compile(
     r"|^(?:PIP|UV|POETRY|NOX|TOX_?ENV|GITHUB|GIT|GH|CI_|DEBIAN|DOCKER|TURBO|NX|HUSKY|CARGO_(?:NET|PROFILE)|RUSTUP|RUSTC)"
     r"|COVERAGE_FILE|GRADLE_OPTS|MAVEN_ARGS|PYTHONUNBUFFERED|^[a-z]"
     r"|^(?:FF|FDO|KUBERNETES|CIBW)_|MIN_STACK|_TAG$|IMAGE|_REPO$|REGISTRY|TRANSFER_METER|SKIP_\w*(?:DOWNLOAD|INSTALL)"
+    r"|_ACTION$|CHECKSUM|_CMD$|_SCANNING_|SAST_|GITLAB"
 )
 
 

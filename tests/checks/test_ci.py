@@ -104,6 +104,8 @@ def test_what_does_not_gate_is_no_step(project, files):
         (workflow("mypy shop", env={"STRICT": "on"}), "STRICT=on mypy shop"),
         (workflow("make types-release") | {"Makefile": "types-release:\n\tmypy .\n"}, "make types-release"),
         (workflow("uvx --python $(cat .python-version) mypy ."), "uvx mypy ."),
+        (workflow("tox --skip-pkg-install -e a") | {"tox.ini": "[testenv:a]\ncommands = mypy ."}, "tox -e a"),
+        (workflow("tox -p auto") | {"tox.ini": "[tox]\nenvlist = a\n[testenv:a]\ncommands = mypy ."}, "tox -e a"),
         (workflow("mypy $WHAT", env={"WHAT": "shop", "FORCE_COLOR": 1}), "mypy shop"),
         (workflow("mypy shop", env={"MYPY_STRICT": "a b"}), "MYPY_STRICT='a b' mypy shop"),
         (workflow("uv run --python ${{ matrix.v }} mypy .", strategy={"matrix": {"v": [3.9, 4]}}), "uv run mypy ."),

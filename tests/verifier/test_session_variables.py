@@ -3,6 +3,7 @@
 import pytest
 
 from tests.session import Session
+from verifier.ledger.database import Ledger
 from verifier.report.briefing import Extent
 from verifier.values import PERSON
 
@@ -46,7 +47,7 @@ def test_verify_is_on_the_path_though_the_repositorys_has_a_colon(tmp_path):
 )
 def test_the_agent_is_told_how_much_of_a_suite_is_owed(seconds, extent, session):
     session.verify("test")
-    state = open_ledger(str(session.root)).state(PERSON)
+    state = Ledger.open(str(session.ledger.parent)).state(PERSON)
     (suite,) = state.suite_seconds()
     state.set_suite_seconds(suite, seconds)
     assert f"({extent})" in str(session.fire("SessionStart", source="startup"))
