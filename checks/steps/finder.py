@@ -5,7 +5,7 @@ import functools
 from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, RUNS_ON, Line, Origin
 from checks.ecosystems.file_kinds import is_source
 from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
-from checks.paths import is_within
+from checks.paths import is_within, relative
 from checks.steps.conventional import conventional_step, find_typecheck_in_build
 from checks.steps.duties import Duty
 from checks.steps.enforced import Enforced, Left
@@ -17,6 +17,7 @@ from checks.steps.outline import Outline
 from checks.tasks import tasks_in
 
 TYPE_COMPILERS = (("tsc",), ("vue-tsc",))  # a build that runs only one of these checks the types already
+TOOLING_FOLDERS = ("scripts", "tools", "hack", "magefiles", ".github")
 FIND_TESTS_BY_NAME = ("pytest", "go test", "cargo test", "maven", "gradle", "dotnet test")  # as we do
 
 
@@ -94,16 +95,18 @@ class StepFinder:
         return any(self.project.own_checks(duty.found, TYPECHECK) for duty in typechecks)
 
     def _is_a_side_suite(self, step: Step, duty: Duty) -> bool:
-        """True for a run of single tests or files, where CI runs other tests that a laptop may not."""
+        """True for the tests of the project's tooling, and for single tests where CI runs others that we cannot."""
         if step.kind != TEST or duty.line.origin is not Origin.CI:
             return False
-        has_other_tests = any(part.kind == TEST for left in self._left for part in left.parts)
-        has_other_tests |= any(other.kind == TEST and not other.found for other in self.enforced.duties)
+        paths = [relative(path, step.project) for selection in step.selections for path in selection.paths]
+        is_for_tooling = all(path.partition("/")[0] in TOOLING_FOLDERS for path in paths)
         is_narrow = all(
             selection.names or all(map(is_source, selection.matching or selection.paths))
             for selection in step.selections
         )
-        return is_narrow and has_other_tests and bool(self._conventional_step(TEST))
+        unread = [part.kind for left in self._left for part in left.parts]
+        unread += [other.kind for other in self.enforced.duties if not other.found]
+        return (is_for_tooling or (is_narrow and TEST in unread)) and bool(self._conventional_step(TEST))
 
     def _finds_no_tests(self, duty: Duty) -> bool:
         """Tell whether a run would find no tests here, as in a sample or in a new project with a template's CI."""

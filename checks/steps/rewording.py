@@ -33,9 +33,11 @@ _OF_THE_MACHINE = re.compile(
     r"COLOR|TERM|VERSION|CACHE|_HOME$|_DIR$|PATH$(?<!PYTHONPATH)|_FORMAT$|BACKTRACE|INCREMENTAL|TOKEN|TELEMETRY|NOLOGO"
     r"|^(?:PIP|UV|POETRY|NOX|TOX_?ENV|GITHUB|GIT|GH|CI_|DEBIAN|DOCKER|TURBO|NX|HUSKY|CARGO_(?:NET|PROFILE)|RUSTUP|RUSTC)"
     r"|COVERAGE_FILE|GRADLE_OPTS|MAVEN_ARGS|PYTHONUNBUFFERED|^[a-z]"
-    r"|^(?:FF|FDO|KUBERNETES|CIBW)_|MIN_STACK|_TAG$|IMAGE|_REPO$|REGISTRY|TRANSFER_METER|SKIP_\w*(?:DOWNLOAD|INSTALL)"
-    r"|_ACTION$|CHECKSUM|_CMD$|_SCANNING_|SAST_|GITLAB"
+    r"|^(?:FF|FDO|CIBW)_|MIN_STACK|_TAG$|_ACTION$|IMAGE|_REPO$|REGISTRY|SKIP_\w*(?:DOWNLOAD|INSTALL)"
 )
+# A pipeline that sets more than a few sets most for its own templates. Of those we keep what tools are known to read.
+MAX_UNKNOWN_VARIABLES = 6
+_READ_BY_TOOLS = r"^(?:PYTHON|NODE|C?GO|RUST|DJANGO|BUNDLE|LANG$|LC_|TZ$)|(?:_ENV|FLAGS|OPTS|SECRET_KEY)$"
 
 
 def adapt_to_laptop(command: str, variables: Mapping[str, str]) -> str:
@@ -50,13 +52,12 @@ def adapt_to_laptop(command: str, variables: Mapping[str, str]) -> str:
 
 def prepend_variables(command: str, variables: Mapping[str, str], source_text: str) -> str:
     """Put a job's variables in front of its command, but for those that only CI's own file or machine uses."""
-    settings = []
     used = _find_used_variables(source_text) if variables else frozenset()
-    for name, value in variables.items():
-        is_plain = re.fullmatch(r"\w+", name) and value and re.search(r"[$\n\0]", value) is None
-        if is_plain and name not in used and not _OF_THE_MACHINE.search(name):
-            settings.append(f"{name}={shlex.quote(value)}")
-    return " ".join([*settings, command])
+    names = [name for name in variables if re.fullmatch(r"\w+", name) and re.fullmatch(r"[^$\n\0]+", variables[name])]
+    names = [name for name in names if name not in used and not _OF_THE_MACHINE.search(name)]
+    if len(names) > MAX_UNKNOWN_VARIABLES:
+        names = [name for name in names if re.search(_READ_BY_TOOLS, name)]
+    return " ".join([*(f"{name}={shlex.quote(variables[name])}" for name in names), command])
 
 
 @functools.lru_cache(maxsize=16)

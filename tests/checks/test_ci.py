@@ -277,6 +277,16 @@ def test_one_test_file_is_not_the_suite_where_ci_runs_more(project):
     assert commands(found) == {"test": "pytest", "test-pytest": "pytest tests/test_a.py"}
 
 
+def test_the_tests_of_the_tooling_are_not_the_suite(project):
+    found = project(workflow("pytest scripts") | {"scripts/test_b.py": ""})
+    assert commands(found)["test"] == "pytest"
+
+
+def test_of_many_variables_only_those_of_tools_are_kept(project):
+    variables = {f"TEMPLATE_{number}": 1 for number in range(9)} | {"APP_ENV": "test"}
+    assert commands(project(workflow("mypy .", env=variables)))["typecheck"] == "APP_ENV=test mypy ."
+
+
 NODE = {"package.json": '{"scripts": {"build": "webpack"}}', "src/a.js": ""}
 
 
