@@ -28,11 +28,6 @@ class Options(NamedTuple):
     def unless(self, is_dropped: Callable[[str], object]) -> "Options":
         return self._replace(flags=tuple((name, value) for name, value in self.flags if not is_dropped(value)))
 
-    def or_else(self, defaults: "Options") -> "Options":
-        """With those flags of `defaults` that are not given here."""
-        given = {name for name, _ in self.flags}
-        return self._replace(flags=(*(flag for flag in defaults.flags if flag[0] not in given), *self.flags))
-
     def as_typed(self) -> list[str]:
         return [f"{name} {value}".strip() for name, value in self.flags]
 

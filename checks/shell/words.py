@@ -1,10 +1,12 @@
 """The values of words, as far as they can be known without running anything."""
 
+import itertools
 import os
 import posixpath
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 
 from tree_sitter import Node
 
@@ -16,6 +18,9 @@ CAPTURED = "/dev/captured/"  # and this, after UNKNOWN, for the output of a comm
 PROJECT_FOLDER = "_PROJECT_DIR"  # how the variable ends in which a host or a CI service names the root
 MAX_VALUE_CHARACTERS = 20_000
 MAX_BRACE_CHOICES = 100
+
+Environment = Mapping[str, str]  # as far as the line sets it
+NO_VARIABLES: Environment = MappingProxyType({})
 
 _PLAIN = re.compile(r"[\w./:=-]+")
 _BREAK = "\x02"  # where one word ends and the next begins
@@ -72,10 +77,7 @@ class Words:
 
     def _concatenation(self, node: Node, quoted: bool) -> str:
         value = "".join(self._value(child, quoted) for child in node.children)
-        braces = re.fullmatch(r"([^{}]*+)\{([^{},]*+,[^{}]*+)\}([^{}]*+)", value)
-        if braces and not quoted and value == text_of(node):
-            return _BREAK.join(braces[1] + choice + braces[3] for choice in braces[2].split(",")[:MAX_BRACE_CHOICES])
-        return value
+        return _BREAK.join(expand_braces(value)) if not quoted and value == text_of(node) else value
 
     def _string(self, node: Node) -> str:
         source, parts, position = node.text or b"", [], 1
@@ -105,6 +107,13 @@ class Words:
         return value or (default or "").strip("\"'")
 
 
+def expand_braces(word: str) -> list[str]:
+    """Return `ab` and `ac` for `a{b,c}`."""
+    parts = re.split(r"\{([^{},]*+,[^{}]*+)\}", word)
+    choices = [part.split(",") if place % 2 else [part] for place, part in enumerate(parts)]
+    return list(map("".join, itertools.islice(itertools.product(*choices), MAX_BRACE_CHOICES)))
+
+
 def _escaped_byte(escape: re.Match[bytes]) -> bytes:
     code = escape[1]
     return bytes([int(code[1:], 16)]) if code[1:] else {b"n": b"\n", b"t": b"\t"}.get(code, code)
@@ -114,7 +123,7 @@ def _unescaped(text: bytes) -> str:
     return re.sub(r'\\\n|\\([$`"\\])', r"\1", text.decode(errors="replace"))
 
 
-def arguments_in(environment: Mapping[str, str], variables: Mapping[str, str]) -> list[str]:
+def arguments_in(environment: Environment, variables: Mapping[str, str]) -> list[str]:
     """Those that have the same effect as the variables. Each sets a flag, or holds arguments where it names none."""
     args = []
     for name, flag in variables.items():

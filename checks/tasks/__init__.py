@@ -1,14 +1,17 @@
 """What a task runner would run, read from its files. Nothing is ever executed."""
 
-import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import reduce
 from importlib import import_module
-from types import MappingProxyType
 from typing import Protocol, cast
 
+from checks.paths import resolve
+from checks.shell.prefixes import program_of
+from checks.shell.words import NO_VARIABLES, Environment, is_known
 from checks.tasks import scripts
+from checks.tasks.flags import Flags
 from checks.tasks.git_hooks import git_hooks
-from checks.tasks.model import Listed, Task
+from checks.tasks.model import Invocation, Listed, Task, Tasks
 from checks.tree import Tree
 
 __all__ = ["Listed", "Task", "expand", "git_hooks", "tasks_in"]
@@ -17,9 +20,9 @@ __all__ = ["Listed", "Task", "expand", "git_hooks", "tasks_in"]
 class Runner(Protocol):
     """A module of this package. One without files of its own needs no `listed`."""
 
-    def expand(
-        self, argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]
-    ) -> tuple[Task, ...] | None: ...
+    FLAGS: Flags | dict[str, Flags]  # by program, where they differ
+
+    def expand(self, call: Invocation) -> Tasks | None: ...
 
     def listed(self, folder: str, tree: Tree) -> list[Listed]: ...
 
@@ -42,14 +45,21 @@ RUNNERS = {
 _MODULE_OF = {program: module for module, (programs, _) in RUNNERS.items() for program in programs.split()}
 
 
-def expand(
-    argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str] = MappingProxyType({})
-) -> tuple[Task, ...] | None:
-    """The tasks that a command runs, in order, or None if it is no task runner or project script."""
-    program = posixpath.basename(argv[0]).removesuffix(".cmd").partition("@")[0]
-    if module := _MODULE_OF.get(program):
-        return _runner(module).expand([program, *argv[1:]], folder, tree, environment)
-    return scripts.expand(argv, folder, tree)
+def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Environment = NO_VARIABLES) -> Tasks | None:
+    """Return the tasks that a command runs, in order, or None if it is no task runner or project script."""
+    program = program_of(argv[0])
+    if program not in _MODULE_OF:
+        return scripts.expand(argv, folder, tree)
+    runner = _runner(_MODULE_OF[program])
+    flags = runner.FLAGS if isinstance(runner.FLAGS, Flags) else runner.FLAGS[program]
+    verbs, options = flags.parse(argv[1:], environment)
+    if options.has(f"-h --help --version {flags.runs_nothing}"):
+        return ()
+    folder = reduce(resolve, options.values(flags.chdir), folder)
+    tasks = runner.expand(Invocation(program, verbs, options, folder, environment, tree))
+    narrowed_by = tuple(options.only(flags.narrows).as_typed())
+    unknown = tuple(flag for flag, _ in options.flags if is_known(flag) and not flags.classes(flag))
+    return tasks and tuple(task._replace(narrowed_by=narrowed_by, in_doubt=task.in_doubt + unknown) for task in tasks)
 
 
 def tasks_in(folder: str, tree: Tree) -> tuple[Listed, ...]:

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from checks.options import Options, parse
 from checks.paths import is_within
 from checks.shell.prefixes import program_of
+from checks.shell.words import Environment
 from checks.tasks import workspaces
 from checks.tasks.definitions import nearest_file, string
 from checks.tasks.package_json import nearest_package
@@ -18,7 +19,7 @@ _FROM_REF, _TO_REF = "-s --from-ref --source", "-o --to-ref --origin"
 _SHARED = frozenset({"package.json", "turbo.json", "nx.json", "tsconfig.base.json", *workspaces.MANAGER_OF_FILE})
 
 
-def git_base(argv: Sequence[str], folder: str, environment: Mapping[str, str], tree: Tree) -> str:
+def git_base(argv: Sequence[str], folder: str, environment: Environment, tree: Tree) -> str:
     """In the form of `Selection.since`; empty where the command selects by no base."""
     runner = program_of(argv[0]) if argv else ""
     if runner in ("pre-commit", "pre_commit", "prek"):
@@ -57,7 +58,7 @@ def _pre_commit_base(options: Options) -> str:
     return _range(base, options.last(_TO_REF, "HEAD")) if base else ""
 
 
-def _nx_base(options: Options, folder: str, environment: Mapping[str, str], tree: Tree) -> str:
+def _nx_base(options: Options, folder: str, environment: Environment, tree: Tree) -> str:
     if options.has("--files"):
         return ""
     if options.has("--uncommitted --untracked"):

@@ -2,14 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from checks.options import Options
 from checks.paths import resolve
 from checks.tasks.definitions import entries, nearest_file, split, string, strings, table
 from checks.tasks.flags import Flags
-from checks.tasks.model import Task
+from checks.tasks.model import Invocation, Task, Tasks
 from checks.tasks.package_json import nearest_package, script_tasks, scripts
 from checks.tasks.workspaces import manifest
 from checks.tree import Tree, lookup
@@ -24,6 +22,7 @@ _RUN_ALL = Flags(
     narrows="-r --race",
 )
 FLAGS = {
+    **dict.fromkeys(("npm-run-all", "npm-run-all2", "run-s", "run-p"), _RUN_ALL),
     "concurrently": Flags(
         switches="""
             -g -i -k -P -r --color --group --handle-input --kill-others --kill-others-on-fail --pad-prefix
@@ -42,7 +41,8 @@ FLAGS = {
             -d -q -r -v --allow-empty --continue-on-error --debug --fail-on-changes --hide-partially-staged
             --hide-unstaged --quiet --relative --revert --stash --verbose
         """,
-        values="-c -p --concurrent --config --cwd --diff --diff-filter --max-arg-length",
+        values="-c -p --concurrent --config --diff --diff-filter --max-arg-length",
+        chdir="--cwd",
         runs_nothing="-V",
         narrows="--diff-filter",
     ),
@@ -58,30 +58,21 @@ FLAGS = {
 }
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    flags = FLAGS.get(argv[0], _RUN_ALL)
-    options = flags.parse([*flags.from_variables(environment), *argv[1:]])
-    tasks = () if flags.run_nothing(options) else _requested(argv[0], options, folder, tree)
-    return tasks and flags.doubting(tasks, options)
-
-
-def _requested(program: str, options: Options, folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    words, package = options.words, nearest_package(folder, tree)
-    match program:
-        case "lint-staged":
-            return _lint_staged(options, resolve(package, options.last("--cwd", ".")), tree)
-        case "lefthook":
-            return _lefthook(words[1], options, folder, tree) if words[:1] == ("run",) and words[1:] else ()
-        case "concurrently":
-            return tuple(task for word in words for task in _concurrent(word, folder, package, tree))
-        case _:
-            return tuple(task for word in words for task in _scripts(word, package, tree))
-
-
-def _concurrent(line: str, folder: str, package: str, tree: Tree) -> list[Task]:
-    if shorthand := re.fullmatch(r"(?:npm|pnpm|yarn|bun):(.*)", line):
-        return _scripts(shorthand[1], package, tree)
-    return [Task("", folder, (line,))]
+def expand(call: Invocation) -> Tasks | None:
+    words = call.options.words
+    package = nearest_package(call.folder, call.tree)
+    if call.program == "lint-staged":
+        return _lint_staged(call.options.last("-c --config"), package, call.tree)
+    if call.program == "lefthook":
+        return _lefthook(words[1], call) if words[:1] == ("run",) and words[1:] else ()
+    tasks = []
+    for word in words:
+        request = re.sub(r"^(?:npm|pnpm|yarn|bun):", "", word)
+        if call.program == "concurrently" and request == word:
+            tasks.append(Task("", call.folder, (word,)))
+        else:
+            tasks += _scripts(request, package, call.tree)
+    return tuple(tasks)
 
 
 def _scripts(request: str, package: str, tree: Tree) -> list[Task]:
@@ -92,8 +83,8 @@ def _scripts(request: str, package: str, tree: Tree) -> list[Task]:
     return [task for name in names for task in script_tasks(name, package, arguments, tree)]
 
 
-def _lint_staged(options: Options, package: str, tree: Tree) -> tuple[Task, ...] | None:
-    if named := options.last("-c --config"):
+def _lint_staged(named: str, package: str, tree: Tree) -> Tasks | None:
+    if named:
         settings = tree.json(resolve(package, named))
     else:
         own_file = nearest_file(package, [".lintstagedrc", ".lintstagedrc.json"], tree)
@@ -102,12 +93,13 @@ def _lint_staged(options: Options, package: str, tree: Tree) -> tuple[Task, ...]
     return tuple(Task("", package, (line,), hides_output=True) for line in lines) or None
 
 
-def _lefthook(hook: str, options: Options, folder: str, tree: Tree) -> tuple[Task, ...]:
-    path = nearest_file(folder, ["lefthook.yml", "lefthook.yaml", ".lefthook.yml"], tree)
-    settings = tree.yaml(path).get(hook)
+def _lefthook(hook: str, call: Invocation) -> Tasks:
+    path = nearest_file(call.folder, ["lefthook.yml", "lefthook.yaml", ".lefthook.yml"], call.tree)
+    settings = call.tree.yaml(path).get(hook)
     jobs = [*table(lookup(settings, "commands")).items()]
     jobs += [(string(lookup(job, "name")), job) for job in entries(lookup(settings, "jobs"))]
-    wanted, skipped = set(options.items("--command --commands --job --jobs --tag")), set(options.items("--skip"))
+    wanted = set(call.options.items("--command --commands --job --jobs --tag"))
+    skipped = set(call.options.items("--skip"))
     tasks = []
     for name, job in jobs:
         labels = {name, *" ".join(strings(lookup(job, "tags"))).split()}

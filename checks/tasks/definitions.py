@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from checks.paths import folders_up
-from checks.tasks.model import Task
+from checks.paths import folders_up, resolve
+from checks.tasks.model import Invocation, Task
 from checks.tree import Tree
 
 
@@ -18,6 +18,12 @@ def file_in(folder: str, names: Iterable[str], tree: Tree) -> str:
 
 def nearest_file(folder: str, names: Sequence[str], tree: Tree) -> str:
     return next((path for above in upwards(folder, tree) if (path := file_in(above, names, tree))), "")
+
+
+def find_file(call: Invocation, flags: str, names: Sequence[str]) -> str:
+    """Return the file that one of the flags names, or else the nearest with one of the usual names."""
+    named = call.options.last(flags)
+    return resolve(call.folder, named) if named else nearest_file(call.folder, names, call.tree)
 
 
 def upwards(folder: str, tree: Tree) -> list[str]:
@@ -60,6 +66,11 @@ def ignoring_failure(line: str) -> str:
 
 def unreadable(name: str, folder: str, arguments: Sequence[str] = ()) -> Task:
     return Task(name, folder, None, arguments=tuple(arguments))
+
+
+def command_task(words: Sequence[str], folder: str) -> Task:
+    """For a runner that was given a program, and not a task's name."""
+    return Task("", folder, (shlex.join(words),))
 
 
 def shell_settings(shell: Sequence[str]) -> str:

@@ -2,11 +2,12 @@
 
 import os
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from checks.paths import is_within
 from checks.shell.git import parse_git
-from checks.tasks.model import Task
+from checks.shell.words import Environment
+from checks.tasks.model import Task, Tasks
 from checks.tasks.scripts import script_task
 from checks.tree import Tree
 
@@ -30,7 +31,7 @@ MANAGERS_OUTPUT = (
 PUT_ASIDE = ("[INFO] Stashing unstaged files to ", "Unstaged changes detected")
 
 
-def git_hooks(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...]:
+def git_hooks(argv: Sequence[str], folder: str, tree: Tree, environment: Environment) -> Tasks:
     if argv[0] != "git":
         return ()
     git = parse_git(argv[1:], folder)
@@ -42,7 +43,7 @@ def git_hooks(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping
     return tuple(task for task in tasks if environment.get("HUSKY") != "0" or "/.husky/" not in task.source)
 
 
-def tracked(hook: str, tree: Tree) -> tuple[Task, ...]:
+def tracked(hook: str, tree: Tree) -> Tasks:
     """What the hook runs for those who have installed it from the repository's files."""
     for folder in TRACKED_FOLDERS:
         if tree.text(path := f"{tree.root}/{folder}/{hook}"):
@@ -53,7 +54,7 @@ def tracked(hook: str, tree: Tree) -> tuple[Task, ...]:
     return ()
 
 
-def installed(hook: str, tree: Tree) -> tuple[Task, ...]:
+def installed(hook: str, tree: Tree) -> Tasks:
     path = f"{tree.git_hooks()}/{hook}"
     if not tree.text(path) or not os.access(path, os.X_OK):
         return ()

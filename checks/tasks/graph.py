@@ -1,27 +1,25 @@
 """From tasks that name one another to the order in which they run."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
-from checks.tasks.model import Task
+from checks.tasks.model import Task, Tasks
 
 MAX_TASKS = 2_000
 MAX_DEPTH = 50
 
-Key = TypeVar("Key", bound=Hashable)
 
-
-class Node(NamedTuple, Generic[Key]):
+class Node(NamedTuple):
     task: Task
-    before: Sequence[Key] = ()
-    after: Sequence[Key] = ()
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
 
 
-def unfold(goals: Iterable[Key], define: Callable[[Key], Node[Key] | None]) -> tuple[Task, ...]:
+def unfold(goals: Iterable[str], define: Callable[[str], Node | None]) -> Tasks:
     """Each task appears once, where it is first needed. One past a limit is left unread."""
-    seen: set[Key] = set()
+    seen: set[str] = set()
 
-    def visit(keys: Iterable[Key], depth: int) -> tuple[Task, ...]:
+    def visit(keys: Iterable[str], depth: int) -> Tasks:
         tasks: list[Task] = []
         for key in keys:
             if key in seen or len(seen) >= MAX_TASKS:

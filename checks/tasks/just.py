@@ -8,14 +8,25 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from checks.paths import resolve
-from checks.tasks.definitions import file_in, ignoring_failure, nearest_file, shell_settings, unreadable
+from checks.shell.words import Environment
+from checks.tasks.definitions import file_in, find_file, ignoring_failure, shell_settings, unreadable
 from checks.tasks.flags import Flags
 from checks.tasks.graph import Node, unfold
-from checks.tasks.model import Listed, Task
+from checks.tasks.model import Invocation, Listed, Task, Tasks
 from checks.tasks.scripts import SHELLS
 from checks.tree import Tree
 
 FILES = ("justfile", "Justfile", ".justfile")
+
+
+def _without_set(args: list[str]) -> list[str]:
+    """`--set name value` is `name=value`."""
+    while "--set" in args[:-2]:
+        place = args.index("--set")
+        args[place : place + 3] = ["=".join(args[place + 1 : place + 3])]
+    return args
+
+
 FLAGS = Flags(
     switches="""
         -q -u -v --allow-missing --check --clear-shell-args --explain --highlight --list-submodules --no-aliases
@@ -32,50 +43,45 @@ FLAGS = Flags(
     """,
     narrows="-c -g --choose --command --global-justfile",
     variables={"JUST_DRY_RUN": "--dry-run", "JUST_JUSTFILE": "--justfile", "JUST_NO_DEPS": "--no-deps"},
+    verbs=r"(?s)\w[\w-]*=.*",  # a variable's value
+    respell=_without_set,
 )
 _QUOTED = r"'[^'\n]*+'|\"[^\"\n]*+\""
 _ASSIGNED = r"(?m)^(?:export )?([\w-]+) *:= *"
+_PARAMETER = rf"([*+]?)\$?([\w-]+)(?:=({_QUOTED}|\S+))?"
 _RECIPE = (
     rf"(?m)^((?:\[.*\]\n){{0,9}})@?([A-Za-z_][\w-]*+)((?:{_QUOTED}|[^:\n'\"])*+):(?!=)([^\n#]*+).*+"
     r"((?:\n(?:[ \t].*+|(?=\n)))*+)"
 )
 
 
-class Parameter(NamedTuple):
-    repetition: str  # `*` or `+` where it takes all the remaining arguments
-    name: str
-    default: str
-
-
 class Recipe(NamedTuple):
     attributes: str
-    parameters: list[Parameter]
+    parameters: list[tuple[str, str, str]]  # `*` or `+` where it takes all remaining arguments, name, and default
     dependencies: str
     body: str
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    args, overrides = _without_overrides([*FLAGS.from_variables(environment), *argv[1:]])
-    options = FLAGS.parse(args, words=1)
-    if FLAGS.run_nothing(options):
-        return ()
-    named = options.last("-f --justfile")
-    path = resolve(folder, named) if named else nearest_file(folder, FILES, tree)
-    text, words = tree.text(path), [*options.words, *options.rest]
-    recipes, values = _recipes(text), _variables(text, environment) | overrides
+def expand(call: Invocation) -> Tasks:
+    options = call.options
+    path = find_file(call, "-f --justfile", FILES)
+    text = call.tree.text(path)
+    recipes = _recipes(text)
+    values = _variables(text, call.environment) | dict(verb.split("=", 1) for verb in call.verbs)
     aliases = dict(re.findall(r"(?m)^alias (\S+) *:= *(\S+)", text))
-    goals = _goals(words or list(recipes)[:1], recipes, aliases)
+    goals = _goals(options.words + options.rest or list(recipes)[:1], recipes, aliases)
 
-    def define(name: str) -> Node[str]:
+    def define(name: str) -> Node:
+        arguments = goals.get(name, [])
         if name not in recipes:
-            return Node(unreadable(name, folder, goals.get(name, ())))
+            return Node(unreadable(name, call.folder, arguments))
         before, _, after = re.sub(r"\(([\w-]++)[^()]*\)", r"\1", recipes[name].dependencies).partition("&&")
-        task = _task(name, recipes[name], goals.get(name, []), path, values)
+        task = _task(name, recipes[name], arguments, path, values)
         if inside := options.last("-d --working-directory"):
-            task = task._replace(folder=resolve(folder, inside))
+            task = task._replace(folder=resolve(call.folder, inside))
         return Node(task) if options.has("--no-deps") else Node(task, before.split(), after.split())
 
-    return FLAGS.doubting(unfold(goals, define), options)
+    return unfold(goals, define)
 
 
 def listed(folder: str, tree: Tree) -> list[Listed]:
@@ -83,27 +89,11 @@ def listed(folder: str, tree: Tree) -> list[Listed]:
     return [
         Listed(name, f"just {name}", path)
         for name, recipe in _recipes(tree.text(path)).items()
-        if all(parameter.default or parameter.repetition == "*" for parameter in recipe.parameters)
+        if all(default or repetition == "*" for repetition, _, default in recipe.parameters)
     ]
 
 
-def _without_overrides(args: list[str]) -> tuple[list[str], dict[str, str]]:
-    """`name=value` and `--set name value` stand before the first recipe."""
-    own: list[str] = []
-    overrides = {}
-    while args and not FLAGS.parse(own).words:
-        word, *args = args
-        if word == "--set" and args[1:]:
-            name, value, *args = args
-            overrides[name] = value
-        elif override := re.fullmatch(r"(?s)(\w[\w-]*)=(.*)", word):
-            overrides[override[1]] = override[2]
-        else:
-            own.append(word)
-    return [*own, *args], overrides
-
-
-def _variables(text: str, environment: Mapping[str, str]) -> dict[str, str]:
+def _variables(text: str, environment: Environment) -> dict[str, str]:
     """Those that are a string, or `env("NAME", "default")`."""
     values = {name: value[1:-1] for name, value in re.findall(rf"{_ASSIGNED}({_QUOTED})", text)}
     for name, key, default in re.findall(rf"{_ASSIGNED}env\w*\(({_QUOTED}), *({_QUOTED})\)", text):
@@ -128,20 +118,16 @@ def _goals(words: Sequence[str], recipes: dict[str, Recipe], aliases: dict[str, 
 
 def _recipes(text: str) -> dict[str, Recipe]:
     return {
-        name: Recipe(attributes, _parameters(parameters), needs, body)
+        name: Recipe(attributes, re.findall(_PARAMETER, parameters), needs, body)
         for attributes, name, parameters, needs, body in re.findall(_RECIPE, text)
     }
 
 
-def _parameters(text: str) -> list[Parameter]:
-    return [Parameter(*parts) for parts in re.findall(rf"([*+]?)\$?([\w-]+)(?:=({_QUOTED}|\S+))?", text)]
-
-
 def _task(name: str, recipe: Recipe, arguments: list[str], path: str, variables: Mapping[str, str]) -> Task:
     values = dict(variables)
-    for place, parameter in enumerate(recipe.parameters):
-        given = arguments[place:] if parameter.repetition else arguments[place : place + 1]
-        values[parameter.name] = shlex.join(given) or parameter.default.strip("'\"")
+    for place, (repetition, parameter, default) in enumerate(recipe.parameters):
+        given = arguments[place:] if repetition else arguments[place : place + 1]
+        values[parameter] = shlex.join(given) or default.strip("'\"")
     body = re.sub(r"\{\{([^{}]*+)\}\}", lambda match: values.get(match[1].strip(), "$_"), recipe.body)
     body = textwrap.dedent(body).strip()
     inside = re.search(r"working-directory\W+([^'\"\n]+)", recipe.attributes)

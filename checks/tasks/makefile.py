@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from checks.paths import resolve
+from checks.shell.words import Environment
 from checks.tasks.make_variables import Variables, literal, outside_references, split_arguments, stem
 from checks.tree import Tree
 
@@ -25,26 +26,24 @@ class Rule(NamedTuple):
     stem: str = ""
 
 
-class Makefile:
-    def __init__(self, folder: str, tree: Tree, overrides: Mapping[str, str], environment: Mapping[str, str]) -> None:
+class Makefile(Variables):
+    def __init__(self, folder: str, tree: Tree, overrides: Mapping[str, str], environment: Environment) -> None:
+        super().__init__(folder, tree, {**BUILT_IN, **environment, "CURDIR": folder, "PWD": folder, **overrides})
         self.rules: dict[str, Rule] = {}
         self.patterns: list[Rule] = []
         self.target_variables: dict[str, dict[str, str]] = {}
-        self.variables = Variables(
-            folder, tree, {**BUILT_IN, **environment, "CURDIR": folder, "PWD": folder, **overrides}
-        )
         self._overrides = overrides
         self._expanded_at_once: set[str] = set()
         self._files: list[str] = []
         self._recipes: list[list[str]] = []  # those that a recipe line now adds to
 
     def read(self, name: str) -> None:
-        path = resolve(self.variables.folder, name)
+        path = resolve(self.folder, name)
         if path in self._files or len(self._files) >= MAX_INCLUDES:
             return
         self._files.append(path)
-        self._assign(f"MAKEFILE_LIST += {name}", self.variables.values)
-        lines = iter(re.split(r"(?<!\\)\n", self.variables.tree.text(path)))
+        self._assign(f"MAKEFILE_LIST += {name}", self.values)
+        lines = iter(re.split(r"(?<!\\)\n", self.tree.text(path)))
         for line in self._in_force(lines):
             if line.startswith("\t") and self._recipes:
                 for recipe in self._recipes:
@@ -72,22 +71,22 @@ class Makefile:
     def _branch(self, condition: str) -> str:
         word, rest = _first_word(condition)
         if word in ("ifdef", "ifndef"):
-            holds = bool(self.variables.values.get(self.variables.expand(rest)))
+            holds = bool(self.values.get(self.expand(rest)))
         else:
             sides = split_arguments(rest[1:-1], 2) if rest[:1] == "(" else re.findall(r"[\"']([^\"']*)[\"']", rest)
-            holds = len({self.variables.expand(side).strip() for side in sides}) <= 1
+            holds = len({self.expand(side).strip() for side in sides}) <= 1
         return "taken" if holds != word.startswith("ifn") else "waiting"
 
     def _read_statement(self, statement: str, lines: Iterator[str], path: str) -> None:
         word, rest = _first_word(re.sub(f"^{MODIFIERS}", "", statement))
         if word == "define":
             body = "\n".join(itertools.takewhile(lambda line: _statement(line) != "endef", lines))
-            self._assign(f"{rest}{'' if rest.endswith('=') else '='}{body}", self.variables.values)
+            self._assign(f"{rest}{'' if rest.endswith('=') else '='}{body}", self.values)
         elif word in INCLUDES:
-            for pattern in self.variables.expand(rest).split():
-                for name in self.variables.wildcard(pattern):
+            for pattern in self.expand(rest).split():
+                for name in self.wildcard(pattern):
                     self.read(name)
-        elif not self._assign(statement, self.variables.values):
+        elif not self._assign(statement, self.values):
             self._read_rule(statement, path)
 
     def _assign(self, statement: str, values: dict[str, str]) -> bool:
@@ -98,17 +97,17 @@ class Makefile:
         if equals is None or _has_outside_references(name, ":"):
             return False
         operator = left[len(name) :]
-        name = self.variables.expand(name).strip()
+        name = self.expand(name).strip()
         value = statement[equals + 1 :].lstrip()
-        before = values.get(name, self.variables.values.get(name))
+        before = values.get(name, self.values.get(name))
         if name in self._overrides and not statement.startswith("override"):
             return True
         if operator.startswith(":"):
             self._expanded_at_once.add(name)
         if operator == "!":
-            value = literal(self.variables.shell(self.variables.expand(value)))
+            value = literal(self.shell(self.expand(value)))
         elif operator.startswith(":") or (operator == "+" and name in self._expanded_at_once):
-            value = literal(self.variables.expand(value))
+            value = literal(self.expand(value))
         if operator != "?" or before is None:
             values[name] = f"{before} {value}" if operator == "+" and before else value
         return True
@@ -117,14 +116,14 @@ class Makefile:
         colon = next(outside_references(statement, ":"), None)
         if colon is None:
             return
-        targets = self.variables.expand(statement[:colon].removesuffix("&")).split()
+        targets = self.expand(statement[:colon].removesuffix("&")).split()
         rest = statement[colon + 1 :]
         semicolon = next(outside_references(rest, ";"), len(rest))
         if _has_outside_references(rest[:semicolon], "="):
             for target in targets:
                 self._assign(rest.lstrip(": "), self.target_variables.setdefault(target, {}))
             return
-        pattern, _, listed = self.variables.expand(rest[:semicolon].lstrip(":")).rpartition(":")
+        pattern, _, listed = self.expand(rest[:semicolon].lstrip(":")).rpartition(":")
         for target in targets:
             rule = self._rule_for(target, pattern.strip(), path)
             needed = listed.replace("%", rule.stem) if pattern else listed
@@ -136,8 +135,8 @@ class Makefile:
         if "%" in target:
             self.patterns.append(Rule(target, [], [], path))
             return self.patterns[-1]
-        if not self.variables.values.get(".DEFAULT_GOAL") and ("/" in target or not target.startswith(".")):
-            self.variables.values[".DEFAULT_GOAL"] = literal(target)
+        if not self.values.get(".DEFAULT_GOAL") and ("/" in target or not target.startswith(".")):
+            self.values[".DEFAULT_GOAL"] = literal(target)
         return self.rules.setdefault(target, Rule(target, [], [], path, stem(pattern, target) or ""))
 
 

@@ -1,17 +1,17 @@
 """mise's tasks, from its configuration and from its folders of scripts."""
 
+import fnmatch
 import itertools
 import re
 import shlex
-from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from checks.paths import relative, resolve
 from checks.tasks.definitions import entries, string, strings, table, unreadable, upwards, with_arguments
 from checks.tasks.flags import Flags
 from checks.tasks.graph import Node, unfold
-from checks.tasks.model import Listed, Task
+from checks.tasks.model import Invocation, Listed, Task, Tasks
 from checks.tasks.scripts import script_task
 from checks.tree import Tree, lookup
 
@@ -23,11 +23,13 @@ FLAGS = Flags(
         --no-timings --quiet --raw --silent --skip-deps --skip-tools --verbose --yes
     """,
     values="""
-        -C -E -j -o -s -t --allow-env --allow-net --allow-read --allow-write --cd --env --jobs --output --shell --skip
+        -E -j -o -s -t --allow-env --allow-net --allow-read --allow-write --env --jobs --output --shell --skip
         --timeout --tool
     """,
     runs_nothing="-n --dry-run",
     variables={"MISE_TASK_SKIP_DEPENDS": "--skip-deps", "MISE_TASK_SKIP": "--skip"},
+    chdir="-C --cd",
+    verbs="run|r",
 )
 
 
@@ -37,35 +39,31 @@ class Definition(NamedTuple):
     entry: Any = None  # in a configuration file; None for a script
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    args = (arg for arg in argv[1:] if arg not in ("run", "r"))
-    options = FLAGS.parse([*FLAGS.from_variables(environment), *args], words=1)
-    folder = resolve(folder, options.last("-C --cd", "."))
-    defined = {
-        name: definition for above in upwards(folder, tree)[::-1] for name, definition in _defined(above, tree).items()
-    }
-    if not options.words or not ({"run", "r"} & set(argv) or options.words[0] in defined):
+def expand(call: Invocation) -> Tasks | None:
+    options = call.options
+    defined: dict[str, Definition] = {}
+    for folder in reversed(upwards(call.folder, call.tree)):
+        defined |= _defined(folder, call.tree)
+    if not options.words or not (call.verbs or options.words[0] in defined):
         return None
-    if FLAGS.run_nothing(options):
-        return ()
-    goals = _goals([*options.words, *options.rest])
+    goals = _goals(options.words + options.rest)
 
-    def named(patterns: Sequence[str]) -> list[str]:
+    def named(patterns: Iterable[str]) -> list[str]:
         names = []
         for pattern in patterns:
             wanted = pattern.partition(" ")[0]
-            names += [name for name in defined if fnmatchcase(name, wanted)] or [wanted]
+            names += fnmatch.filter(defined, wanted) or [wanted]
         return names
 
-    def define(name: str) -> Node[str] | None:
+    def define(name: str) -> Node | None:
         if name in options.items("--skip"):
             return None
         if name not in defined:
-            return Node(unreadable(name, folder, goals.get(name, ())))
-        task, needs = _task(name, defined[name], goals.get(name, []), tree)
+            return Node(unreadable(name, call.folder, goals.get(name, ())))
+        task, needs = _task(name, defined[name], goals.get(name, []), call.tree)
         return Node(task) if options.has("--skip-deps") else Node(task, named(needs))
 
-    return FLAGS.doubting(unfold(named(list(goals)), define), options)
+    return unfold(named(goals), define)
 
 
 def listed(folder: str, tree: Tree) -> list[Listed]:

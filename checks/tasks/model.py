@@ -1,4 +1,10 @@
+"""The values that the readers of task runners take and give."""
+
 from typing import NamedTuple
+
+from checks.options import Options
+from checks.shell.words import Environment
+from checks.tree import Tree
 
 
 class Task(NamedTuple):
@@ -15,6 +21,20 @@ class Task(NamedTuple):
     hides_output: bool = False  # the runner may hold back or reorder what it prints
     narrowed_by: tuple[str, ...] = ()  # the runner's options that leave a part of it out, as typed
     in_doubt: tuple[str, ...] = ()  # and those that we do not know
+
+
+class Invocation(NamedTuple):
+    """A task runner, as a line calls it."""
+
+    program: str
+    verbs: list[str]  # such as `run`
+    options: Options
+    folder: str  # where it works
+    environment: Environment
+    tree: Tree
+
+
+Tasks = tuple[Task, ...]
 
 
 class Listed(NamedTuple):

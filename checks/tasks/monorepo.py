@@ -1,18 +1,14 @@
 """turbo and lerna, which run one script in many packages."""
 
-import re
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-from checks import documents
-from checks.options import Options
-from checks.paths import resolve
+from checks.shell.words import expand_braces
 from checks.tasks import workspaces
 from checks.tasks.definitions import strings, table, unreadable
 from checks.tasks.flags import Flags
-from checks.tasks.model import Task
+from checks.tasks.model import Invocation, Tasks
 from checks.tasks.package_json import nearest_package, script_tasks
-from checks.tree import Tree, lookup
+from checks.tree import lookup
 
 FLAGS = {
     "turbo": Flags(
@@ -23,13 +19,14 @@ FLAGS = {
             --preflight --profile --remote-cache-read-only --remote-only --single-package --skip-infer --summarize
         """,
         values="""
-            -F --api --cache --cache-dir --cache-workers --concurrency --cwd --env-mode --experimental-otel-endpoint
+            -F --api --cache --cache-dir --cache-workers --concurrency --env-mode --experimental-otel-endpoint
             --experimental-otel-header --experimental-otel-interval-ms --experimental-otel-protocol
             --experimental-otel-resource --experimental-otel-timeout-ms --filter --global-deps --heap --log-order
             --log-prefix --login --output-logs --remote-cache-timeout --root-turbo-json --scope --team --token --trace
             --ui --verbosity
         """,
         runs_nothing="--dry --dry-run --graph",
+        chdir="--cwd",
     ),
     "lerna": Flags(
         switches="""
@@ -46,32 +43,31 @@ OWN_COMMANDS = frozenset("daemon gen generate g graph init link list login ls pr
 ROOT_PACKAGE = "//"
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    flags = FLAGS[argv[0]]
-    options = flags.parse(argv[1:])
-    if flags.run_nothing(options) or OWN_COMMANDS.intersection(options.words[:1]):
+def expand(call: Invocation) -> Tasks:
+    words, arguments = call.options[1:]
+    if OWN_COMMANDS.intersection(words[:1]):
         return ()
-    folder = resolve(folder, options.last("--cwd", "."))
-    requests = [word for word in options.words if word != "run"]
-    root = workspaces.workspace_root(folder, tree)
-    if root is None or "watch" in options.words[:1]:
+    requests = [word for word in words if word != "run"]
+    root = workspaces.workspace_root(call.folder, call.tree)
+    if root is None or "watch" in words[:1]:
         names = ["watch"] if root else [request.rpartition("#")[2] for request in requests]
-        return tuple(unreadable(name, folder, options.rest) for name in names)
-    if argv[0] == "turbo":
-        scripts = _turbo_scripts(requests, options, folder, root, tree)
+        return tuple(unreadable(name, call.folder, arguments) for name in names)
+    if call.program == "turbo":
+        scripts = _turbo_scripts(requests, call, root)
     else:
-        scripts = [(name, package) for name in requests[:1] for package in _lerna_packages(options, root, tree)]
-    found = (script_tasks(name, package, options.rest, tree) for name, package in dict.fromkeys(scripts))
-    return flags.doubting((task for tasks in found for task in tasks), options)
+        scripts = [(name, package) for name in requests[:1] for package in _lerna_packages(call, root)]
+    found = (script_tasks(name, package, arguments, call.tree) for name, package in dict.fromkeys(scripts))
+    return tuple(task for tasks in found for task in tasks)
 
 
-def _turbo_scripts(requests: list[str], options: Options, folder: str, root: str, tree: Tree) -> list[tuple[str, str]]:
+def _turbo_scripts(requests: list[str], call: Invocation, root: str) -> list[tuple[str, str]]:
     """Each with its package. A request is `test`, or `web#test` for that of one package."""
-    settings = table(documents.parse("turbo.json", tree.text(f"{root}/turbo.json")))
+    options, tree = call.options, call.tree
+    settings = tree.json(f"{root}/turbo.json")
     defined = table(settings.get("tasks") or settings.get("pipeline"))
     members = workspaces.members(root, tree)
     filters = options.values("-F --filter --scope")
-    here = root if options.has("--cwd") else nearest_package(folder, tree)
+    here = root if options.has("--cwd") else nearest_package(call.folder, tree)
     scripts = []
     for request in requests:
         package, _, name = request.rpartition("#")
@@ -79,7 +75,7 @@ def _turbo_scripts(requests: list[str], options: Options, folder: str, root: str
         if options.has("--single-package") or (here != root and not selectors):
             packages = [here]
         else:
-            packages = workspaces.select(selectors, members, folder, tree)
+            packages = workspaces.select(selectors, members, call.folder, tree)
             if f"{ROOT_PACKAGE}#{name}" in defined and (not selectors or ROOT_PACKAGE in selectors):
                 packages.append(root)
         names = [name] if options.has("--only") else _with_what_it_needs(name, defined)
@@ -96,22 +92,13 @@ def _with_what_it_needs(name: str, defined: dict[str, Any]) -> list[str]:
     return needed[::-1]
 
 
-def _lerna_packages(options: Options, root: str, tree: Tree) -> list[str]:
-    members = workspaces.members(root, tree)
-    scopes = [name for glob in options.values("--scope") for name in _alternatives(glob)]
-    ignored = [f"!{name}" for glob in options.values("--ignore") for name in _alternatives(glob)]
-    chosen = workspaces.select([*scopes, *ignored], members, root, tree)
-    if options.has("--no-private"):
-        chosen = [package for package in chosen if not workspaces.manifest(package, tree).get("private")]
+def _lerna_packages(call: Invocation, root: str) -> list[str]:
+    options, tree = call.options, call.tree
     dependents = "..." if options.has("--include-dependents") else ""
     dependencies = "..." if options.has("--include-dependencies") else ""
-    if not chosen or not (dependents or dependencies):
-        return chosen
-    widened = [dependents + workspaces.package_name(package, tree) + dependencies for package in chosen]
-    return workspaces.select(widened, members, root, tree)
-
-
-def _alternatives(glob: str) -> list[str]:
-    """Those of `@shop/{cart,tax}`."""
-    braces = re.fullmatch(r"([^{}]*)\{([^{}]*)\}([^{}]*)", glob)
-    return [braces[1] + choice + braces[3] for choice in braces[2].split(",")] if braces else [glob]
+    selectors = [dependents + name + dependencies for glob in options.values("--scope") for name in expand_braces(glob)]
+    selectors += [f"!{name}" for glob in options.values("--ignore") for name in expand_braces(glob)]
+    chosen = workspaces.select(selectors, workspaces.members(root, tree), root, tree)
+    if options.has("--no-private"):
+        return [package for package in chosen if not workspaces.manifest(package, tree).get("private")]
+    return chosen

@@ -8,14 +8,10 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from checks.documents import parse_python
-from checks.options import Options
-from checks.paths import resolve
-from checks.tasks.definitions import nearest_file, unreadable
+from checks.tasks.definitions import find_file, unreadable
 from checks.tasks.flags import Flags
-from checks.tasks.model import Task
-from checks.tree import Tree
+from checks.tasks.model import Invocation, Task, Tasks
 
-_SESSIONS = "-s -e --session --sessions"
 FLAGS = Flags(
     switches="""
         -N -r -R -ts -v -x --add-timestamp --allow-parallel --error-on-external-run --error-on-missing-interpreters
@@ -24,38 +20,34 @@ FLAGS = Flags(
     """,
     values="""
         -db -f -fb -j -k --default-venv-backend --download-python --envdir --force-venv-backend --keywords --noxfile
-        --parallel --report --reuse-venv --script-mode --script-venv-backend
+        --parallel --report --reuse-venv --script-mode --script-venv-backend --NOXSESSION
     """,
     lists="""
         -e -p -P -s -t --extra-python --extra-pythons --force-python --force-pythons --python --pythons --session
         --sessions --tags
     """,
     runs_nothing="-l --install-only --list --list-sessions --usage",
-    variables={"NOXSESSION": "--sessions"},
+    variables={"NOXSESSION": "--NOXSESSION"},
 )
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    options = FLAGS.parse(argv[1:])
-    if not options.has(_SESSIONS):
-        options = options.or_else(FLAGS.parse(FLAGS.from_variables(environment)))
-    if FLAGS.run_nothing(options):
-        return ()
-    named = options.last("-f --noxfile")
-    path = resolve(folder, named) if named else nearest_file(folder, ["noxfile.py"], tree)
-    body, sessions = _parse(tree.text(path))
-    wanted = _named(options)
-    if options.has("-k --keywords -t --tags"):
-        wanted = [name for name in wanted or sessions if _is_picked(name, sessions.get(name), options)]
-    else:
-        wanted = wanted or _defaults(body) or list(sessions) or ["test"]
+def expand(call: Invocation) -> Tasks:
+    options = call.options
+    if picked := options.values("-k --keywords -t --tags"):  # what these pick counts by their own words
+        return tuple(unreadable(name, call.folder, options.rest) for name in picked)
+    path = find_file(call, "-f --noxfile", ["noxfile.py"])
+    body, sessions = _parse(call.tree.text(path))
+    named = options.values("-s -e --session --sessions") or options.values("--NOXSESSION")
+    # The variable has commas between names, and a name may have them between its parameters.
+    wanted = [name.rstrip("0123456789.-") for value in named for name in re.sub(r"\([^()]*\)", "", value).split(",")]
     tasks = []
-    for name in wanted:
-        if lines := _lines(sessions.get(name.replace("-", "_")), options.rest):
+    for name in wanted or _defaults(body) or list(sessions) or ["test"]:
+        session = sessions.get(name.replace("-", "_"))
+        if session and (lines := _lines(session, options.rest)):
             tasks.append(Task(name, posixpath.dirname(path), lines, source=path, arguments=options.rest))
         else:
-            tasks.append(unreadable(name, folder, options.rest))
-    return FLAGS.doubting(tasks, options)
+            tasks.append(unreadable(name, call.folder, options.rest))
+    return tuple(tasks)
 
 
 @functools.lru_cache(maxsize=4)  # CI may call nox twenty times, at 8 ms each
@@ -66,34 +58,15 @@ def _parse(text: str) -> tuple[list[ast.stmt], dict[str, ast.FunctionDef]]:
     return body, {node.name: node for node in functions if "session" in "".join(map(ast.unparse, node.decorator_list))}
 
 
-def _named(options: Options) -> list[str]:
-    """NOXSESSION has commas between names, and a name may have them between its parameters."""
-    values = (re.sub(r"\([^()]*\)", "", value) for value in options.values(_SESSIONS))
-    return [name.rstrip("0123456789.-") for value in values for name in value.split(",")]
-
-
-def _is_picked(name: str, session: ast.FunctionDef | None, options: Options) -> bool:
-    """Of an expression, only `a or b` and `not a and not b` are told apart."""
-    calls = (decorator for decorator in session.decorator_list if isinstance(decorator, ast.Call)) if session else ()
-    listed = (keyword.value for call in calls for keyword in call.keywords if keyword.arg == "tags")
-    tags = [str(node.value) for item in listed for node in ast.walk(item) if isinstance(node, ast.Constant)]
-    if options.has("-t --tags") and set(tags).isdisjoint(options.values("-t --tags")):
-        return False
-    terms = re.findall(r"(not +)?(?!(?:and|or|not)\b)\b([\w.-]+)", options.last("-k --keywords"))
-    wanted = [word in " ".join([name, *tags]) for negated, word in terms if not negated]
-    unwanted = [word in " ".join([name, *tags]) for negated, word in terms if negated]
-    return (not wanted or any(wanted)) and not any(unwanted)
-
-
 def _defaults(body: list[ast.stmt]) -> list[str]:
     settings = (n for n in body if isinstance(n, ast.Assign) and ast.unparse(n.targets[0]).endswith("options.sessions"))
     return [str(node.value) for setting in settings for node in ast.walk(setting) if isinstance(node, ast.Constant)]
 
 
-def _lines(session: ast.FunctionDef | None, arguments: Sequence[str]) -> tuple[str, ...]:
-    calls = [node for node in ast.walk(session) if isinstance(node, ast.Call)] if session else []
+def _lines(session: ast.FunctionDef, arguments: Sequence[str]) -> tuple[str, ...]:
+    calls = [node for node in ast.walk(session) if isinstance(node, ast.Call)]
     runs = [call for call in calls if isinstance(call.func, ast.Attribute) and call.func.attr == "run"]
-    lists = _lists_in(session) if session else {}
+    lists = _lists_in(session)
     return tuple(" ".join(_word(node, arguments, lists) for node in call.args) for call in runs)
 
 

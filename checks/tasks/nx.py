@@ -3,14 +3,15 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from checks.options import Options, in_camel_case, parse
+from checks.options import Options, in_camel_case
 from checks.paths import relative, resolve
 from checks.tasks import workspaces
 from checks.tasks.definitions import nearest_file, string, unreadable, with_arguments
-from checks.tasks.model import Task
+from checks.tasks.flags import Flags
+from checks.tasks.model import Invocation, Task, Tasks
 from checks.tasks.package_json import script_tasks
 from checks.tree import Tree, lookup
 
@@ -19,13 +20,14 @@ SWITCHES = "--all --cloud --no-cloud --nxBail --skipNxCache --skipRemoteCache --
 VALUED = "-c --base --configuration --head --outputStyle --project"
 OPTIONAL = "--maxParallel --parallel --tui"
 LISTS = "-p -t --exclude --files --projects --target --targets"
+FLAGS = Flags("*", VALUED, OPTIONAL, LISTS, runs_nothing="--graph", respell=lambda args: map(in_camel_case, args))
 IN_MANY = ("run-many", "affected")
 OWN_COMMANDS = frozenset("add daemon g generate graph init list migrate release report reset show sync watch".split())
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    options = parse(list(map(in_camel_case, argv[1:])), VALUED, optional=OPTIONAL, lists=LISTS)
-    if not options.words or options.words[0] in OWN_COMMANDS or options.has("--graph -h --help --version"):
+def expand(call: Invocation) -> Tasks:
+    options, folder, tree = call.options, call.folder, call.tree
+    if not options.words or options.words[0] in OWN_COMMANDS:
         return ()
     targets, patterns, operands = _read_request(options)
     flags = options.without(f"{SWITCHES} {VALUED} {OPTIONAL} {LISTS}").flags
@@ -74,7 +76,7 @@ def _find_projects(patterns: Sequence[str], root: str, tree: Tree) -> list[str]:
     return found
 
 
-def _find_tasks(target: str, project: str, root: str, arguments: Sequence[str], tree: Tree) -> tuple[Task, ...]:
+def _find_tasks(target: str, project: str, root: str, arguments: Sequence[str], tree: Tree) -> Tasks:
     settings = lookup(tree.json(f"{project}/project.json"), "targets", target)
     if command := string(lookup(settings, "command") or lookup(settings, "options", "command")):
         folder = resolve(root, string(lookup(settings, "options", "cwd")).replace("{projectRoot}", project) or ".")

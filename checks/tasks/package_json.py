@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Sequence
 
 from checks.tasks.definitions import nearest_file, table, with_arguments
-from checks.tasks.model import Task
+from checks.tasks.model import Task, Tasks
 from checks.tasks.workspaces import manifest
 from checks.tree import Tree
 
@@ -19,16 +19,14 @@ def scripts(package: str, tree: Tree) -> dict[str, str]:
     return {name: line for name, line in defined.items() if isinstance(line, str)}
 
 
-def script_tasks(
-    name: str, package: str, arguments: Sequence[str], tree: Tree, *, pre_and_post: bool = True
-) -> tuple[Task, ...]:
+def script_tasks(name: str, package: str, arguments: Sequence[str], tree: Tree, *, pre_and_post: bool = True) -> Tasks:
     """The script between its `pre` and `post` scripts; nothing if the package lacks it."""
     defined = scripts(package, tree)
     if name not in defined:
         return ()
     source = posixpath.join(package, "package.json")
 
-    def hook(prefix: str) -> tuple[Task, ...]:
+    def hook(prefix: str) -> Tasks:
         if not pre_and_post or prefix + name not in defined:
             return ()
         return (Task(prefix + name, package, (defined[prefix + name],), source=source),)

@@ -1,26 +1,30 @@
 """Package scripts, as npm, pnpm, yarn and bun run them."""
 
-import posixpath
 import shlex
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from checks.options import Options
 from checks.paths import is_within, resolve
 from checks.tasks import workspaces
-from checks.tasks.definitions import nearest_file, string, unreadable
+from checks.tasks.definitions import command_task, nearest_file, string, unreadable
 from checks.tasks.flags import Flags
-from checks.tasks.model import Listed, Task
+from checks.tasks.model import Invocation, Listed, Tasks
 from checks.tasks.package_json import nearest_package, script_tasks, scripts
 from checks.tree import Tree
 
 FOLDER_FLAGS = "--prefix -C --dir --cwd"
+VERBS = "run|run-script|exec"
+NPM_VERBS = ("run", "run-script", "rum", "urn", "exec", "x")
+VERB_OF = {"exec": "exec", "x": "exec", "foreach": ""}  # any other is `run`
+SHORTCUTS = {"npm": ("test", "t", "tst", "it", "cit", "start"), "pnpm": ("t", "tst", "it")}
+YARN_WORDS = {"workspaces": "--workspaces", "workspace": "--include"}  # these have the effect of a flag
 # To npm and bun, any other flag is a setting of their own, which never reaches the script.
 FLAGS = {
     "npm": Flags(
         switches="*",
         values="-C -w --cache --loglevel --prefix --registry --script-shell --userconfig --workspace",
         variables={"npm_config_workspace": "--workspace", "npm_config_ignore_scripts": "--ignore-scripts"},
+        chdir=FOLDER_FLAGS,
+        respell=lambda args: ("--workspaces" if arg == "-ws" else arg for arg in args),
     ),
     "pnpm": Flags(
         switches="""
@@ -36,6 +40,8 @@ FLAGS = {
         """,
         runs_nothing="--dry-run",
         narrows="--resume-from --workspace-packages",
+        chdir=FOLDER_FLAGS,
+        verbs=VERBS,
     ),
     "yarn": Flags(
         switches="""
@@ -53,6 +59,9 @@ FLAGS = {
         """,
         runs_nothing="-n --dry-run",
         narrows="--no-private",
+        chdir=FOLDER_FLAGS,
+        verbs=f"{VERBS}|foreach",
+        respell=lambda args: (YARN_WORDS.get(arg, arg) for arg in args),
     ),
     "bun": Flags(
         switches="*",
@@ -61,11 +70,10 @@ FLAGS = {
             --tsconfig-override
         """,
         narrows="--hot --watch",
+        chdir=FOLDER_FLAGS,
+        verbs=VERBS,
     ),
 }
-RUN = frozenset({"run", "run-script", "rum", "urn"})
-NPM_SHORTCUTS = {"t": "test", "tst": "test", "test": "test", "it": "test", "cit": "test", "start": "start"}
-PNPM_SHORTCUTS = {"t": "test", "tst": "test", "it": "test"}
 
 # Commands of the manager's own, which a script of the same name does not replace.
 _SHARED = "add audit create help i info init install link outdated pack patch publish remove unlink why"
@@ -83,94 +91,52 @@ PROGRAMS = frozenset(
 )
 
 
-class Request(NamedTuple):
-    options: Options  # the manager's own
-    words: tuple[str, ...]  # the script and its arguments
-    verb: str = ""  # `run`, `exec`, or nothing
-
-
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    manager, flags = argv[0], FLAGS[argv[0]]
-    args = [*flags.from_variables(environment), *argv[1:]]
-    request = _npm_request(args) if manager == "npm" else _request(manager, args)
-    if request is None:
-        return None
-    if not request.words or flags.run_nothing(request.options):
-        return ()
-    tasks = _requested(manager, request, folder, tree)
-    return tasks and flags.doubting(tasks, request.options)
-
-
-def _requested(manager: str, request: Request, folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    if manager == "yarn" and request.options.has("-T --top-level"):
-        folder = workspaces.workspace_root(folder, tree) or folder
-    folder = resolve(folder, request.options.last(FOLDER_FLAGS, "."))
-    packages = _packages(manager, request.options, folder, tree)
-    if request.verb == "exec":
-        if packages is None and not request.options.has(FOLDER_FLAGS):
+def expand(call: Invocation) -> Tasks | None:
+    verb, words = _read_request(call)
+    if not words:
+        return () if verb else None
+    if call.program == "yarn" and call.options.has("-T --top-level"):
+        call = call._replace(folder=workspaces.workspace_root(call.folder, call.tree) or call.folder)
+    packages = _packages(call)
+    if verb == "exec":
+        if packages is None and not call.options.has(FOLDER_FLAGS):
             return None
-        return tuple(_program(request.words, package) for package in packages or [folder])
-    if packages is None:
-        return _in_package(manager, request, folder, tree)
-    if not packages and not workspaces.workspace_root(folder, tree):
-        return _in_package(manager, request, folder, tree) if not tree.names(folder) else ()
-    if len(packages) == 1 and manager == "yarn":
-        return _in_package(manager, request, packages[0], tree)
-    return tuple(task for package in packages for task in _script(manager, request, package, tree))
+        return tuple(command_task(words, package) for package in packages or [call.folder])
+    if packages is None or not (packages or call.tree.names(call.folder)):
+        return _in_package(call, verb, words)
+    if len(packages) == 1 and call.program == "yarn":
+        return _in_package(call._replace(folder=packages[0]), verb, words)
+    return tuple(task for package in packages for task in _script(call, words, package))
+
+
+def _read_request(call: Invocation) -> tuple[str, list[str]]:
+    """Return `run`, `exec` or nothing, and the script with its arguments. A command of the manager's own has none."""
+    verbs = call.verbs
+    words = [*call.options.words, *call.options.rest]
+    if call.program == "npm" and words and words[0] in NPM_VERBS:  # it keeps every flag before `--` for itself
+        verbs = [words.pop(0)]
+    verb = VERB_OF.get(verbs[-1], "run") if verbs else ""
+    if words[1:2] == ["--"] and verb != "exec":
+        del words[1]
+    if verb or not words:
+        return verb, words
+    if words[0] in SHORTCUTS.get(call.program, ()):
+        return "run", ["start" if words[0] == "start" else "test", *words[1:]]
+    return "", [] if call.program == "npm" or words[0] in BUILT_IN[call.program].split() else words
 
 
 def listed(folder: str, tree: Tree) -> list[Listed]:
     manager = workspaces.package_manager(folder, tree)
-    source = posixpath.join(folder, "package.json")
-    return [Listed(name, _typed(manager, name), source) for name in scripts(folder, tree)]
+    tasks = []
+    for name in scripts(folder, tree):
+        words = [manager, name] if name == "test" and manager != "bun" else [manager, "run", name]
+        tasks.append(Listed(name, shlex.join(words), f"{folder}/package.json"))
+    return tasks
 
 
-def _typed(manager: str, name: str) -> str:
-    return shlex.join([manager, name] if name == "test" and manager != "bun" else [manager, "run", name])
-
-
-def _npm_request(args: Sequence[str]) -> Request | None:
-    """npm keeps every flag before `--` for itself."""
-    options = FLAGS["npm"].parse(["--workspaces" if arg == "-ws" else arg for arg in args])
-    verb, *words = (*options.words, *options.rest) or [""]
-    if verb in NPM_SHORTCUTS:
-        return Request(options, (NPM_SHORTCUTS[verb], *words), "run")
-    if verb in RUN or verb in ("exec", "x"):
-        return Request(options, tuple(words), "run" if verb in RUN else "exec")
-    return None
-
-
-def _request(manager: str, args: Sequence[str]) -> Request | None:
-    """The other managers pass on whatever follows the script's name."""
-    flags: list[tuple[str, str]] = []
-    verb = ""
-    while True:
-        options = FLAGS[manager].parse(args, words=1)
-        flags += options.flags
-        word, args = "".join(options.words), options.rest
-        if verb or not word:
-            break
-        if word in RUN or word == "exec":
-            verb = "run" if word in RUN else word
-        elif manager == "yarn" and word == "workspace" and args:
-            flags.append(("--include", args[0]))
-            args = args[1:]
-        elif manager == "yarn" and word == "workspaces" and args[:1] in (("run",), ("foreach",)):
-            flags.append(("--workspaces", ""))
-            args = args[1:]
-        else:
-            break
-    if not verb and (not word or word in BUILT_IN[manager].split()):
-        return None
-    if not verb and manager == "pnpm":
-        word = PNPM_SHORTCUTS.get(word, word)
-    if args[:1] == ("--",) and verb != "exec":
-        args = args[1:]
-    return Request(Options(tuple(flags), (), ()), (word, *args) if word else tuple(args), verb)
-
-
-def _packages(manager: str, options: Options, folder: str, tree: Tree) -> list[str] | None:
-    """The packages that flags pick, or None if there are no such flags."""
+def _packages(call: Invocation) -> list[str] | None:
+    """Return the packages that flags pick, or None if there are no such flags."""
+    manager, _, options, folder, _, tree = call
     selectors = options.values("-F --filter --filter-prod --include --from")
     selectors += [f"!{name}" for name in options.values("--exclude")]
     names = options.values("-w --workspace") if manager == "npm" else []
@@ -195,23 +161,22 @@ def _npm_picks(names: Sequence[str], member: str, folder: str, tree: Tree) -> bo
     )
 
 
-def _in_package(manager: str, request: Request, folder: str, tree: Tree) -> tuple[Task, ...] | None:
-    package = nearest_package(folder, tree)
-    name, *arguments = request.words
-    if tasks := _script(manager, request, package, tree):
+def _in_package(call: Invocation, verb: str, words: list[str]) -> Tasks | None:
+    package = nearest_package(call.folder, call.tree)
+    name, *arguments = words
+    if tasks := _script(call, words, package):
         return tasks
-    if manager == "bun" and ("/" in name or "." in name):
+    if call.program == "bun" and ("/" in name or "." in name):
         return None
-    may_be_program = manager in ("yarn", "bun") or (manager == "pnpm" and not request.verb)
-    if not workspaces.manifest(package, tree) and not (may_be_program and name in PROGRAMS):
+    may_be_program = call.program in ("yarn", "bun") or not verb
+    if not workspaces.manifest(package, call.tree) and not (may_be_program and name in PROGRAMS):
         return (unreadable(name, package, arguments),)
-    return (_program(request.words, folder),) if may_be_program and name != "test" else ()
+    return (command_task(words, call.folder),) if may_be_program and name != "test" else ()
 
 
-def _script(manager: str, request: Request, package: str, tree: Tree) -> tuple[Task, ...]:
-    name, *arguments = request.words
-    hooks = not request.options.has("--ignore-scripts") and not (manager == "yarn" and _berry(package, tree))
-    return script_tasks(name, package, arguments, tree, pre_and_post=hooks)
+def _script(call: Invocation, words: list[str], package: str) -> Tasks:
+    skips_hooks = call.options.has("--ignore-scripts") or (call.program == "yarn" and _berry(package, call.tree))
+    return script_tasks(words[0], package, words[1:], call.tree, pre_and_post=not skips_hooks)
 
 
 def _berry(package: str, tree: Tree) -> bool:
@@ -221,7 +186,3 @@ def _berry(package: str, tree: Tree) -> bool:
     if declared.startswith("yarn@"):
         return not declared.startswith("yarn@1.")
     return bool(nearest_file(package, [".yarnrc.yml"], tree))
-
-
-def _program(words: Sequence[str], folder: str) -> Task:
-    return Task("", folder, (shlex.join(words),))

@@ -2,14 +2,11 @@
 
 import posixpath
 import shlex
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-from checks.paths import resolve
-from checks.tasks.definitions import entries, nearest_file, string, strings, table
+from checks.tasks.definitions import entries, find_file, string, strings, table
 from checks.tasks.flags import Flags
-from checks.tasks.model import Task
-from checks.tree import Tree
+from checks.tasks.model import Invocation, Task, Tasks
 
 # A published hook is defined in its own repository. Most are named after their program; these are not.
 ENTRIES = {
@@ -32,34 +29,35 @@ FLAGS = Flags(
         --show-diff-on-failure --verbose
     """,
     values="""
-        -c -C -d -o -s --cd --checkout-type --color --commit-msg-filename --commit-object-name --config --directory
+        -c -d -o -s --checkout-type --color --commit-msg-filename --commit-object-name --config --directory
         --files0-from --from-ref --glob --group --hide-status --hook-stage --is-squash-merge --local-branch --log-file
         --no-group --origin --pre-rebase-branch --pre-rebase-upstream --prepare-commit-message-source --remote-branch
         --remote-name --remote-url --require-group --rewrite-command --skip --source --stage --to-ref
     """,
     lists="--files",
+    chdir="-C --cd",
     runs_nothing="-V --dry-run",
     narrows="--files0-from --glob --group --no-group --require-group",
     variables={"SKIP": "--skip", "PREK_SKIP": "--skip"},
 )
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    options = FLAGS.parse([*FLAGS.from_variables(environment), *argv[1:]])
-    if options.words[:1] not in ((), ("run",)) or FLAGS.run_nothing(options):
+def expand(call: Invocation) -> Tasks:
+    options = call.options
+    if options.words[:1] not in ((), ("run",)):
         return ()
-    folder, named = resolve(folder, options.last("-C --cd", ".")), options.last("-c --config")
-    path = resolve(folder, named) if named else nearest_file(folder, [".pre-commit-config.yaml"], tree)
+    path = find_file(call, "-c --config", [".pre-commit-config.yaml"])
     if not path:
-        return (Task("lint", folder, None),)
+        return (Task("lint", call.folder, None),)
+    folder = call.folder if options.has("-c --config") else posixpath.dirname(path)
     stage = options.last("--hook-stage --stage", "pre-commit").removeprefix("pre-")
-    document = tree.yaml(path)
+    document = call.tree.yaml(path)
     hooks = [table(hook) for repo in entries(document.get("repos")) for hook in entries(table(repo).get("hooks"))]
     wanted, skipped = set(options.words[1:]), set(options.items("--skip"))
-    tasks = (
+    return tuple(
         Task(
             string(hook.get("id")),
-            folder if named else posixpath.dirname(path),
+            folder,
             (_line(hook, options.values("--files -d --directory")),),
             source=path,
             title=string(hook.get("name")) or string(hook.get("id")),
@@ -69,7 +67,6 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
         if skipped.isdisjoint(_names(hook)) and (not wanted or wanted & _names(hook))
         if stage in " ".join(strings(hook.get("stages") or document.get("default_stages")) or [stage])
     )
-    return FLAGS.doubting(tasks, options)
 
 
 def _names(hook: dict[str, Any]) -> set[str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from checks.options import parse
 from checks.paths import is_within, resolve
 from checks.tasks.definitions import shell_settings, unreadable
-from checks.tasks.model import Task
+from checks.tasks.model import Task, Tasks
 from checks.tasks.names import step_of_task
 from checks.tree import Tree
 
@@ -18,7 +18,7 @@ STAND_INS = (
 )
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree) -> tuple[Task, ...] | None:
+def expand(argv: Sequence[str], folder: str, tree: Tree) -> Tasks | None:
     shell: Sequence[str] = ()
     if posixpath.basename(argv[0]) in SHELLS:
         options = parse(argv[1:], "-o", words=1)

@@ -3,21 +3,20 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Mapping, Sequence
 
 from checks.paths import resolve
 from checks.tasks.definitions import (
     entries,
     file_in,
+    find_file,
     ignoring_failure,
-    nearest_file,
     string,
     table,
     unreadable,
 )
 from checks.tasks.flags import Flags
 from checks.tasks.graph import Node, unfold
-from checks.tasks.model import Listed, Task
+from checks.tasks.model import Invocation, Listed, Task, Tasks
 from checks.tree import Tree, lookup
 
 FILES = ("Taskfile.yml", "Taskfile.yaml", "taskfile.yml")
@@ -27,29 +26,26 @@ FLAGS = Flags(
         --json --nested --no-status --output-group-error-only --parallel --silent --verbose --yes
     """,
     values="""
-        -C -d -I -o -t --concurrency --dir --interval --output --output-group-begin --output-group-end --sort --taskfile
+        -C -I -o -t --concurrency --interval --output --output-group-begin --output-group-end --sort --taskfile
     """,
     runs_nothing="-a -i -l -n -w --completion --dry --experiments --init --list --list-all --status --summary --watch",
+    chdir="-d --dir",
     narrows="-g --global",
     variables={"TASK_DRY": "--dry"},
 )
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    options = FLAGS.parse([*FLAGS.from_variables(environment), *argv[1:]])
-    if FLAGS.run_nothing(options):
-        return ()
-    folder = resolve(folder, options.last("-d --dir", "."))
-    named = options.last("-t --taskfile")
-    path = resolve(folder, named) if named else nearest_file(folder, FILES, tree)
-    document = tree.yaml(path)
-    given = {name: value for name, equals, value in (word.partition("=") for word in options.words) if equals}
-    shared = {**environment, **table(document.get("vars")), **given, "CLI_ARGS": shlex.join(options.rest)}
+def expand(call: Invocation) -> Tasks:
+    options = call.options
+    path = find_file(call, "-t --taskfile", FILES)
+    document = call.tree.yaml(path)
+    given = dict(word.split("=", 1) for word in options.words if "=" in word)
+    shared = {**call.environment, **table(document.get("vars")), **given, "CLI_ARGS": shlex.join(options.rest)}
 
-    def define(name: str) -> Node[str]:
+    def define(name: str) -> Node:
         entry = lookup(document, "tasks", name)
         if entry is None:
-            return Node(unreadable(name, folder, options.rest))
+            return Node(unreadable(name, call.folder, options.rest))
         values = shared | table(lookup(entry, "vars"))
         steps = entries(entry.get("cmds", entry.get("cmd")) if isinstance(entry, dict) else entry)
         lines = tuple(_filled(line, values) for step in steps if (line := _line(step)))
@@ -58,7 +54,7 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[st
         return Node(Task(name, inside, lines, source=path, arguments=options.rest), needs)
 
     goals = [word for word in options.words if "=" not in word] or ["default"]
-    return FLAGS.doubting(unfold(goals, define), options)
+    return unfold(goals, define)
 
 
 def listed(folder: str, tree: Tree) -> list[Listed]:

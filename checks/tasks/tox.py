@@ -1,15 +1,16 @@
 """tox."""
 
-import itertools
 import posixpath
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from checks import documents
 from checks.options import Options
 from checks.paths import resolve
+from checks.shell.patterns import is_found
+from checks.shell.words import expand_braces
 from checks.tasks.definitions import (
     entries,
     ignoring_failure,
@@ -20,10 +21,9 @@ from checks.tasks.definitions import (
     unreadable,
 )
 from checks.tasks.flags import Flags
-from checks.tasks.model import Task
-from checks.tree import Tree, lookup
+from checks.tasks.model import Invocation, Task, Tasks
+from checks.tree import lookup
 
-MAX_ENVIRONMENTS = 100  # of one name
 FILES = ("tox.ini", "tox.toml", "pyproject.toml")
 FLAGS = Flags(
     switches="""
@@ -32,13 +32,13 @@ FLAGS = Flags(
     """,
     values="""
         -c -e -x --colored --conf --cpus-per-worker --exit-and-dump-after --hashseed --installpkg --override
-        --result-json --root --runner --skip-env --stderr-color --workdir
+        --result-json --root --runner --skip-env --stderr-color --workdir --TOXENV
     """,
     optional="-p -s --no-provision --parallel --skip-missing-interpreters",
     lists="-f -m --discover",
     runs_nothing="-a -b -l -n --notest --pkg-only --sdistonly --showconfig",
     narrows="-x=*commands* -x=*ignore_* --override=*commands* --override=*ignore_*",
-    variables={"TOXENV": "-e", "TOX_SKIP_ENV": "--skip-env", "TOX_OVERRIDE": "--override"},
+    variables={"TOXENV": "--TOXENV", "TOX_SKIP_ENV": "--skip-env", "TOX_OVERRIDE": "--override"},
 )
 _ONLY_SHOW = frozenset({"list", "l", "config", "c", "depends", "de", "devenv", "d", "quickstart", "q", "schema"})
 _A_PYTHON = r"(?:py|pypy)?[\d.]*t?(?:-.*)?"
@@ -47,44 +47,36 @@ _A_PYTHON = r"(?:py|pypy)?[\d.]*t?(?:-.*)?"
 class Settings(NamedTuple):
     default: list[str]  # the environments that run unless others are picked
     commands: dict[str, list[str]]  # by environment; "" is the base of all
-    labels: dict[str, list[str]]  # the environments that have each
 
 
-def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str]) -> tuple[Task, ...] | None:
-    options = FLAGS.parse(argv[1:]).or_else(FLAGS.parse(FLAGS.from_variables(environment)))
-    if FLAGS.run_nothing(options) or set(options.words) & _ONLY_SHOW:
+def expand(call: Invocation) -> Tasks:
+    options, tree = call.options, call.tree
+    if _ONLY_SHOW.intersection(options.words):
         return ()
-    named = resolve(folder, options.last("-c --conf", "."))
+    if labels := options.values("-m"):  # a label counts by its own name
+        return tuple(unreadable(label, call.folder, options.rest) for label in labels)
+    named = resolve(call.folder, options.last("-c --conf", "."))
     path = named if named.endswith((".ini", ".toml")) else nearest_file(named, FILES, tree)
     settings = _ini(tree.text(path)) if path.endswith(".ini") else _toml(tree.toml(path))
-    folder = posixpath.dirname(path) or folder
+    folder = posixpath.dirname(path) or call.folder
     tasks: dict[object, Task] = {}
     for env in _picked(options, settings):
         name = "test" if re.fullmatch(_A_PYTHON, env) else env
-        lines = tuple(_lines(settings.commands.get(env) or settings.commands.get(""), env, options.rest))
-        task = Task(name, resolve(folder, "."), lines, source=path, arguments=options.rest)
-        tasks.setdefault(lines or name, task if lines else unreadable(name, folder, options.rest))
-    return FLAGS.doubting(tasks.values(), options)
+        lines = tuple(_lines(settings.commands.get(env) or settings.commands.get("", []), env, options.rest))
+        tasks.setdefault(lines or name, Task(name, folder, lines or None, source=path, arguments=options.rest))
+    return tuple(tasks.values())
 
 
 def _picked(options: Options, settings: Settings) -> list[str]:
     known = [env for env in dict.fromkeys([*settings.default, *settings.commands]) if env]
-    if named := options.items("-e"):
+    if named := options.items("-e") or options.items("--TOXENV"):
         picked = known if named == ["ALL"] else named
-    elif labels := options.values("-m"):
-        picked = [env for label in labels for env in settings.labels.get(label, [label])]
     elif factors := options.values("-f"):
         picked = [env for env in known if set(env.split("-")).issuperset("-".join(factors).split("-"))] or factors
     else:
         picked = settings.default or ["py"]
-    return [env for env in picked if not _is_skipped(env, options.last("--skip-env"))]
-
-
-def _is_skipped(env: str, pattern: str) -> bool:
-    try:
-        return bool(pattern and re.match(pattern, env))
-    except re.error:
-        return True
+    skipped = options.last("--skip-env")
+    return [env for env in picked if not (skipped and is_found(skipped, env))]
 
 
 def _ini(text: str) -> Settings:
@@ -96,22 +88,14 @@ def _ini(text: str) -> Settings:
         if name.startswith("testenv") and section.get("commands")
         for env in _names(name.partition(":")[2]) or [""]
     }
-    assignments = (line.partition("=") for line in string(lookup(sections, "tox", "labels")).splitlines())
-    labels = {label.strip(): _names(envs) for label, _, envs in assignments}
-    for name, section in sections.items():
-        for label in _names(string(section.get("labels"))) if name.startswith("testenv:") else ():
-            labels.setdefault(label, []).append(name.removeprefix("testenv:"))
-    return Settings(_names(listed), commands, labels)
+    return Settings(_names(listed), commands)
 
 
 def _names(listed: str) -> list[str]:
     """`lint-{ruff,docs}` stands for both, and a choice of versions such as `py{311,312}` for its first."""
     listed = re.sub(r"\{(\w*?\d\w*)[^{}]*\}", r"\1", re.sub(r"#.*", "", listed))
-    names: list[str] = []
-    for name in re.findall(r"(?:[^\s,{]|\{[^{}]*+\})+", listed):
-        choices = [part.replace(" ", "").split(",") for part in re.split(r"[{}]", name)]
-        names += map("".join, itertools.islice(itertools.product(*choices), MAX_ENVIRONMENTS))
-    return names
+    names = re.findall(r"(?:[^\s,{]|\{[^{}]*+\})+", listed)
+    return [env.strip("{}") for name in names for env in expand_braces(name.replace(" ", ""))]
 
 
 def _toml(document: dict[str, Any]) -> Settings:
@@ -123,20 +107,16 @@ def _toml(document: dict[str, Any]) -> Settings:
         name: [" ".join(map(_word, entries(command))) for command in entries(lookup(settings, "commands"))]
         for name, settings in environments.items()
     }
-    labels = {label: strings(envs) for label, envs in table(settings.get("labels")).items()}
-    for name, environment in environments.items():
-        for label in strings(lookup(environment, "labels")):
-            labels.setdefault(label, []).append(name or "py")
-    return Settings(strings(settings.get("env_list")), commands, labels)
+    return Settings(strings(settings.get("env_list")), commands)
 
 
 def _word(word: object) -> str:
     return shlex.quote(word) if isinstance(word, str) else f"{{posargs:{shlex.join(strings(lookup(word, 'default')))}}}"
 
 
-def _lines(commands: list[str] | None, env: str, arguments: Sequence[str]) -> list[str]:
+def _lines(commands: list[str], env: str, arguments: Sequence[str]) -> list[str]:
     lines = []
-    for command in filter(None, map(str.strip, commands or ())):
+    for command in filter(None, map(str.strip, commands)):
         if factor := re.match(r"(!?)([\w,-]+): +", command):
             is_negated = factor[1] == "!"
             is_named = not set(env.split("-")).isdisjoint(re.split("[,-]", factor[2]))
