@@ -41,7 +41,7 @@ class PastHead:
     def compare(self, entry: RunEntry) -> Seen:
         return Seen(is_by_times=True)
 
-    def find_mentioned_names(self, names: Collection[str]) -> Collection[str]:
+    def find_mentioned_names(self, names: Collection[str], globs: Collection[str]) -> Collection[str]:
         return ()
 
     def find_suite_seconds(self, step: Step) -> float | None:
