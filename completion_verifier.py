@@ -8,6 +8,10 @@ def main() -> int:
     _load_our_packages()
     _put_pythonpath_last()
 
+    from verifier.short_lived import collect_seldom
+
+    collect_seldom()
+
     from verifier.cli.main import main
 
     return main()

@@ -5,6 +5,7 @@ import sys
 import zlib
 
 from hooks.faults import report
+from verifier.short_lived import collect_seldom
 
 HOOKS = os.path.dirname(__file__)
 LAUNCH_SCRIPT = f"{HOOKS}/launch.sh"
@@ -14,6 +15,7 @@ STOPS = ("Stop", "SubagentStop")
 
 def launch(event: str, data: str) -> int:
     """`data` is the folder that outlasts plugin updates; `event` is a hook's name, or "verify"."""
+    collect_seldom()
     try:
         return run_command(data) if event == "verify" else run_hook(event, data)
     except Exception as error:
