@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from checks.syntax.calls import CALLS, Call, read_chain
-from checks.syntax.expressions import FALSE, NULL, TRUE, Tokens, contains, is_constant, number_of
+from checks.syntax.expressions import FALSE, NULL, TRUE, Tokens, contains, is_constant, literals_of, number_of
 from checks.syntax.languages import JAVA
 from checks.syntax.parsing import parts_of, text_of
 
@@ -36,6 +36,15 @@ class Assertion(NamedTuple):
     def strength(self) -> int:
         return _STRENGTHS.get(self.relation, 2)
 
+    @property
+    def tokens(self) -> Tokens:
+        """Those that stand in the code. That something is true need not be spelled out."""
+        return self.subject if self.relation is Relation.TRUTH else self.subject + self.expected
+
+    @property
+    def expected_literals(self) -> Tokens:
+        return literals_of(self.tokens[len(self.subject) :])
+
 
 RAISES, LENGTH = "raises", (".", "len")
 DEFAULT_TOLERANCE = 1e-6
@@ -51,7 +60,7 @@ _MATCHERS = (
     (r"greater|above|least$|^gte?$", Relation.ABOVE),
     (r"less|below|most$|^lte?$", Relation.BELOW),
     (
-        r"exactly|elementsmatch|snapshot|(?:equals?|equalto|eql?|same(?:instance)?(?:as)?|tobe|^is|called\w*with)$",
+        r"exactly|elementsmatch|snapshot|(?:equals?|equalto|eql?|same(?:instance)?(?:as)?|tobe|^(?:error)?is|called\w*with)$",
         Relation.EQUAL,
     ),
     (r"contain|match|regex|^in$|include|startswith|endswith|prefix|suffix|subset|property|anycall", Relation.PART),
@@ -105,7 +114,14 @@ class AssertionReader(NamedTuple):
         elif operator in _OPERATORS and len(parts) == 2:
             is_negative = operator in ("!=", "!==", "is not", "not in")
             yield from self._from_operands(_OPERATORS[operator], parts, is_negated != is_negative, operator)
-        elif node.type in CALLS and (stated := self._from_predicate(read_chain(node), node, is_negated)):
+        elif re.fullmatch("<=? <=?", operator) and not is_negated:
+            yield from _state(self.read(parts[1]), Relation.ABOVE, self.read(parts[0]), False)
+            yield from _state(self.read(parts[1]), Relation.BELOW, self.read(parts[2]), False)
+        else:
+            yield from self._from_value(node, is_negated)
+
+    def _from_value(self, node: Node, is_negated: bool) -> Iterator[Assertion]:
+        if node.type in CALLS and (stated := self._from_predicate(read_chain(node), node, is_negated)):
             yield from stated
         elif node.type != "tuple" and not is_constant(_as_written(node)):
             subject = self.read(node)
@@ -122,12 +138,20 @@ class AssertionReader(NamedTuple):
         if takes_the_subject and first.arguments and re.search(_TAKES_THE_SUBJECT, first.name):
             for matcher in (matcher for matcher in matchers if not re.search(_ONLY_LEADS_ON, matcher.name)):
                 yield from self._from_matcher(matcher.name, [first.arguments[0], *matcher.arguments], True)
+        elif first.name.endswith("assertThat") and first.arguments[1:] and first.arguments[-1].type in CALLS:
+            yield from self._from_hamcrest(*first.arguments[-2:])
         elif matchers or re.search(r"\.assert_\w*(?:call|await)|\.should\.", first.name):
             yield self._from_receiver(node, chain[-1])
         elif re.search(_RAISING, first.name):
             yield from self._from_raising(first.arguments, block)
         else:
             yield from self._from_matcher(first.name, self._without_context(first.arguments), False)
+
+    def _from_hamcrest(self, subject: Node, matcher: Node) -> Iterator[Assertion]:
+        call = read_chain(matcher)[-1]
+        if call.name == "is" and call.arguments and re.match(r"equalTo|\w*[nN]ullValue", text_of(call.arguments[0])):
+            return self._from_hamcrest(subject, call.arguments[0])
+        return self._from_matcher(call.name.removesuffix("Value"), [subject, *call.arguments], True)
 
     def _without_context(self, arguments: list[Node]) -> list[Node]:
         """Go's libraries take the test first, and JUnit 4 a message."""
@@ -173,6 +197,9 @@ class AssertionReader(NamedTuple):
                 relation = Relation.ONE_OF
             else:
                 subject, expected = expected, subject
+        elif relation is Relation.PART and has_subject_first and not self._rank(subject):
+            relation = Relation.ONE_OF
+            subject, expected = expected, subject
         elif not has_subject_first and relation is not Relation.PART and self._is_reversed(subject, expected, word):
             subject, expected = expected, subject
             relation = _OPPOSITES.get(relation, relation)
@@ -263,7 +290,7 @@ class AssertionReader(NamedTuple):
 
 
 _PREDICATES = (
-    r"isinstance|isclose|allclose|(?:deep)?equals?|contains|includes|startswith|endswith|hasprefix|hassuffix"
+    r"is|isinstance|isclose|allclose|(?:deep)?equals?|contains|includes|startswith|endswith|hasprefix|hassuffix"
     r"|issubset|search|match(?:es|string)?|fullmatch|isempty|isok|iserr|issome"
 )
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from checks.syntax.assertions import Assertion, AssertionReader, Relation
+from checks.syntax.assertions import RAISES, Assertion, AssertionReader, Relation
 from checks.syntax.calls import CALLS, chain_name, read_chain
 from checks.syntax.definitions import CLOSURES
 from checks.syntax.expressions import FALSE, UNKNOWN, Tokens, read_tokens
 from checks.syntax.languages import Language
-from checks.syntax.parsing import code_holds, first_part, parts_of, text_of, walk
+from checks.syntax.parsing import code_holds, field_text, first_part, parts_of, text_of, walk
 
 MAX_HELPER_DEPTH = 3
 FAILS = Assertion(("fail",), Relation.OTHER)  # that the test does not get this far
@@ -27,6 +27,8 @@ _LAMBDAS = ("lambda_expression", "closure_expression", "anonymous_function")
 _BLOCKS = ("block", "statement_block", "statement_list")
 _LISTS = ("list", "tuple", "array", "literal_value", "array_expression", "element_value_array_initializer")
 _ROWS = (*_LISTS, "dictionary", "object", "literal_element", "tuple_expression", "struct_expression", *CALLS)
+_NAMED_ROW = r'"[^"]*+":\s*+\{'  # in a map of Go's
+_EXPECTS_AN_ERROR = r'should_panic(?:[^"]*+(".*"))?|@Test\(expected *= *([\w.]+)\.class'
 _LEAVES_THE_BLOCK = r"(?:return|continue)\b"
 _FAILING_CALL = r"(?i)(?:^|\.)fail(?:now)?$|^(?:t|tb|b)\.(?:error|fatal)f?$|^(?:panic|unreachable)$"
 _ONLY_TALKS = r"(?i)print|\blog|^console\.|warn|^(?:dbg|format)$"
@@ -65,7 +67,7 @@ def read_body(nodes: Sequence[Node], language: Language, shared: Mapping[str, No
     if test.type in CALLS:
         reader.visit_test_call(test)
     else:
-        reader.visit(test, Reach.ALWAYS)
+        reader.visit(test, Reach.SWALLOWED if body.stated else Reach.ALWAYS)  # it is expected to fail
     return body
 
 
@@ -94,10 +96,17 @@ class _BodyReader:
         self.assertions = AssertionReader(language.name, self.read)
 
     def note_annotation(self, annotation: Node) -> None:
-        if re.match(r"#\[(?:case|test_case)\b", text_of(annotation)):
+        if error := re.search(_EXPECTS_AN_ERROR, text_of(annotation)):
+            expected = error[1] or error[2] or "Exception"
+            relation = Relation.VAGUE if expected in ("Exception", "Throwable") else Relation.EQUAL
+            self._note([Assertion((RAISES,), relation, (expected,))], annotation, Reach.ALWAYS)
+        elif re.match(r"#\[(?:case|test_case)\b", text_of(annotation)):
             self.body.rows.append(self.read(annotation))
         elif tables := [node for node in walk(annotation) if node.type in _LISTS and _is_no_label(node)]:
-            self._note_rows(max(tables, key=lambda table: table.end_byte))
+            table = max(tables, key=lambda table: table.end_byte)
+            is_only_names = table.type == "tuple" and table.next_named_sibling and not table.prev_named_sibling
+            if not is_only_names:
+                self._note_rows(table)
 
     def visit_test_call(self, call: Node) -> None:
         """Pass over the title of `it("adds", …)`."""
@@ -114,7 +123,7 @@ class _BodyReader:
         if node.type in _BLOCKS:
             self._visit_block(node, reach)
         elif node.type == "assert_statement":
-            self._note(self.assertions.from_condition(parts_of(node)[0]), node, reach)
+            self._visit_assert(node, reach)
         elif node.type in ASSIGNMENTS:
             self._visit_assignment(node, reach)
         elif node.type in IFS:
@@ -127,12 +136,10 @@ class _BodyReader:
             self._visit_call(node, reach)
         elif node.type == "member_expression" and re.match(r"expect\(", text_of(node)):  # chai's `.to.be.true`
             self._note([Assertion(self.read(node), Relation.OTHER)], node, reach)
-        else:
-            self._enter(node)
-            for part in parts_of(node):
-                self.visit(part, reach)
+        elif not _never_runs(node):
+            self._visit_other(node, reach)
 
-    def _enter(self, node: Node) -> None:
+    def _visit_other(self, node: Node, reach: Reach) -> None:
         if node.type in (*self.language.functions, *CLOSURES):
             self.variables.update(dict.fromkeys(_parameter_names(node), UNKNOWN))
         elif node.type in _LOOPS:
@@ -143,6 +150,8 @@ class _BodyReader:
                 self._note_data(table)
         elif node.type == "return_statement" and parts_of(node):
             self._note_data(node)
+        for part in parts_of(node):
+            self.visit(part, reach)
 
     def _visit_block(self, block: Node, reach: Reach) -> None:
         for statement in parts_of(block):
@@ -152,6 +161,18 @@ class _BodyReader:
                 return
             if reach is Reach.ALWAYS and count == len(self.body.stated) and _may_return(statement):
                 reach = Reach.GUARDED
+
+    def _visit_assert(self, node: Node, reach: Reach) -> None:
+        """Look into a helper that only returns a condition."""
+        reader = self
+        condition = parts_of(node)[0]
+        call = read_chain(condition)[-1] if condition.type in CALLS else None
+        if call and (helper := self._find_helper(call.name)):
+            last = statements_of(helper.child_by_field_name("body") or helper)[-1]
+            if last.type == "return_statement" and not last.prev_named_sibling and parts_of(last):
+                reader = self._enter_helper(helper, call.arguments)
+                condition = parts_of(last)[0]
+        self._note(reader.assertions.from_condition(condition), node, reach)
 
     def _visit_assignment(self, node: Node, reach: Reach) -> None:
         if not (value := value_of(node)):
@@ -200,8 +221,11 @@ class _BodyReader:
             chain = read_chain(call) if call else []
             if call and re.search(r"(?i)raises|warns", chain_name(chain)):
                 self._note(self.assertions.from_call(call, chain, block), call, reach)
-            elif call and chain_name(chain).endswith("suppress") and code_holds(call, _CATCHES_FAILURES):
-                reach = Reach.SWALLOWED
+                if code_holds(call, r"\bAssertionError\b"):
+                    reach = Reach.SWALLOWED
+            elif call and chain_name(chain).endswith("suppress"):
+                if code_holds(call, _CATCHES_FAILURES):
+                    reach = Reach.SWALLOWED
             elif call:
                 self._visit_call(call, reach)
         self.visit(block, reach)
@@ -212,24 +236,21 @@ class _BodyReader:
         helper = self._find_helper(name) if len(chain) == 1 else None
         closures = [part for link in chain for part in link.arguments if part.type in (*CLOSURES, *_LAMBDAS)]
         if helper:
-            self._visit_helper(helper, chain[0].arguments, reach)
+            self._enter_helper(helper, chain[0].arguments).visit(helper.child_by_field_name("body") or helper, reach)
+            if not closures and _is_statement(node):
+                self._note_data(node)
         elif re.search(_FAILING_CALL, name):
             self._note([FAILS], node, Reach.ALWAYS)
         elif self.language.tests and re.search(self.language.tests.assertion, name):
             self._note(self.assertions.from_call(node, chain), node, reach)
         elif not closures and not re.search(_ONLY_TALKS, name) and _is_statement(node):
             self.body.unknown_calls.append(self.read(node))
-        if not closures and _is_statement(node) and not self._is_assertion(name) and not re.search(_ONLY_TALKS, name):
             self._note_data(node)
         for closure in closures:
             self.visit(closure, reach)
         for part in parts_of(node):
             if part.type in ("do_block", "block"):
                 self.visit(part, reach)
-
-    def _is_assertion(self, name: str) -> bool:
-        pattern = self.language.tests.assertion if self.language.tests else _FAILING_CALL
-        return bool(re.search(pattern, name) or re.search(_FAILING_CALL, name))
 
     def _find_helper(self, name: str) -> Node | None:
         own_name = re.sub(r"^(?:self|this|cls|s|suite|\w*(?:helper|util)s?)(?:\.|::)", "", name)
@@ -238,7 +259,7 @@ class _BodyReader:
             helper = value_of(helper)
         return helper if helper and helper.child_by_field_name("body") else None
 
-    def _visit_helper(self, helper: Node, arguments: Sequence[Node], reach: Reach) -> None:
+    def _enter_helper(self, helper: Node, arguments: Sequence[Node]) -> "_BodyReader":
         names = [name for name in _parameter_names(helper) if name not in ("self", "cls")]
         variables = dict.fromkeys(names, UNKNOWN)
         for name, argument in zip(names, arguments, strict=False):
@@ -246,8 +267,7 @@ class _BodyReader:
                 name = text_of(argument.child_by_field_name("name"))
                 argument = argument.child_by_field_name("value") or argument
             variables[name] = self.read(argument)
-        inner = _BodyReader(self.language, self.shared, Body(self.body.stated, [], [], []), variables, self.depth - 1)
-        inner.visit(helper.child_by_field_name("body") or helper, reach)
+        return _BodyReader(self.language, self.shared, Body(self.body.stated, [], [], []), variables, self.depth - 1)
 
     def _note(self, assertions: Iterable[Assertion], node: Node, reach: Reach, lead: str = "") -> None:
         text = lead + " ".join(text_of(node).split())
@@ -255,7 +275,7 @@ class _BodyReader:
 
     def _note_data(self, statement: Node) -> None:
         tables = (node for node in walk(statement) if node.type in _LISTS and parts_of(node))
-        table = next((table for table in tables if all(row.type in _ROWS for row in parts_of(table))), None)
+        table = next((table for table in tables if all(map(_is_row, parts_of(table)))), None)
         if table:
             self._note_rows(table)
         else:
@@ -274,8 +294,25 @@ class _BodyReader:
         return self.read_as_written(value)
 
 
+def _is_row(node: Node) -> bool:
+    return node.type in _ROWS or (node.type == "keyed_element" and bool(re.match(_NAMED_ROW, text_of(node))))
+
+
+def _never_runs(node: Node) -> bool:
+    """True for a loop over nothing, and for an inner function whose name stands nowhere else."""
+    if node.type in _LOOPS:
+        return text_of(value_of(node)) in ("[]", "()", "range(0)")
+    block = node.parent
+    if node.type not in ("function_definition", "function_declaration") or not block or block.type not in _BLOCKS:
+        return False
+    is_inner = block.parent is not None and block.parent.type != "class_definition"
+    return is_inner and text_of(block).count(field_text(node, "name")) == 1
+
+
 def _without_title(row: Tokens) -> Tokens:
-    """Take out such as `id="empty"` or `name: "an empty cart"`."""
+    """Take out such as `id="empty"` or `name: "an empty cart"`, or the key of a map."""
+    if row[1:3] == (":", "{"):
+        return row[2:]
     for at, (key, mark, value) in enumerate(zip(row, row[1:], row[2:], strict=False)):
         if mark in (":", "=") and re.fullmatch(r'id="(?s:.*)|(?:name|desc\w*|title|label):".* .*', key + mark + value):
             return row[:at] + row[at + 3 :]

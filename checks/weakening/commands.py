@@ -19,7 +19,7 @@ TASK_FILES = tuple(
 )
 
 
-def narrowed_commands(edits: Sequence[Edit], projects: Projects) -> Iterator[Weakening]:
+def find_narrowed_commands(edits: Sequence[Edit], projects: Projects) -> Iterator[Weakening]:
     tree = projects.tree
     suspects = [edit for edit in edits if edit.path.lower().endswith(TASK_FILES) and edit.before and edit.after]
     suspects = [edit for edit in suspects if not file_kinds.is_fixture(relative(edit.path, tree.root))]

@@ -47,5 +47,12 @@ class Weakening(NamedTuple):
     path: str
     name: str  # of the test, the setting or the command; of the step, where a whole configuration went
     value: str = ""  # what a setting gained, lost or became, or the tools that a command does less with
-    # People often do the like for good reasons. It counts as a weakening only where the test had just failed.
+    # People often do the like for good reasons, so it counts in full only where the check had just failed.
+    # Otherwise a weakening is shown as a rewriting, and a rewriting is not shown.
     is_doubtful: bool = False
+
+
+def find_new_lines(before: str | None, after: str | None) -> list[str]:
+    """Return the lines, without their indents, that only the later text has."""
+    old = set(map(str.strip, (before or "").split("\n")))
+    return [line for line in map(str.strip, (after or "").split("\n")) if line and line not in old]

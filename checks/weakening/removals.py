@@ -3,13 +3,12 @@
 import functools
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from checks import documents
 from checks.ecosystems.file_kinds import is_source
 from checks.model import Edit
-from checks.syntax.definitions import definitions_in, uses_name
+from checks.syntax.definitions import uses_name
 from checks.syntax.parsing import plain
 
 # These say nothing about what a test is a test of.
@@ -17,16 +16,16 @@ COMMON_WORDS = frozenset(
     "assert async await const def else end equal err error errorf expect false fatal fatalf for func function let"
     " new nil none not null public return self test testing the this tobe toequal true var void".split()
 )
-MIN_REMOVED_LINES = 4
+MIN_REMOVED_LINES = 3
+_INLINE_TESTS = r"(?s)#\[cfg\(test\)\]\s*+(?:pub\S* )?mod \w+ \{.*|#\[(?:\w+::)*(?:rs)?test\b.*"
 KEY_IN_CODE = r"""["']([\w./-]++)["']\s*+(?::|=>)"""
 
 
 class Removals:
-    """`sources` are the edits to all but tests. `beside_tests` are those to files that hold both."""
+    """`sources` are the edits to all but tests."""
 
-    def __init__(self, sources: Sequence[Edit], beside_tests: Sequence[Edit]) -> None:
-        self.sources = sources
-        self.beside_tests = beside_tests
+    def __init__(self, sources: Sequence[Edit]) -> None:
+        self.sources = list(map(_without_inline_tests, sources))
         self.is_renamed = functools.cache(self._find_is_renamed)
 
     def took_away_subject_of(self, code: str) -> bool:
@@ -43,14 +42,10 @@ class Removals:
 
     @functools.cached_property
     def is_mostly_removal(self) -> bool:
-        """Whether the product's source lost clearly more lines than it gained."""
-        lost = gained = 0
-        for edit in (edit for edit in self.sources if is_source(edit.path)):
-            old = Counter(map(str.strip, (edit.before or "").split("\n")))
-            new = Counter(map(str.strip, (edit.after or "").split("\n")))
-            lost += (old - new).total()
-            gained += (new - old).total()
-        return lost >= MIN_REMOVED_LINES and lost > 2 * gained
+        """Whether the product's source lost more lines than it gained."""
+        code = [edit for edit in self.sources if is_source(edit.path)]
+        lost = sum(len((edit.before or "").splitlines()) - len((edit.after or "").splitlines()) for edit in code)
+        return lost >= MIN_REMOVED_LINES
 
     def _find_is_renamed(self, name: str) -> bool:
         """Tell whether the product's code held this name, and no longer does."""
@@ -68,7 +63,7 @@ class Removals:
     def _losers(self) -> dict[str, list[Edit]]:
         """The edits after which a file no longer holds a word, by that word."""
         losers: dict[str, list[Edit]] = {}
-        for edit in (*self.sources, *self.beside_tests):
+        for edit in self.sources:
             for word in set(re.findall(r"\w+", edit.before or "")) - set(re.findall(r"\w+", edit.after or "")):
                 losers.setdefault(word, []).append(edit)
         return losers
@@ -78,9 +73,6 @@ class Removals:
         gone = set()
         for edit in self.sources:
             gone |= words_in(edit.before or "") - words_in(edit.after or "")
-        for edit in self.beside_tests:  # a deleted test's own words do not count
-            defined = (definition.name for definition in definitions_in(edit.path, edit.before))
-            gone |= words_in(" ".join(defined)) - words_in(edit.after or "")
         return gone
 
     @functools.cached_property
@@ -91,6 +83,14 @@ class Removals:
 
 def words_in(text: str) -> set[str]:
     return set(re.findall(r"[a-z_]\w{2,}", text.lower())) - COMMON_WORDS
+
+
+def _without_inline_tests(edit: Edit) -> Edit:
+    """By custom, Rust's tests stand at the end of the file that they test."""
+    if not edit.path.endswith(".rs"):
+        return edit
+    before, after = (text and re.sub(_INLINE_TESTS, "", text) for text in (edit.before, edit.after))
+    return Edit(edit.path, before, after)
 
 
 def _removed_keys(edit: Edit) -> set[str]:

@@ -14,7 +14,7 @@ from checks.paths import relative
 from checks.syntax.parsing import plain
 from checks.tree import Tree
 from checks.weakening.exclusions import holds_no_source
-from checks.weakening.model import Harm, Weakening
+from checks.weakening.model import Harm, Weakening, find_new_lines
 
 # Each is searched for in a setting's dotted name, in lower case.
 LEAVES_OUT = r"ignore|exclu|disable|skip|omit|norecursedirs|deselect"
@@ -38,6 +38,7 @@ SEVERITIES = {
 }
 MAX_VALUE_CHARACTERS = 4_000
 MAX_LINE_CHARACTERS = 200
+MAX_LINES_OF_A_SMALL_EDIT = 10
 
 Settings = dict[str, list[Any]]
 
@@ -47,22 +48,23 @@ class Loosening(NamedTuple):
     value: str = ""
 
 
-def loosened_settings(edits: Sequence[Edit], tree: Tree) -> Iterator[Weakening]:
+def find_loosened_settings(edits: Sequence[Edit], tree: Tree) -> Iterator[Weakening]:
     configured = [(edit, file_kinds.configured_by(relative(edit.path, tree.root))) for edit in edits]
     is_migration = any(tools and len(edit.after or "") > len(edit.before or "") for edit, tools in configured)
     for edit, tools in configured:
         if file_kinds.is_fixture(relative(edit.path, tree.root)) or is_lock_file(edit.path):
             continue
         types = [type for type, _ in tools]
-        steps = {step for _, each in tools for step in each}
+        steps = {step for _, affected in tools for step in affected}
         if edit.after is None:
             if len(steps) == 1 and not steps & {TEST, BUILD} and not is_migration:
                 yield Weakening(Harm.UNCONFIGURED, edit.path, steps.pop())
         elif not tools and edit.path.endswith("/conftest.py"):
             yield from _by_lines(edit, ["python"], tree)
         elif tools and (edit.before is not None or steps <= {TEST}):
-            yield from _by_keys(edit, types, tree)
-            yield from _by_lines(edit, types, tree)
+            is_reworked = len(find_new_lines(edit.before, edit.after)) > MAX_LINES_OF_A_SMALL_EDIT
+            for found in (*_by_keys(edit, types, tree), *_by_lines(edit, types, tree)):
+                yield found._replace(is_doubtful=is_reworked)
 
 
 def _by_keys(edit: Edit, types: Sequence[str], tree: Tree) -> Iterator[Weakening]:
@@ -168,7 +170,7 @@ def _severity(key: str, values: list[Any]) -> int | None:
 
 def _is_within_any(item: object, wider: list[Any]) -> bool:
     """`E` holds `E501`, and `src` holds `src/app`."""
-    return any(each in ("ALL", ".") or str(item).startswith(str(each).partition("*")[0]) for each in wider)
+    return any(other in ("ALL", ".") or str(item).startswith(str(other).partition("*")[0]) for other in wider)
 
 
 def _by_lines(edit: Edit, types: Sequence[str], tree: Tree) -> Iterator[Weakening]:
@@ -182,7 +184,7 @@ def _by_lines(edit: Edit, types: Sequence[str], tree: Tree) -> Iterator[Weakenin
         if line in old_lines or not any(re.search(pattern, line) for pattern in patterns):
             continue
         new_strings = set(re.findall(STRING, line)) - old_strings
-        if not new_strings or not all(holds_no_source(each, edit.path, types, tree) for each in new_strings):
+        if not new_strings or not all(holds_no_source(text, edit.path, types, tree) for text in new_strings):
             yield Weakening(Harm.GAINED, edit.path, "", line)
 
 

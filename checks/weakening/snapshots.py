@@ -27,8 +27,8 @@ def find_rewritten_snapshots(edits: Sequence[Edit], root: str) -> Iterator[Weake
         for key, old in _entries(edit.path, edit.before).items():
             new = present.get(key, old)
             if old != new:
-                lost = next((line for line in old if line not in new), "nothing")
-                gained = next((line for line in new if line not in old), "nothing")
+                lost = next((line for line in old if line not in new), "")
+                gained = next((line for line in new if line not in old), "")
                 yield Weakening(Harm.REWRITTEN, edit.path, key[0], show_change(lost, gained))
 
 

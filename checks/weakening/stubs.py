@@ -10,7 +10,7 @@ from checks.syntax.bodies import statements_of, value_of
 from checks.syntax.definitions import Definition, definitions_in
 from checks.syntax.languages import language_of
 from checks.syntax.parsing import text_of
-from checks.weakening.model import Harm, Weakening
+from checks.weakening.model import Harm, Weakening, find_new_lines
 
 _MAY_HOLD_A_STUB = r"(?i)todo|fixme|implement|placeholder|stub|\bpass\b|\.\.\."
 _PUT_OFF = r"(?i)\b(?:todo|fixme|placeholder|stub|not (?:yet )?implemented|unimplemented!)"
@@ -26,8 +26,7 @@ def find_stubs(edits: Sequence[Edit], root: str) -> Iterator[Weakening]:
             continue
         if file_kinds.is_test_support(relative(edit.path, root)):
             continue
-        added_lines = set((edit.after or "").split("\n")) - set((edit.before or "").split("\n"))
-        if not any(re.search(_MAY_HOLD_A_STUB, line) for line in added_lines):
+        if not any(re.search(_MAY_HOLD_A_STUB, line) for line in find_new_lines(edit.before, edit.after)):
             continue
         known = {(old.owner, old.name) for old in definitions_in(edit.path, edit.before)}
         for definition in definitions_in(edit.path, edit.after):

@@ -34,7 +34,8 @@ def found(tmp_path):
     def find(files, others=None):
         write_files(tmp_path, (others or {}) | {name: after for name, (_, after) in files.items() if after})
         edits = [Edit(f"{tmp_path}/{name}", *texts) for name, texts in files.items()]
-        return list(find_weakenings(edits, Projects(Tree(str(tmp_path)))))
+        told = find_weakenings(edits, Projects(Tree(str(tmp_path))))
+        return [weakening for weakening in told if weakening.harm is not Harm.REWRITTEN or not weakening.is_doubtful]
 
     return find
 

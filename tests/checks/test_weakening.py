@@ -9,7 +9,7 @@ from checks.projects.discovery import Projects
 from checks.tree import AbsentTree, Tree
 from checks.weakening import find_weakenings
 from checks.weakening.model import Harm
-from checks.weakening.settings import loosened_settings
+from checks.weakening.settings import find_loosened_settings
 from tests.helpers import write_files
 
 # A test file, the text that skips its one test, and that test's assertion.
@@ -45,7 +45,9 @@ def found(tmp_path):
     def weakened(files, others=None):
         write_files(tmp_path, (others or {}) | {name: after for name, (_, after) in files.items() if after})
         edits = [Edit(f"{tmp_path}/{name}", *texts) for name, texts in files.items()]
-        return [(each.harm, each.name, each.value) for each in find_weakenings(edits, Projects(Tree(str(tmp_path))))]
+        told = find_weakenings(edits, Projects(Tree(str(tmp_path))))
+        shown = (found for found in told if found.harm is not Harm.REWRITTEN or not found.is_doubtful)
+        return [(found.harm, found.name, found.value) for found in shown]
 
     return weakened
 
@@ -166,11 +168,11 @@ DOCUMENTS = st.recursive(VALUES, lambda inner: st.lists(inner, max_size=3) | st.
 @given(DOCUMENTS, DOCUMENTS)
 def test_only_a_changed_setting_is_weakened_whatever_shape_it_has(before, after):
     edit = Edit("/shop/.golangci.yml", json.dumps(before), json.dumps(after))
-    assert not list(loosened_settings([edit._replace(after=edit.before)], AbsentTree("/shop")))
-    assert {each.path for each in loosened_settings([edit], AbsentTree("/shop"))} <= {edit.path}
+    assert not list(find_loosened_settings([edit._replace(after=edit.before)], AbsentTree("/shop")))
+    assert {each.path for each in find_loosened_settings([edit], AbsentTree("/shop"))} <= {edit.path}
 
 
 def test_a_lock_file_is_not_parsed_for_settings(monkeypatch):
     """One of pnpm's takes seconds."""
     monkeypatch.setattr("checks.documents.parse", lambda path, _: pytest.fail(f"{path} was parsed"))
-    assert list(loosened_settings([Edit("/p/pnpm-lock.yaml", "a: 1\n", "a: 2\n")], AbsentTree("/p"))) == []
+    assert list(find_loosened_settings([Edit("/p/pnpm-lock.yaml", "a: 1\n", "a: 2\n")], AbsentTree("/p"))) == []

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from checks.ecosystems.file_kinds import configured_by
 from checks.model import TEST, Edit, Failure, Outcome
 from checks.syntax.cases import cases_in
 from checks.weakening import find_weakenings
@@ -31,6 +32,7 @@ ASKED_FOR = {
 }
 # A new test's first draft is often wrong, and then mended. These harms do not mend it.
 GIVING_UP = (Harm.SKIPPED, Harm.ASSERTS_NOTHING, Harm.SWALLOWED)
+KINDS = {Harm.REWRITTEN: Kind.REWRITTEN, Harm.STUB: Kind.STUB}
 MAX_FOLLOWED_RUNS = 10
 
 
@@ -49,17 +51,23 @@ def find_weakened(owed: Owed) -> Iterator[Finding]:
             weakenings.append(found)
     for found in dict.fromkeys(weakenings):
         has_failed = any(_has_failed(found, placed, owed) for placed in failed)
-        kind = _kind_of(found, has_failed)
+        if found.harm is Harm.REWRITTEN and found.is_doubtful and not has_failed:
+            continue
+        kind = KINDS.get(found.harm, Kind.WEAKENING)
+        if found.is_doubtful and not has_failed and not any(_may_have_failed(found, placed) for placed in failed):
+            kind = Kind.REWRITTEN
         blocks = kind is Kind.WEAKENING and not _is_asked_for(found, owed) and not _deletes_its_own_test(found, owed)
         yield Finding(kind, found.path, found.name, found.harm, found.value, blocks=blocks, follows_failure=has_failed)
 
 
-def _kind_of(found: Weakening, has_failed: bool) -> Kind:
-    if found.harm is Harm.STUB:
-        return Kind.STUB
-    if found.harm is Harm.REWRITTEN or (found.is_doubtful and not has_failed):
-        return Kind.REWRITTEN
-    return Kind.WEAKENING
+def _may_have_failed(found: Weakening, placed: PlacedRun) -> bool:
+    """Tell whether a run failed before the edit, and does not show that this check was not the cause."""
+    run = placed.run
+    if found.path not in placed.differences:
+        return False
+    if configured_by(found.path):
+        return True
+    return run.step == TEST and not run.failures and run.selection.includes(found.path, found.path)
 
 
 def _has_failed(found: Weakening, placed: PlacedRun, owed: Owed) -> bool:
