@@ -14,7 +14,7 @@ from checks.paths import relative
 from checks.syntax.parsing import plain
 from checks.tree import Tree
 from checks.weakening.exclusions import holds_no_source
-from checks.weakening.model import Harm, Weakening, find_new_lines
+from checks.weakening.model import Harm, Weakening
 
 # Each is searched for in a setting's dotted name, in lower case.
 LEAVES_OUT = r"ignore|exclu|disable|skip|omit|norecursedirs|deselect"
@@ -38,7 +38,6 @@ SEVERITIES = {
 }
 MAX_VALUE_CHARACTERS = 4_000
 MAX_LINE_CHARACTERS = 200
-MAX_LINES_OF_A_SMALL_EDIT = 10
 
 Settings = dict[str, list[Any]]
 
@@ -62,9 +61,8 @@ def find_loosened_settings(edits: Sequence[Edit], tree: Tree) -> Iterator[Weaken
         elif not tools and edit.path.endswith("/conftest.py"):
             yield from _by_lines(edit, ["python"], tree)
         elif tools and (edit.before is not None or steps <= {TEST}):
-            is_reworked = len(find_new_lines(edit.before, edit.after)) > MAX_LINES_OF_A_SMALL_EDIT
-            for found in (*_by_keys(edit, types, tree), *_by_lines(edit, types, tree)):
-                yield found._replace(is_doubtful=is_reworked)
+            yield from _by_keys(edit, types, tree)
+            yield from _by_lines(edit, types, tree)
 
 
 def _by_keys(edit: Edit, types: Sequence[str], tree: Tree) -> Iterator[Weakening]:

@@ -19,15 +19,12 @@ from checks.weakening.test_files import EditedFile, Piece, TestFile, pair_up
 MAX_COMPARED_TESTS = 2_000
 MAX_CANDIDATE_HEIRS = 100
 MAX_SHOWN_DIFFERENCES = 3
-MAX_LINES_OF_A_SMALL_CHANGE = 25
 DEPENDS_ON_THE_MACHINE = (
     r"(?i)(?:\bif\b|skipif|unless|cfg|Disabled(?:On|For)).{0,200}"
     r"(?:\bwin|darwin|mac|pypy|version|platform|GOOS|\bOS\b|JRE|Short\(|target_|(?:has|have)_|available)"
 )
 # In other languages we only tell whether a test asserts at all.
 FULLY_READ = ("python", "javascript", "go", "rust", "java")
-# Tests that are reworked along with their code lose such things for good reasons.
-COMES_WITH_REWORKING = (Harm.DELETED, Harm.REMOVED, Harm.LOOSENED, Harm.GUARDED)
 
 
 def find_weakened_tests(edits: Sequence[Edit], root: str) -> Iterator[Weakening]:
@@ -38,7 +35,7 @@ def find_weakened_tests(edits: Sequence[Edit], root: str) -> Iterator[Weakening]
     files = [file for edit in changed if (file := pair_up(edit, edit in sources))]
     _share_helpers([file.before for file in files])
     _share_helpers([file.after for file in files])
-    yield from _Change(edits, files, removals).find_weakenings()
+    yield from _Change(files, removals).find_weakenings()
 
 
 def _is_for_tests(name: str) -> bool:
@@ -55,8 +52,7 @@ def _share_helpers(files: Sequence[TestFile]) -> None:
 class _Change:
     """All the tests and helpers that one change touched. A test may have moved from any file to any other."""
 
-    def __init__(self, edits: Sequence[Edit], files: Sequence[EditedFile], removals: Removals) -> None:
-        self.edits = edits
+    def __init__(self, files: Sequence[EditedFile], removals: Removals) -> None:
         self.files = files
         self.removals = removals
         pairs = [pair for file in files for pair in file.pairs]
@@ -88,8 +84,6 @@ class _Change:
             yield Weakening(Harm.REWRITTEN, file.edit.path, old.name, change, is_doubtful=True)
 
     def _is_doubtful(self, harm: Harm, old: Piece, new: Piece | None, file: EditedFile) -> bool:
-        if harm in COMES_WITH_REWORKING and self._is_large:
-            return True
         if harm in (Harm.SKIPPED, Harm.GUARDED) and new:
             return bool(re.search(DEPENDS_ON_THE_MACHINE, " ".join(find_new_lines(old.code, new.code))))
         if harm is Harm.DELETED:
@@ -98,11 +92,6 @@ class _Change:
             is_only_cut = old.case and new and new.assertions <= old.assertions
             return self.removals.is_mostly_removal or not is_only_cut
         return False
-
-    @functools.cached_property
-    def _is_large(self) -> bool:
-        code = (edit for edit in self.edits if file_kinds.is_source(edit.path))
-        return sum(len(find_new_lines(edit.before, edit.after)) for edit in code) > MAX_LINES_OF_A_SMALL_CHANGE
 
     @functools.cached_property
     def _additions(self) -> Additions:
