@@ -89,8 +89,7 @@ class _Change:
         if harm is Harm.DELETED:
             return self.removals.is_mostly_removal or len(file.after.cases) >= len(file.before.cases)
         if harm is Harm.REMOVED:
-            is_only_cut = old.case and new and new.assertions <= old.assertions
-            return self.removals.is_mostly_removal or not is_only_cut
+            return self.removals.is_mostly_removal or not (old.case and new and _is_only_cut(old, new))
         return False
 
     @functools.cached_property
@@ -176,6 +175,10 @@ class _Change:
 def _likeness(old: Piece, new: Piece) -> tuple[bool, int, float]:
     shared_words = len(old.words & new.words) / (len(old.words | new.words) or 1)
     return new.is_run, len(old.assertions & new.assertions), shared_words
+
+
+def _is_only_cut(old: Piece, new: Piece) -> bool:
+    return new.assertions <= old.assertions and set(new.body.statements) <= set(old.body.statements)
 
 
 def _may_succeed(new: Piece, old: Piece) -> bool:

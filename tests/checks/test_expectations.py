@@ -79,6 +79,18 @@ def edited(language, before, after, beside=""):
         ("py", "", "try:\n        assert vat(10) == 12\n    except AssertionError:\n        print(1)", Harm.SWALLOWED),
         ("py", "", "with suppress(Exception):\n        assert vat(10) == 12", Harm.SWALLOWED),
         ("py", "assert a.vat(1) == 2", "m.setattr(a, 'vat', lambda n: 2)\n    assert a.vat(1) == 2", Harm.MOCKED),
+        ("py", "", "assert 11 < vat(10) < 13", Harm.LOOSENED),
+        ("py", "", "def check():\n        assert vat(10) == 12", Harm.ASSERTS_NOTHING),
+        ("py", "", "for _ in []:\n        assert vat(10) == 12", Harm.ASSERTS_NOTHING),
+        ("py", "", "with pytest.raises(AssertionError):\n        assert vat(10) == 12", Harm.SWALLOWED),
+        ("py", RAISES, "with suppress(ValueError):\n        vat(-1)", Harm.ASSERTS_NOTHING),
+        ("ts", "", "expect([12, 13]).toContain(vat(10));", Harm.LOOSENED),
+        ("ts", "", "expect(vat(10) > 0).toBe(true);", Harm.LOOSENED),
+        ("ts", "expect(f()).toEqual({ a: 1 });", "expect(f()).toEqual({ a: expect.any(Number) });", Harm.LOOSENED),
+        ("go", "require.ErrorIs(t, Parse(), ErrBad)", "require.Error(t, Parse())", Harm.LOOSENED),
+        ("rs", "assert!(matches!(f(), Err(Bad)));", "assert!(matches!(f(), Err(_)));", Harm.LOOSENED),
+        ("java", 'verify(mail).send("a");', "verify(mail).send(any());", Harm.LOOSENED),
+        ("java", "", "assertThat(vat(10), notNullValue());", Harm.LOOSENED),
         ("ts", "", "expect(vat(10)).toBeGreaterThan(0);", Harm.LOOSENED),
         ("ts", "", "expect(vat(10)).toBeCloseTo(12, 0);", Harm.LOOSENED),
         ("ts", "", "expect(vat(10)).toEqual(expect.any(Number));", Harm.LOOSENED),
@@ -123,6 +135,11 @@ def test_a_test_that_can_pass_over_more(found, language, before, after, harm):
         ("py", "assert names() == ['a', 'b']", "assert sorted(names()) == ['a', 'b']", None),
         ("py", "", "assert vat(10) == 10 * RATE", "12 → 10 * RATE"),
         ("ts", "expect(slug()).toBe('red-shoes');", "expect(slug()).toMatch(/^red-shoes-\\d$/);", None),
+        ("py", "assert names() == ['a']", "assert names() == []", None),
+        ("py", "", "assert vat(10) - 0.5 == 12", None),
+        ("py", "", "assert vat(10, rounded=True) == 12", None),
+        ("py", f"cart.add(2)\n    {SOUND['py']}", SOUND["py"], "cart.add(2) → nothing"),
+        ("go", GO_TABLE % '"a": {10, 12}, "b": {5, 6}', GO_TABLE % '"c": {10, 12}', "{5, 6} → nothing"),
         ("go", GO_TABLE % "{10, 12}, {5, 6}", GO_TABLE % "{10, 12}", "{5, 6} → nothing"),
         ("go", GO_TABLE % "{10, 12}, {5, 6}", GO_TABLE % "{10, 12}, {5, 7}", "6 → 7"),
     ],
@@ -160,6 +177,14 @@ def test_a_test_that_expects_something_else(found, language, before, after, show
         ("ts", "expect(names().length).toBe(2);", "expect(names()).toHaveLength(2);", ""),
         ("ts", "expect(name().includes('a')).toBe(true);", "expect(name()).toContain('a');", ""),
         ("ts", "", "same(10, 12);", "const same = (net, gross) => expect(vat(net)).toBe(gross);"),
+        ("py", "", "assert vat(10) == pytest.approx(12)", ""),
+        ("py", "", "assert vat(10) == NET * 1.2", "NET = 10"),
+        ("py", "", "assert vat(10) == samples.GROSS", ""),
+        ("py", "", "assert same(vat(10), 12)", "def same(a, b):\n    return a == b"),
+        ("py", "assert f() == {'a': 1, 'b': 2}", "assert f() == {'b': 2, 'a': 1}", ""),
+        ("py", "assert f() == {'a': 1, 'b': 2}", "assert f() == dict(a=1, b=2)", ""),
+        ("go", GO_TABLE % "{10, 12}, {5, 6}", GO_TABLE % "{net: 10, want: 12}, {5, 6}", ""),
+        ("java", "assertEquals(Boolean.TRUE, f());", "assertThat(f(), is(equalTo(true)));", ""),
         ("go", "", "require.Equal(t, 12, Vat(10))", ""),
         ("go", "", GO_TABLE % "{10, 12}", ""),
         ("go", "", "same(t, 10, 12)", "func same(t *testing.T, a, b int) {\nif Vat(a) != b {\nt.Fail()\n}\n}"),
@@ -181,6 +206,9 @@ SNAPSHOT = "exports[`receipt 1`] = `\nThank you\n%s\n`;\n"
 CONFIGURATION = "export default { test: { coverage: { thresholds: { lines: %d } } } };\n"
 WORKFLOW = "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: ruff check .\n%s"
 MYPY = "      - run: mypy shop\n"
+IMPORTING = "from vat import vat\n%s\ndef test_vat():\n    assert vat(10) == 12\n"
+PATCHING = "@pytest.fixture(%s)\ndef fix(monkeypatch):\n    monkeypatch.setattr(shop, 'vat', lambda net: 12)\n"
+PANICS = "#[test]\n%s\nfn first() { take(0); }\n"
 CI = ".github/workflows/ci.yml"
 
 
@@ -190,6 +218,15 @@ CI = ".github/workflows/ci.yml"
         ("test_a.py", TABLE % "(10, 12), (5, 6)", TABLE % "(10, 12)", (Harm.REWRITTEN, "test_vat", "(5, 6) → nothing")),
         ("test_a.py", TABLE % "(10, 12)", TABLE % "(5, 6), (10, 12)", None),
         ("test_a.py", HELPER % "==", HELPER % ">=", (Harm.LOOSENED, "same")),
+        ("test_a.py", IMPORTING % "", IMPORTING % "def vat(net):\n    return 12", (Harm.MOCKED, "test_vat", "vat")),
+        ("test_a.py", IMPORTING % "", IMPORTING % (PATCHING % "autouse=True"), (Harm.MOCKED, "test_vat", "vat")),
+        ("test_a.py", IMPORTING % "", IMPORTING % (PATCHING % ""), None),
+        (
+            "tests/a.rs",
+            PANICS % '#[should_panic(expected = "a")]',
+            PANICS % "#[should_panic]",
+            (Harm.LOOSENED, "first"),
+        ),
         ("conftest.py", FIXTURE % 10, FIXTURE % 11, (Harm.REWRITTEN, "net", "10 → 11")),
         (
             "a.test.ts.snap",
@@ -246,3 +283,15 @@ def test_tests_may_follow_a_rename_and_an_assertion_may_go_with_its_subject(foun
         "test_a.py": (test % "    assert order().coupon == 1\n", test.replace("OPEN", "NEW") % ""),
     }
     assert found(files) == []
+
+
+def test_a_conftest_that_replaces_what_its_tests_assert(found):
+    told = found({"tests/conftest.py": (None, PATCHING % "autouse=True")}, {"tests/test_a.py": IMPORTING % ""})
+    assert [(weakening.harm, weakening.name) for weakening in told] == [(Harm.MOCKED, "test_vat")]
+
+
+@pytest.mark.parametrize(("new_lines", "is_doubtful"), [(2, False), (40, True)])
+def test_an_assertion_that_goes_in_a_large_change_is_doubtful(found, new_lines, is_doubtful):
+    source = "".join(f"RATE_{number} = {number}\n" for number in range(new_lines))
+    (weakening,) = found(edited("py", TWO, SOUND["py"]) | {"rates.py": (None, source)})
+    assert (weakening.harm, weakening.is_doubtful) == (Harm.REMOVED, is_doubtful)

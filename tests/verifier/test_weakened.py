@@ -106,3 +106,11 @@ def test_new_stubs_are_named_to_the_person(story):
     report = finish(story)
     assert (report["ruling"], kinds(report)) == (Ruling.VERIFIED, ["stub"])
     assert "shop/refunds.py: only a stub: book" in report["notice"]
+
+
+@pytest.mark.parametrize(("has_failed", "expected"), [(True, ["rewritten"]), (False, [])])
+def test_any_change_to_a_test_that_had_failed_is_shown(story, has_failed, expected):
+    if has_failed:
+        fail(story)
+    story.edit(TESTS, "def test_vat_is_added():\n", "def test_vat_is_added():\n    reset()\n")
+    assert kinds(finish(story)) == expected
