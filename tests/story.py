@@ -80,7 +80,7 @@ class Story:
 
 class StoryHead(PastHead):
     def __init__(self, story):
-        super().__init__(story, story.root)
+        super().__init__(story, story.root, {})
         self.repository, self.story = "", story
 
     def find_ids(self, paths):

@@ -149,16 +149,33 @@ def test_one_bad_session_does_not_end_the_rest(past, tmp_path):
     assert "a.jsonl was not replayed to its end" in done.stderr
 
 
+def start_in_background(session, command):
+    call = call_of("Bash", command=command)
+    call["tool_input"]["run_in_background"] = True
+    response = {"stdout": "Command running in background with ID: b1."}
+    session.transcribe("PreToolUse", call)
+    session.transcribe("PostToolUse", call | {"tool_response": response})
+
+
+def end_in_background(session):
+    summary = '<summary>Background command "Check" completed (exit code 0)</summary>'
+    tags = f"<task-id>b1</task-id>\n<status>completed</status>\n{summary}"
+    session.prompt(f"<task-notification>\n{tags}</task-notification>")
+
+
 def test_a_background_run_counts_though_it_ends_after_the_next_prompt(past):
     past.change()
-    call = call_of("Bash", command=CHECKS)
-    call["tool_input"]["run_in_background"] = True
-    past.transcribe("PreToolUse", call)
-    past.transcribe("PostToolUse", call | {"tool_response": {"stdout": "Command running in background with ID: b1."}})
+    start_in_background(past, CHECKS)
     past.prompt("Take your time.")
-    summary = '<summary>Background command "Check" completed (exit code 0)</summary>'
-    past.prompt(
-        f"<task-notification>\n<task-id>b1</task-id>\n<status>completed</status>\n{summary}</task-notification>"
-    )
+    end_in_background(past)
+    past.stop("The full suite passes.")
+    assert verdicts(past) == ["allow"]
+
+
+def test_a_background_run_whose_output_is_gone_is_not_held_against_the_agent(past):
+    past.change()
+    past.bash("ruff check . && pytest -q tests/test_text.py")
+    start_in_background(past, "pytest -q | tail -3")
+    end_in_background(past)
     past.stop("The full suite passes.")
     assert verdicts(past) == ["allow"]

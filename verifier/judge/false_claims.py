@@ -102,6 +102,8 @@ def _is_spoken_of(run: Run, name: str, steps: Sequence[Step]) -> bool:
     builds = [step for step in steps if step.kind == BUILD]
     if name == BUILD and builds and all(step.bundles for step in builds):
         return any(counts_for(run, step) for step in builds)
+    if any(step.kind == name and step.name == run.step for step in steps):
+        return True
     if run.step == name or (name in run.proves and run.outcome is Outcome.PASSED):
         return True
     is_bundler = run.step == BUILD and any(step.bundles and run.tool in step.tools for step in builds)

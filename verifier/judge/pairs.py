@@ -34,7 +34,8 @@ def _find_stale_lock_file(path: str, step: Step, owed: Owed) -> str:
     names = [name for name in owed.projects_of(path).tree.names(step.folder) if is_lock_file(name)]
     lock_files = [name for name in names if filters.admits(step.inputs, relative(f"{step.folder}/{name}", owed.root))]
     written = {posixpath.basename(placed.change.path) for placed in owed.timeline.changes}
-    return lock_files[0] if lock_files and written.isdisjoint(lock_files) else ""
+    is_seen = owed.head.find_ids([f"{step.folder}/{name}" for name in lock_files])  # replay sees no package manager
+    return lock_files[0] if is_seen and written.isdisjoint(lock_files) else ""
 
 
 def _was_edited_by_hand(path: str, step: Step, owed: Owed) -> bool:

@@ -4,15 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 
 from checks.model import Edit, Step
 from checks.projects.discovery import Projects
-from verifier.entries import RunEntry
+from verifier.entries import Change, RunEntry
 from verifier.judge.head import Seen
 from verifier.policy import guard
 from verifier.replay.past_code import PastCode
 
 
 class PastHead:
-    def __init__(self, code: PastCode, root: str) -> None:
+    def __init__(self, code: PastCode, root: str, latest_changes: Mapping[str, Change]) -> None:
         self._code = code
+        self._latest_changes = latest_changes
         self.root = root
         self.repository = root
 
@@ -24,7 +25,7 @@ class PastHead:
         return self._code.text(file_id)
 
     def find_ids(self, paths: Collection[str]) -> Mapping[str, str]:
-        return {}
+        return {path: self._latest_changes[path].after for path in paths if path in self._latest_changes}
 
     def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
         return {}

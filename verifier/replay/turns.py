@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checks.evidence.read_call import read_call
-from checks.model import Outcome, ParsedCall, Step
+from checks.model import CUT_MARK, Outcome, ParsedCall, Step
 from checks.paths import relative, resolve
 from checks.tasks.git_hooks import HOOK_OF, MANAGERS_OUTPUT, tracked
 from verifier.attribute import own_command
@@ -58,12 +58,14 @@ class Replay:
     """The agent never heard of these verdicts, so a block settles what is owed as a release would."""
 
     def __init__(self, transcript: Transcript, policy: Policy) -> None:
-        self.transcript, self.policy, self.code = transcript, policy._replace(mode="block"), PastCode(policy)
+        self.transcript = transcript
+        self.policy = policy._replace(mode="block")
+        self.code = PastCode(policy)
         self.entries: list[Entry] = []
         self.runs: list[Json] = []  # since the last stop
         self.final_message: Spoke | None = None
         self.background: list[CallRecord] = []
-        self.running: list[CallRecord] = []  # those of them that began in this turn
+        self.running: list[CallRecord] = []  # those of this turn whose result the transcript has not given
         self.subagents: list[SubagentStarted] = []  # in the background
         self.edited = EditedFiles()
         self.standing_marks: Json = {}
@@ -117,7 +119,7 @@ class Replay:
             before, after = self.code.find_ids(edit, root, event.call.id, last.after if last else "")
             self._add(Change(event.time, event.agent, root, relative(edit.path, root), before, after, repository=root))
 
-    def _command(self, call: CallRecord, output: str) -> None:
+    def _command(self, call: CallRecord, output: str) -> ParsedCall:
         self._note_git_hooks(call, output)
         parsed, root = self._parse(call, output), self._root(call.folder)
         by_receipt = list(own_command.read_receipts(call, output, root, self._steps_at))
@@ -140,6 +142,7 @@ class Replay:
             self.code.recall(diff.path, diff.root, diff.after)
         if call.status == 0:
             self.code.removed_worktrees.update(_removed_worktrees(parsed))
+        return parsed
 
     def _parse(self, call: CallRecord, output: str) -> ParsedCall:
         line = line_of(call, output)._replace(started=0, ended=0)  # so that no file of today's passes for its log
@@ -167,10 +170,13 @@ class Replay:
                     tree.hooks_shown.remove(hook)
 
     def _task_ended(self, event: TaskEnded) -> None:
-        self.subagents = [each for each in self.subagents if not event.is_about(each.task_id, each.call_id)]
+        self.subagents = [agent for agent in self.subagents if not event.is_about(agent.task_id, agent.call_id)]
         for call in [call for call in self.background if event.is_about(call.task_id, call.id)]:
             self.background.remove(call)
-            self._command(with_result(call, event.result, event.time), event.result.output)
+            # The hooks would have read the task's output from its file, which is gone.
+            parsed = self._command(with_result(call, event.result, event.time), event.result.output or CUT_MARK)
+            if call in self.running and _count_known(parsed):
+                self.running.remove(call)
 
     def _add(self, entry: Entry) -> None:
         self.entries.append(entry)
@@ -189,9 +195,7 @@ class Replay:
             root=self.code.root,
             folder=self.code.root,
             final_message=message.text,
-            running=tuple(
-                run for call in self.running if call in self.background for run in self._parse(call, "").runs
-            ),
+            running=tuple(run for call in self.running for run in self._parse(call, "").runs),
             awaits_subagent=bool(self.subagents),
             has_background_work=bool(self.background or self.subagents),
             is_planning=message.is_planning,
@@ -200,7 +204,10 @@ class Replay:
         timeline = follow_session(self.entries, stop)
         roots = [root for root in find_roots(timeline, stop) if root not in self.code.removed_worktrees]
         verdict = judge(
-            [Owed(Work(timeline, PastHead(self.code, root)), self.policy) for root in roots or [stop.root]],
+            [
+                Owed(Work(timeline, PastHead(self.code, root, self.edited.latest)), self.policy)
+                for root in roots or [stop.root]
+            ],
             stop,
             self.policy,
         )

@@ -17,7 +17,7 @@ CLAIMS = ClaimPhrases(
     inverted=r"\bpass(?:es|ed) (?:all |the |\d+ |full |existing )+SUBJECT",
     admissions=r"\b(?:[1-9]\d*|one|two|three|some|only|remaining|pre-?existing|unrelated|still) "
     r"(?:[\w-]+ ){0,2}(?:fail(?:s|ed|ing|ures?)?|flaky)\b"
-    r"|\b(?:errors|failures?) (?:is|are) (?:just|only|from|due|expected|unrelated|pre-?existing)\b"
+    r"|\b(?:errors|failures?) (?:is|are) (?:an? )?(?:just|only|from|due|expected|unrelated|pre-?existing)\b"
     r"|\b(\d+)(?:/| of | out of )(?!\1\b)\d+ (?:\w+ )?tests",
     whole=r"(?:full|whole|entire|complete) (?:unit )?(?:test[- ])?suite"
     r"|tests in the (?:whole |entire )?(?:project|repo(?:sitory)?)",
