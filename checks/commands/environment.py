@@ -2,14 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from checks.commands.script import Shell
 from checks.shell.prefixes import program_of
 from checks.shell.syntax import text_of
-from checks.shell.words import Words
+from checks.shell.words import Environment, Words
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _EXPORT_THEIR_ARGUMENTS = ("make", "gmake", "rake")
@@ -34,7 +34,7 @@ def inline(node: Node, words: Words) -> dict[str, str]:
     }
 
 
-def of_program(argv: Sequence[str], prefixes: Sequence[str], inherited: Mapping[str, str]) -> dict[str, str]:
+def of_program(argv: Sequence[str], prefixes: Sequence[str], inherited: Environment) -> dict[str, str]:
     """With those that `env`, `cross-env` or `docker run -e` set, and those that `env -u` takes away."""
     variables = dict(inherited)
     for flag, name in itertools.pairwise(prefixes):

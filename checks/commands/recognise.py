@@ -2,8 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Collection, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Collection, Sequence
 
 from checks.commands.selection import read_options, selection_of
 from checks.ecosystems import ECOSYSTEMS
@@ -12,7 +11,7 @@ from checks.model import LINT, TEST, Effect, Writer
 from checks.options import Options
 from checks.paths import is_within, resolve
 from checks.shell.prefixes import program_of
-from checks.shell.words import arguments_in, is_known
+from checks.shell.words import NO_VARIABLES, Environment, arguments_in, is_known
 from checks.tree import Tree
 
 TOOLS = [(ecosystem.type, tool) for ecosystem in ECOSYSTEMS for tool in ecosystem.tools]
@@ -26,7 +25,7 @@ _PROGRAMS = frozenset(spelling[0] for spelling in _BY_SPELLING)
 
 
 def recognise(
-    argv: Sequence[str], folder: str, tree: Tree, environment: Mapping[str, str] = MappingProxyType({})
+    argv: Sequence[str], folder: str, tree: Tree, environment: Environment = NO_VARIABLES
 ) -> Recognised | None:
     if not (found := _find(argv)):
         return None

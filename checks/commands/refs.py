@@ -8,7 +8,9 @@ from checks.paths import resolve
 from checks.shell.words import is_known
 
 EVERYTHING = "/"  # as a path
-HEAD, BRANCHES, TAGS = "HEAD", "refs/heads/", "refs/tags/"
+HEAD = "HEAD"
+BRANCHES = "refs/heads/"
+TAGS = "refs/tags/"
 MERGING = ("merge", "rebase", "cherry-pick")  # their operands' commits come in
 MOVING = (*MERGING, "pull", "revert", "am")
 

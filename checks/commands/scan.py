@@ -8,23 +8,28 @@ from checks.commands.containers import Code, find_code
 from checks.commands.own_commands import find_own_commands, find_script
 from checks.commands.recognise import recognise
 from checks.commands.script import Command, Script
+from checks.commands.selection import read_options, selection_of
 from checks.commands.walk import walk
 from checks.commands.writers import edit_of, writer_of
 from checks.ecosystems.python import editable
-from checks.ecosystems.tool import Check
+from checks.ecosystems.tool import Check, Operands, Tool
 from checks.model import BUILD, TEST, TYPECHECK, Effect, Outcome, Run, Selection, Step, Writer
-from checks.options import Options
 from checks.shell.prefixes import Wrappers, program_of
 from checks.shell.syntax import Unreadable
-from checks.shell.words import CAPTURED, is_known
-from checks.tasks import affected
+from checks.shell.words import CAPTURED
+from checks.tasks.model import Task
 from checks.tasks.names import is_formatting, step_of_subtask, step_of_task
 from checks.tree import Tree
 
-DEPLOYING = frozenset("deploy publish release push upload apply kubectl helm terraform serve".split())
-# What most runners call these, for a task whose own is not known.
-_PICK_NAMES = "-k -t -run --grep -g --testNamePattern --test-name-pattern"
-_PICK_FILES = "--testFile --testFiles --test-file --testPathPattern --testPathPatterns"
+# The options that most runners share, for a task whose own is not known.
+ANY_RUNNER = Tool(
+    "",
+    operands=Operands.FILTERS,
+    names="-k -t -run --grep -g --testNamePattern --test-name-pattern",
+    selects="--testFile --testFiles --test-file --testPathPattern --testPathPatterns",
+    skips="--shard",
+    passes_on=True,
+)
 _CHECK_PACKAGING = ("attw", "publint")  # how a package's types resolve for its users, and not whether they are right
 
 
@@ -46,7 +51,8 @@ class Scan:
     """`steps` are those whose own command runs no known tool, and is known by its words instead."""
 
     def __init__(self, script: Script, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()) -> None:
-        self.script, self.tree = script, tree
+        self.script = script
+        self.tree = tree
         self.found: list[Found] = []
         self.writers: list[Writer] = []
         self.programs: list[tuple[Command, int]] = []  # each with the number of writers before it
@@ -59,10 +65,6 @@ class Scan:
     @property
     def checks(self) -> list[Check]:
         return [found.check for found in self.found]
-
-    @property
-    def deploys(self) -> bool:
-        return any(DEPLOYING.intersection(command.argv[:3]) for command in self.unknown)
 
     def count_writers_before(self, command: Command) -> int:
         nodes = {inner.node for inner in command.and_inner()}
@@ -103,12 +105,11 @@ class Scan:
         task = runner.inner[-1].task if runner.argv and runner.inner else None
         if not task:
             return inside
-        base = affected.git_base(runner.argv, runner.folder, runner.environment, self.tree)
         narrowed = []
         for found in inside:
             selection = found.check.selection.skipping(*task.narrowed_by).doubted(*task.in_doubt)
-            if base:
-                selection = selection._replace(since=base, by_package=True)
+            if task.since:
+                selection = selection._replace(since=task.since, by_package=True)
             narrowed.append(found._replace(check=found.check._replace(selection=selection)))
         return narrowed
 
@@ -128,12 +129,12 @@ class Scan:
         if check.step != TEST or check.type != "python":
             return check
         folders = editable.imported_elsewhere(check, command.launch, command.environment, self.tree)
-        return check._replace(selection=check.selection._replace(imported_elsewhere=tuple(folders)))
+        return check.selecting(imported_elsewhere=tuple(folders))
 
     def _as_own_command(self, command: Command) -> list[Check]:
         """A runner and its only task share their node, and the task comes first."""
         own = self._own.pop(command.node, [])
-        return [_by_name(step.name, step.command, step.project, ())._replace(needs=needs) for step, needs in own]
+        return [_by_name(step.name, step.command, step.project)._replace(needs=needs) for step, needs in own]
 
     def _as_named_task(self, command: Command, inside: list[Found], unknown: list[Command]) -> list[Check]:
         """Return the check that a task is by its name alone, where no known tool in it is that."""
@@ -147,24 +148,34 @@ class Scan:
             is_implicit = step == BUILD and task.needs and not task.lines and not inside
             is_opaque = task.lines is None or unknown or is_implicit
             has_a_tool = any(found.check.step == step for found in inside)
-            return [_by_name(step, task.name, task.folder, task.arguments)] if is_opaque and not has_a_tool else []
+            return [self._read_by_name(step, task)] if is_opaque and not has_a_tool else []
         if task.lines is None and (step := step_of_subtask(task.name)):
-            check = _by_name(step, task.name, task.folder, task.arguments)
-            return [check._replace(selection=check.selection._replace(partial=True), proves=())]
+            return [self._read_by_name(step, task).selecting(partial=True)._replace(proves=())]
         return []
+
+    def _read_by_name(self, step: str, task: Task) -> Check:
+        """Nothing shows what a variable does to such a task, as that of `make test ONLY=cart`."""
+        options = read_options(ANY_RUNNER, task.arguments, task.folder, self.tree)
+        variables = [word for word in options.words if "=" in word]
+        options = options._replace(words=tuple(word for word in options.words if "=" not in word))
+        selection = selection_of(ANY_RUNNER, options, task.folder, self.tree).doubted(*variables)
+        return _by_name(step, task.name, task.folder)._replace(selection=selection)
 
     def _claim_writers(self, command: Command, first: int, *, has_checks: bool, is_named: bool) -> None:
         """What a check's or a formatter's task writes is that check's or formatter's doing."""
         name = command.task.name if command.task else ""
         if is_formatting(name):
-            claimed, effect = (Effect.UNKNOWN, Effect.EDIT), Effect.FORMAT
+            claimed = (Effect.UNKNOWN, Effect.EDIT)
+            effect = Effect.FORMAT
         elif is_named or (has_checks and step_of_task(name)):
-            claimed, effect = (Effect.UNKNOWN, Effect.EDIT), Effect.CHECK
+            claimed = (Effect.UNKNOWN, Effect.EDIT)
+            effect = Effect.CHECK
         elif has_checks and command.task and not command.task.is_script:
-            claimed, effect = (Effect.UNKNOWN, Effect.UNKNOWN), Effect.CHECK
+            claimed = (Effect.UNKNOWN, Effect.UNKNOWN)
+            effect = Effect.CHECK
         else:
             return
-        self.writers[first:] = [Writer(effect) if w.effect in claimed else w for w in self.writers[first:]]
+        self.writers[first:] = [Writer(effect) if old.effect in claimed else old for old in self.writers[first:]]
 
 
 def scan(line: str, folder: str, tree: Tree, wrappers: Wrappers = ()) -> Scan | None:
@@ -190,8 +201,7 @@ def _as_part_of(command: Command, found: Found, unknown: Sequence[Command]) -> F
         return found
     later = (_name_program(program) for program in unknown if program.argv and program.node > found.command.node)
     tightened_by = dict.fromkeys((*found.check.selection.tightened_by, *later))
-    selection = found.check.selection._replace(tightened_by=tuple(tightened_by))
-    return found._replace(check=found.check._replace(selection=selection), named_task=command)
+    return found._replace(check=found.check.selecting(tightened_by=tuple(tightened_by)), named_task=command)
 
 
 def _name_program(command: Command) -> str:
@@ -204,18 +214,8 @@ def _list_redirects(command: Command) -> list[str]:
     return [file for file in files if file and not file.startswith(CAPTURED)]
 
 
-def _by_name(step: str, tool: str, folder: str, arguments: Sequence[str]) -> Check:
-    known = [word for word in arguments if is_known(word)]
-    joined = Options(tuple((word.partition("=")[0], word.partition("=")[2]) for word in known if "=" in word), (), ())
-    words = [word for word in known if "=" not in word and not word.isdecimal()]
-    words += joined.values(f"{_PICK_NAMES} {_PICK_FILES}")
-    operands = tuple(word.lstrip(".").removesuffix("/...") for word in words if not word.startswith("-"))
-    if joined.has(_PICK_NAMES) or not set(_PICK_NAMES.split()).isdisjoint(words):
-        selection = Selection((folder,), partial=True, names=operands)
-    else:
-        selection = Selection((folder,), matching=operands)
-    selection = selection.skipping(*joined.only("--shard").as_typed())
-    return Check(tool, step, "", folder, selection, proves=(BUILD,) if step == TEST else ())
+def _by_name(step: str, tool: str, folder: str) -> Check:
+    return Check(tool, step, "", folder, Selection((folder,)), proves=(BUILD,) if step == TEST else ())
 
 
 def split_wrappers(wrappers: Sequence[str]) -> Wrappers:

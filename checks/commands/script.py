@@ -2,8 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterator, Mapping
-from types import MappingProxyType
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -12,7 +11,7 @@ from checks.paths import resolve
 from checks.shell.prefixes import ContainerCommand
 from checks.shell.routes import Streams
 from checks.shell.statuses import Circuit
-from checks.shell.words import is_known
+from checks.shell.words import NO_VARIABLES, Environment, is_known
 from checks.tasks.model import Task
 
 ELSEWHERE = "/dev/elsewhere"  # the folder after a `cd` that cannot be followed
@@ -28,7 +27,7 @@ class Command(NamedTuple):
     task: Task | None = None
     inner: "tuple[Command, ...] | None" = None  # what a runner, task or `bash -c` runs; None for a program
     prefixes: tuple[str, ...] = ()  # the words before `argv`
-    environment: Mapping[str, str] = MappingProxyType({})  # as far as the line sets it
+    environment: Environment = NO_VARIABLES  # as far as the line sets it
     container: ContainerCommand | None = None
 
     @property
@@ -71,13 +70,14 @@ class Shell:
     def environment(self) -> dict[str, str]:
         return {name: self.variables[name] for name in self.exported if name in self.variables}
 
-    def export(self, variables: Mapping[str, str]) -> None:
+    def export(self, variables: Environment) -> None:
         self.variables |= variables
         self.exported |= set(variables)
 
     def subshell(self) -> "Shell":
         shell = copy.copy(self)
-        shell.variables, shell.functions = dict(self.variables), dict(self.functions)
+        shell.variables = dict(self.variables)
+        shell.functions = dict(self.functions)
         return shell
 
     def apply(self, argv: tuple[str, ...], in_task: bool) -> None:

@@ -119,7 +119,9 @@ def _in_suites(selection: Selection, tool: Tool, options: Options, tree: Tree) -
 
 
 def _with_paths(selection: Selection, operands: Sequence[str], folder: str, tree: Tree) -> Selection:
-    whole, picked, tests = [], [], []
+    whole = []
+    picked = []
+    tests = []
     for operand in operands:
         file, *test = re.split(r"::|:(?=\d+$)|\[(?=[\d:]+\]$)", operand, maxsplit=1)
         path = resolve(folder, re.sub(r"\{[^{}]*\}", "*", file))
@@ -141,6 +143,6 @@ def _with_filters(selection: Selection, operands: Sequence[str]) -> Selection:
 
 def _path_parts(pattern: str) -> list[str]:
     """A filter, which may be a simple regular expression, as alternatives with `*` for anything."""
-    plain = re.sub(r"\.[*+]|\*\*/?", "*", pattern).replace("\\.", ".").replace("\\", "/")
+    plain = re.sub(r"\.[*+]|\*\*/?|/?\.{3}$", "*", pattern).replace("\\.", ".").replace("\\", "/")
     choices = split_alternatives(plain) if "|" in plain else [plain]  # a folder may be named `(shop)`
     return [posixpath.normpath(choice.strip("^$")).lstrip(".") or "*" for choice in choices]

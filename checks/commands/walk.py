@@ -3,8 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -18,7 +17,17 @@ from checks.shell import statuses
 from checks.shell.prefixes import ContainerCommand, Wrappers, program_of, unwrap
 from checks.shell.routes import HIDDEN_BY_RUNNER, PIPE, Outlet, Redirect, Streams, redirected, through
 from checks.shell.syntax import PastLimit, Stage, Statement, Unreadable, parse, statements, text_of
-from checks.shell.words import CAPTURED, PROJECT_FOLDER, STATUS, UNKNOWN, Words, is_known, status_of
+from checks.shell.words import (
+    CAPTURED,
+    NO_VARIABLES,
+    PROJECT_FOLDER,
+    STATUS,
+    UNKNOWN,
+    Environment,
+    Words,
+    is_known,
+    status_of,
+)
 from checks.tasks.model import Task
 from checks.tasks.scripts import SHELLS
 from checks.tree import Tree
@@ -35,8 +44,12 @@ class Context(NamedTuple):
     may_be_killed: bool = False
     tasks: tuple[Task, ...] = ()  # those under way, outermost first
     depth: int = 0
-    environment: Mapping[str, str] = MappingProxyType({})  # of the command that is being walked into
+    environment: Environment = NO_VARIABLES  # of the command that is being walked into
     container: ContainerCommand | None = None
+
+    def as_command(self, argv: tuple[str, ...], typed: str, folder: str, node: int) -> Command:
+        command = Command(argv, typed, folder, node, self.streams, self.may_be_killed)
+        return command._replace(environment=self.environment, container=self.container)
 
 
 def walk(
@@ -60,7 +73,9 @@ class Walker:
     """Each method returns the circuit's node that holds the exit status of what it walked."""
 
     def __init__(self, tree: Tree, wrappers: Wrappers, runs_git_hooks: bool) -> None:
-        self.tree, self.wrappers, self.runs_git_hooks = tree, wrappers, runs_git_hooks
+        self.tree = tree
+        self.wrappers = wrappers
+        self.runs_git_hooks = runs_git_hooks
         self.circuit = statuses.Circuit()
         self.commands: list[Command] = []
         self.heredocs: dict[str, str] = {}
@@ -76,7 +91,8 @@ class Walker:
     def line(self, text: str, shell: Shell, context: Context) -> int:
         shell.export(context.environment)
         root, heredocs = parse(text)
-        outer, self.heredocs = self.heredocs, heredocs
+        outer = self.heredocs
+        self.heredocs = heredocs
         status = self.block(root.children, shell, context)
         self.heredocs = outer
         return self.circuit.join(statuses.SUBSHELL, status)
@@ -117,8 +133,9 @@ class Walker:
 
     def streams(self, stages: list[Stage], shell: Shell, outer: Streams) -> list[Streams]:
         """From the last stage back, since what becomes of a stage's output depends on those after it."""
-        words = Words(shell.variables, shell.arguments, lambda _: UNKNOWN)
-        found, stdout = [], outer.stdout
+        words = Words(shell.variables, shell.arguments)
+        found = []
+        stdout = outer.stdout
         for place, stage in reversed(list(enumerate(stages))):
             stderr = stdout if stage.pipes_stderr else outer.stderr
             streams = Streams(stdout, stderr, stdin=PIPE if place else "")
@@ -166,7 +183,7 @@ class Walker:
         return self.circuit.join(statuses.IF, condition, body, otherwise)
 
     def loop(self, node: Node, shell: Shell, context: Context) -> int:
-        words = Words(shell.variables, shell.arguments, lambda _: UNKNOWN)
+        words = Words(shell.variables, shell.arguments)
         values = words.split(node.children_by_field_name("value"))
         if not 0 < len(values) <= MAX_LOOP_ROUNDS or any(not is_known(v) or "*" in v for v in values):
             values = [UNKNOWN]
@@ -180,7 +197,7 @@ class Walker:
         """Bodies that may run or not. Of a `case` on a known word, only the arm that it picks."""
         arms = [arm for arm in node.named_children if arm.type == "case_item"]
         bodies = [[n for n in arm.children if n not in arm.children_by_field_name("value")] for arm in arms]
-        subject = Words(shell.variables, shell.arguments, lambda _: UNKNOWN).joined(node.child_by_field_name("value"))
+        subject = Words(shell.variables, shell.arguments).joined(node.child_by_field_name("value"))
         if arms and is_known(subject):
             patterns = [{text_of(n).strip("\"'") for n in arm.children_by_field_name("value")} for arm in arms]
             picked = (body for body, pattern in zip(bodies, patterns, strict=True) if pattern & {subject, "*"})
@@ -189,7 +206,8 @@ class Walker:
         return self.circuit.chain(statuses.PIPEFAIL, [self.circuit.join(statuses.MAYBE, status) for status in results])
 
     def simple(self, stage: Stage, shell: Shell, context: Context) -> int:
-        node, substitutions = stage.node, list[int]()
+        node = stage.node
+        substitutions = list[int]()
         words = Words(shell.variables, shell.arguments, lambda n: self.substitute(n, shell, context, substitutions))
         argv = words.split(_word_nodes(stage))
         if node.type == "test_command":
@@ -206,7 +224,8 @@ class Walker:
         return self.circuit.chain(statuses.THEN, substitutions)
 
     def substitute(self, node: Node, shell: Shell, context: Context, results: list[int]) -> str:
-        file, first = f"{CAPTURED}{len(self.circuit)}", len(self.commands)
+        file = f"{CAPTURED}{len(self.circuit)}"
+        first = len(self.commands)
         captured = context._replace(streams=context.streams._replace(stdout=(Outlet((), file),)))
         results.append(self.circuit.join(statuses.SUBSHELL, self.block(node.children, shell.subshell(), captured)))
         last = self.commands[-1] if len(self.commands) > first else None
@@ -226,34 +245,29 @@ class Walker:
 
     def command(self, words: list[str], typed: str, shell: Shell, context: Context) -> int:
         if body := shell.functions.pop(words[0], None):  # taken out meanwhile, against recursion
-            outer, shell.arguments = shell.arguments, ("".join(shell.arguments[:1]), *words[1:])
+            outer = shell.arguments
+            shell.arguments = ("".join(shell.arguments[:1]), *words[1:])
             status = self.block([body], shell, context)
-            shell.arguments, shell.functions[words[0]] = outer, body
+            shell.arguments = outer
+            shell.functions[words[0]] = body
             return status
         argv, folder, may_be_killed, container = unwrap(words, shell.folder, self.wrappers)
         argv = argv or (":",)
         prefixes = tuple(words[: -len(argv)])
         variables = environment.of_program(argv, prefixes, context.environment)
-        context = context._replace(may_be_killed=context.may_be_killed or may_be_killed, environment=variables)
-        context = context._replace(container=container or context.container)
-        outer_commands, self.commands = self.commands, []
-        expanded = self.expand(argv, folder, shell, context)
-        inner, self.commands = None if expanded is None else tuple(self.commands), outer_commands
-        status = self.builtin(argv, shell) if expanded is None else expanded
-        self.commands.append(
-            Command(
-                argv,
-                typed,
-                folder,
-                status,
-                context.streams,
-                may_be_killed=context.may_be_killed,
-                inner=inner,
-                prefixes=prefixes,
-                environment=variables,
-                container=context.container,
-            )
+        context = context._replace(
+            may_be_killed=context.may_be_killed or may_be_killed,
+            environment=variables,
+            container=container or context.container,
         )
+        outer_commands = self.commands
+        self.commands = []
+        expanded = self.expand(argv, folder, shell, context)
+        inner = None if expanded is None else tuple(self.commands)
+        self.commands = outer_commands
+        status = self.builtin(argv, shell) if expanded is None else expanded
+        command = context.as_command(argv, typed, folder, status)
+        self.commands.append(command._replace(inner=inner, prefixes=prefixes))
         shell.apply(argv, bool(context.tasks))
         ends_the_shell = argv[0] == "exit" or (words[0] == "exec" and argv[0] != "exec")
         return self.circuit.join(statuses.EXIT, status) if ends_the_shell else status
@@ -304,28 +318,21 @@ class Walker:
             stdout, stderr = (through(HIDDEN_BY_RUNNER, task.folder, route) for route in streams[:2])
             streams = Streams(stdout, stderr)
         inside = context._replace(streams=streams, in_condition=False, tasks=(*context.tasks, task))
-        outer, self.commands = self.commands, []
+        outer = self.commands
+        self.commands = []
         try:
             arguments = (task.source, *task.arguments) if task.is_script else ()
             lines = [self.line(line, self.new_shell(task.folder, arguments), inside) for line in task.lines or ()]
         except Unreadable:
-            lines, task, self.commands = [], task._replace(lines=None), []
+            lines = []
+            task = task._replace(lines=None)
+            self.commands = []
         own = [self.circuit.command()] if task.lines is None or not (lines or needs) else lines
         status = self.circuit.chain(statuses.AND, needs + own)
-        inner, self.commands = tuple(self.commands), outer
-        self.commands.append(
-            Command(
-                (),
-                task.name,
-                task.folder,
-                status,
-                streams,
-                context.may_be_killed,
-                task=task,
-                inner=inner,
-                container=context.container,
-            )
-        )
+        inner = tuple(self.commands)
+        self.commands = outer
+        command = inside.as_command((), task.name, task.folder, status)
+        self.commands.append(command._replace(inner=inner, task=task))
         return status
 
 

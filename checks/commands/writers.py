@@ -42,7 +42,8 @@ GIT_FRONTS: dict[tuple[str, ...], Effect] = {
 
 def writer_of(argv: Sequence[str], folder: str, root: str) -> Writer | None:
     """For a command that is no known tool. None if it writes nothing."""
-    program, args = program_of(argv[0]), argv[1:]
+    program = program_of(argv[0])
+    args = argv[1:]
     if program == "git":
         return _git(args, folder)
     if is_verify(argv, folder, root):  # it runs the projects' own checks

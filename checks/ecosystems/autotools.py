@@ -4,7 +4,7 @@ import re
 
 from checks.ecosystems.base import ANY_LANGUAGE, Candidate, Description, Ecosystem, affecting, find_in
 from checks.ecosystems.cpp import COMPILER
-from checks.ecosystems.tool import Check, Operands, Reader, Tool
+from checks.ecosystems.tool import Check, Checks, Operands, Reader, Tool
 from checks.model import BUILD, TEST, Selection
 from checks.options import Options, is_listed
 from checks.paths import resolve
@@ -39,7 +39,7 @@ def _make(root: str, tree: Tree) -> str:
     return "./configure && make" if tree.exists(f"{root}/configure") else "autoreconf -i && ./configure && make"
 
 
-def _goals(check: Check, options: Options, tree: Tree) -> tuple[Check, ...] | None:
+def _goals(check: Check, options: Options, tree: Tree) -> Checks | None:
     goals = {word for word in options.words if "=" not in word and not word.isdecimal() and is_known(word)}
     if not is_automakes(check.folder, tree) or not AUTOMAKE_GOALS.issuperset(goals):
         return None

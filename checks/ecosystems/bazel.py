@@ -13,7 +13,7 @@ from checks.ecosystems.base import (
     find_in,
     mentioning,
 )
-from checks.ecosystems.tool import Check, Operands, Reader, Tool, formatter, others, servers
+from checks.ecosystems.tool import Check, Checks, Operands, Reader, Tool, formatter, others, servers
 from checks.model import BUILD, TEST
 from checks.options import Options
 from checks.paths import resolve
@@ -33,15 +33,15 @@ def describe(root: str, tree: Tree) -> Description | None:
     return Description((test, build) if test.source else (build,), "bazel", "bazel")
 
 
-def _targets(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _targets(check: Check, options: Options, tree: Tree) -> Checks:
     root = posixpath.dirname(find_above(check.folder, MANIFESTS, tree)) or check.folder
     patterns = (*options.words, *options.rest)
+    check = check._replace(type=ANY_LANGUAGE)
     if not all(map(is_known, patterns)):
-        return (check._replace(type=ANY_LANGUAGE),)
+        return (check,)
     paths = [_files(pattern, check, root) for pattern in patterns if not pattern.startswith("-")]
     excluded = [_files(pattern.removeprefix("-"), check, root) for pattern in patterns if pattern.startswith("-")]
-    selection = check.selection._replace(paths=tuple(paths), excluded=tuple(excluded))
-    return (check._replace(type=ANY_LANGUAGE, selection=selection),)
+    return (check.selecting(paths=tuple(paths), excluded=tuple(excluded)),)
 
 
 def _files(pattern: str, check: Check, root: str) -> str:

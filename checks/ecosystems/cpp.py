@@ -3,7 +3,7 @@ import re
 import shlex
 
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_in
-from checks.ecosystems.tool import Check, Marks, Operands, Reader, Tool, formatter, located
+from checks.ecosystems.tool import Check, Checks, Marks, Operands, Reader, Tool, formatter, located
 from checks.model import BUILD, LINT, TEST
 from checks.options import Options
 from checks.paths import folders_up, resolve
@@ -17,7 +17,8 @@ def describe(root: str, tree: Tree) -> Description | None:
     manifest = find_in(root, MANIFESTS, tree)
     if not manifest:
         return Description(build_system="make")
-    text, name = tree.text(manifest), posixpath.basename(manifest)
+    text = tree.text(manifest)
+    name = posixpath.basename(manifest)
     is_a_part = root != tree.root and tree.exists(f"{posixpath.dirname(root)}/{name}")
     if is_a_part or not re.search(r"(?im)^[ \t]*project\s*\(", text):
         return None
@@ -40,7 +41,7 @@ def describe(root: str, tree: Tree) -> Description | None:
     return Description((test, compiling) if has_tests else (compiling,), build_system="cmake")
 
 
-def _source_folder(check: Check, options: Options, tree: Tree) -> tuple[Check, ...] | None:
+def _source_folder(check: Check, options: Options, tree: Tree) -> Checks | None:
     """These tools are pointed at a build folder, and check the project that it was made from."""
     if check.tool == "cmake --build" and options.has("-E -P --install"):
         return None

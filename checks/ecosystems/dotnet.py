@@ -5,7 +5,7 @@ import shlex
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, find_in
 from checks.ecosystems.dotnet_languages import in_english
-from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, servers
+from checks.ecosystems.tool import Check, Checks, Marks, Operands, Progress, Reader, Tool, servers
 from checks.model import BUILD, LINT, STEPS, TEST
 from checks.options import Options
 from checks.paths import resolve
@@ -23,7 +23,7 @@ def _respell(arg: str) -> str:
     return re.sub(r"^[/-](-?[A-Za-z-]+):", r"-\1=", arg)
 
 
-def _projects(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _projects(check: Check, options: Options, tree: Tree) -> Checks:
     """A project is built with all that it refers to, and a filter may name a whole class."""
     named = [*(word for word in options.words if "=" not in word), *options.values("--project --solution")]
     paths = [resolve(check.folder, word.replace("\\", "/")) for word in named] or [check.folder]

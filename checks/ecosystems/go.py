@@ -4,7 +4,19 @@ import re
 from collections.abc import Iterator
 
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above
-from checks.ecosystems.tool import Check, Extent, Marks, Operands, Progress, Reader, Tool, formatter, located, others
+from checks.ecosystems.tool import (
+    Check,
+    Checks,
+    Extent,
+    Marks,
+    Operands,
+    Progress,
+    Reader,
+    Tool,
+    formatter,
+    located,
+    others,
+)
 from checks.model import BUILD, LINT, TEST
 from checks.options import Options
 from checks.paths import resolve
@@ -26,7 +38,7 @@ def package_folder(package: str, folder: str, tree: Tree) -> str:
     return resolve(folder, package)
 
 
-def _packages(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _packages(check: Check, options: Options, tree: Tree) -> Checks:
     words = [*options.words, *options.last("-packages").split()]
     default = "./..." if check.tool in ("golangci-lint", "gotestsum") else "."
     paths = []
@@ -42,7 +54,7 @@ def _packages(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
             step=BUILD, reader=COMPILER, selection=check.selection.without(*check.selection.narrowed_by)
         )
     in_workspace = tree.exists(f"{check.folder}/go.work")
-    return (check._replace(selection=check.selection._replace(paths=tuple(paths), crosses_projects=in_workspace)),)
+    return (check.selecting(paths=tuple(paths), crosses_projects=in_workspace),)
 
 
 def imports(path: str, project: str, tree: Tree) -> Iterator[str]:

@@ -3,15 +3,14 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Mapping
 
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, find_in, mentioning
-from checks.ecosystems.tool import Check, Marks, Operands, Progress, Reader, Tool, located
+from checks.ecosystems.tool import Check, Checks, Marks, Operands, Progress, Reader, Tool, located
 from checks.model import BUILD, LINT, STEPS, TEST, Selection
 from checks.options import Options
 from checks.paths import folders_up, relative, resolve
-from checks.shell.words import arguments_in
+from checks.shell.words import Environment, arguments_in
 from checks.tree import Tree
 
 GRADLE_FILES = ("build.gradle.kts", "build.gradle")
@@ -62,7 +61,7 @@ def _as_step(check: Check, steps: tuple[str, ...], selection: Selection, classes
     return check._replace(selection=narrowed)
 
 
-def _maven(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _maven(check: Check, options: Options, tree: Tree) -> Checks:
     definitions = (definition.partition("=") for definition in options.values("-D"))
     settings = {name: value for name, _, value in definitions}
     folder = resolve(check.folder, options.last("-f --file", ".")).removesuffix("/pom.xml")
@@ -85,7 +84,7 @@ def _maven(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
     return tuple(_as_step(check, steps, selection, classes) for steps in kept)
 
 
-def _implied_by_maven(folder: str, environment: Mapping[str, str], tree: Tree) -> list[str]:
+def _implied_by_maven(folder: str, environment: Environment, tree: Tree) -> list[str]:
     """Of the JVM's options, only properties reach the build."""
     texts = [tree.text(find_above(folder, (".mvn",), tree) + f"/{name}.config") for name in ("jvm", "maven")]
     for_jvm, for_maven = (re.sub(r"(?m)^#.*", "", text).split() for text in texts)
@@ -93,7 +92,7 @@ def _implied_by_maven(folder: str, environment: Mapping[str, str], tree: Tree) -
     return [*(word for word in for_jvm if word.startswith("-D")), *for_maven]
 
 
-def _gradle(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _gradle(check: Check, options: Options, tree: Tree) -> Checks:
     excluded = options.values("-x --exclude-task")
     skipped = {step for task in excluded for step in _steps_of(task, GRADLE_TASKS)[:1]}
     left_out = tuple(_module_of(task, check.folder) for task in excluded if re.search(rf".:{_GRADLE_TESTS}$", task))

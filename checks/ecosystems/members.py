@@ -53,7 +53,7 @@ def _node_import(root: str, tree: Tree) -> str:
 def _uv_members(root: str, others: Sequence[str], tree: Tree) -> Iterator[str]:
     """A member inherits the sources of the workspace's root, and all share one environment."""
     manifests = [tree.toml(f"{folder}/pyproject.toml") for folder in folders_up(root, tree.root)]
-    sources = [table for each in manifests if isinstance(table := lookup(each, "tool", "uv", "sources"), dict)]
+    sources = [table for manifest in manifests if isinstance(table := lookup(manifest, "tool", "uv", "sources"), dict)]
     local = {_plain(name) for table in sources for name in table if lookup(table, name, "workspace")}
     for other in others:
         if _plain(str(lookup(tree.toml(f"{other}/pyproject.toml"), "project", "name"))) in local:

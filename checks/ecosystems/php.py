@@ -2,7 +2,7 @@ import re
 
 from checks.ecosystems import pao
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_in
-from checks.ecosystems.tool import Check, Marks, Progress, Reader, Tool, formatter, servers
+from checks.ecosystems.tool import Check, Checks, Marks, Progress, Reader, Tool, formatter, servers
 from checks.model import LINT, TEST, TYPECHECK
 from checks.options import Options
 from checks.tree import Tree
@@ -24,7 +24,7 @@ def describe(root: str, tree: Tree) -> Description:
     return Description(candidates, "composer")
 
 
-def _whole_class(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _whole_class(check: Check, options: Options, tree: Tree) -> Checks:
     if re.fullmatch(r"[A-Z]\w*Test", name := options.last("--filter")):
         return (check._replace(selection=check.selection._replace(matching=(name,)).without(f"--filter {name}")),)
     return (check,)

@@ -1,5 +1,5 @@
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, find_in
-from checks.ecosystems.tool import Check, Marks, Progress, Reader, Tool, located, servers
+from checks.ecosystems.tool import Check, Checks, Marks, Progress, Reader, Tool, located, servers
 from checks.model import LINT, TEST
 from checks.options import Options
 from checks.tree import Tree
@@ -23,7 +23,7 @@ def describe(root: str, tree: Tree) -> Description:
     return Description(candidates, "bundler")
 
 
-def _a_test_file(check: Check, options: Options, tree: Tree) -> tuple[Check, ...] | None:
+def _a_test_file(check: Check, options: Options, tree: Tree) -> Checks | None:
     """`ruby` is a test run only where it is given a test."""
     given = (*options.words[:1], *options.values("-e"))
     return (check,) if any("_test.rb" in word or "test_" in word for word in given) else None

@@ -6,7 +6,19 @@ from fnmatch import fnmatchcase
 
 from checks.ecosystems import name_filters
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, mentioning
-from checks.ecosystems.tool import Check, Extent, Marks, Operands, Progress, Reader, Tool, formatter, others, servers
+from checks.ecosystems.tool import (
+    Check,
+    Checks,
+    Extent,
+    Marks,
+    Operands,
+    Progress,
+    Reader,
+    Tool,
+    formatter,
+    others,
+    servers,
+)
 from checks.model import BUILD, LINT, STEPS, TEST, Selection
 from checks.options import Options
 from checks.paths import folders_up, resolve
@@ -52,7 +64,8 @@ def _selected(check: Check, options: Options, tree: Tree) -> list[str]:
     here = posixpath.dirname(find_above(posixpath.dirname(named), ("Cargo.toml",), tree))
     if not here:
         return []
-    all_crates, wanted = crates(here, tree), options.values("-p --package")
+    all_crates = crates(here, tree)
+    wanted = options.values("-p --package")
     if wanted:
         return [root for root, name in all_crates.items() if any(fnmatchcase(name, pattern) for pattern in wanted)]
     if options.has("--workspace --all"):
@@ -60,7 +73,7 @@ def _selected(check: Check, options: Options, tree: Tree) -> list[str]:
     return _listed("default-members", here, tree) or ([here] if here in all_crates else list(all_crates))
 
 
-def _crates_and_targets(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _crates_and_targets(check: Check, options: Options, tree: Tree) -> Checks:
     roots = _selected(check, options, tree)
     selection = check.selection._replace(paths=tuple(roots), crosses_projects=False) if roots else check.selection
     if options.has("--no-run"):
@@ -71,7 +84,8 @@ def _crates_and_targets(check: Check, options: Options, tree: Tree) -> tuple[Che
 
 
 def _narrowed(selection: Selection, options: Options, tree: Tree) -> Selection:
-    roots, filters = selection.paths, tuple(filter(is_known, options.words))
+    roots = selection.paths
+    filters = tuple(filter(is_known, options.words))
     if options.has(_SOME_TARGETS) and not options.has("--all-targets --tests"):
         parts = [f"tests/{name}{end}" for name in options.values("--test") for end in (".rs", "")]
         parts += [folder for flags, folder in _TARGET_FOLDERS.items() if options.has(flags)]
@@ -91,7 +105,8 @@ def _module_paths(name: str, root: str, tree: Tree) -> list[str]:
 
 
 def imports(path: str, project: str, tree: Tree) -> Iterator[str]:
-    text, source = tree.text(path), f"{project}/src"
+    text = tree.text(path)
+    source = f"{project}/src"
     own = re.sub(r"(?:/(?:mod|lib|main))?\.rs$", "", path)
     crate = crates(project, tree).get(project, "crate").replace("-", "_")
     bases = {"crate": source, crate: source, "super": posixpath.dirname(own), "self": own}

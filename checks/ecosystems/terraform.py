@@ -3,7 +3,7 @@
 import re
 
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above, find_in
-from checks.ecosystems.tool import Check, Operands, Reader, Tool, formatter, others
+from checks.ecosystems.tool import Check, Checks, Operands, Reader, Tool, formatter, others
 from checks.model import BUILD, LINT, TEST
 from checks.options import Options
 from checks.paths import resolve
@@ -32,17 +32,18 @@ def _files(folder: str, suffix: str, tree: Tree) -> list[str]:
 
 def _creates_nothing(test: str) -> bool:
     """Unless it only plans or mocks its providers, a test creates real infrastructure."""
-    runs, plans = re.findall(r'(?m)^run "', test), re.findall(r"(?m)^[ \t]*command *= *plan\b", test)
+    runs = re.findall(r'(?m)^run "', test)
+    plans = re.findall(r"(?m)^[ \t]*command *= *plan\b", test)
     return len(runs) == len(plans) or "mock_provider" in test
 
 
-def _with_called_modules(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _with_called_modules(check: Check, options: Options, tree: Tree) -> Checks:
     modules = [check.folder]
     for module in modules:
         text = "\n".join(map(tree.text, _files(module, ".tf", tree)))
         called = (resolve(module, source) for source in re.findall(r'(?m)^[ \t]*source *= *"(\.\.?(?:/[^"]*)?)"', text))
         modules += [path for path in dict.fromkeys(called) if path not in modules]
-    return (check._replace(selection=check.selection._replace(paths=tuple(modules), crosses_projects=False)),)
+    return (check.selecting(paths=tuple(modules), crosses_projects=False),)
 
 
 _BOX = "(?:│ )?"

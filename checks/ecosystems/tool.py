@@ -7,11 +7,12 @@ Patterns are regular expressions in multi-line mode, matched from the start of a
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from checks.model import Selection, Writer
 from checks.options import Options
 from checks.paths import resolve
+from checks.shell.words import NO_VARIABLES, Environment
 from checks.tree import Tree
 
 # These only report or speed up, whichever tool has them. The second kind take a value.
@@ -117,11 +118,18 @@ class Check(NamedTuple):
     end_to_end: bool = False
     minor: bool = False
 
+    def selecting(self, **fields: Any) -> "Check":
+        """Return it with these fields of its selection replaced."""
+        return self._replace(selection=self.selection._replace(**fields))
+
+
+Checks = tuple[Check, ...]
+
 
 class Recognised(NamedTuple):
     """What a known tool would do. Listing, collecting and formatting have no checks."""
 
-    checks: tuple[Check, ...] = ()
+    checks: Checks = ()
     writer: Writer | None = None
     endless: bool = False
 
@@ -177,9 +185,9 @@ class Tool(NamedTuple):
 
     lists: str = ""  # take every word up to the next flag
     optional: str = ""  # take the next word, unless it is a flag
-    variables: Mapping[str, str] = MappingProxyType({})  # the flag that each sets; empty where it holds arguments
+    variables: Mapping[str, str] = NO_VARIABLES  # the flag that each sets; empty where it holds arguments
     # For the arguments that `variables` cannot give. It is handed its folder and the variables that the line sets.
-    implied_arguments: Callable[[str, Mapping[str, str], Tree], list[str]] | None = None
+    implied_arguments: Callable[[str, Environment, Tree], list[str]] | None = None
     passes_on: bool = False  # what follows `--` is options too
     respell: Callable[[str], str] = str  # gives a flag the spelling that the tables use
     find_suite: Callable[[str, str, Tree], list[str]] | None = None  # its paths, given its name and the folder
@@ -196,7 +204,7 @@ class Tool(NamedTuple):
     captured: bool = True  # false where its reader rests on documentation, and not on output that we captured
     # For what tables cannot say: given the check that they describe, the checks that really run.
     # It answers None for a command that is not this tool after all.
-    refine: Callable[[Check, Options, Tree], tuple[Check, ...] | None] | None = None
+    refine: Callable[[Check, Options, Tree], Checks | None] | None = None
 
     @property
     def valued(self) -> str:

@@ -36,7 +36,9 @@ def read_reports(check: Check, call: CommandLine) -> Report:
 
 
 def read_junit(paths: Iterable[str], folder: str) -> Report:
-    cases, skipped, budget = [], [], MAX_REPORT_BYTES
+    cases = []
+    skipped = []
+    budget = MAX_REPORT_BYTES
     for path in paths:
         if (budget := budget - os.path.getsize(path)) < 0 or (found := _cases(path)) is None:
             return Report()

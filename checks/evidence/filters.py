@@ -85,7 +85,8 @@ def _grep_keeps(argv: Filter, line: str, varies: bool) -> bool:
     globs = [glob for pattern in patterns for glob in _globs(pattern, argv[0], options)]
     text = line.replace("\t", " ")
     if options.has("-i --ignore-case"):
-        text, globs = text.lower(), [glob and glob.lower() for glob in globs]
+        text = text.lower()
+        globs = [glob and glob.lower() for glob in globs]
     if options.has("-v --invert-match"):
         return not varies and not any(glob is None or fnmatchcase(text, glob) for glob in globs)
     return any(glob is not None and fnmatchcase(text, glob) for glob in globs)

@@ -94,7 +94,8 @@ def unwrap(argv: Sequence[str], folder: str, wrappers: Wrappers = ()) -> Unwrapp
 
 
 def _inner(command: Unwrapped, wrappers: Wrappers) -> Unwrapped | None:
-    argv, program = command.argv, program_of(command.argv[0])
+    argv = command.argv
+    program = program_of(command.argv[0])
     for first, *others in wrappers:
         if program == program_of(first) and list(argv[1 : len(others) + 1]) == others:
             rest = argv[len(others) + 1 :]

@@ -89,7 +89,8 @@ def _pipelines(statement: Node) -> list[Pipeline]:
     pipelines = [Pipeline("", [])]
     pending = [statement]
     while pending:
-        node, stages = pending.pop(), pipelines[-1].stages
+        node = pending.pop()
+        stages = pipelines[-1].stages
         if node.type in ("list", "pipeline", "redirected_statement"):
             pending += reversed(node.children)
         elif node.type in ("&&", "||"):
@@ -105,7 +106,9 @@ def _pipelines(statement: Node) -> list[Pipeline]:
 
 def _without_heredocs(source: bytes, root: Node, heredocs: dict[str, str]) -> bytes:
     """The grammar finds a heredoc's ends, but garbles what follows `<<END` on its line."""
-    pieces, position, opener = [], 0, None
+    pieces = []
+    position = 0
+    opener = None
     for node in descendants(root, ("<<", "<<-", "heredoc_start", "heredoc_end")):
         if node.type == "heredoc_start" and opener:
             pieces += [source[position : opener.start_byte], f"<{HEREDOC}{len(heredocs)} ".encode()]

@@ -35,10 +35,14 @@ def is_known(word: str) -> bool:
 
 
 class Words:
+    """`substitute` gives the value of a `$(…)`."""
+
     def __init__(
-        self, variables: Mapping[str, str], arguments: Sequence[str], substitute: Callable[[Node], str]
+        self, variables: Environment, arguments: Sequence[str], substitute: Callable[[Node], str] = lambda _: UNKNOWN
     ) -> None:
-        self._variables, self._arguments, self._substitute = variables, arguments, substitute
+        self._variables = variables
+        self._arguments = arguments
+        self._substitute = substitute
 
     def split(self, nodes: Sequence[Node]) -> list[str]:
         words = []
@@ -80,7 +84,9 @@ class Words:
         return _BREAK.join(expand_braces(value)) if not quoted and value == text_of(node) else value
 
     def _string(self, node: Node) -> str:
-        source, parts, position = node.text or b"", [], 1
+        source = node.text or b""
+        parts = []
+        position = 1
         for child in node.named_children:
             if child.type != "string_content":
                 # The grammar counts the spaces before an expansion as part of it.

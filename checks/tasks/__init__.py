@@ -9,6 +9,7 @@ from checks.paths import resolve
 from checks.shell.prefixes import program_of
 from checks.shell.words import NO_VARIABLES, Environment, is_known
 from checks.tasks import scripts
+from checks.tasks.affected import find_git_base
 from checks.tasks.flags import Flags
 from checks.tasks.git_hooks import git_hooks
 from checks.tasks.model import Invocation, Listed, Task, Tasks
@@ -56,10 +57,14 @@ def expand(argv: Sequence[str], folder: str, tree: Tree, environment: Environmen
     if options.has(f"-h --help --version {flags.runs_nothing}"):
         return ()
     folder = reduce(resolve, options.values(flags.chdir), folder)
-    tasks = runner.expand(Invocation(program, verbs, options, folder, environment, tree))
+    call = Invocation(program, verbs, options, folder, environment, tree)
+    tasks = runner.expand(call)
+    since = find_git_base(call)
     narrowed_by = tuple(options.only(flags.narrows).as_typed())
     unknown = tuple(flag for flag, _ in options.flags if is_known(flag) and not flags.classes(flag))
-    return tasks and tuple(task._replace(narrowed_by=narrowed_by, in_doubt=task.in_doubt + unknown) for task in tasks)
+    return tasks and tuple(
+        task._replace(narrowed_by=narrowed_by, in_doubt=task.in_doubt + unknown, since=since) for task in tasks
+    )
 
 
 def tasks_in(folder: str, tree: Tree) -> tuple[Listed, ...]:

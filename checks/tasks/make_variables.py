@@ -55,7 +55,8 @@ class Variables:
         return self._budget <= 0
 
     def expand(self, text: str, local: Mapping[str, str] | None = None, depth: int = 0) -> str:
-        parts, position = [], 0
+        parts = []
+        position = 0
         while (dollar := text.find("$", position)) >= 0 and not self.exhausted:
             end = _end_of_reference(text, dollar + 1)
             body = text[dollar + 1 : end]

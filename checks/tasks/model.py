@@ -21,6 +21,7 @@ class Task(NamedTuple):
     hides_output: bool = False  # the runner may hold back or reorder what it prints
     narrowed_by: tuple[str, ...] = ()  # the runner's options that leave a part of it out, as typed
     in_doubt: tuple[str, ...] = ()  # and those that we do not know
+    since: str = ""  # the git base by whose differences the runner picks packages or files
 
 
 class Invocation(NamedTuple):

@@ -62,7 +62,8 @@ def expand(call: Invocation) -> Tasks:
 
 def _turbo_scripts(requests: list[str], call: Invocation, root: str) -> list[tuple[str, str]]:
     """Each with its package. A request is `test`, or `web#test` for that of one package."""
-    options, tree = call.options, call.tree
+    options = call.options
+    tree = call.tree
     settings = tree.json(f"{root}/turbo.json")
     defined = table(settings.get("tasks") or settings.get("pipeline"))
     members = workspaces.members(root, tree)
@@ -93,7 +94,8 @@ def _with_what_it_needs(name: str, defined: dict[str, Any]) -> list[str]:
 
 
 def _lerna_packages(call: Invocation, root: str) -> list[str]:
-    options, tree = call.options, call.tree
+    options = call.options
+    tree = call.tree
     dependents = "..." if options.has("--include-dependents") else ""
     dependencies = "..." if options.has("--include-dependencies") else ""
     selectors = [dependents + name + dependencies for glob in options.values("--scope") for name in expand_braces(glob)]

@@ -1,7 +1,6 @@
 """nx. A target is its project's command or script, or else counts by its own name."""
 
 import posixpath
-import re
 import shlex
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -26,7 +25,9 @@ OWN_COMMANDS = frozenset("add daemon g generate graph init list migrate release 
 
 
 def expand(call: Invocation) -> Tasks:
-    options, folder, tree = call.options, call.folder, call.tree
+    options = call.options
+    folder = call.folder
+    tree = call.tree
     if not options.words or options.words[0] in OWN_COMMANDS:
         return ()
     targets, patterns, operands = _read_request(options)
@@ -39,7 +40,7 @@ def expand(call: Invocation) -> Tasks:
     excluded = _find_projects(options.items("--exclude"), root, tree) if root else []
     if not projects or options.has("--files --exclude=*[:!]* -p=!* --projects=!*"):  # by a tag, a negation or a file
         doubt = (*patterns, *options.only("--exclude --files").as_typed()) if root else ()
-        return tuple(_by_name(target, root or folder, arguments)._replace(in_doubt=doubt) for target in targets)
+        return tuple(unreadable(target, root or folder, arguments)._replace(in_doubt=doubt) for target in targets)
     return tuple(
         task
         for target in targets
@@ -82,15 +83,4 @@ def _find_tasks(target: str, project: str, root: str, arguments: Sequence[str], 
         folder = resolve(root, string(lookup(settings, "options", "cwd")).replace("{projectRoot}", project) or ".")
         line = with_arguments(command.replace("{projectRoot}", shlex.quote(project)), arguments)
         return (Task(target, folder, (line,), source=f"{project}/project.json"),)
-    return script_tasks(target, project, arguments, tree) or (_by_name(target, project, arguments),)
-
-
-def _by_name(target: str, folder: str, arguments: Sequence[str]) -> Task:
-    """A word after a flag is its value, unless it is a path."""
-    joined: list[str] = []
-    for argument in arguments:
-        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and not re.search(r"^-|/|\.\w+$", argument):
-            joined[-1] += f"={argument}"
-        else:
-            joined.append(argument)
-    return unreadable(target, folder, joined)
+    return script_tasks(target, project, arguments, tree) or (unreadable(target, project, arguments),)

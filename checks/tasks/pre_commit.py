@@ -53,7 +53,8 @@ def expand(call: Invocation) -> Tasks:
     stage = options.last("--hook-stage --stage", "pre-commit").removeprefix("pre-")
     document = call.tree.yaml(path)
     hooks = [table(hook) for repo in entries(document.get("repos")) for hook in entries(table(repo).get("hooks"))]
-    wanted, skipped = set(options.words[1:]), set(options.items("--skip"))
+    wanted = set(options.words[1:])
+    skipped = set(options.items("--skip"))
     return tuple(
         Task(
             string(hook.get("id")),

@@ -24,7 +24,8 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> Tasks | None:
         options = parse(argv[1:], "-o", words=1)
         if not options.words or options.has("-n"):
             return None
-        shell, argv = argv[: -len(options.rest) - 1], (*options.words, *options.rest)
+        shell = argv[: -len(options.rest) - 1]
+        argv = (*options.words, *options.rest)
     elif "/" not in argv[0]:
         return None
     path = resolve(folder, argv[0])
@@ -36,7 +37,8 @@ def expand(argv: Sequence[str], folder: str, tree: Tree) -> Tasks | None:
 
 
 def script_task(path: str, folder: str, arguments: Sequence[str], tree: Tree, shell: Sequence[str] = ()) -> Task:
-    name, text = posixpath.splitext(posixpath.basename(path))[0], tree.text(path)
+    name = posixpath.splitext(posixpath.basename(path))[0]
+    text = tree.text(path)
     shell = shell or _interpreter(path, text)
     if not text or SHELLS.isdisjoint(map(posixpath.basename, shell)):
         return unreadable(name, folder, arguments)

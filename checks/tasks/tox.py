@@ -50,7 +50,8 @@ class Settings(NamedTuple):
 
 
 def expand(call: Invocation) -> Tasks:
-    options, tree = call.options, call.tree
+    options = call.options
+    tree = call.tree
     if _ONLY_SHOW.intersection(options.words):
         return ()
     if labels := options.values("-m"):  # a label counts by its own name

@@ -2,8 +2,7 @@
 
 import posixpath
 
-from checks.documents import parse
-from checks.ecosystems.tool import Check, Marks, Operands, Reader, Tool, formatter, located, others, servers
+from checks.ecosystems.tool import Check, Checks, Marks, Operands, Reader, Tool, formatter, located, others, servers
 from checks.model import BUILD, LINT, TYPECHECK
 from checks.options import Options
 from checks.paths import resolve
@@ -99,11 +98,11 @@ DOCUSAURUS = Reader(
 
 
 def only_references(path: str, tree: Tree) -> bool:
-    settings = parse("tsconfig.json", tree.text(path))
+    settings = tree.json(path)
     return lookup(settings, "files") == [] and not lookup(settings, "include")
 
 
-def _typescript(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _typescript(check: Check, options: Options, tree: Tree) -> Checks:
     if options.has("--pretty") and "false" not in options.words:
         check = check._replace(reader=TSC._replace(marks=Marks(("Found 1 error in a.ts:1",), blank_lines=1)))
     options = options._replace(words=tuple(word for word in options.words if word not in ("true", "false")))
@@ -114,9 +113,9 @@ def _typescript(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]
     paths = [resolve(check.folder, name) for name in named or ["."]]
     files = [path if path.endswith(".json") else f"{path}/tsconfig.json" for path in paths]
     if not builds and only_references(files[0], tree):
-        return (check._replace(selection=check.selection._replace(paths=())),)
-    check = check._replace(selection=check.selection._replace(paths=tuple(map(posixpath.dirname, files))))
-    settings = parse("tsconfig.json", tree.text(files[0]))
+        return (check.selecting(paths=()),)
+    check = check.selecting(paths=tuple(map(posixpath.dirname, files)))
+    settings = tree.json(files[0])
     emits = not options.has("--noEmit") and not lookup(settings, "compilerOptions", "noEmit")
     return (_as_build(check) if emits else check,)
 

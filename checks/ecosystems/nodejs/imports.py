@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from checks import documents
 from checks.ecosystems.base import find_above
 from checks.paths import resolve
 from checks.tree import Tree, lookup
@@ -25,7 +24,8 @@ def imports(path: str, project: str, tree: Tree) -> Iterator[str]:
     mocked = () if re.search(_KEEPS_THE_ORIGINAL, text) else re.findall(_MOCKED, text)
     for specifier in set(re.findall(_SPECIFIER, text)).difference(mocked):
         targets = [base + specifier.removeprefix(mark) for mark, base in aliases if specifier.startswith(mark)]
-        for target in (resolve(folder, each) for each in ([specifier] if specifier.startswith(".") else targets)):
+        for name in [specifier] if specifier.startswith(".") else targets:
+            target = resolve(folder, name)
             stem = re.sub(r"\.[cm]?jsx?$", "", target)  # TypeScript is imported by the name that it compiles to
             yield target
             yield from (f"{stem}{index}{suffix}" for index in ("", "/index") for suffix in _SCRIPT_SUFFIXES)
@@ -33,8 +33,9 @@ def imports(path: str, project: str, tree: Tree) -> Iterator[str]:
 
 def _aliases(folder: str, tree: Tree) -> Iterator[tuple[str, str]]:
     file = find_above(folder, ("tsconfig.json", "jsconfig.json"), tree)
-    options = lookup(documents.parse(file, tree.text(file)), "compilerOptions") if file else None
-    base, paths = resolve(posixpath.dirname(file), str(lookup(options, "baseUrl") or ".")), lookup(options, "paths")
+    options = lookup(tree.json(file), "compilerOptions")
+    base = resolve(posixpath.dirname(file), str(lookup(options, "baseUrl") or "."))
+    paths = lookup(options, "paths")
     if lookup(options, "baseUrl"):
         yield "", f"{base}/"
     for alias, targets in paths.items() if isinstance(paths, dict) else ():

@@ -63,4 +63,4 @@ def _linter_configuration(tool: str, files: tuple[str, ...], root: str, tree: Tr
 
 def _depends_on(package: str, root: str, tree: Tree) -> bool:
     manifests = (manifest(folder, tree) for folder in folders_up(root, tree.root))
-    return any(lookup(each, kind, package) is not None for each in manifests for kind in DEPENDENCY_KINDS)
+    return any(lookup(found, kind, package) is not None for found in manifests for kind in DEPENDENCY_KINDS)

@@ -1,7 +1,7 @@
 import re
 
 from checks.ecosystems.nodejs.suites import find_suite
-from checks.ecosystems.tool import Check, Extent, Operands, Progress, Reader, Tool, others
+from checks.ecosystems.tool import Check, Checks, Extent, Operands, Progress, Reader, Tool, others
 from checks.model import TEST
 from checks.options import Options, in_camel_case
 from checks.paths import resolve
@@ -100,7 +100,7 @@ PLAYWRIGHT = Reader(
 )
 
 
-def _with_its_reporter(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _with_its_reporter(check: Check, options: Options, tree: Tree) -> Checks:
     """Mocha's usual reporters always print a summary. Another may only write a file."""
     names = (name for name in tree.names(check.folder) if name.startswith(".mocharc") or name == "package.json")
     is_configured = any(re.search(r"reporter\W*:", tree.text(f"{check.folder}/{name}")) for name in names)
@@ -110,16 +110,15 @@ def _with_its_reporter(check: Check, options: Options, tree: Tree) -> tuple[Chec
     return (check._replace(reader=MOCHA._replace(progress=MOCHA.progress._replace(always_speaks=True))),)
 
 
-def _in_its_dir(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _in_its_dir(check: Check, options: Options, tree: Tree) -> Checks:
     """Vitest looks for tests there, and still names them from its root."""
-    if not options.has("--dir"):
-        return (check,)
-    return (check._replace(selection=check.selection._replace(paths=(resolve(check.folder, options.last("--dir")),))),)
+    folder = options.last("--dir")
+    return (check.selecting(paths=(resolve(check.folder, folder),)) if folder else check,)
 
 
-def _named_specs(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _named_specs(check: Check, options: Options, tree: Tree) -> Checks:
     specs = tuple(resolve(check.folder, spec) for spec in options.items("--spec"))
-    return (check._replace(selection=check.selection._replace(paths=specs or check.selection.paths)),)
+    return (check.selecting(paths=specs or check.selection.paths),)
 
 
 _JEST = Tool(

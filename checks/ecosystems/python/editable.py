@@ -2,14 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import shutil
+from collections.abc import Iterator, Sequence
 
 from checks.checkouts import other_worktrees, own_copy_of, worktree_around
 from checks.ecosystems.base import find_above
 from checks.ecosystems.tool import Check
 from checks.paths import folders_up, is_within, resolve
 from checks.shell.prefixes import program_of
-from checks.shell.words import is_known
+from checks.shell.words import Environment, is_known
 from checks.tree import Tree
 
 # These run a program in an environment of their own choosing, and most install the present project into it.
@@ -19,7 +20,7 @@ _MANAGERS = frozenset(
 _PYTEST_SETTINGS = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 
 
-def imported_elsewhere(check: Check, words: Sequence[str], variables: Mapping[str, str], tree: Tree) -> list[str]:
+def imported_elsewhere(check: Check, words: Sequence[str], variables: Environment, tree: Tree) -> list[str]:
     """The folders here whose code the tests take from another worktree. `words` end with the test runner."""
     if not other_worktrees(tree) or not is_known(variables.get("PYTHONPATH", "").partition(":")[0]):
         return []
@@ -33,7 +34,7 @@ def is_managed(words: Sequence[str]) -> bool:
     return not _MANAGERS.isdisjoint(map(program_of, words))
 
 
-def environment_of(words: Sequence[str], folder: str, variables: Mapping[str, str], tree: Tree) -> str:
+def environment_of(words: Sequence[str], folder: str, variables: Environment, tree: Tree) -> str:
     """The folder that holds the `bin` and `lib` in use; empty where that cannot be known."""
     if is_managed(words):
         return ""
@@ -45,8 +46,6 @@ def environment_of(words: Sequence[str], folder: str, variables: Mapping[str, st
             return resolve(folder, f"{first}/..")
     if active := variables.get("VIRTUAL_ENV"):
         return resolve(folder, active)
-    import shutil
-
     found = shutil.which(program)
     return resolve(folder, f"{found}/../..") if found else ""
 
@@ -70,9 +69,9 @@ def _import_roots(environment: str, tree: Tree) -> Iterator[str]:
                 yield from (posixpath.dirname(resolve(site, package)) for package in packages)
 
 
-def _comes_first(root: str, check: Check, words: Sequence[str], variables: Mapping[str, str], tree: Tree) -> bool:
+def _comes_first(root: str, check: Check, words: Sequence[str], variables: Environment, tree: Tree) -> bool:
     """Whether something puts the folder on the import path, ahead of what is installed."""
-    folders = [resolve(check.folder, each) for each in variables.get("PYTHONPATH", "").split(":") if each]
+    folders = [resolve(check.folder, path) for path in variables.get("PYTHONPATH", "").split(":") if path]
     if "-m" in words or check.tool != "pytest":
         folders.append(check.folder)
     return root in folders or (check.tool == "pytest" and _pytest_adds(root, check.folder, tree))
@@ -84,7 +83,7 @@ def _pytest_adds(root: str, folder: str, tree: Tree) -> bool:
         file = find_above(folder, (name,), tree)
         setting = re.search(r"(?m)^pythonpath *=(.*(?:\n[ \t].*)*)", tree.text(file))
         listed = re.findall(r"[\w./-]+", setting[1]) if setting else []
-        if any(resolve(posixpath.dirname(file), each) == root for each in listed):
+        if any(resolve(posixpath.dirname(file), path) == root for path in listed):
             return True
     tests = [path for path in tree.files(folder) if re.search(r"/(?:conftest|test_\w*|\w*_test)\.py$", path)]
     if any("sys.path" in tree.text(test) for test in tests if test.endswith("/conftest.py")):

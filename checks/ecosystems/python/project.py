@@ -103,7 +103,8 @@ def _uv_extra(tool: str, root: str, tree: Tree) -> str:
     def lists_it(requirements: object) -> bool:
         return bool(re.search(rf"'{tool}(?![\w-])", str(requirements)))
 
-    required, settings = lookup(manifest, "project", "dependencies"), lookup(manifest, "tool", "uv")
+    required = lookup(manifest, "project", "dependencies")
+    settings = lookup(manifest, "tool", "uv")
     dev = str(lookup(manifest, "dependency-groups", "dev"))
     if any(map(lists_it, [required, settings, dev])) or "default-groups" in str(settings) or "include-group" in dev:
         return ""

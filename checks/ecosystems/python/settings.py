@@ -33,5 +33,5 @@ def confine(check: Check, places: tuple[tuple[str, str], ...], tree: Tree) -> Ch
         if tree.exists(path) and (value := lookup(documents.parse(path, tree.text(path)), *keys.split())):
             listed = (resolve(check.folder, word) for word in re.findall(r"[^\s,]+", " ".join(strings(value))))
             paths = tuple(path for path in listed if "*" in path or tree.exists(path))
-            return check._replace(selection=check.selection._replace(confined_to=paths))
+            return check.selecting(confined_to=paths)
     return check

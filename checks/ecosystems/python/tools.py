@@ -4,6 +4,7 @@ import re
 from checks.ecosystems.python import settings
 from checks.ecosystems.tool import (
     Check,
+    Checks,
     Extent,
     Marks,
     Operands,
@@ -99,7 +100,7 @@ UNITTEST = Reader(
 )
 
 
-def _dotted_names(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _dotted_names(check: Check, options: Options, tree: Tree) -> Checks:
     paths = [resolve(check.folder, start) for start in options.values("-s --start-directory")]
     tests = []
     words = options.words[1:] if options.words[:1] == ("discover",) else options.words
@@ -111,22 +112,19 @@ def _dotted_names(check: Check, options: Options, tree: Tree) -> tuple[Check, ..
             module = file.removesuffix(".py").rpartition("/")[2]
             inside = f".{word}".rpartition(f".{module}.")[2]
             tests.append("::".join([file, *inside.split(".")]))
-    selection = check.selection._replace(
-        paths=tuple(paths) or check.selection.paths,
-        matching=tuple(options.values("-p --pattern")),
-        tests=tuple(tests),
-    ).narrowed(*tests)
-    return (check._replace(selection=selection),)
+    check = check._replace(selection=check.selection.narrowed(*tests))
+    matching = tuple(options.values("-p --pattern"))
+    return (check.selecting(paths=tuple(paths) or check.selection.paths, matching=matching, tests=tuple(tests)),)
 
 
-def _mypy_modules(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _mypy_modules(check: Check, options: Options, tree: Tree) -> Checks:
     modules = tuple(name.replace(".", "/") for name in options.values("-p --package -m --module"))
     if not (modules or options.words):
         check = settings.confine(check, settings.MYPY_FILES, tree)
-    return (check._replace(selection=check.selection._replace(matching=modules)),)
+    return (check.selecting(matching=modules),)
 
 
-def _in_testpaths(check: Check, options: Options, tree: Tree) -> tuple[Check, ...]:
+def _in_testpaths(check: Check, options: Options, tree: Tree) -> Checks:
     return (check if options.words else settings.confine(check, settings.TESTPATHS, tree),)
 
 
