@@ -9,7 +9,8 @@ from checks.ci.model import Line
 from checks.ecosystems.base import Candidate, find_in
 from checks.model import BUILD, LINT, TEST, TYPECHECK, Step
 from checks.paths import folders_up, is_within
-from checks.steps.inspection import IS_END_TO_END, Inspection
+from checks.steps.harm import IS_END_TO_END
+from checks.steps.inspection import Inspection
 from checks.steps.installed import as_installed
 from checks.steps.outline import Outline
 from checks.steps.pieces import checks_within

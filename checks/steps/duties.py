@@ -78,13 +78,14 @@ def _precedence(duty: Duty) -> tuple[float, ...]:
 
 
 def _signature(duty: Duty) -> object:
-    """Return a value that is equal for duties that make the same check."""
+    """Return a value that is equal for duties that make the same check, as the entries of a matrix do."""
     programs = set()
     for part in duty.parts:
         command = part.command
         program, *arguments = command.argv or (command.typed,)
         words = frozenset(_ONLY_REPORTS.sub("", " ".join(["", *arguments])).split())
-        programs.add((program_of(program), words, command.folder, frozenset(command.environment.items())))
+        flags = frozenset(value for name, value in command.environment.items() if name.endswith("FLAGS"))
+        programs.add((program_of(program), words, command.folder, flags))
     return duty.kind, frozenset(programs) or duty.line.command
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from checks.ci import filters
+from checks.model import LINT, TYPECHECK
 from checks.options import Options, parse
 from checks.shell.prefixes import program_of
 
@@ -109,10 +110,13 @@ FURTHER_CHECKS = (
     FurtherCheck(CHECK, "compileall, numpydoc lint, ufmt check", _PYTHON),
     FurtherCheck(CHECK, "check-manifest, validate-pyproject, check-sdist", "*.toml *.cfg *.in setup.py"),
     FurtherCheck(CHECK, "twine check, check-wheel-contents", "*.toml *.cfg setup.py README*", follows="build package"),
-    FurtherCheck(PACKAGE, "build, flit build, maturin build", "*.toml *.cfg *.in setup.py"),
+    FurtherCheck(PACKAGE, "build, pyproject-build, flit build, maturin build", "*.toml *.cfg *.in setup.py"),
     FurtherCheck(PACKAGE, "jsr publish, deno publish", _SCRIPT, "--dry-run"),
     FurtherCheck(CHECK, "type-coverage, jscpd, ls-lint, yarn constraints, prisma validate", f"{_SCRIPT} *.prisma"),
-    FurtherCheck(CHECK, "knip, depcheck, madge, depcruise, tsd, tstyche, standard, flow check, sherif", _SCRIPT),
+    FurtherCheck(CHECK, "knip, depcheck, madge, depcruise, tsd, tstyche, sherif", _SCRIPT),
+    FurtherCheck(LINT, "standard, ts-standard", _SCRIPT),
+    FurtherCheck(TYPECHECK, "flow check", _SCRIPT),
+    FurtherCheck(TYPECHECK, "srb tc, steep check", "*.rb *.rbi *.rbs", "", "-a"),
     FurtherCheck(CHECK, "publint, attw, size-limit, bundlewatch, api-extractor run", _SCRIPT, follows="build"),
     FurtherCheck(CHECK, "syncpack lint, syncpack list-mismatches, manypkg check, lockfile-lint", "package*.json"),
     FurtherCheck(CHECK, "cargo machete, cargo shear, cargo deny, cargo semver-checks, cargo udeps", _RUST),
@@ -123,7 +127,7 @@ FURTHER_CHECKS = (
     FurtherCheck(CHECK, "revive, golint, gosec, errcheck, ineffassign, deadcode", _GO),
     FurtherCheck(CHECK, "psalm, phpmd, parallel-lint, deptrac, composer-require-checker", "*.php", "", "--alter"),
     FurtherCheck(CHECK, "rector", "*.php", "--dry-run -n"),
-    FurtherCheck(CHECK, "brakeman, srb tc, steep check, erb_lint, erblint, haml-lint", "*.rb *.erb *.haml", "", "-a"),
+    FurtherCheck(CHECK, "brakeman, erb_lint, erblint, haml-lint", "*.rb *.erb *.haml", "", "-a"),
     FurtherCheck(CHECK, "reek, rbs validate, rails zeitwerk:check", "*.rb *.rbs"),
     FurtherCheck(CHECK, "mix sobelow, mix xref", "*.ex *.exs"),
     FurtherCheck(CHECK, "cpplint", "*.c *.cc *.cpp *.h *.hpp"),

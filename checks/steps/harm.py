@@ -21,6 +21,7 @@ PUBLISHES = "it publishes"
 REWRITES = "it rewrites files"
 COMPARES = "it compares the files with the last commit"
 USES_NETWORK = "it uses the network"
+IS_END_TO_END = "it is an end-to-end suite"
 NEVER_ENDS = "it never ends"
 IS_VERIFY = "it is verify itself"
 RUNS_HOOKS = "its hooks are read one by one"
@@ -34,14 +35,16 @@ _BY_WORDS = {
     r"|^alembic |^(?:rails|rake) db:",
     INSTALLS: r"^(?:sudo )?(?:apt|apt-get|apk|brew|choco|dnf|yum|pacman|snap|rustup|conda|mamba|nvm|corepack)\b"
     r"|^(?:pip3?|pipx|uv|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno|cargo|go|gem|bundle|composer|mix|dotnet|dart|flutter"
-    r"|playwright|cypress|mise|make|cmake|meson|vale|pre-commit|prek)(?: -\S*| \d+| pip| tool| python| mod| pub"
-    r"| bin \S+)* (?:-*install\S*|binstall|i|ci|add|sync|venv|update|upgrade|require|get|download|deps\.get|restore"
-    r"|link|config|local\.\w+) |^(?:yarn|bundle)(?: -\S+)* $|^(?:venv|virtualenv|ensurepip) ",
+    r"|playwright|cypress|mise|cmake|meson|vale|pre-commit|prek)(?: -\S*| \d+| pip| tool| python| mod| pub| bin \S+)* "
+    r"(?:-*install\S*|uninstall|binstall|i|add|sync|venv|update|upgrade|require|get|download|restore|link|config"
+    r"|deps\.get|deps\.compile|local\.\w+) "
+    r"|^(?:npm|bun) (?:-\S+ )*ci |^make (?:.* )?install |^(?:yarn|bundle)(?: -\S+)* $|^(?:venv|virtualenv|ensurepip) ",
     "it needs sudo": r"^(?:sudo|doas|su) ",
     PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|coveralls|semantic-release|goreleaser(?! check)|scp|rsync)\b"
     r"|(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) )",
     USES_NETWORK: r"^(?:curl|wget|lychee|govulncheck|pip[-_]audit|bundler?-audit)\b|^(?:\w+ ){1,2}audit | linkcheck ",
-    NEEDS_TOOLCHAIN: r"^cargo (?:\+(?!stable)|.*(?:--target[ =]| -Z)|miri )|^cross |^(?:tox|nox) .*pypy",
+    NEEDS_TOOLCHAIN: r"^cargo (?:\+(?!stable)|.*(?:--target[ =]| -Z|--rust-version|--version-range)|miri )"
+    r"|^cross |^(?:tox|nox) .*pypy",
     # To Maven, `--update-snapshots` is about its dependencies.
     REWRITES: r"^(?!mvn).* --?(?:(?:test-|snapshot-|force-)?(?:update|regen)[\w-]*|bless|accept|install-types"
     r"|(?:set|generate)-baseline|suppress-all|add-ignore|(?:inline-snapshot|record-mode)(?==))"

@@ -19,16 +19,14 @@ from checks.shell.prefixes import program_of
 from checks.shell.statuses import DID_FAIL, SUCCEEDED, Fact
 from checks.steps import harm
 from checks.steps.further_checks import CHECK, COVERAGE, GENERATED, FurtherCheck, find_further_check
+from checks.steps.harm import IS_END_TO_END
 from checks.tasks.names import step_of_task
 from checks.tree import Tree
 
-IS_END_TO_END = "it is an end-to-end suite"
 PLUMBING = (HARMLESS - {".", "source"}).union(
     WRITE_THEIR_OPERANDS, WRITE_THEIR_LAST, ("awk", "coverage", "find", "git", "rimraf", "sed")
 )
-_ONLY_ASKS = (
-    r"go (?:list|env|tool cover)|cover |(?:npm|pnpm|pip3?) (?:ls|list|freeze)|cargo (?:tree|metadata)|rustc -vV"
-)
+_ONLY_ASKS = r"go (?:list|env)|cover |(?:p?npm|pip3?) (?:ls|list|freeze)|cargo (?:tree|metadata)|(?:node|p?npm) -v$"
 # These run the project's tasks from files that we do not read.
 UNREAD_RUNNERS = ("rake", "invoke", "inv", "mage", "gulp", "grunt", "sbt", "gradle", "gradlew", "mvn", "mvnw", "mix")
 
@@ -88,7 +86,8 @@ class Inspection:
         checks = [part for part in self.parts if part.kind]
         checks = [part for part in checks if all(found.check.trusts_status for found in part.found)]
         script = self.scanned.script
-        if len(self.parts) == 1 and not script.commands[0].inner:
+        waits = any(part.command.argv[:1] == ("wait",) for part in self.parts)  # for checks that run side by side
+        if waits or (len(self.parts) == 1 and not script.commands[0].inner):
             return checks
         states = script.circuit.solve([Fact(script.node, SUCCEEDED)])
         return [part for part in checks if states[part.command.node].isdisjoint(DID_FAIL) or part.only_lists]
@@ -182,7 +181,7 @@ class Inspection:
                 kind = _kind_of_task(arguments[-1], ())
             return _unknown_part(command, kind)._replace(script=script)
         if program_of(command.argv[0]) in UNREAD_RUNNERS or arguments[:1] == ("xtask",):
-            kinds = [_kind_of_task(word, ()) for word in arguments if not word.startswith(("-", "xtask"))]
+            kinds = [_kind_of_task(word, ()) for word in arguments if not re.match(r"-|xtask|\d", word)]
             named_kind = kinds[0] if kinds and all(kinds) else named_kind
         return _unknown_part(command, named_kind)
 

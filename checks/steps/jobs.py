@@ -3,14 +3,16 @@
 import posixpath
 import re
 
-from checks.ci.model import NEEDS_SERVICE, SERVICES, Line, Origin
-from checks.steps.harm import FAILS_ON_A_CHANGE
+from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN, SERVICES, Line, Origin
+from checks.steps.harm import FAILS_ON_A_CHANGE, IS_END_TO_END
 from checks.tree import Tree
 
 _STARTS_A_SERVICE = (
     r"\s&(?![&>])|^(?:sudo )?(?:docker|podman)[ -](?:compose .*up|run .*-d)|^(?:sudo )?(?:service|systemctl) "
 )
 _MANIFEST = r"\b(?:package\.json|pyproject\.toml|go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml)\b"
+_SWITCHES_TOOLCHAIN = r"rustup (?:default|override set) (?!stable)"
+_NAMED_END_TO_END = r"(?i)\W*(?:tests?\W)?(?:e2e|playwright|cypress)"
 _NAMED_TO_MEASURE = r"bench|perf(?!orm)|codspeed|codeql|fuzz|preview|copilot|autofix|\.lock\."
 _NAMED_TO_SHIP = r"release|deploy|publish|pages"
 _NAMED_TO_CHECK = r"test|lint|check|verif|valid|quality|\bci\b"
@@ -49,19 +51,24 @@ def spread_over_folders(line: Line, tree: Tree) -> list[Line]:
 
 
 def add_effects_of_jobs(lines: list[Line]) -> list[Line]:
-    """A service stays up for the rest of its job, and a look at `git diff` makes the formatters before it checks."""
+    """Give each line what its job has set up before it. A look at `git diff` makes the job's formatters checks."""
     comparing = {name_job(line) for line in lines if fails_on_rewrite(line.command)}
     with_a_service = set()
+    obstacles = {}
     found = []
     for line in lines:
         job = name_job(line)
         if _shows_a_service(line):
             with_a_service.add(job)
+        if re.match(_SWITCHES_TOOLCHAIN, line.command):
+            obstacles[job] = NEEDS_TOOLCHAIN
+        if re.match(_NAMED_END_TO_END, line.job):
+            obstacles[job] = IS_END_TO_END
         if job in with_a_service:
             line = line._replace(obstacle_to_tests=NEEDS_SERVICE)
         if job in comparing:
             line = line._replace(fails_on_rewrite=True)
-        found.append(line)
+        found.append(line._replace(obstacle=obstacles.get(job, line.obstacle)))
     return found
 
 

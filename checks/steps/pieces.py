@@ -51,7 +51,7 @@ def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> 
     words = [word for word in (*command.prefixes, *command.argv) if word.partition("=")[0] not in command.environment]
     if "lint-staged" in line.command and words[-1:] == [UNKNOWN]:  # for the staged files
         words[-1] = "."
-    if not command.argv or not all(map(is_known, words)) or any(part.only_lists for part in parts[1:]):
+    if not command.argv or not all(map(is_known, words)) or "$_" in words or any(part.only_lists for part in parts[1:]):
         return ""
     if command.inner is not None:
         return "" if find_objection(parts) or parts[0].only_lists else shlex.join(words)

@@ -106,6 +106,8 @@ def test_what_does_not_gate_is_no_step(project, files):
         (workflow("uvx --python $(cat .python-version) mypy ."), "uvx mypy ."),
         (workflow("tox --skip-pkg-install -e a") | {"tox.ini": "[testenv:a]\ncommands = mypy ."}, "tox -e a"),
         (workflow("tox -p auto") | {"tox.ini": "[tox]\nenvlist = a\n[testenv:a]\ncommands = mypy ."}, "tox -e a"),
+        (workflow("make ci") | {"Makefile": "ci:\n\tmypy .\n"}, "make ci"),
+        (workflow("make both") | {"Makefile": "both:\n\tmypy . & pid=$$!; wait $$pid\n"}, "make both"),
         (workflow("mypy $WHAT", env={"WHAT": "shop", "FORCE_COLOR": 1}), "mypy shop"),
         (workflow("mypy shop", env={"MYPY_STRICT": "a b"}), "MYPY_STRICT='a b' mypy shop"),
         (workflow("uv run --python ${{ matrix.v }} mypy .", strategy={"matrix": {"v": [3.9, 4]}}), "uv run mypy ."),
@@ -285,6 +287,15 @@ def test_the_tests_of_the_tooling_are_not_the_suite(project):
 def test_of_many_variables_only_those_of_tools_are_kept(project):
     variables = {f"TEMPLATE_{number}": 1 for number in range(9)} | {"APP_ENV": "test"}
     assert commands(project(workflow("mypy .", env=variables)))["typecheck"] == "APP_ENV=test mypy ."
+
+
+def test_a_command_that_only_its_variables_tell_apart_is_one_step(project):
+    assert commands(project(workflow("pytest", "LEGACY=1 pytest"))) == {"test": "pytest"}
+
+
+def test_a_job_that_switches_its_toolchain_is_left_to_ci(project):
+    found = project(workflow("rustup default nightly", "codespell"))
+    assert reasons(found) == {"codespell": "it needs another toolchain"}
 
 
 NODE = {"package.json": '{"scripts": {"build": "webpack"}}', "src/a.js": ""}
