@@ -42,13 +42,14 @@ class Captured:
                 if isinstance(event, Stopping):
                     answers += filter(None, printed)
                 elif isinstance(event, CallStarting) and isinstance(event.call, EditCall):
-                    carry_out(event.call)
+                    carry_out(event.call, hook["time"])
         return answers
 
     def answer(self, hook, caller):
         with (
             mock.patch.dict(os.environ, self.environment, clear=True),
             mock.patch("time.time", return_value=hook["time"]),
+            mock.patch("verifier.git.contents.change_time", lambda status: status.st_mtime),  # ctime cannot be set
             contextlib.redirect_stdout(io.StringIO()) as output,
         ):
             handle(json.dumps(hook["payload"]).encode(), caller)
@@ -66,7 +67,8 @@ def written_at(row):
     return max(datetime.fromisoformat(each).timestamp() for each in re.findall(r'"(\d{4}-[\d-]+T[\d:.]+Z)"', row))
 
 
-def carry_out(call):
+def carry_out(call, time):
     for edit in call.edits:
         path = Path(edit.path)
         path.write_text(edit.applied_to(path.read_text() if path.exists() else ""))
+        os.utime(path, (time, time))
