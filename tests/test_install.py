@@ -4,14 +4,17 @@ import functools
 import http.server
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import threading
+import tomllib
 
 import pytest
+from packaging.requirements import Requirement
 
 from scripts.rehearsal import launcher_of
 from tests.helpers import ROOT, shell, write_files
@@ -59,6 +62,7 @@ def starts_and_blocks(session):
 
 
 def test_offline_and_then_through_an_update_that_changes_the_lock(fresh):
+    fresh.environment["PIP_PREFIX"] = str(fresh.home / "prefix")  # meant for the person's own installs
     starts_and_blocks(fresh)
     lock = fresh.plugin / "hooks/requirements.lock"
     lock.write_text("".join(line for line in lock.read_text().splitlines(True) if not line.startswith("junitparser")))
@@ -114,18 +118,50 @@ def test_an_install_that_is_killed_halfway(fresh):
     assert len(list((fresh.data / "dependencies").iterdir())) == 1
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-@pytest.mark.parametrize("installer", ["pipx install", "uv tool install"])
-def test_the_command(installer, source, plugin, wheels, tmp_path):
-    person = Session.in_sample(tmp_path)
+# Each with its exit status and one of the keys of its JSON, in a project whose branch has yet to be verified.
+PUBLIC_COMMANDS = (
+    ("detect", 0, "projects"),
+    ("--dry-run --base main", 1, "steps"),
+    ("report", 1, "markdown"),
+    ("run lint", 0, "runs"),
+    ("commits", 0, "ruling"),
+    ("--base main", 0, "runs"),
+    ("prove --base main", 1, "old_tests"),
+    ("status", 0, "status"),
+    ("log", 0, "verdicts"),
+    ("stats", 0, "blocks"),
+    ("wrong", 0, "file"),
+    ("init --hooks --host claude,codex,copilot,gemini", 0, "files"),
+    ("init --undo --host codex,copilot,gemini", 0, "files"),
+    ("doctor", 0, "checks"),
+    ("off", 0, "on"),
+    ("on", 0, "on"),
+)
+
+
+@pytest.mark.parametrize(("installer", "source"), [("pipx install", "git"), ("uv tool install", "wheel")])
+def test_the_installed_command_does_all_that_is_public(installer, source, plugin, wheels, tmp_path):
+    verify = tmp_path / "bin/verify"
+    person = Session.in_sample(tmp_path, hook=f"{verify} hook")
     person.environment |= {
         "PIPX_HOME": str(tmp_path / "pipx"),
-        "PIPX_BIN_DIR": str(tmp_path / "bin"),
-        "UV_TOOL_BIN_DIR": str(tmp_path / "bin"),
+        "PIPX_BIN_DIR": str(verify.parent),
+        "UV_TOOL_BIN_DIR": str(verify.parent),
     }
     package = next(wheels.glob("completion_verifier-*")) if source == "wheel" else f"git+{plugin.as_uri()}"
-    person.run(f"{installer} {package}")
-    assert json.loads(person.run("../bin/verify detect --json"))["projects"][0]["type"] == "python"
+    person.run(f"{installer} {package} && git switch -qc topic")
+    starts_and_blocks(person)
+    person.run(r"printf '\n\ndef untested():\n    return 1\n' >> shop/text.py && git commit -qam Change")
+    for arguments, status, key in (*PUBLIC_COMMANDS, (f"replay {person.transcript}", 0, "sessions")):
+        done = person.shell(f"{verify} {arguments} --json")
+        assert (done.returncode, done.stderr) == (status, ""), f"{arguments}: {done.stdout}"
+        assert key in json.loads(done.stdout)
+
+
+def test_the_lock_satisfies_the_package():
+    locked = dict(re.findall(r"(?m)^([\w-]+)==(\S+)", (ROOT / "hooks/requirements.lock").read_text()))
+    for needed in map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]):
+        assert locked.get(needed.name.lower(), "0") in needed.specifier, "run `make lock`"
 
 
 NAMESAKES = dict.fromkeys(("checks/__init__.py", "verifier/__init__.py", "hooks.py", "yaml.py", "json.py"), "1 / 0")

@@ -12,7 +12,7 @@ import sys
 import pytest
 
 from tests.helpers import ROOT, write_files
-from tests.session import CHECKS, Session, is_block, is_fault, is_verified
+from tests.session import CHECKS, Session, is_block, is_fault
 
 MACHINES = ROOT / ".tools/machines/bin"
 PYTHON = os.path.realpath(sys._base_executable)
@@ -115,4 +115,4 @@ def test_a_reftable_repository(tmp_path):
     session.bash("echo 'EXTRA = 1' >>shop/pricing.py && git commit -qam more")
     assert is_block(session.stop())
     session.bash(CHECKS)
-    assert is_verified(session.stop())
+    assert session.stop()["systemMessage"].startswith("Verified: ")
