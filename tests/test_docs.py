@@ -46,8 +46,8 @@ def test_policies():
 
 
 def test_managed_settings():
-    (example,) = map(json.loads, blocks("json", ["rollout.md"]))
-    assert settings.with_plugin(example, settings.source_of("your-org/completion-verifier")) == example
+    (example,) = map(json.loads, blocks("json", ["install.md"]))
+    assert settings.with_plugin(example, settings.parse_source("your-org/completion-verifier")) == example
 
 
 def test_the_block(session):
