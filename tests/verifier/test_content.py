@@ -258,3 +258,16 @@ def test_a_file_that_a_test_may_open_leaves_its_pass_in_part(tmp_path, files, ch
     session.write(changed, "{}\n")
     answer = session.stop()
     assert (is_in_part(answer), f"{changed} changed since it ran" in answer["systemMessage"]) == (is_read, is_read)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name", "is_missed"),
+    [("data/", "data/rates.json", True), ("rates.json", "rates.json", False), ("data/", "data/api_keys.json", False)],
+)
+def test_new_data_that_git_ignores_is_missed_unless_that_may_be_meant(tmp_path, pattern, name, is_missed):
+    session = Session.in_sample(tmp_path, {".gitignore": f"__pycache__/\n.*_cache/\n{pattern}\n"})
+    session.prompt()
+    session.write(name, "{}\n")
+    session.write("shop/cart.py", (session.root / "shop/cart.py").read_text() + f"\n\nRATES = '{name}'\n")
+    session.bash(CHECKS)
+    assert (f"needs {name}, which is ignored by git" in session.stop().get("reason", "")) == is_missed

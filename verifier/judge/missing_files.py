@@ -6,26 +6,39 @@ from collections.abc import Iterator, Sequence
 
 from checks.ecosystems import file_kinds
 from checks.file_table import is_inert
+from checks.paths import folders_up, relative
 from checks.projects.pairs import find_unlocked_imports
 from checks.projects.references import find_needed_files
 from checks.steps.further_checks import LOCK
+from checks.tree import Tree
 from verifier.judge.findings import Finding, Kind
 from verifier.judge.owed import Owed
 
 IGNORED = "ignored by git"
 UNCOMMITTED = "not committed"
+PRIVATE = r"(?i)(?:^|/)\.|secret|credential|token|key|local\b|private|\.(?:env|pem)$"
 MAX_PAIRS = 2_000
 
 
 def find_missing_files(owed: Owed) -> Iterator[Finding]:
-    """Yield each new source file that git ignores, and each file that the agent's commit needs and lacks."""
+    """Yield each new file that the code needs and git ignores, and each that the agent's commit needs and lacks."""
     code = [path for path in owed.paths if file_kinds.is_source(path) and not owed.is_deleted(path)]
     tree = owed.head.projects.tree
-    ignored = [path for path in dict.fromkeys(owed.work.ignored) if file_kinds.is_source(path) and tree.exists(path)]
+    ignored = [path for path in dict.fromkeys(owed.work.ignored) if tree.exists(path) and _may_be_shared(path, tree)]
     yield from _find_needed(ignored, code, IGNORED, owed)
     if committed := [path for path in code if not owed.head.is_uncommitted(path)]:
         untracked = [path for path in owed.head.find_untracked() if not is_inert(path)]
         yield from _find_needed([path for path in untracked if path in owed.work.changes], committed, UNCOMMITTED, owed)
+
+
+def _may_be_shared(path: str, tree: Tree) -> bool:
+    """False for data that may be ignored on purpose, as secrets and local settings are."""
+    if file_kinds.is_source(path):
+        return True
+    name = posixpath.basename(path)
+    folders = folders_up(posixpath.dirname(path), tree.root)
+    is_named = any(name in tree.text(f"{folder}/.gitignore") for folder in folders)
+    return not (is_inert(path) or is_named or re.search(PRIVATE, relative(path, tree.root)))
 
 
 def _find_needed(paths: Sequence[str], users: Sequence[str], why: str, owed: Owed) -> Iterator[Finding]:

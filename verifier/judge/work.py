@@ -31,7 +31,7 @@ class Work:
         self.head = head
         self.blames_everyone = blames_everyone
         self.changes: dict[str, list[PlacedChange]] = defaultdict(list)
-        self.ignored: list[str] = []  # the files that the agent wrote, and that git ignores
+        self.ignored: list[str] = []  # the files that the agent made, and that git ignores
         for placed in timeline.changes:
             self._note(placed)
         self._hidden_ids = head.find_hidden_ids(self.changes)
@@ -111,9 +111,9 @@ class Work:
         path = f"{self.head.root}/{change.path}"
         if change.repository != self.head.repository:
             return
-        if change.is_ignored:
+        if change.is_ignored and change.before == ABSENT:
             self.ignored.append(path)
-        elif change.cause.is_own or path in self.changes:
+        elif not change.is_ignored and (change.cause.is_own or path in self.changes):
             self.changes[path].append(placed)
 
     def _may_differ(self, path: str) -> bool:
