@@ -3,6 +3,7 @@
 import functools
 import os
 import posixpath
+import re
 
 from checks.commands.scan import split_wrappers
 from checks.ecosystems import BY_TYPE, file_kinds
@@ -20,7 +21,7 @@ from verifier.replay.past_tree import PastTree
 from verifier.values import ABSENT, Difference
 
 MAX_KEPT_BYTES = 20_000_000
-WORKTREES = ("/.claude/worktrees/", "/.worktrees/")
+WORKTREE = r".*/(?:\.claude/worktrees|\.worktrees)/[^/]*"
 
 
 class SeenProjects(Projects):
@@ -55,20 +56,24 @@ class SeenProjects(Projects):
         return self._typed(type) if type in self._types else None
 
     def _typed(self, type: str) -> Project:
-        root, steps = self.tree.root, []
+        root = self.tree.root
+        steps = []
         for name in STEPS:
             run = self._seen.get((name, type)) or self._seen.get((name, ""))
-            if name == TEST or (run and (name != BUILD or BY_TYPE[type].compiled or run.tool.endswith("tsc"))):
-                selections = (run.selection,) if run and name != TEST else ()
-                is_typical = run and (name != TEST or run.selection.is_whole(root))
-                command = run.command if run and is_typical else f"the {type} tests"
-                steps.append(Step(name, root, type, command, root, "", name, (), selections))
+            step = Step(name, root, type, f"the {type} tests", root, source="", kind=name)
+            if name == TEST:
+                steps.append(step._replace(command=run.command) if run and run.selection.is_whole(root) else step)
+            elif run and (name != BUILD or BY_TYPE[type].compiled or run.tool.endswith("tsc")):
+                steps.append(step._replace(command=run.command, selections=(run.selection,)))
         return Project(root, type, tuple(steps))
 
 
 class PastCode:
+    """The texts that a transcript gave, and the projects of each worktree that it names."""
+
     def __init__(self, policy: Policy) -> None:
-        self.policy, self.wrappers = policy, split_wrappers(policy.wrappers)
+        self.policy = policy
+        self.wrappers = split_wrappers(policy.wrappers)
         self.kept: dict[str, bytes] = {}
         self.root = ""
         self.suite_seconds: dict[tuple[str, str, str], float] = {}  # by a test step's project, type and name
@@ -80,8 +85,8 @@ class PastCode:
         """The folder that the session began in stands for its repository."""
         if not self.root or not is_within(path, self.root):
             return ""
-        mark = next((mark for mark in WORKTREES if mark in path[len(self.root) :]), "")
-        return path[: path.rindex(mark) + len(mark)] + path.rpartition(mark)[2].partition("/")[0] if mark else self.root
+        worktree = re.match(WORKTREE, path.removeprefix(self.root))
+        return self.root + worktree[0] if worktree else self.root
 
     def begin_in(self, folder: str) -> None:
         if not self.root or (is_within(self.root, folder) and folder.count("/") > 2):
@@ -137,7 +142,7 @@ class PastCode:
 
 def _text_before(edit: FileEdit, known: str) -> str | None:
     """Where the transcript lacks it, it is taken from a text of the file from before or after the edit."""
-    for each in reversed(edit.replacements):
-        if each.new and known.count(each.new) == 1 and each.new not in each.old:
-            known = known.replace(each.new, each.old)
+    for replacement in reversed(edit.replacements):
+        if replacement.new and known.count(replacement.new) == 1 and replacement.new not in replacement.old:
+            known = known.replace(replacement.new, replacement.old)
     return known if edit.replacements[0].old in known else None

@@ -4,11 +4,10 @@ Without snapshots, all that can be told is that such a file was removed, put bac
 """
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
-from checks.model import Effect, ParsedCall, Program
+from checks.model import Effect, ParsedCall, Program, Writer
 from checks.options import Options, parse
-from checks.paths import is_within, resolve
+from checks.paths import resolve
 from verifier.attribute.authorship import Diff
 from verifier.entries import Change
 from verifier.values import ABSENT
@@ -29,7 +28,7 @@ class EditedFiles:
         contents: dict[str, str] = {}
         effects = {writer.effect for writer in parsed.writers}
         for program in parsed.programs:
-            verb, options = verb_of(program)
+            verb, options = split_verb(program)
             if verb == "git commit":
                 self._committed.clear()
             elif verb == "git stash":
@@ -49,7 +48,8 @@ class EditedFiles:
     def _stash(self, options: Options, contents: dict[str, str]) -> dict[str, str]:
         action = options.words[0] if options.words else "push"
         if action in ("pop", "apply"):
-            restored, self._stashed = self._stashed, {}
+            restored = self._stashed
+            self._stashed = {}
             return restored
         if action not in ("push", "save") or options.rest:
             return {}
@@ -62,16 +62,15 @@ class EditedFiles:
         return self._committed.get(path, ABSENT) != ABSENT
 
     def _named(self, words: tuple[str, ...], folder: str) -> Iterator[str]:
-        patterns = [resolve(folder, word) for word in words if word and not word.startswith("-")]
-        return (
-            path for path in self.latest if any(is_within(path, each) or fnmatchcase(path, each) for each in patterns)
-        )
+        writer = Writer(Effect.EDIT, tuple(resolve(folder, word) for word in words if word and word[0] != "-"))
+        return filter(writer.names, self.latest)
 
 
-def verb_of(program: Program) -> tuple[str, Options]:
+def split_verb(program: Program) -> tuple[str, Options]:
     """The program with git's subcommand, such as `rm` or `git stash`, and the arguments that follow."""
     name, *arguments = program.argv or ("",)
     if name == "git":
         own = parse(arguments, "-C -c", words=1)
-        name, arguments = " ".join(("git", *own.words)), list(own.rest)
+        name = " ".join(("git", *own.words))
+        arguments = list(own.rest)
     return name, parse(arguments, "-m --message")

@@ -38,7 +38,7 @@ from verifier.record.prompts import marks_of
 from verifier.record.read_only import only_reads
 from verifier.record.records import records_of, with_result
 from verifier.replay.past_code import PastCode
-from verifier.replay.past_diffs import EditedFiles, verb_of
+from verifier.replay.past_diffs import EditedFiles, split_verb
 from verifier.replay.past_head import PastHead
 from verifier.report.data import as_json
 from verifier.report.evidence import in_words
@@ -121,15 +121,15 @@ class Replay:
 
     def _command(self, call: CallRecord, output: str) -> ParsedCall:
         self._note_git_hooks(call, output)
-        parsed, root = self._parse(call, output), self._root(call.folder)
+        parsed = self._parse(call, output)
+        root = self._root(call.folder)
         by_receipt = list(own_command.read_receipts(call, output, root, self._steps_at))
         diffs = self.edited.diffs(parsed)
         changes = [change._replace(repository=change.root) for change in find_changes(call, parsed, diffs)]
         roots = [root, *filter(None, (self.code.root_of(path) for run in parsed.runs for path in run.selection.paths))]
         runs = [ordered.entry for ordered in order_runs(call, parsed, changes, roots)]
-        for step, seconds in find_suite_times(
-            [run for run in runs if run.seconds], self._steps_at(call.folder), is_exact=False
-        ):
+        timed_runs = [run for run in runs if run.seconds]
+        for step, seconds in find_suite_times(timed_runs, self._steps_at(call.folder), is_exact=False):
             self.code.suite_seconds[step.project, step.type, step.name] = seconds
         entries: list[Entry] = [*changes, *runs, *by_receipt, *find_commits(call, parsed)]
         for entry in entries:
@@ -162,7 +162,7 @@ class Replay:
             if verb in call.command and hook not in tree.hooks_shown and tracked(hook, tree):
                 unseen = call._replace(status=None)  # so that only the output speaks
                 without = self._parse(unseen, output)
-                if not any(verb_of(program)[0] == f"git {verb}" for program in without.programs):
+                if not any(split_verb(program)[0] == f"git {verb}" for program in without.programs):
                     continue
                 tree.hooks_shown.add(hook)
                 shows_more = _count_known(self._parse(unseen, output)) > _count_known(without)
@@ -203,14 +203,8 @@ class Replay:
         self.entries.sort(key=lambda entry: entry.time)
         timeline = follow_session(self.entries, stop)
         roots = [root for root in find_roots(timeline, stop) if root not in self.code.removed_worktrees]
-        verdict = judge(
-            [
-                Owed(Work(timeline, PastHead(self.code, root, self.edited.latest)), self.policy)
-                for root in roots or [stop.root]
-            ],
-            stop,
-            self.policy,
-        )
+        heads = [PastHead(self.code, root, self.edited.latest) for root in roots or [stop.root]]
+        verdict = judge([Owed(Work(timeline, head), self.policy) for head in heads], stop, self.policy)
         if not message.is_copied:
             yield Turn(message.session, message.id, {"time": message.time, **as_json(verdict), "runs": self.runs})
         if verdict.ruling is Ruling.BLOCKED:
@@ -218,7 +212,8 @@ class Replay:
         if verdict.ruling.settles:
             self.entries = self.entries[-LOOK_BACK:]
         self.entries.append(verdict.as_entry(message.time))
-        self.runs, self.final_message = [], None
+        self.runs = []
+        self.final_message = None
 
 
 def _count_known(parsed: ParsedCall) -> int:
@@ -227,6 +222,6 @@ def _count_known(parsed: ParsedCall) -> int:
 
 def _removed_worktrees(parsed: ParsedCall) -> Iterator[str]:
     for program in parsed.programs:
-        verb, options = verb_of(program)
+        verb, options = split_verb(program)
         if verb == "git worktree" and options.words[:1] == ("remove",):
             yield from (resolve(program.folder, word) for word in options.words[1:])
