@@ -30,7 +30,6 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m scripts.bench $(INPUTS)
-	$(BIN)/python -m scripts.bench_proof $(PROVE)
 
 docs: $(READY)
 	$(BIN)/python -m scripts.generate

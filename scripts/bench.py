@@ -3,6 +3,7 @@
 A figure is CPU time, with that of git, as a multiple of `python -I -c pass`. It is the median of a few rounds.
 """
 
+import os
 import shlex
 import statistics
 import sys
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from scripts.bench_inputs import INPUTS, Input
+from scripts.bench_inputs import INPUTS, PROVED_CODE, PROVING_TEST, PYTHON_CHECKS, Input
 from scripts.in_process import run_hook
 from scripts.rehearsal import Rehearsal, call_of, is_block, launcher_of
 
@@ -22,6 +23,7 @@ ROUNDS = 3
 BARE_STARTS = 15
 CALLS_IN_A_TURN = 20
 COMMANDS = ("--dry-run", "status", "report --base origin/main", "log", "stats", "detect", "replay ../transcript.jsonl")
+SET_UP_COMMANDS = ("doctor", "wrong", "off", "on", "init")
 GIT = "git -c user.name=Bench -c user.email=bench@example.invalid -c gc.auto=0"
 
 
@@ -34,10 +36,12 @@ class Bench(Rehearsal):
     """A session against the plugin's launcher, in which each hook and command is metered."""
 
     def __init__(self, scratch: Path, given: Input) -> None:
-        self.given, self.log = given, scratch / "costs.log"
+        self.given = given
+        self.log = scratch / "costs.log"
         self.edits = 0
         self.is_in_process = False
         variables = {"HOME": str(scratch), "CLAUDE_PLUGIN_DATA": str(scratch / "data")}
+        variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
         super().__init__(self._metered(launcher_of(PLUGIN)), scratch / "project", variables)
         self.transcript = scratch / "transcript.jsonl"
         (scratch / "output").write_text(given.output, "utf-8")
@@ -93,6 +97,26 @@ class Bench(Rehearsal):
             yield f"`verify {command.split()[0]}`"
         self.run(self._metered("exec git status"))
         yield "`git status`, to compare"
+
+    def play_commands_that_run_steps(self) -> Iterator[str]:
+        """For a project whose checks can really be run."""
+        self.write(self.given.edited_file, PROVED_CODE)
+        self.write("tests/test_double.py", PROVING_TEST)
+        self.lap()
+        self._verify("")
+        yield "`verify`, all steps owed"
+        self._verify("prove")
+        yield "`verify prove`"
+        self.run(f"git add -A && {GIT} commit -qm Double")
+        self._verify("commits --base origin/main")
+        yield "`verify commits`, nothing left to run"
+        self.run(self._metered(self.given.checks))
+        yield "The steps alone, to compare"
+
+    def play_set_up_commands(self) -> Iterator[str]:
+        for command in SET_UP_COMMANDS:
+            self._verify(command)
+            yield f"`verify {command}`"
 
     def bare_start(self) -> float:
         seconds = []
@@ -162,6 +186,9 @@ def measure(given: Input) -> dict[str, str]:
         plays = [bench.play_round() for _ in range(ROUNDS)]
         if given.sweep:
             plays.insert(0, bench.play_sweep())
+        if given.checks == PYTHON_CHECKS:
+            plays.append(bench.play_commands_that_run_steps())
+        plays.append(bench.play_set_up_commands())
         for play in plays:
             for action in play:
                 costs[action].append(bench.lap())

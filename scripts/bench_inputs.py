@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 PYTHON_CHECKS = "ruff check . && pytest -q 2>&1 | tail -3"
 PYTHON_OUTPUT = "All checks passed!\n.   [100%]\n1 passed in 0.01s\n"
+PROVED_CODE = "VALUE = 0\n\n\ndef double(number):\n    return 2 * number\n"
+PROVING_TEST = "from shop.part0 import m0\n\n\ndef test_double():\n    assert m0.double(2) == 4\n"
 
 
 class Input(NamedTuple):
@@ -23,7 +25,8 @@ def python_project(modules: int, functions_in_each: int = 0) -> dict[str, str]:
     function = 'def part_{0}(order):\n    """The price of a part."""\n    return order["count"] * {0}  # in cents\n\n\n'
     functions = "".join(map(function.format, range(functions_in_each)))
     files = {f"shop/part{number // 100}/m{number}.py": f"{functions}VALUE = {number}\n" for number in range(modules)}
-    files["pyproject.toml"] = "[project]\nname = 'shop'\n[tool.pytest.ini_options]\n[tool.ruff]\n"
+    files["pyproject.toml"] = "[project]\nname = 'shop'\n[tool.pytest.ini_options]\npythonpath = '.'\n[tool.ruff]\n"
+    files[".gitignore"] = "__pycache__\n"
     files["tests/test_m0.py"] = "from shop.part0 import m0\n\n\ndef test_value():\n    assert m0.VALUE >= 0\n"
     return files
 
