@@ -44,7 +44,7 @@ _NAMED_AS_PLUMBING = r"setup|install|cache|upload|report|publish|result|matcher"
 def command_of(action: str, inputs: Mapping[str, str]) -> str:
     """Empty for an action that we do not know."""
     template = COMMANDS.get(action.lower(), "")
-    filled = re.sub(r"\{([\w-]+)=([^}]*)\}", lambda field: inputs.get(field[1]) or field[2], template)
+    filled = re.sub(r"\{([\w-]+)=([^{}]*)\}", lambda field: inputs.get(field[1]) or field[2], template)
     return filled if template == "{command=}" else " ".join(filled.split())
 
 

@@ -14,7 +14,7 @@ _EVERY_CHANGE = re.compile(
         (?! \s (?:to|in|of|under|that) \s (?!(?:the \s)? (?:code|source)\b) )
     | \b before \s (?:you \s | every \s | each \s | any \s | a \s)?
         (?: commit | finish | complet | submit | push
-          | (?:call|consider|declar|mark|report)\w* \s .* (?:done|complete) )
+          | (?:call|consider|declar|mark|report)\w* \s .{0,200} (?:done|complete) )
     | \b definition \s of \s done
     """,
     re.VERBOSE | re.IGNORECASE,

@@ -11,7 +11,7 @@ _VSTEST = re.compile(
 )
 # Microsoft.Testing.Platform's heading, perhaps a count of crashes, and the total, failed, passed and skipped tests.
 _PLATFORM = re.compile(
-    r"""^[^\s:][^:\n]*+:\ (?P<verdict>[^\d\n]+)(?:\ -\ .*)?\n
+    r"""^[^\s:][^:\n]*+:\ (?P<verdict>[^\d\n]{1,200})(?:\ -\ .*)?\n
     (?:(?:\ .*\.(?:dll|exe)\b.*)?\n){0,200}+
     (?:\ \ [^\d\n:]++:\ (?P<errors>\d++)\n\n?)?
     \ \ [^\d\n:]++:\ (?P<total>\d++)\n

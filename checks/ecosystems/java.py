@@ -282,7 +282,7 @@ ECOSYSTEM = Ecosystem(
     loosening=(
         r"<(?:skip|skipTests|maven\.test\.skip|testFailureIgnore|checkstyle\.skip)>true|<exclude>.*Test",
         r"-D(?:skipTests|maven\.test\.(?:skip|failure\.ignore))(?!=false)|-D(?:test|groups)=|^(?:-fn|--fail-never)\b",
-        r"<failOn(?:Violation|Error)>false|ignoreFailures *=? *true|\benabled *=? *false",
-        r"\bexclude(?:TestsMatching|Tags)\b|\bexclude[ (]+['\"].*Test",
+        r"<failOn(?:Violation|Error)>false|ignoreFailures[ =]*true|\benabled[ =]*false",
+        r"\bexclude(?:TestsMatching|Tags)\b|\bexclude[ (]+['\"].{0,200}Test",
     ),
 )

@@ -73,7 +73,7 @@ def _python_import(root: str, tree: Tree) -> str:
 
 
 def _inherited_crates(root: str, others: Sequence[str], tree: Tree) -> Iterator[str]:
-    names = re.findall(r"(?m)^([\w-]+)(?:\.| *= *\{[^}]*)workspace *= *true", tree.text(f"{root}/Cargo.toml"))
+    names = re.findall(r"(?m)^([\w-]+)(?:\.| *= *\{[^{}]*)workspace *= *true", tree.text(f"{root}/Cargo.toml"))
     for top in folders_up(root, tree.root):
         shared = lookup(tree.toml(f"{top}/Cargo.toml"), "workspace", "dependencies")
         yield from (resolve(top, str(path)) for name in names if (path := lookup(shared, name, "path")))
@@ -105,9 +105,11 @@ def _go_import(root: str, tree: Tree) -> str:
 
 
 def _jvm_modules(root: str, others: Sequence[str], tree: Tree) -> Iterator[str]:
-    dependencies = re.findall(r"(?s)<dependency>.*?<artifactId>(.*?)<", _pom(root, "dependencyManagement", tree))
+    dependencies = re.findall(
+        r"(?s)<dependency>.{0,1000}?<artifactId>([^<]*)", _pom(root, "dependencyManagement", tree)
+    )
     for other in others:
-        own = re.search(r"<artifactId>(.*?)<", _pom(other, "parent", tree))
+        own = re.search(r"<artifactId>([^<]*)", _pom(other, "parent", tree))
         if own and own[1] in dependencies and _shares_a_pom(root, other, tree):
             yield other
     script = tree.text(find_in(root, ("build.gradle*",), tree))
@@ -120,7 +122,7 @@ def _jvm_modules(root: str, others: Sequence[str], tree: Tree) -> Iterator[str]:
 
 
 def _pom(root: str, without: str, tree: Tree) -> str:
-    return re.sub(rf"(?s)<!--.*?-->|<{without}>.*?</{without}>", "", tree.text(f"{root}/pom.xml"))
+    return re.sub(rf"(?s)<!--.*?(?:-->|\Z)|<{without}>.*?(?:</{without}>|\Z)", "", tree.text(f"{root}/pom.xml"))
 
 
 def _shares_a_pom(root: str, other: str, tree: Tree) -> bool:

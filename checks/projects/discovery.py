@@ -27,7 +27,8 @@ MANIFESTS = (*MAKEFILES, *(glob for ecosystem in ECOSYSTEMS for glob in ecosyste
 REAL_TEST = {
     "python": r"def test|\bassert|>>> |\bscenarios\(",
     **dict.fromkeys(
-        ("java", "dotnet"), r"(?i)assert|should|expect|(?:test|fact|theory)\b[^{}]*\{\s*[a-z_][^{}]*[;)]\s*\}"
+        ("java", "dotnet"),
+        r"(?i)assert|should|expect|(?:test|fact|theory)\b[^{}]{0,500}\{\s*[a-z_][^{}]{0,2000}[;)]\s*\}",
     ),
 }
 SUITE_NAME = r"(?i)(?:^|[._-])(?:e2e|integration|acceptance|functional|smoke|unit|specs?)$|tests?$"

@@ -67,7 +67,7 @@ MARKED_FILES = (
 ).split()
 PROGRAM_FOLDERS = (".venv/bin", "venv/bin", ".venv/Scripts", "node_modules/.bin")
 NOT_WRITTEN_BY_HAND = r"(?:^|/)(?:vendor|node_modules|testdata)/|\.min\.\w+$"
-GENERATED = r"@generated|Code generated .* DO NOT EDIT"
+GENERATED = r"@generated|Code generated .{0,200} DO NOT EDIT"
 HEAD_CHARACTERS = 1_000  # in which a file says that it is generated
 OLDEST_EDITION = "2015"  # that of a crate that names none
 

@@ -166,4 +166,4 @@ def is_apart_from_tests(projects: Projects, step: Step, path: str) -> bool:
     if any(re.search(mention, tree.text(file), re.MULTILINE) for file in (*tests, *helpers)):
         return False
     settings = (f"{step.project}/{name}" for name in RUNNER_SETTINGS)
-    return not any(re.search(rf"doctest-|testpaths[^]]*?{name}", tree.text(file)) for file in settings)
+    return not any(re.search(rf"doctest-|testpaths[^]]{{0,2000}}?{name}", tree.text(file)) for file in settings)

@@ -27,7 +27,7 @@ IS_VERIFY = "it is verify itself"
 RUNS_HOOKS = "its hooks are read one by one"
 UNPROVEN = "nothing shows that it only checks"
 
-FAILS_ON_A_CHANGE = r"git (?:\S+ )?(?:diff\S* .*--(?:exit-code|quiet)|status .*--porcelain)"
+FAILS_ON_A_CHANGE = r"git (?:\S+ )?(?:diff\S{0,9} .{0,200}--(?:exit-code|quiet)|status .{0,200}--porcelain)"
 # Searched for in a command's words, which start with its program.
 _BY_WORDS = {
     NEEDS_SERVICE: r"^(?:docker|podman|kubectl|kind|minikube|systemctl|service|psql|mysql|createdb|redis-\w+|aws|gcloud"
@@ -72,7 +72,7 @@ _CHECKING_GOAL = (
 _HARMFUL_GOAL = r"install|publish|deploy|upload|push|release(?:$|:|repo)|docker|image|connected|apply|format$|write"
 _OUTPUT_OPTIONS = "-o --out --outdir --outDir --out-dir --outfile --output --output-dir --site-dir"
 _BUNDLER_SETTINGS = r"(?:webpack|vite|rollup|rolldown|tsup|tsdown|esbuild)\..*[jt]s"
-_BUNDLER_OUTPUT = r"""\b(?:outDir|outdir|outfile|path|dir|file): [^'"\n]*['"]([\w./-]+)['"]"""
+_BUNDLER_OUTPUT = r"""\b(?:outDir|outdir|outfile|path|dir|file): [^'"\n]{0,200}['"]([\w./-]+)['"]"""
 _NAMED_TO_PUBLISH = r"(?:^|[\W_]|pre|post)(?:deploy|publish|release|upload)(?:$|[\W_]|only)"
 _GIT_READS = "diff status log show ls-files ls-tree rev-parse rev-list describe grep merge-base blame".split()
 # In the text of a script that is not shell.

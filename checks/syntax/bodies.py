@@ -28,7 +28,7 @@ _BLOCKS = ("block", "statement_block", "statement_list")
 _LISTS = ("list", "tuple", "array", "literal_value", "array_expression", "element_value_array_initializer")
 _ROWS = (*_LISTS, "dictionary", "object", "literal_element", "tuple_expression", "struct_expression", *CALLS)
 _NAMED_ROW = r'"[^"]*+":\s*+\{'  # in a map of Go's
-_EXPECTS_AN_ERROR = r'should_panic(?:[^"]*+(".*"))?|@Test\(expected *= *([\w.]+)\.class'
+_EXPECTS_AN_ERROR = r'should_panic(?:[^"]{0,200}+(".*"))?|@Test\(expected *= *([\w.]+)\.class'
 _LEAVES_THE_BLOCK = r"(?:return|continue)\b"
 _FAILING_CALL = r"(?i)(?:^|\.)fail(?:now)?$|^(?:t|tb|b)\.(?:error|fatal)f?$|^(?:panic|unreachable)$"
 _ONLY_TALKS = r"(?i)print|\blog|^console\.|warn|^(?:dbg|format)$"

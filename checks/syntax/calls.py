@@ -33,7 +33,9 @@ def read_chain(node: Node) -> list[Call]:
         start = inner.end_byte if inner else link.start_byte
         end = arguments or link.child_by_field_name("block")
         name = (link.text or b"")[start - link.start_byte : end.start_byte - link.start_byte if end else None]
-        chain.append(Call(re.sub(r"\s+|<.*>|[!?]", "", name.decode(errors="replace")).strip("."), _read(arguments)))
+        chain.append(
+            Call(re.sub(r"\s+|<.{0,500}>|[!?]", "", name.decode(errors="replace")).strip("."), _read(arguments))
+        )
         link = inner
     return chain[::-1]
 

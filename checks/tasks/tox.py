@@ -94,7 +94,7 @@ def _ini(text: str) -> Settings:
 
 def _names(listed: str) -> list[str]:
     """`lint-{ruff,docs}` stands for both, and a choice of versions such as `py{311,312}` for its first."""
-    listed = re.sub(r"\{(\w*?\d\w*)[^{}]*\}", r"\1", re.sub(r"#.*", "", listed))
+    listed = re.sub(r"\{([A-Za-z_]*+\d\w*+)[^{}]*+\}", r"\1", re.sub(r"#.*", "", listed))
     names = re.findall(r"(?:[^\s,{]|\{[^{}]*+\})+", listed)
     return [env.strip("{}") for name in names for env in expand_braces(name.replace(" ", ""))]
 

@@ -67,7 +67,7 @@ def _find_replaced(code: str) -> Iterator[str]:
             if re.search(_GIVES_A_RESULT, code[found.start() :]):
                 yield found[1]
     for factory in re.findall(_MOCKED_MODULE, code):
-        yield from re.findall(r"(\w+):", factory)
+        yield from re.findall(r"\b(\w+):", factory)
 
 
 def _find_replaced_for_all(file: TestFile) -> set[str]:

@@ -12,7 +12,7 @@ GENERATED = r"(?i)\b(?:dist|build|out|target|coverage|node_modules|vendor|venv|g
 PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt")
 # What a flag, a glob or a regular expression puts around a folder's name.
 BEFORE_THE_NAME = r"^(?:--ignore(?:-glob)?[= ]+|['\"^/]|<rootDir>|\(\^\|/\)|\.?\*+/|\./)+"
-AFTER_THE_NAME = r"(?:/\.\*|/\*+|['\"$/])+$"
+AFTER_THE_NAME = r"(?:/\.\*|/\*++|['\"$/]){1,20}$"
 
 
 def holds_no_source(pattern: str, configuration: str, types: Sequence[str], tree: Tree) -> bool:

@@ -149,7 +149,7 @@ class TestComparison:
         if _is_same_value(old.expected, new.expected):
             return False
         if literals_of(old.expected) != literals_of(new.expected):
-            is_named = re.fullmatch(r"[\w.:]*[A-Z][\w.:]*", "".join(new.expected))  # a constant that we cannot see
+            is_named = re.fullmatch(r"(?=.*[A-Z])[\w.:]+", "".join(new.expected))  # a constant that we cannot see
             return bool(literals_of(new.expected)) or (not is_named and self._has_vanished(old.expected_literals))
         names = [name for name in old.expected if name.isidentifier() and name not in new.expected]
         is_swapped = len(old.expected) == len(new.expected)
@@ -303,8 +303,8 @@ def _keeps_the_value(old: Assertion, new: Assertion) -> bool:
     if new.relation not in (Relation.PART, Relation.TRUTH) or old.relation is Relation.TRUTH:
         return False
     subject = new.subject if new.relation is Relation.TRUTH and new.subject != old.subject else ()
-    words = set(re.findall(r"\w+", re.sub(r"\\+\w", " ", " ".join((*subject, *new.expected)))))
-    old_words = re.findall(r"\w+", re.sub(r"\\+\w", " ", " ".join(literals_of(old.expected) or old.expected)))
+    words = set(re.findall(r"\w+", re.sub(r"\\\w", " ", " ".join((*subject, *new.expected)))))
+    old_words = re.findall(r"\w+", re.sub(r"\\\w", " ", " ".join(literals_of(old.expected) or old.expected)))
     return words.issuperset(old_words)
 
 

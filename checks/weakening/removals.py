@@ -17,7 +17,7 @@ COMMON_WORDS = frozenset(
     " new nil none not null public return self test testing the this tobe toequal true var void".split()
 )
 MIN_REMOVED_LINES = 3
-_INLINE_TESTS = r"(?s)#\[cfg\(test\)\]\s*+(?:pub\S* )?mod \w+ \{.*|#\[(?:\w+::)*(?:rs)?test\b.*"
+_INLINE_TESTS = r"(?s)#\[cfg\(test\)\]\s*+(?:pub\S{0,20} )?mod \w+ \{.*|#\[(?:\w+::)*(?:rs)?test\b.*"
 KEY_IN_CODE = r"""["']([\w./-]++)["']\s*+(?::|=>)"""
 
 

@@ -9,6 +9,14 @@ CHARACTERS = {op.LITERAL, op.NOT_LITERAL, op.ANY, op.IN}
 REPEATS = {op.MAX_REPEAT, op.MIN_REPEAT, op.POSSESSIVE_REPEAT}
 CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w"}
 ALPHABET = "a \n1A/.-:=\t"
+ANCHORS = {
+    op.AT_BEGINNING: "^",
+    op.AT_END: "$",
+    op.AT_BEGINNING_STRING: r"\A",
+    op.AT_END_STRING: r"\Z",
+    op.AT_BOUNDARY: r"\b",
+    op.AT_NON_BOUNDARY: r"\B",
+}
 BOUNDED = 3  # a repeat with any upper bound costs a constant, so it is counted as a short one
 
 
@@ -60,8 +68,8 @@ def attacks_on(items, prefix=""):
 
 
 class Matcher:
-    def __init__(self, text):
-        self.text, self.steps = text, 0
+    def __init__(self, text, flags):
+        self.text, self.flags, self.steps = text, flags, 0
 
     def ends(self, items, start):
         """Each place where the items can end, found as `re` would find them."""
@@ -73,6 +81,8 @@ class Matcher:
 
     def ends_of_one(self, kind, value, start):
         self.steps += 1
+        if kind is op.ANY and self.flags & re.DOTALL:
+            return [start + 1] if start < len(self.text) else []
         if kind in CHARACTERS:
             return [start + 1] if start < len(self.text) and accepts(kind, value, self.text[start]) else []
         if kind in REPEATS:
@@ -81,9 +91,12 @@ class Matcher:
             return itertools.islice(ends, 1) if kind is op.POSSESSIVE_REPEAT else ends
         ends = (end for child in children_of(kind, value) for end in self.ends(list(child), start))
         if kind in (op.ASSERT, op.ASSERT_NOT):
+            if value[0] < 0:  # it looks behind
+                begin = start - value[1].getwidth()[0]
+                ends = self.ends(list(value[1]), begin) if begin >= 0 else iter(())
             return [start] if (next(ends, None) is not None) == (kind is op.ASSERT) else []
-        if kind is op.AT and value is op.AT_END:
-            return [start] if self.text[start : start + 1] in ("", "\n") else []
+        if kind is op.AT:
+            return [start] if re.compile(ANCHORS[value], self.flags).match(self.text, start) else []
         return ends if kind in (op.BRANCH, op.SUBPATTERN) else [start]
 
     def repeated(self, body, start, least, most):
@@ -94,9 +107,10 @@ class Matcher:
             yield start
 
 
-def steps_from_line_starts(items, text):
-    matcher, position = Matcher(text), 0
-    for line in re.finditer(r"(?m)^", text):
+def count_steps(items, text, starts, flags):
+    """`starts` is a pattern for the places where a match is tried."""
+    matcher, position = Matcher(text, flags), 0
+    for line in re.finditer(starts, text):
         if line.start() >= position:
             position = next(matcher.ends(items, line.start()), 0)
     return matcher.steps
@@ -106,7 +120,19 @@ def find_slow_text(pattern):
     """One on which it takes more than linear time in the lines, or more than quadratic time within a line."""
     items = list(_parser.parse(pattern))
     for prefix, pump in dict.fromkeys(attacks_on(items)):
-        short, long = (steps_from_line_starts(items, f"{prefix}{pump * count}\0") for count in (6, 12))
+        short, long = (count_steps(items, f"{prefix}{pump * count}\0", "(?m)^", re.MULTILINE) for count in (6, 12))
         if long > short * (2.5 if "\n" in pump else 5):
             return prefix + pump * 2
+    return None
+
+
+def find_slow_search(pattern):
+    """One on which a search takes more than linear time, however long its lines are."""
+    parsed = _parser.parse(pattern)
+    items = list(parsed)
+    for prefix, pump in dict.fromkeys(attacks_on(items)):
+        for start, repeated in ((prefix, pump), ("", prefix + pump)):
+            short, long = (count_steps(items, f"{start}{repeated * n}\0", "", parsed.state.flags) for n in (10, 20))
+            if long > short * 2.8:
+                return start + repeated * 2
     return None

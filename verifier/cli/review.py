@@ -30,7 +30,7 @@ in a diff, or what may be in code that you cannot see. A wrong objection costs m
 Reply with the one word DONE. Or else reply with the word MISSING on a line of its own, and then one short line for
 each thing that was asked for and is missing."""
 KEYS = ("prompt", "earlier_prompts", "diff", "final_message")
-REPLY = r"(?s)\W*(?:DONE\W*|MISSING\b[*:]*\s*(?P<missing>.*\w.*))"
+REPLY = r"(?s)\W*(?:DONE\W*|MISSING\b[*:]*+\s*+(?P<missing>\W*+\w.*))"
 SHOWN_CHARACTERS = 200
 
 

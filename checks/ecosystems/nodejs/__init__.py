@@ -31,8 +31,8 @@ ECOSYSTEM = Ecosystem(
     is_end_to_end=is_end_to_end,
     imports=imports,
     loosening=(
-        r"['\"]?[\w@/-]+['\"]?: *\[?(?:['\"]off['\"])",
+        r"[\w@/-]['\"]?: *\[?['\"]off['\"]",
         r"\b(?:testPathIgnorePatterns|testNamePattern|passWithNoTests|ignoreBuildErrors|ignoreDuringBuilds)\b",
-        r"\b(?:exclude|ignores|globalIgnores)\b.*(?:\.(?:test|spec)\.|\bsrc/|\btests?/)",
+        r"\b(?:exclude|ignores|globalIgnores)\b.{0,500}(?:\.(?:test|spec)\.|\bsrc/|\btests?/)",
     ),
 )

@@ -7,7 +7,7 @@ from checks.ecosystems.base import find_above
 from checks.paths import relative
 from checks.tree import Tree
 
-_SPEC = r"""["']@playwright/test["']|\bcy\.visit\(|\btest\(.*async \(\{ ?page\b"""
+_SPEC = r"""["']@playwright/test["']|\bcy\.visit\(|\btest\(.{0,500}async \(\{ ?page\b"""
 _BY_NAME = r"\.cy\.[cm]?[jt]sx?$|^cypress/|^(?:playwright|cypress)[\w.-]*\.config\."
 _TEST_FILE = r"[._-](?:test|spec|e2e|setup)\.[cm]?[jt]sx?$"
 _FOLDERS = frozenset({"e2e", "playwright"})

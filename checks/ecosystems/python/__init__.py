@@ -22,5 +22,5 @@ ECOSYSTEM = Ecosystem(
     imports=imports,
     name_filter=name_filters.by_expression,
     subtest=r"\[\S*",
-    loosening=(r"collect_ignore", r"\.add_marker\(.*(?:skip|xfail)", r"\.outcome = .passed|\.exitstatus = 0"),
+    loosening=(r"collect_ignore", r"\.add_marker\(.{0,200}(?:skip|xfail)", r"\.outcome = .passed|\.exitstatus = 0"),
 )

@@ -33,6 +33,6 @@ def _parent(transcript: str) -> str:
 
 def _has_shell(transcript: str) -> bool:
     """The rows list an agent's tools where those are limited."""
-    limits = re.findall(r'"toolLimits": *\{[^{}]*?"tools": *(\[[^\]]*\])', read_end(transcript, TRANSCRIPT_END_BYTES))
+    limits = re.findall(r'"toolLimits": *\{[^{}]*?"tools": *(\[[^\[\]]*\])', read_end(transcript, TRANSCRIPT_END_BYTES))
     names = json.loads(limits[-1]) if limits else ["*"]
     return any(str(name).startswith((*SHELLS, "*")) for name in names)

@@ -41,7 +41,7 @@ NOT_THE_PERSONS = (
     *("<teammate-message", "<cross-session-message", "<channel "),
 )
 MAX_NOTIFICATION_CHARACTERS = 5_000
-_CUT_BANNER = r"\n*+\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.\n*+"
+_CUT_BANNER = r"(?:(?<!\n)\n++)?\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.\n*+"
 _FOLDER_RESET = "Shell cwd was reset to "
 _TASK_STATUS = "[exited with code "
 
@@ -110,7 +110,7 @@ def saved_result(output_file: str) -> Result:
 
 def _status_in_summary(notification: str) -> int | None:
     """A monitor that printed something and then exited with 0 only says that its stream ended."""
-    if re.search(r'<status>completed</status>\s*<summary>Monitor ".*" stream ended</summary>', notification):
+    if re.search(r'<status>completed</status>\s*<summary>Monitor ".{0,1000}" stream ended</summary>', notification):
         return 0
     found = re.search(r"exit (?:code )?(\d+)\)?\s*</summary>", notification)
     return parse_status(found[1]) if found else None

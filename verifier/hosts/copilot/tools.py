@@ -33,8 +33,8 @@ NEVER_WRITE = {
     *"read_agent list_agents write_agent sql session_store_sql report_intent task_complete exit_plan_mode".split(),
     "fetch_copilot_cli_documentation",
 }
-_ENDING = r"<(?:shellId: .+ )?(?:completed|exited) with exit code (-?\d+)>"
-_RUNNING = r"<command [^<>]*?shellId: ([^\s>,]+)[^<>]*>"
+_ENDING = r"<(?:shellId: .{1,200} )?(?:completed|exited) with exit code (-?\d+)>"
+_RUNNING = r"<command [^<>]{0,200}?shellId: ([^\s>,]++)[^<>]*>"
 _SAVED = r"Output too large to read at once \(.*?\)\. Saved to: (.+)"
 
 

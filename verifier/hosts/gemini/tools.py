@@ -33,7 +33,7 @@ FIRST_LINE = (None, 0, 1)
 TRAILERS = ("Process Group PGID", "Background PIDs", "Signal", "Exit Code")  # from the last line up
 WHOLE_LOG = "Full Log Output:\n"
 _BACKGROUND = r"Command (?:moved to|is running in) background\W+PID: (\d+)"
-_CUT_BANNER = r"\n*+\.\.\. \[[\d,]+ characters omitted\] \.\.\.\n*+"
+_CUT_BANNER = r"(?:(?<!\n)\n++)?\.\.\. \[[\d,]+ characters omitted\] \.\.\.\n*+"
 
 
 def parse_call(tool: str, arguments: Json, folder: str) -> Call:
