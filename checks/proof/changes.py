@@ -36,12 +36,13 @@ class Changes(NamedTuple):
     tests: list[ChangedTest]  # added or changed
     old_tests: list[ChangedTest]  # changed or deleted, as they were
     test_side: list[Edit]  # all that is put back for a run of the old tests: also helpers, data and settings
+    sets_runner: bool  # one of those says which tests run, or how
 
 
 def sort_changes(changed: Changed, project: Project, projects: Projects) -> Changes:
     own = [edit for edit in changed.edits if _bears_on(edit.path, project, projects)]
     product = [edit for edit in own if _is_product(edit.path, project) and TEST in steps_affected(edit)]
-    helpers = [edit for edit in product if sides.is_helper_of_tests(edit.path, project, projects.tree)]
+    helpers = [edit for edit in product if sides.is_helper_of_tests(edit, project, projects.tree)]
     undone = [edit for edit in product if edit not in helpers]
     code = [edit for edit in undone if edit.after is not None and file_kinds.type_of(edit.path) == project.type]
     lost = [path for path in changed.lost if _bears_on(path, project, projects) and _is_product(path, project)]
@@ -57,6 +58,7 @@ def sort_changes(changed: Changed, project: Project, projects: Projects) -> Chan
         tests=find_changed_tests(test_files) if code else [],
         old_tests=find_changed_tests(reversed_files),
         test_side=material + helpers + settings,
+        sets_runner=bool(settings),
     )
 
 

@@ -10,7 +10,8 @@ from checks.model import Outcome
 from checks.proof.invocation import Invocation, Pick
 
 OUTCOMES = {"pass": Outcome.PASSED, "fail": Outcome.FAILED, "skip": Outcome.UNKNOWN}
-PROFILE, BINARIES = "profile.txt", "binaries"
+PROFILE = "profile.txt"
+BINARIES = "binaries"
 _REPLACED = r"--?(?:cover\w*|json|failfast)(?:=.*)?"
 _REPLACED_WITH_VALUE = r"--?cover(?:profile|pkg|mode)"
 

@@ -19,33 +19,35 @@ _PLAIN_VALUE = (
     r"(?!(?:src|lib|tests?|spec)$)[\w%-]+"  # after a flag that we do not know, more likely its value than a path
 )
 _SUBCOMMANDS = (["run"], ["test"])
-_HARMLESS = ("cd", "echo", "printf", "true", ":", "set")
+_HARMLESS = ("cd", "echo", "printf", "true", ":", "set", "exit")
 
 
 class Pick(NamedTuple):
     """Which of a step's tests to run. An empty one picks them all."""
 
     files: tuple[str, ...] = ()
-    done: tuple[str, ...] = ()  # files that need not run again
     only: tuple[Test, ...] = ()
     without: tuple[Test, ...] = ()
 
     def with_paths(self, change: Callable[[str], str]) -> "Pick":
         return Pick(
             files=tuple(map(change, self.files)),
-            done=tuple(map(change, self.done)),
-            only=tuple(test._replace(path=change(test.path)) for test in self.only),
-            without=tuple(test._replace(path=change(test.path)) for test in self.without),
+            only=tuple(test.with_path(change) for test in self.only),
+            without=tuple(test.with_path(change) for test in self.without),
         )
 
 
 class Invocation(NamedTuple):
     tool: str
-    folder: str
+    command: Command
     words: tuple[str, ...]  # as typed, with their quotes; without the operands
     operands: tuple[str, ...]  # likewise: the files, filters or packages that it was given
     is_alone: bool  # the step runs nothing else
     is_prepared: bool  # something runs first that the tests may need, such as a build
+
+    @property
+    def folder(self) -> str:
+        return self.command.folder
 
 
 def invocations(step: Step, projects: Projects) -> list[Invocation]:
@@ -54,25 +56,16 @@ def invocations(step: Step, projects: Projects) -> list[Invocation]:
     programs = [command for command in scanned.script.every_command() if command.inner is None]
     programs = [command for command in programs if command.argv[0] not in _HARMLESS]
     analyses = (found.named_task or found.command for found in scanned.found if found.check.step in (LINT, TYPECHECK))
-    analysers = [command for each in analyses for command in each.and_inner()]
+    analysers = [command for analysis in analyses for command in analysis.and_inner()]
     analysers += [command for command in programs if _only_looks(command, projects)]
-    found = []
-    for each in scanned.found:
-        if each.check.step == TEST and each.check.type == step.type and each.check.selection.touches(step.project):
-            words, operands = _split(each)
-            earlier = programs[: programs.index(each.command)]
+    listed = []
+    for found in scanned.found:
+        check = found.check
+        if check.step == TEST and check.type == step.type and check.selection.touches(step.project):
+            earlier = programs[: programs.index(found.command)]
             is_prepared = any(command not in analysers for command in earlier)
-            found.append(
-                Invocation(
-                    each.check.tool,
-                    each.command.folder,
-                    words,
-                    operands,
-                    is_alone=len(programs) == 1,
-                    is_prepared=is_prepared,
-                )
-            )
-    return found
+            listed.append(Invocation(check.tool, found.command, *_split(found), len(programs) == 1, is_prepared))
+    return listed
 
 
 def _only_looks(command: Command, projects: Projects) -> bool:
@@ -89,7 +82,8 @@ def _split(found: Found) -> tuple[tuple[str, ...], tuple[str, ...]]:
     start = next((place + 1 for place, word in enumerate(words) if program in word and "=" not in word), len(words))
     if words[start : start + 1] in _SUBCOMMANDS:
         start += 1
-    kept, operands = words[:start], []
+    kept = words[:start]
+    operands = []
     for previous, word in itertools.pairwise(words[start - 1 :]):
         is_value = previous in valued.split() or (previous.startswith("-") and re.fullmatch(_PLAIN_VALUE, word))
         if word.startswith("-") or is_value:

@@ -1,6 +1,6 @@
 """A proof, and what it is made from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
@@ -38,6 +38,7 @@ class Obstacle(StrEnum):
     FAILS_IN_COPY = "fails in copy"
     DOES_NOT_LOAD = "does not load"
     MISSING_PACKAGE = "missing package"  # its name
+    OTHER_INTERFACE = "other interface"  # the name of what is gone, or takes other parameters
     ALWAYS_FAILS = "always fails"
 
 
@@ -74,11 +75,13 @@ class Test(NamedTuple):
     def whole(self) -> "Test":
         return self._replace(variant="")
 
+    def with_path(self, change: Callable[[str], str]) -> "Test":
+        return self._replace(path=change(self.path))
+
 
 class TestResult(NamedTuple):
     test: Test
     outcome: Outcome  # unknown for one that was skipped
-    seconds: float = 0.0
     inherited_from: Test | None = None  # where it is written, if a subclass ran it
 
     @property

@@ -15,7 +15,7 @@ from checks.proof.model import Function, LineCoverage, Test, TestResult
 from checks.shell.prefixes import program_of
 
 OUTCOMES = {"passed": Outcome.PASSED, "failed": Outcome.FAILED}
-REPORT, REPORTER = "report.json", "reporter.mjs"
+REPORT = "report.json"
 # A project's own measuring, which is switched off in our runs and may be part of what makes its step pass.
 OWN_COVERAGE = r"coverage|\b(?:c8|nyc)\b"  # in its command
 OWN_COVERAGE_SETTING = r"collectCoverage\W+true|coverage: *\{[^}]{0,2000}\benabled: *true"
@@ -32,16 +32,15 @@ def _any_of(tests: Iterable[Test]) -> str:
     return "|".join("(?: | > )".join(map(_escaped, (*test.groups, test.name))) for test in tests)
 
 
-def _full_names(pick: Pick) -> list[str]:
+def _full_names(pick: Pick, flag: str = "--testNamePattern") -> list[str]:
     if pick.only:
-        return [f"--testNamePattern=(?:^| )(?:{_any_of(pick.only)})$"]
-    return [f"--testNamePattern=^(?! ?(?:{_any_of(pick.without)})$)"] if pick.without else []
+        return [f"{flag}=(?:^| )(?:{_any_of(pick.only)})$"]
+    return [f"{flag}=^(?! ?(?:{_any_of(pick.without)})$)"] if pick.without else []
 
 
 def _vitest(pick: Pick, folder: str, out: str) -> list[str]:
     flags = ["--run", "--no-cache", "--coverage.enabled=false", "--bail=0", "--passWithNoTests"]
     flags += ["--reporter=default", "--reporter=json", f"--outputFile.json={out}/{REPORT}"]
-    flags += [f"--exclude={relative(path, folder)}" for path in pick.done]
     return [*flags, *_full_names(pick), *(f"./{relative(path, folder)}" for path in pick.files)]
 
 
@@ -51,14 +50,14 @@ def _jest(pick: Pick, folder: str, out: str) -> list[str]:
     return [*flags, *_full_names(pick), *(f"/{_escaped(relative(path, folder))}$" for path in pick.files)]
 
 
-def _jest_all_but(done: Sequence[str]) -> str:
-    """It opens with a slash, or else jest would try it on each file's relative path too."""
-    return f"/(?<=^/)(?!(?:{'|'.join(_escaped(path.removeprefix('/')) for path in done)})$)"
+def _mocha(pick: Pick, folder: str, out: str) -> list[str]:
+    flags = ["--no-bail", "--no-parallel", f"--reporter={out}/mocha_reporter.cjs"]
+    return [*flags, *_full_names(pick, "--grep"), *(f"./{relative(path, folder)}" for path in pick.files)]
 
 
 def _node(pick: Pick, folder: str, out: str) -> list[str]:
     """A pattern is tried on a test's own name, on each suite around it, and on `<root>`."""
-    flags = [f"--test-reporter={out}/{REPORTER}", f"--test-reporter-destination={out}/{REPORT}"]
+    flags = [f"--test-reporter={out}/reporter.mjs", f"--test-reporter-destination={out}/{REPORT}"]
     flags += ["--test-reporter=tap", "--test-reporter-destination=stdout"]
     flags += [f"--test-name-pattern=^{_escaped(test.name)}$" for test in pick.only]
     if left_out := [_escaped(name) for test in pick.without for name in (*test.groups, test.name)]:
@@ -79,13 +78,15 @@ NODE_TOOLS = {
     "jest": NodeTool(
         _jest, "--outputFile", "--coverage --collectCoverage --bail -b --json --watchAll --passWithNoTests"
     ),
+    "mocha": NodeTool(_mocha, "--reporter -R", "--bail -b --parallel -p"),
     "node --test": NodeTool(_node, "--test-reporter --test-reporter-destination", "--experimental-test-coverage"),
 }
 
 
 def command(invocation: Invocation, pick: Pick, folder: str, out: str) -> str:
     """`folder` is the invocation's, or its place in a copy."""
-    tool, words = NODE_TOOLS[invocation.tool], []
+    tool = NODE_TOOLS[invocation.tool]
+    words = []
     for previous, word in itertools.pairwise(["", *_without_measuring(invocation)]):
         if word.startswith("NODE_OPTIONS="):  # the project's would else take the place of ours
             words.append(f'{word}" $NODE_OPTIONS"')
@@ -95,14 +96,13 @@ def command(invocation: Invocation, pick: Pick, folder: str, out: str) -> str:
         ):
             words.append(word)
     operands = () if pick.files else invocation.operands
-    if invocation.tool == "jest" and pick.done and not operands:  # it runs what any one pattern matches
-        operands = (shlex.quote(_jest_all_but(pick.done)),)
     return " ".join([*words, shlex.join(tool.arguments(pick, folder, out)), *operands])
 
 
 def _without_measuring(invocation: Invocation) -> list[str]:
     """`c8 --100 node --test` becomes `node --test`. It would slow the run, and write its report into the project."""
-    words, programs = list(invocation.words), [program_of(word) for word in invocation.words]
+    words = list(invocation.words)
+    programs = list(map(program_of, words))
     wrapper = next((place for place, program in enumerate(programs) if program in MEASURING_WRAPPERS), len(words))
     later = (place for place in range(wrapper, len(words)) if programs[place] in ("node", invocation.tool))
     return words[:wrapper] + words[next(later, wrapper) :]
@@ -111,10 +111,9 @@ def _without_measuring(invocation: Invocation) -> list[str]:
 def results_in(report: str) -> Iterator[TestResult]:
     """Jest's JSON, which vitest and our reporter for `node --test` also write."""
     for file in json.loads(report)["testResults"]:
-        for each in file["assertionResults"]:
-            test = Test(file["name"], tuple(filter(None, each["ancestorTitles"])), each["title"])
-            milliseconds = each.get("duration") or 0
-            yield TestResult(test, OUTCOMES.get(each["status"], Outcome.UNKNOWN), milliseconds / 1000)
+        for result in file["assertionResults"]:
+            test = Test(file["name"], tuple(filter(None, result["ancestorTitles"])), result["title"])
+            yield TestResult(test, OUTCOMES.get(result["status"], Outcome.UNKNOWN))
 
 
 def unloaded_in(report: str) -> list[str]:
@@ -143,8 +142,8 @@ def seen_by_v8(edit: Edit, seen: dict[str, Any], through: str) -> LineCoverage:
 def never_loaded(edit: Edit) -> LineCoverage:
     """A file without a function is left alone: it may hold only types, of which nothing runs."""
     lines = outline.lines_of(edit.after)
-    functions = tuple(each for each in outline.functions_in(edit) if not _is_ignored(each.first, lines))
-    inside = {line for each in functions for line in range(each.first, each.last + 1)}
+    functions = tuple(function for function in outline.functions_in(edit) if not _is_ignored(function.first, lines))
+    inside = {line for function in functions for line in range(function.first, function.last + 1)}
     return LineCoverage(frozenset(), frozenset(outline.code_lines(edit) & inside), functions, is_loaded=False)
 
 

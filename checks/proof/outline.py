@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from checks.edits.definitions import is_same_definition
 from checks.model import Edit
 from checks.proof.model import Function
-from checks.syntax.definitions import CLOSURES, definitions_in
+from checks.syntax.definitions import CLOSURES, Definition, definitions_in
 from checks.syntax.languages import language_of
-from checks.syntax.parsing import line_range, parse, plain, walk, without_comments
+from checks.syntax.parsing import line_range, parse, plain, text_of, walk, without_comments
 
 _NO_CODE = r"[\s()\[\]{};,]*+(?:else[\s{]*)?"
 
@@ -20,10 +20,12 @@ def lines_of(text: str | None) -> list[str]:
 
 def code_lines(edit: Edit) -> set[int]:
     """Return the numbers of all lines but comments, blank lines and lone brackets."""
-    first, lines = 1, lines_of(edit.after)
+    first = 1
+    lines = lines_of(edit.after)
     if language := language_of(edit.path):
         root = parse(edit.after, language)
-        first, lines = line_range(root, root).start, without_comments(root).split("\n")
+        first = line_range(root, root).start
+        lines = without_comments(root).split("\n")
     return {number for number, line in enumerate(lines, first) if not re.fullmatch(_NO_CODE, line)}
 
 
@@ -52,3 +54,16 @@ def stood_before(function: Function, edit: Edit, edits: Sequence[Edit]) -> bool:
     holders = (other for other in edits if name in (other.before or ""))
     earlier = (old for other in holders for old in definitions_in(other.path, other.before) if old.name == name)
     return any(is_same_definition(edit.path, old, new) for old in earlier for new in present)
+
+
+def find_changed_interfaces(edit: Edit) -> list[str]:
+    """Name the functions that are gone, or whose parameters changed."""
+    present = set(map(_describe_interface, definitions_in(edit.path, edit.after)))
+    functions = (old for old in definitions_in(edit.path, edit.before) if old.is_function)
+    return [old.public_name for old in functions if _describe_interface(old) not in present]
+
+
+def _describe_interface(definition: Definition) -> tuple[str, ...]:
+    lists = (node.child_by_field_name("parameters") for node in walk(definition.node))
+    parameters = text_of(next(filter(None, lists), None))
+    return definition.owner, definition.name, *re.findall(r"\w+", parameters)

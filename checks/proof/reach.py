@@ -36,11 +36,11 @@ def merged(one: Measurement, other: Measurement) -> Measurement:
 
 def other_copy(measurements: Iterable[Measurement]) -> str:
     """A built or installed file that the tests load in place of a changed one."""
-    for each in measurements:
-        if isinstance(each, LineCoverage) and each.through:
-            return each.through
-        if isinstance(each, Unmeasured) and each.obstacle is Obstacle.OTHER_COPY:
-            return each.detail
+    for measured in measurements:
+        if isinstance(measured, LineCoverage) and measured.through:
+            return measured.through
+        if isinstance(measured, Unmeasured) and measured.obstacle is Obstacle.OTHER_COPY:
+            return measured.detail
     return ""
 
 
@@ -49,13 +49,15 @@ def file_proof(edit: Edit, changed: ChangedLines, measured: Measurement, edits: 
         return FileProof(edit.path, unmeasured=measured)
     # A statement of several lines is listed once, by the first of them that changed.
     statements = {measured.continued.get(line, line): line for line in sorted(changed.written, reverse=True)}
-    unentered = [each for each in measured.functions if not each.is_entered and _is_touched(each, changed)]
-    outermost = [each for each in unentered if not any(_holds(other, each) for other in unentered)]
+    unentered = [
+        function for function in measured.functions if not function.is_entered and _is_touched(function, changed)
+    ]
+    outermost = [inner for inner in unentered if not any(_holds(other, inner) for other in unentered)]
     return FileProof(
         edit.path,
         reached=tuple(sorted(line for start, line in statements.items() if start in measured.executed)),
         unreached=tuple(sorted(line for start, line in statements.items() if start in measured.missed)),
-        unentered=tuple(each for each in sorted(outermost, key=_first_line) if not stood_before(each, edit, edits)),
+        unentered=tuple(outer for outer in sorted(outermost, key=_first_line) if not stood_before(outer, edit, edits)),
     )
 
 

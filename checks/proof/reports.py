@@ -26,9 +26,9 @@ def lcov(text: str) -> Iterator[Reported]:
 
 
 def cobertura(root: ElementTree.Element) -> Iterator[Reported]:
-    for each in root.iter("class"):
-        lines = (line.attrib for line in each.iterfind("lines/line"))
-        yield Reported(each.attrib["filename"], {int(line["number"]): int(line["hits"]) for line in lines})
+    for file in root.iter("class"):
+        lines = (line.attrib for line in file.iterfind("lines/line"))
+        yield Reported(file.attrib["filename"], {int(line["number"]): int(line["hits"]) for line in lines})
 
 
 def jacoco(root: ElementTree.Element) -> Iterator[Reported]:
@@ -66,8 +66,8 @@ def measurement(edit: Edit, reports: Sequence[Reported]) -> Measurement:
     if not (own := _reported_for(edit.path, reports)):
         return Unmeasured(Obstacle.NOT_IN_REPORT)
     text = edit.after or ""
-    known = {line for each in own for line in each.hits}
-    executed = {line for each in own for line, count in each.hits.items() if count}
+    known = {line for file in own for line in file.hits}
+    executed = {line for file in own for line, count in file.hits.items() if count}
     inline_tests = {case.name for case in cases_in(edit.path, text)}
     functions = []
     for function in outline.functions_in(edit):
@@ -81,7 +81,7 @@ def measurement(edit: Edit, reports: Sequence[Reported]) -> Measurement:
 
 def _reported_for(path: str, reports: Iterable[Reported]) -> list[Reported]:
     """Those whose name is the longest that ends this path."""
-    names = ((each.name.replace("\\", "/").removeprefix("./").lstrip("/"), each) for each in reports)
-    fitting = [(len(name), each) for name, each in names if path.endswith(f"/{name}")]
+    names = ((file.name.replace("\\", "/").removeprefix("./").lstrip("/"), file) for file in reports)
+    fitting = [(len(name), file) for name, file in names if path.endswith(f"/{name}")]
     longest = max((length for length, _ in fitting), default=0)
-    return [each for length, each in fitting if length == longest]
+    return [file for length, file in fitting if length == longest]

@@ -8,7 +8,7 @@ from typing import Any
 from checks import documents
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.model import Edit, Project
-from checks.paths import relative
+from checks.paths import is_within, relative
 from checks.tree import Tree
 
 # What tests use outside their own folders. `testing` alone is no sign: `click.testing` is part of Click.
@@ -20,10 +20,14 @@ _TEST_MATERIAL = r"""(?ix)
 """
 _EXPECTED_DATA = r"(?:^|[/._-])(?:snap|snapshots?|ambr|goldens?|expected|approved|fixture|cases)(?:[/._-]|$)"
 _HELPER_NAME = r"helpers?|fixtures|factories|support|assertions|matchers|testing|testkit|harness"
+_TEST_TOOL_IMPORT = r"""(?mx)
+    ^(?:import|from)\ (?:pytest|unittest)\b | ^(?:import\ |\t)"testing"
+  | (?:from\ |require\() ['"] (?:vitest|chai|@jest/globals|node:test) ['"]
+"""
 _RUNNER_SETTINGS = r"""(?x)
     \.?pytest\.(?:ini|toml) | tox\.(?:ini|toml) | noxfile\.py
   | (?:jest|vitest|vite)\.(?:[\w-]+\.)*(?:config|workspace)\.\w+ | \.mocharc\.\w+
-  | (?:GNUm|[Mm])akefile | [Jj]ustfile | Taskfile\.ya?ml
+  | (?:GNUm|[Mm])akefile | [Jj]ustfile | Taskfile\.ya?ml | (?:run[_-]?)?tests?\.sh
 """
 # A manifest serves both sides. These are its keys for the test tool, and those for what is installed.
 _RUNNER_KEYS = {
@@ -45,16 +49,28 @@ def is_test_material(name: str) -> bool:
     return not file_kinds.is_source(name) and bool(re.search(_EXPECTED_DATA, name))
 
 
-def is_helper_of_tests(path: str, project: Project, tree: Tree) -> bool:
-    """True for a module such as `helpers.py` outside the test folders, if only tests name it and none is its own."""
-    module = file_kinds.module_name(path)
-    if not re.fullmatch(_HELPER_NAME, module) or file_kinds.type_of(path) != project.type:
+def is_helper_of_tests(edit: Edit, project: Project, tree: Tree) -> bool:
+    """True for a helper outside the test folders, if only tests name it and none is its own."""
+    is_package = BY_TYPE[project.type].folder_is_package
+    unit = posixpath.dirname(edit.path) if is_package else edit.path
+    module = file_kinds.module_name(unit)
+    if file_kinds.type_of(edit.path) != project.type or not _looks_like_helper(module, edit):
         return False
-    if BY_TYPE[project.type].folder_is_package:  # its other files use it without naming it
-        return False
-    sources = (other for other in tree.files(project.root) if other != path and file_kinds.is_source(other))
-    users = [relative(other, project.root) for other in sources if module in tree.text(other)]
-    return bool(users) and all(is_test_material(user) and module not in user for user in users)
+    users = []
+    for path in tree.files(project.root):
+        name = relative(path, project.root)
+        if file_kinds.is_test(name) and (is_within(path, unit) or module in posixpath.basename(name)):
+            return False
+        may_name_it = file_kinds.is_source(name) or posixpath.basename(name) in _RUNNER_KEYS
+        if may_name_it and not is_within(path, unit) and module in tree.text(path):
+            users.append(name)
+    return bool(users) and all(map(is_test_material, users))
+
+
+def _looks_like_helper(module: str, edit: Edit) -> bool:
+    code = f"{edit.before}\n{edit.after}"
+    only_asserts = re.search(r"\b(?:assert|expect)\b", code) and not re.search(r"\breturn \S", code)
+    return bool(re.fullmatch(_HELPER_NAME, module) or re.search(_TEST_TOOL_IMPORT, code) or only_asserts)
 
 
 def is_product(name: str) -> bool:
@@ -85,8 +101,14 @@ def changes_installation(edit: Edit) -> bool:
     """True if the edit takes effect by an install or a build, which putting the old text back does not undo."""
     name = posixpath.basename(edit.path)
     if name in _RUNNER_KEYS:
-        return _changes_keys(edit, _DEPENDENCY_KEYS)
-    return name.endswith(_COMPILED) or bool(re.fullmatch(_LOCK_FILE, name))
+        return _changes_keys(edit, _DEPENDENCY_KEYS) and _loses_words(edit)
+    return name.endswith(_COMPILED) or bool(re.fullmatch(_LOCK_FILE, name) and _loses_words(edit))
+
+
+def _loses_words(edit: Edit) -> bool:
+    """False where packages were only added, which leaves the old code what it had."""
+    old, new = (set(re.findall(r"[\w.]+", text or "")) for text in (edit.before, edit.after))
+    return not old <= new
 
 
 def _changes_keys(edit: Edit, pattern: str) -> bool:

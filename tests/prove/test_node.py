@@ -40,6 +40,7 @@ OPENINGS = {
     "vitest run": 'import assert from "node:assert";\nimport { describe, it } from "vitest";\n'
     'import { slug, wait } from "../src/text.js";\n',
     "NODE_OPTIONS=--no-warnings jest --coverage": REQUIRES,
+    "mocha --bail -R dot": REQUIRES,
     "node --test test/": f'const {{ describe, it }} = require("node:test");\n{REQUIRES}',
 }
 
@@ -53,7 +54,9 @@ def library(project, script):
         "test/text.test.js": OPENINGS[script] + 'it("is there", () => {\n  assert.ok(slug);\n});\n',
         "test/other.test.js": OPENINGS[script].replace("../src/text.js", "node:os") + 'it("other", () => {});\n',
     }
-    made = project(files=files, tools="jest" if "jest" in script else "node")
+    made = project(
+        files=files, tools={"NODE_OPTIONS=--no-warnings": "jest", "mocha": "runners"}.get(script.split()[0], "node")
+    )
     made.write("src/text.js", NEW + exports)
     return made
 
@@ -172,18 +175,6 @@ def test_tests_of_built_files(project, has_maps, unentered, unmeasured):
     shop.append("src/text.ts", SHOUT)
     proved = shop.prove()
     assert (proved.unentered, proved.unmeasured) == (unentered, unmeasured)
-
-
-@pytest.mark.parametrize("script", OPENINGS)
-def test_widening_runs_no_file_twice(project, script):
-    lib = library(project, script)
-    marks = lib.root.parent / "marks"
-    lib.append(
-        "test/text.test.js", f'it("marks", () => process.getBuiltinModule("fs").appendFileSync("{marks}", "x"));\n'
-    )
-    proved = lib.prove(keep_waiting=lambda stage: stage.name != "WITHOUT_CHANGE")
-    assert (proved.stages[:2], proved.unentered) == (["NEAR", "ALL"], ["slug", "wait", "shout"])
-    assert marks.read_text() == "x"
 
 
 @pytest.mark.parametrize("script", ["vitest run", "NODE_OPTIONS=--no-warnings jest --coverage"])

@@ -238,7 +238,7 @@ def test_a_test_that_follows_an_upgrade_is_not_silenced(project):
 
 
 def test_an_old_test_that_hangs_does_not_hide_the_later_ones(project, monkeypatch):
-    monkeypatch.setattr("verifier.prove.old_tests.STALL_S", 5)
+    monkeypatch.setattr("verifier.prove.in_copy.STALL_S", 5)
     hangs = "def test_hangs():\n    import time\n    time.sleep(600)\n\n"
     shop = project(files=PYTHON | {TESTS: hangs + PYTHON[TESTS]})
     fix(shop)

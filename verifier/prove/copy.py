@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -11,11 +10,8 @@ from checks.model import Step
 from checks.paths import is_within
 from checks.projects.discovery import Projects
 from checks.proof.invocation import Invocation, invocations
-from checks.proof.model import Test
 from checks.tree import Tree
-from verifier.git.command import LOCATIONS
 from verifier.git.copies import write_copy
-from verifier.prove.scratch import Launch
 
 
 class Copy:
@@ -40,24 +36,18 @@ class Copy:
             os.mkdir(self._parent)
             shutil.rmtree(used, ignore_errors=True)
 
-    def place_of(self, path: str) -> str:
+    def to_copy(self, path: str) -> str:
         return self.folder + path.removeprefix(self.root) if is_within(path, self.root) else path
 
-    def original_of(self, path: str) -> str:
+    def to_worktree(self, path: str) -> str:
         return self.root + path.removeprefix(self.folder) if is_within(path, self.folder) else path
-
-    def original_test(self, test: Test) -> Test:
-        return test._replace(path=self.original_of(test.path))
 
     def read_projects(self) -> Projects:
         return Projects(Tree(self.folder), self.projects.choices, self.projects.wrappers)
 
+    def move_step(self, step: Step) -> Step:
+        return step._replace(project=self.to_copy(step.project), folder=self.to_copy(step.folder))
+
     def invocations(self, step: Step) -> list[Invocation]:
         """Find the step's test commands by the copy's own scripts, which may differ from the worktree's."""
-        moved = step._replace(project=self.place_of(step.project), folder=self.place_of(step.folder))
-        return invocations(moved, self.read_projects())
-
-    def without_git(self, launch: Launch) -> Launch:
-        """Keep git from finding the user's repository, whose place a git hook has in its variables."""
-        ceiling = f"export GIT_CEILING_DIRECTORIES={shlex.quote(self._parent)}"
-        return launch._replace(command=f"unset {' '.join(LOCATIONS)}\n{ceiling}\n{launch.command}")
+        return invocations(self.move_step(step), self.read_projects())

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from checks.ecosystems.go import module_of, package_folder
 from checks.model import Step
@@ -23,9 +23,9 @@ OF_BINARIES = "binaries.txt"
 class GoRunner(Runner):
     def __init__(self, step: Step, projects: Projects, changes: Changes, folder: str) -> None:
         super().__init__(step, projects, changes, folder)
-        self.invocation = _choose(invocations(step, projects), step.project)
+        self.invocation = _choose(step, projects)
 
-    def measuring(self, pick: Pick, out: str) -> Launch:
+    def plan_measuring(self, pick: Pick, out: str) -> Launch:
         os.mkdir(f"{out}/{go_tools.BINARIES}")
         changed = [edit.path for edit in self.changes.code]
         # A changed package that no test imports is in the profile only if it is named. An example may not compile.
@@ -41,16 +41,16 @@ class GoRunner(Runner):
         ]
         return Launch("\n".join(lines), self.invocation.folder, self._environment("-cover"))
 
-    def in_copy(self, pick: Pick, out: str) -> Launch:
-        invocation = _choose(self.copy.invocations(self.step), self.copy.place_of(self.step.project))
+    def plan_copy_run(self, pick: Pick, out: str) -> Launch:
+        invocation = _choose(self.copy.move_step(self.step), self.copy.read_projects())
         # Its results name a test's package, and not its file.
         files = [path if path.endswith(".go") else f"{path}/" for path in pick.files]
         packages = self._words(files) or invocation.operands
         command = go_tools.command(invocation, pick, ["-count=1", "-vet=off"], packages)
         return Launch(command, invocation.folder, self._environment(""))
 
-    def journal(self, out: str) -> Journal:
-        output = scratch.text_of(out, scratch.OUTPUT)
+    def read_journal(self, out: str) -> Journal:
+        output = scratch.read_text(out, scratch.OUTPUT)
         events = list(go_tools.events_in(output))
         results = []
         is_running = {}
@@ -60,7 +60,7 @@ class GoRunner(Runner):
             *groups, name = event["Test"].split("/")
             test = Test(self._folder_of(event["Package"]), tuple(groups), name)
             if event["Action"] in go_tools.OUTCOMES:
-                results.append(TestResult(test, go_tools.OUTCOMES[event["Action"]], event.get("Elapsed", 0)))
+                results.append(TestResult(test, go_tools.OUTCOMES[event["Action"]]))
             if event["Action"] != "output":
                 is_running[test] = event["Action"] in ("run", "cont")
         failed_packages = set(map(self._folder_of, go_tools.failed_packages(output)))
@@ -80,8 +80,8 @@ class GoRunner(Runner):
 
     def measurements(self, out: str) -> dict[str, Measurement]:
         module, root = module_of(self.step.project, self.projects.tree)
-        profile = scratch.text_of(out, go_tools.PROFILE) + scratch.text_of(out, OF_BINARIES)
-        found = [each._replace(name=root + each.name.removeprefix(module)) for each in reports.go_profile(profile)]
+        profile = scratch.read_text(out, go_tools.PROFILE) + scratch.read_text(out, OF_BINARIES)
+        found = [file._replace(name=root + file.name.removeprefix(module)) for file in reports.go_profile(profile)]
         return {edit.path: reports.measurement(edit, found) for edit in self.changes.code}
 
     def _folder_of(self, package: str) -> str:
@@ -92,15 +92,17 @@ class GoRunner(Runner):
         return module + posixpath.dirname(path).removeprefix(root)
 
     def _words(self, files: Iterable[str]) -> list[str]:
-        return [shlex.quote(each) for each in dict.fromkeys(map(self._import_path, files))]
+        return [shlex.quote(package) for package in dict.fromkeys(map(self._import_path, files))]
 
     def _environment(self, flag: str) -> dict[str, str]:
         """In GOFLAGS, so that it holds for a program that a test builds too."""
         return {"GOFLAGS": f"{os.environ.get('GOFLAGS', '')} {flag}".strip(), "TMPDIR": self.temporary}
 
 
-def _choose(found: Sequence[Invocation], project: str) -> Invocation:
+def _choose(step: Step, projects: Projects) -> Invocation:
     """Take the step's own command, unless it has several or none."""
+    found = invocations(step, projects)
     if len(found) == 1:
         return found[0]
-    return Invocation("go test", project, ("go", "test"), ("./...",), is_alone=False, is_prepared=False)
+    usual = step._replace(command="go test ./...", folder=step.project)
+    return invocations(usual, projects)[0]._replace(is_alone=False)

@@ -1,9 +1,7 @@
 """Runs the tests with the change: the near ones first, and more only while something is unreached."""
 
-import functools
 import os
 import posixpath
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -32,12 +30,13 @@ class Trial(NamedTuple):
 
 
 class Green:
-    def __init__(self, runner: Runner, edits: Sequence[Edit], go_on: Callable[[Stage], bool]) -> None:
-        self.runner, self.edits, self.go_on = runner, edits, go_on
+    def __init__(self, runner: Runner, edits: Sequence[Edit], may_continue: Callable[[Stage], bool]) -> None:
+        self.runner = runner
+        self.edits = edits
+        self.may_continue = may_continue
         self.measured: dict[str, Measurement] = {}
         self.results: dict[Test, TestResult] = {}  # of the tests that passed or failed
         self.picks: list[Pick] = []  # the tests that it needed
-        self.start_s = 0.0  # what the tool took besides its tests
         self._lines = changed_lines(runner.changes.code, runner.new_folder())
         self.obstacle = Unmeasured(Obstacle.NO_TEST_PASSED)  # why nothing has been measured yet
         self._cut_short: Unmeasured | None = None  # why some tests gave no result
@@ -45,7 +44,6 @@ class Green:
         self._has_failed = False  # some run ended with an error
         self._has_measured = False
         self._suite: Trial | None = None
-        self._read_ahead_once = functools.cache(runner.read_ahead)
 
     def run_suite(self) -> Trial:
         """All the tests at once, which then serves in place of any widening."""
@@ -84,30 +82,33 @@ class Green:
         return tuple(map(self._file, self.runner.changes.code))
 
     def _widening(self) -> Iterator[tuple[Stage, Pick]]:
-        runner, done = self.runner, list[str]()
-        if runner.names_tests and not self._suite:
-            finder, step = NearTests(runner.projects, runner.step), runner.step
-            known = runner.projects.test_files(step.project, step.type)
-            in_step = {path for path in known if is_in_reach(path, step)}
-            files = [changed.test.path for changed in runner.changes.tests]
-            for stage in (Stage.NEAR, Stage.RELATED):
-                for edit in self._unreached():
-                    if in_step <= set(files):
-                        break
-                    files += _near(finder, edit) if stage is Stage.NEAR else finder.related(edit.path)
-                new = [path for path in dict.fromkeys(files) if path in in_step and path not in done]
-                if in_step <= {*done, *new} or len(new) > MAX_PICKED_FILES:
-                    break
-                if new:
-                    yield stage, Pick(files=tuple(new))
-                    done += new
-        yield Stage.ALL, Pick(done=tuple(done))
+        if self.runner.names_tests and not self._suite:
+            yield from self._pick_near_tests()
+        yield Stage.ALL, Pick()
+
+    def _pick_near_tests(self) -> Iterator[tuple[Stage, Pick]]:
+        """Pick the near tests and then the related ones, unless that would be all or too many."""
+        step = self.runner.step
+        finder = NearTests(self.runner.projects, step)
+        known = self.runner.projects.test_files(step.project, step.type)
+        left = {path for path in known if is_in_reach(path, step)}
+        files = {changed.test.path for changed in self.runner.changes.tests}
+        for stage in (Stage.NEAR, Stage.RELATED):
+            for edit in self._unreached():
+                if not left <= files:
+                    files.update(_near(finder, edit) if stage is Stage.NEAR else finder.related(edit.path))
+            new = files & left
+            if new == left or len(new) > MAX_PICKED_FILES:
+                return
+            if new:
+                yield stage, Pick(files=tuple(sorted(new)))
+                left -= new
 
     def _measure(self, pick: Pick, stage: Stage) -> bool:
         """False where time ran out. A run with failures is repeated without them, since their lines do not count."""
         trial = self._suite or self._try(pick, stage)
         for _ in range(MAX_RERUNS):
-            failed = [each.test for each in trial.results if each.outcome is Outcome.FAILED]
+            failed = [result.test for result in trial.results if result.outcome is Outcome.FAILED]
             if trial.status is None or set(failed) <= set(pick.without):
                 break
             pick = pick._replace(without=(*pick.without, *failed))
@@ -118,12 +119,12 @@ class Green:
 
     def _take(self, trial: Trial) -> None:
         runner = self.runner
-        has_passed = any(each.outcome is Outcome.PASSED for each in trial.results)
+        has_passed = any(result.outcome is Outcome.PASSED for result in trial.results)
         if has_passed or (trial.status == 0 and not runner.names_tests):
             self._has_measured = True
             for path, measured in runner.measurements(trial.out).items():
                 self.measured[path] = reach.merged(self.measured.get(path, measured), measured)
-        elif runner.journal(trial.out).has_started or not runner.names_tests:
+        elif runner.read_journal(trial.out).has_started or not runner.names_tests:
             self.obstacle = Unmeasured(Obstacle.NO_TEST_PASSED, runner.last_line(trial.out))
         elif trial.status == 0:
             self.obstacle = Unmeasured(Obstacle.UNSUPPORTED, runner.step.command)
@@ -131,13 +132,9 @@ class Green:
             self._cut_short = Unmeasured(Obstacle.BROKE_OFF, runner.last_line(trial.out))
 
     def _try(self, pick: Pick, stage: Stage) -> Trial:
-        def keep_waiting() -> bool:
-            self._read_ahead_once()
-            return self.go_on(stage)
-
-        out, started = self.runner.new_folder(), time.monotonic()
-        status = scratch.execute(self.runner.measuring(pick, out), out, keep_waiting)
-        journal = self.runner.journal(out)
+        out = self.runner.new_folder()
+        status = scratch.execute(self.runner.plan_measuring(pick, out), out, lambda: self.may_continue(stage))
+        journal = self.runner.read_journal(out)
         if status and not journal.has_started and self.runner.finds_another_way(out):
             return self._try(pick, stage)
         self.unloaded.update(journal.unloaded)
@@ -145,8 +142,7 @@ class Green:
         results = list(journal.results)
         if status is not None:  # so these crashed
             results += [TestResult(test, Outcome.FAILED) for test in journal.running]
-        self.results |= {each.test: each for each in results if each.outcome is not Outcome.UNKNOWN}
-        self.start_s = max(self.start_s, time.monotonic() - started - sum(each.seconds for each in results))
+        self.results |= {result.test: result for result in results if result.outcome is not Outcome.UNKNOWN}
         return Trial(out, status, results)
 
     def _file(self, edit: Edit) -> FileProof:

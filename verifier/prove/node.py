@@ -29,16 +29,13 @@ BUILT_FOLDERS = ("dist", "build", "out")  # which some projects commit
 class NodeRunner(Runner):
     """With any other tool, or one that needs a build first, it runs the step's own command and measures only that."""
 
-    shows_starts = False
-
     def __init__(self, step: Step, projects: Projects, changes: Changes, folder: str) -> None:
         super().__init__(step, projects, changes, folder)
         self.invocation = _choose(invocations(step, projects))
         self.names_tests = self.invocation is not None
-        self.compiles_anew = bool(self.invocation and self.invocation.tool == "jest")
 
-    def measuring(self, pick: Pick, out: str) -> Launch:
-        options = self._install(["test_tool.cjs", "lines.cjs"], pick, out)
+    def plan_measuring(self, pick: Pick, out: str) -> Launch:
+        options = self._install(["test_tool.cjs", "lines.cjs"], out)
         if not self.invocation:
             return Launch(self.step.command, self.step.folder, {"NODE_OPTIONS": options, "TMPDIR": self.temporary})
         folder = self.invocation.folder
@@ -47,20 +44,20 @@ class NodeRunner(Runner):
             environment["TMPDIR"] = self.temporary
         return Launch(node_tools.command(self.invocation, pick, folder, out), folder, environment)
 
-    def in_copy(self, pick: Pick, out: str) -> Launch:
+    def plan_copy_run(self, pick: Pick, out: str) -> Launch:
         invocation = _choose(self.copy.invocations(self.step))
         if not invocation:
             return Launch("echo the test script ran another tool then; false", self.copy.folder)
-        pick = pick.with_paths(self.copy.place_of)
+        pick = pick.with_paths(self.copy.to_copy)
         environment = {
-            "NODE_OPTIONS": self._install(["test_tool.cjs"], pick, out),
-            "PATH": self._path(self.copy.original_of(invocation.folder)),
+            "NODE_OPTIONS": self._install(["test_tool.cjs"], out),
+            "PATH": self._path(self.copy.to_worktree(invocation.folder)),
             "TMPDIR": self.temporary,
         }
         return Launch(node_tools.command(invocation, pick, invocation.folder, out), invocation.folder, environment)
 
-    def journal(self, out: str) -> Journal:
-        report = scratch.text_of(out, node_tools.REPORT)
+    def read_journal(self, out: str) -> Journal:
+        report = scratch.read_text(out, node_tools.REPORT)
         if not report.rstrip().endswith("}"):
             return Journal()
         return Journal(list(node_tools.results_in(report)), has_started=True, unloaded=node_tools.unloaded_in(report))
@@ -68,11 +65,12 @@ class NodeRunner(Runner):
     def stands_for_step(self, out: str) -> bool:
         if not self.invocation:
             return True
-        tree, folder = self.projects.tree, self.invocation.folder
+        tree = self.projects.tree
+        folder = self.invocation.folder
         names = (name for name in tree.names(folder) if ".config." in name or name == "package.json")
         is_set = any(re.search(node_tools.OWN_COVERAGE_SETTING, tree.text(f"{folder}/{name}")) for name in names)
         is_asked = re.search(node_tools.OWN_COVERAGE, " ".join(self.invocation.words))
-        has_results = bool(self.journal(out).results)  # we let it pass without any
+        has_results = bool(self.read_journal(out).results)  # we let it pass without any
         return self.invocation.is_alone and has_results and not is_set and not is_asked
 
     def measurements(self, out: str) -> dict[str, Measurement]:
@@ -84,14 +82,13 @@ class NodeRunner(Runner):
             return {edit.path: Unmeasured(Obstacle.UNSUPPORTED, self.step.command) for edit in self.changes.code}
         return {edit.path: _measurement(edit, scripts) for edit in self.changes.code}
 
-    def _install(self, probes: Sequence[str], pick: Pick, out: str) -> str:
+    def _install(self, probes: Sequence[str], out: str) -> str:
         """Returns the NODE_OPTIONS that load these probes."""
         shutil.copytree(PROBES, out, dirs_exist_ok=True)
         settings = {
             "measured": [edit.path for edit in self.changes.code],
             "built": self._built,
             "tests": [] if self.invocation else self.projects.test_files(self.step.project, self.step.type),
-            "done": pick.done,
         }
         Path(out, "settings.json").write_text(json.dumps(settings), "utf-8")
         flags = (f"--require {json.dumps(f'{out}/{name}', ensure_ascii=False)}" for name in probes)
@@ -104,7 +101,7 @@ class NodeRunner(Runner):
 
     def _path(self, folder: str) -> str:
         """As a package manager sets it for a script."""
-        programs = (f"{each}/node_modules/.bin" for each in folders_up(folder, "/"))
+        programs = (f"{parent}/node_modules/.bin" for parent in folders_up(folder, "/"))
         return os.pathsep.join([*programs, os.environ["PATH"]])
 
 
@@ -118,7 +115,8 @@ def _choose(found: Sequence[Invocation]) -> Invocation | None:
 def _measurement(edit: Edit, scripts: Sequence[Json]) -> Measurement:
     seen: list[Measurement] = [node_tools.never_loaded(edit)]
     for script in scripts:
-        file, is_itself = script["file"], script["file"] == edit.path
+        file = script["file"]
+        is_itself = file == edit.path
         is_outdated = not is_itself and (
             not os.path.exists(file) or os.path.getmtime(file) < os.path.getmtime(edit.path)
         )

@@ -1,36 +1,39 @@
 """Runs the tests as they were, with their helpers, data and settings, against the code as it is."""
 
+import itertools
 import os
 import posixpath
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.model import Edit, Outcome
 from checks.paths import is_within, relative
-from checks.proof import sides
+from checks.proof import outline
 from checks.proof.changed_tests import group_by_path
 from checks.proof.changes import old_texts
 from checks.proof.invocation import Pick
 from checks.proof.model import Obstacle, OldResult, OldTest, Test, TestResult, Unmeasured
-from checks.proof.old_results import Outcomes, judge_old_test
+from checks.proof.old_results import judge_old_test
+from checks.proof.outcomes import Outcomes
 from checks.syntax.cases import cases_in
+from checks.syntax.definitions import uses_name
 from verifier.prove.green import MAX_PICKED_FILES
+from verifier.prove.in_copy import run_to_the_end
 from verifier.prove.runner import Runner
 
-STALL_S = 60.0  # a run that reports nothing for so long is ended; no earlier run says what these tests take
 WHOLE_SUITE = None
 
 
 class OldTests:
     """`edits` are all those of the worktree, since the old code includes other projects that this one may use."""
 
-    def __init__(self, runner: Runner, edits: Sequence[Edit], go_on: Callable[[], bool]) -> None:
+    def __init__(self, runner: Runner, edits: Sequence[Edit], may_continue: Callable[[], bool]) -> None:
         self.runner = runner
         self.changes = runner.changes
         self.edits = edits
-        self.go_on = go_on
+        self.may_continue = may_continue
         self.by_package = BY_TYPE[runner.step.type].folder_is_package
         self.test_files = [edit for edit in self.changes.test_side if self._holds_tests(edit)]
         self.only_tests_changed = len(self.test_files) == len(self.changes.test_side)
@@ -43,13 +46,29 @@ class OldTests:
         if failing := [*(test.path for test in old_on_new.failed), *old_on_new.unloaded]:
             old_on_old = self._run_on(self._old_texts, failing)
         tests = self._find_tests(old_on_new, old_on_old)
-        if suspects := [test.path for test in tests if old_on_new.of(test) is old_on_old.of(test) is Outcome.FAILED]:
+        still_failing = (test for test in tests if old_on_new.outcome_of(test) is Outcome.FAILED)
+        if suspects := [test.path for test in still_failing if old_on_old.outcome_of(test) is Outcome.FAILED]:
             # Another command may leave a file out, which it would run if it were named.
-            is_run_anew = any(map(sides.changes_runner, self.changes.test_side))
             files = [*suspects, *(edit.path for edit in self.test_files)]
-            new_on_new = self._run_on({}, WHOLE_SUITE if is_run_anew else files)
+            new_on_new = self._run_on({}, WHOLE_SUITE if self.changes.sets_runner else files)
         judged = [judge_old_test(test, old_on_new, old_on_old, new_on_new) for test in tests]
-        return self._choose_shown(judged, tests, old_on_new.gap)
+        return self._choose_shown(map(self._doubt_interface, judged), tests, old_on_new.gap)
+
+    def _doubt_interface(self, row: OldTest) -> OldTest:
+        """A test whose bug was mended fails all the same, if it calls the code in a way that has gone."""
+        if row.result is OldResult.SILENCED:
+            paths = {test.path for test in self._written_in(row.test.path) if test.name == row.test.name}
+            for name, path in itertools.product(self._changed_interfaces, paths or [row.test.path]):
+                if uses_name(path, self._old_text(path), name):
+                    return OldTest(row.test, OldResult.UNKNOWN, Unmeasured(Obstacle.OTHER_INTERFACE, name))
+        return row
+
+    @cached_property
+    def _changed_interfaces(self) -> list[str]:
+        return [name for edit in self.changes.undone for name in outline.find_changed_interfaces(edit)]
+
+    def _old_text(self, path: str) -> str:
+        return self._old_texts.get(path, self.runner.projects.tree.text(path)) or ""
 
     def _holds_tests(self, edit: Edit) -> bool:
         is_test_file = file_kinds.is_own_test(relative(edit.path, self.runner.step.project), self.runner.step.type)
@@ -67,49 +86,20 @@ class OldTests:
             return Outcomes()
         with self.runner.copy.holding(texts):
             if paths is None or len(set(paths)) > MAX_PICKED_FILES or any(map(self._is_folder_of_files, paths)):
-                return self._run_to_the_end(Pick())
+                return run_to_the_end(self.runner, Pick(), self.may_continue)
             files = tuple(path for path in dict.fromkeys(map(self._unit_of, paths)) if self._is_in_copy(path))
-            return self._run_to_the_end(Pick(files=files)) if files else Outcomes()
+            return run_to_the_end(self.runner, Pick(files=files), self.may_continue) if files else Outcomes()
 
     def _unit_of(self, path: str) -> str:
         """Return what the tool runs as one: a file, or in Go its package."""
         return posixpath.dirname(path) if self.by_package and file_kinds.is_source(path) else path
 
     def _is_folder_of_files(self, path: str) -> bool:
-        return path == self.runner.copy.root or (not self.by_package and os.path.isdir(self.runner.copy.place_of(path)))
+        return path == self.runner.copy.root or (not self.by_package and os.path.isdir(self.runner.copy.to_copy(path)))
 
     def _is_in_copy(self, path: str) -> bool:
-        place = Path(self.runner.copy.place_of(path))
+        place = Path(self.runner.copy.to_copy(path))
         return any(place.glob("*.go")) if self.by_package else place.exists()
-
-    def _run_to_the_end(self, pick: Pick) -> Outcomes:
-        """Go on after a test that crashes or hangs, with those that have yet to run."""
-        results: list[TestResult] = []
-        unloaded: set[str] = set()
-        while True:
-            out = self.runner.new_folder()
-            status = self.runner.run_in_copy(pick, out, _while_reporting(out, self.go_on))
-            journal = self.runner.journal_of_copy(out)
-            if status == 0:  # whatever a test reported, the step would have passed
-                passes = [result for result in journal.results if result.outcome is Outcome.PASSED]
-                return Outcomes(results + passes, unloaded)
-            interrupted = Outcome.UNKNOWN if status is None else Outcome.FAILED
-            ended = [*journal.results, *(TestResult(test, interrupted) for test in journal.running)]
-            is_news = any(result.test not in pick.without for result in ended)
-            results += ended
-            unloaded.update(journal.unloaded)
-            if not (journal.running or journal.has_crashed) or not is_news or not self.go_on():
-                break
-            pick = pick._replace(without=tuple(result.test for result in results))
-
-        gap = None
-        if status is None:
-            gap = Unmeasured(Obstacle.OUT_OF_TIME)
-        elif not unloaded and all(result.outcome is not Outcome.FAILED for result in results):
-            gap = Unmeasured(Obstacle.BROKE_OFF, self.runner.last_line(out))
-            if not results:
-                unloaded.update(pick.files or [self.runner.copy.root])
-        return Outcomes(results, unloaded, gap, self.runner.output(out))
 
     def _find_tests(self, old_on_new: Outcomes, old_on_old: Outcomes) -> dict[Test, TestResult]:
         """List the old tests that ran on either code, and those that could be loaded on neither."""
@@ -123,11 +113,10 @@ class OldTests:
 
     def _written_in(self, place: str) -> Iterator[Test]:
         """Yield the old tests of a file, or of the files that are directly in a folder."""
-        projects = self.runner.projects
-        known = projects.test_files(self.runner.step.project, self.runner.step.type)
+        known = self.runner.projects.test_files(self.runner.step.project, self.runner.step.type)
         for path in sorted({*known, *(edit.path for edit in self.test_files)}):
             if place in (path, posixpath.dirname(path)):
-                for case in cases_in(path, self._old_texts.get(path, projects.tree.text(path))):
+                for case in cases_in(path, self._old_text(path)):
                     yield Test(path, case.groups, case.name)
 
     def _choose_shown(
@@ -160,13 +149,3 @@ class OldTests:
             path = files.get((row.test.path, row.test.name), row.test.path)
             found.append(row._replace(test=row.test._replace(path=path)))
         return found
-
-
-def _while_reporting(out: str, go_on: Callable[[], bool]) -> Callable[[], bool]:
-    """Make a `keep_waiting` that says no once nothing has been written to `out` for a while."""
-
-    def keep_waiting() -> bool:
-        last_written = max(file.stat().st_mtime for file in Path(out).iterdir())
-        return go_on() and time.time() - last_written < STALL_S
-
-    return keep_waiting

@@ -31,7 +31,7 @@ from verifier.prove.green import Green
 from verifier.prove.node import NodeRunner
 from verifier.prove.old_tests import OldTests
 from verifier.prove.python import PythonRunner
-from verifier.prove.red import Red
+from verifier.prove.red import run_without_change
 from verifier.prove.reported import ReportRunner
 from verifier.prove.runner import Runner
 
@@ -69,7 +69,7 @@ class Prover:
             self._obstacle = Unmeasured(Obstacle.UNSUPPORTED, step.command)
             if project.type in RUNNERS:
                 runner = RUNNERS[project.type](step, projects, self.changes, folder)
-                self.green = Green(runner, changed.edits, self._go_on)
+                self.green = Green(runner, changed.edits, self._may_continue)
 
     def run_suite(self) -> CommandLine | None:
         """Measure all the tests, for a caller that needs them run anyway. Return the run if it is the step's pass.
@@ -99,7 +99,7 @@ class Prover:
             breakdown = None
         return Proof(files + lost, tests, tuple(self._prove_old_tests()), breakdown)
 
-    def _go_on(self, stage: Stage) -> bool:
+    def _may_continue(self, stage: Stage) -> bool:
         self.is_out_of_time = self.is_out_of_time or not self._keep_waiting(stage)
         return not self.is_out_of_time
 
@@ -113,10 +113,11 @@ class Prover:
             return self._unknown_tests(green.obstacle)
         by_path = group_by_path(green.results.values())
         runs = {changed: changed.among(by_path) for changed in self.changes.tests}
-        passes = {result for results in runs.values() if not _has_failure(results) for result in results}
-        red = Red(green.runner, sorted(passes), green.start_s, lambda: self._go_on(Stage.WITHOUT_CHANGE))
+        passing = {result.test.whole for results in runs.values() if not _has_failure(results) for result in results}
         try:
-            outcomes = red.outcomes()
+            outcomes = run_without_change(
+                green.runner, sorted(passing), lambda: self._may_continue(Stage.WITHOUT_CHANGE)
+            )
         except OSError as error:
             return self._unknown_tests(Unmeasured(Obstacle.NO_COPY, str(error)))
         proofs = []
@@ -165,7 +166,7 @@ class Prover:
             return self._obstacle
         if self.is_out_of_time:
             return Unmeasured(Obstacle.OUT_OF_TIME)
-        old_tests = OldTests(self.green.runner, self.changed.edits, lambda: self._go_on(Stage.OLD_TESTS))
+        old_tests = OldTests(self.green.runner, self.changed.edits, lambda: self._may_continue(Stage.OLD_TESTS))
         try:
             return self.green.start_tool() or old_tests.run()
         except OSError as error:
@@ -199,8 +200,8 @@ def _find_test_step(project: Project | None) -> Step | None:
 def _find_old_test_step(project: Project, copy: Copy, texts: Mapping[str, str | None]) -> Step | None:
     """Find the step of a project that has lost its last test."""
     with copy.holding(texts):
-        step = _find_test_step(copy.read_projects().nearest(copy.place_of(project.root), project.type))
-    return step and step._replace(project=project.root, folder=copy.original_of(step.folder))
+        step = _find_test_step(copy.read_projects().nearest(copy.to_copy(project.root), project.type))
+    return step and step._replace(project=project.root, folder=copy.to_worktree(step.folder))
 
 
 def _has_failure(results: Sequence[TestResult]) -> bool:

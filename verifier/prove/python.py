@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from checks.commands.script import Command
 from checks.model import Outcome
 from checks.proof.invocation import Invocation, Pick, invocations
 from checks.proof.model import LineCoverage, Obstacle, Test, TestResult, Unmeasured
@@ -39,22 +40,20 @@ class Start(NamedTuple):
     folder: str
     environment: dict[str, str]
 
-    def as_invoked(self, invocation: Invocation, instead_of: Invocation) -> "Start":
-        """Give pytest the arguments and variables of another version of its command."""
-        arguments, variables = _split_at_pytest(invocation)
-        present_arguments, present_variables = _split_at_pytest(instead_of)
-        if (arguments, variables) == (present_arguments, present_variables):
+    def as_invoked(self, command: Command, instead_of: Command) -> "Start":
+        """Give the tool the arguments and variables of another version of its command."""
+        launcher = self.argv[: len(self.argv) - len(instead_of.argv) + 1]
+        if command.typed == instead_of.typed or self.argv != [*launcher, *instead_of.argv[1:]]:
             return self
-        launcher = self.argv[: _place_after_pytest(self.argv)]
-        environment = {name: value for name, value in self.environment.items() if name not in present_variables}
-        return Start(launcher + arguments, invocation.folder, environment | variables)
+        environment = {name: value for name, value in self.environment.items() if name not in instead_of.environment}
+        return Start([*launcher, *command.argv[1:]], command.folder, {**environment, **command.environment})
 
 
 class PythonRunner(Runner):
     _starts: Sequence[Start] = ()
     _stand_in = ""  # the command that takes the place of the step's
 
-    def measuring(self, pick: Pick, out: str) -> Launch:
+    def plan_measuring(self, pick: Pick, out: str) -> Launch:
         self._install(pick, out, measured=[edit.path for edit in self.changes.code], moved=None)
         if not self._starts:
             return self._first_launch(out)
@@ -71,15 +70,18 @@ class PythonRunner(Runner):
     def needs_a_first_run(self) -> bool:
         return not self._starts
 
-    def in_copy(self, pick: Pick, out: str) -> Launch:
-        self._install(pick.with_paths(self.copy.place_of), out, measured=[], moved=[self.copy.root, self.copy.folder])
-        starts = [self._moved_to_copy(start) for start in self._starts]
+    def plan_copy_run(self, pick: Pick, out: str) -> Launch:
+        self._install(pick.with_paths(self.copy.to_copy), out, measured=[], moved=[self.copy.root, self.copy.folder])
+        starts = self._starts
         match starts, invocations(self.step, self.projects), self.copy.invocations(self.step):
-            case [start], [present], [own] if present.tool == own.tool == "pytest":
-                starts = [start.as_invoked(own, instead_of=present)]
-        return Launch(self._command(starts, out), self.copy.folder)
+            case _, _, [own] if self.changes.sets_runner and _runs_anywhere(own):
+                folder = self.copy.to_copy(self.step.folder)
+                return Launch(self.step.command, folder, self._environment(out, dict(os.environ)))
+            case [start], [present], [own] if present.tool == own.tool:
+                starts = [start.as_invoked(own.command, instead_of=present.command)]
+        return Launch(self._command(list(map(self._moved_to_copy, starts)), out), self.copy.folder)
 
-    def journal(self, out: str) -> Journal:
+    def read_journal(self, out: str) -> Journal:
         events = _events(out)
         starts = [Start(**event["start"]) for event in events if event["event"] == "tool"]
         self._starts = self._starts or list({tuple(start.argv): start for start in starts}.values())
@@ -97,10 +99,6 @@ class PythonRunner(Runner):
         if self._stand_in or (self._setting_path and not self._setting_path.is_alone):
             return False
         return not any(event["event"] == "own coverage" for event in _events(out))
-
-    def read_ahead(self) -> None:
-        for edit in self.changes.code:
-            self._lines.measurement(edit.path, traced=())
 
     def measurements(self, out: str) -> dict[str, Measurement]:
         traced: dict[str, set[int]] = defaultdict(set)
@@ -124,11 +122,11 @@ class PythonRunner(Runner):
     def _setting_path(self) -> Invocation | None:
         """As in `PYTHONPATH=src pytest`, which would drop the probes, and so is taken out of its step."""
         found = invocations(self.step, self.projects)
-        return next((each for each in found if any(word.startswith("PYTHONPATH=") for word in each.words)), None)
+        return next((own for own in found if any(word.startswith("PYTHONPATH=") for word in own.words)), None)
 
     def _measurement(self, path: str, traced: dict[str, set[int]]) -> Measurement:
         """Tests may import an installed copy. Its lines count if it is the same text."""
-        twin = next((each for each in traced if path.endswith(f"/{each.rpartition('-packages/')[2]}")), "")
+        twin = next((file for file in traced if path.endswith(f"/{file.rpartition('-packages/')[2]}")), "")
         if traced.get(path) or not twin:
             return self._lines.measurement(path, traced.get(path, ()))
         if not os.path.isfile(twin) or Path(twin).read_bytes() != Path(path).read_bytes():
@@ -152,7 +150,7 @@ class PythonRunner(Runner):
 
     def _environment(self, out: str, base: dict[str, str]) -> dict[str, str]:
         def first(own: str, name: str, separator: str) -> str:
-            others = (each for each in base.get(name, "").split(separator) if not each.startswith(self.folder))
+            others = (value for value in base.get(name, "").split(separator) if not value.startswith(self.folder))
             return separator.join(dict.fromkeys(filter(None, [own, *others])))
 
         return {
@@ -190,16 +188,10 @@ class PythonRunner(Runner):
         return Start([python, *map(moved, arguments)], moved(start.folder), environment)
 
 
-def _split_at_pytest(invocation: Invocation) -> tuple[list[str], dict[str, str]]:
-    """Return the arguments after the program's name, and the variables that are set before it."""
-    words = shlex.split(" ".join([*invocation.words, *invocation.operands]))
-    place = _place_after_pytest(words)
-    assignments = (word.split("=", 1) for word in words[:place] if re.match(r"\w+=", word))
-    return words[place:], dict(assignments)
-
-
-def _place_after_pytest(words: Sequence[str]) -> int:
-    return next((place for place, word in enumerate(words, 1) if re.search(r"\bpy\.?test$", word)), len(words))
+def _runs_anywhere(invocation: Invocation) -> bool:
+    """True if the step only starts a test tool from the PATH, so that it sets up no environment."""
+    is_plain = re.match(r"(?:python[\d.]*|pytest)(?: |$)", invocation.command.typed)
+    return invocation.is_alone and bool(is_plain) and "PYTHONPATH" not in invocation.command.environment
 
 
 def _package_folder(name: str) -> str:
@@ -210,12 +202,12 @@ def _package_folder(name: str) -> str:
 
 def _events(out: str) -> list[Json]:
     """The last line is empty, or still being written."""
-    return [json.loads(line) for line in scratch.text_of(out, "journal.jsonl").split("\n")[:-1]]
+    return [json.loads(line) for line in scratch.read_text(out, "journal.jsonl").split("\n")[:-1]]
 
 
 def _result(event: Json) -> TestResult:
     inherited_from = _test(event["inherited_from"]) if event["inherited_from"] else None
-    return TestResult(_test(event["test"]), Outcome(event["outcome"]), event["seconds"], inherited_from)
+    return TestResult(_test(event["test"]), Outcome(event["outcome"]), inherited_from)
 
 
 def _test(fields: list[Any]) -> Test:

@@ -18,8 +18,10 @@ from verifier.prove.scratch import Launch
 class ReportRunner(Runner):
     names_tests = False
 
-    def measuring(self, pick: Pick, out: str) -> Launch:
-        reporting, tree, command = REPORTING[self.step.type], self.projects.tree, self.step.command
+    def plan_measuring(self, pick: Pick, out: str) -> Launch:
+        reporting = REPORTING[self.step.type]
+        tree = self.projects.tree
+        command = self.step.command
         if reporting.tool and command.startswith(reporting.tool):
             manifests = (path for path in tree.files(self.step.folder) if path.endswith(("proj", ".props")))
             if any(reporting.package in tree.text(path) for path in manifests):
@@ -32,12 +34,12 @@ class ReportRunner(Runner):
         paths = [*(edit.path for edit in self.changes.code), *(changed.test.path for changed in self.changes.tests)]
         since = max(map(changed_at, paths))
         found = [
-            each
+            file
             for folder in {self.step.project, self.step.folder, out}
             for pattern in reporting.reports.split()
             for name in glob.glob(pattern, root_dir=folder, recursive=True)
             if os.path.getmtime(f"{folder}/{name}") >= since
-            for each in reports.read_report(scratch.text_of(folder, name))
+            for file in reports.read_report(scratch.read_text(folder, name))
         ]
         if not found:
             return {edit.path: Unmeasured(Obstacle.NO_REPORT, self.step.command) for edit in self.changes.code}

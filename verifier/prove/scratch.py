@@ -52,7 +52,7 @@ def execute(launch: Launch, out: str, keep_waiting: Callable[[], bool]) -> int |
         return process.run(f". {shlex.quote(f'{out}/run.sh')}", launch.folder, None, output, keep_waiting)
 
 
-def text_of(folder: str, name: str) -> str:
+def read_text(folder: str, name: str) -> str:
     """Empty for a file that the run did not get as far as writing."""
     path = Path(folder, name)
     return path.read_text("utf-8-sig", "replace") if path.is_file() else ""

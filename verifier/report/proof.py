@@ -51,6 +51,7 @@ OBSTACLES = {
     Obstacle.FAILS_IN_COPY: "in a copy it fails with the change too; it may need .git, or data that is not copied",
     Obstacle.DOES_NOT_LOAD: "{} cannot be loaded now",
     Obstacle.MISSING_PACKAGE: "it needs {}, which is not installed",
+    Obstacle.OTHER_INTERFACE: "it may fail only because {} is gone or takes other parameters",
     Obstacle.ALWAYS_FAILS: "it fails before and after the change, at least in a copy",
 }
 OLD_RESULTS = {

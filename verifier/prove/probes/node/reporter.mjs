@@ -23,7 +23,7 @@ export default async function* report(events) {
     const ancestorTitles = suites.map((each) => each.name);
     testResults.push({
       name,
-      assertionResults: [{ ancestorTitles, title: data.name, status, duration: data.details.duration_ms }],
+      assertionResults: [{ ancestorTitles, title: data.name, status }],
     });
   }
   yield JSON.stringify({ testResults });

@@ -1,6 +1,5 @@
 // Node loads this in every process of a test run. It does for a test tool what no flag of the tool's own can.
 "use strict";
-const { done } = require("./settings.json");
 
 const script = process.argv[1] ?? "";
 
@@ -20,6 +19,3 @@ if (/[\\/]jest(\.js)?$|[\\/]jest-worker[\\/]/.test(script)) {
     },
   });
 }
-
-// `node --test` cannot be told to leave a file out, but it starts a process for each.
-if (process.env.NODE_TEST_CONTEXT && done.includes(script)) process.exit(0);

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ import pytest
 
 from . import probe
 
-_clock = time.perf_counter  # the real one, whatever a test freezes
 _outcomes: list[str] = []
 
 if sys.argv[0] != "-c":  # as it is in a worker of xdist
@@ -67,12 +65,12 @@ def pytest_collection_finish() -> None:
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_protocol(item: Any) -> Iterator[None]:
-    test, started = _test(item), _clock()
+    test = _test(item)
     probe.note("start", test=test)
     _outcomes.clear()
     yield
-    outcome = next((each for each in ("failed", "passed") if each in _outcomes), "unknown")
-    probe.note_end(test, getattr(item, "cls", None), outcome, _clock() - started)
+    outcome = next((word for word in ("failed", "passed") if word in _outcomes), "unknown")
+    probe.note_end(test, getattr(item, "cls", None), outcome)
 
 
 def pytest_runtest_logreport(report: Any) -> None:

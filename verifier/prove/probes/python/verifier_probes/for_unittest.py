@@ -5,13 +5,11 @@ from __future__ import annotations
 import os
 import re
 import sys
-import time
 import unittest
 from typing import Any
 
 from . import probe
 
-_clock = time.perf_counter  # the real one, whatever a test freezes
 # unittest's names for a module that it could not import, and for a module or class that it could not set up
 NOT_LOADED = r"(?:unittest\.loader\._FailedTest\.|setUp\w+ \()([\w.]+)"
 
@@ -20,16 +18,22 @@ class Noting:
     """Stands in for some methods of the one result that the tool itself makes."""
 
     def __init__(self, result: Any) -> None:
-        self.result, self.started, self.problems, self.excuses = result, 0.0, 0, 0
-        self.original_start, self.original_stop = result.startTest, result.stopTest
+        self.result = result
+        self.problems = 0
+        self.excuses = 0
+        self.original_start = result.startTest
+        self.original_stop = result.stopTest
         self.original_error = result.addError
-        result.startTest, result.stopTest, result.failfast = self.start, self.stop, False
+        result.failfast = False
+        result.startTest = self.start
+        result.stopTest = self.stop
         result.addError = self.error
 
     def start(self, case: Any) -> None:
         if not re.match(NOT_LOADED, case.id()):
             probe.note("start", test=_test(type(case), _name(case)))
-        self.started, self.problems, self.excuses = _clock(), self._problems(), self._excuses()
+        self.problems = self._problems()
+        self.excuses = self._excuses()
         self.original_start(case)
 
     def stop(self, case: Any) -> None:
@@ -42,7 +46,7 @@ class Noting:
             outcome = "unknown"
         else:
             outcome = "passed"
-        probe.note_end(_test(type(case), _name(case)), type(case), outcome, _clock() - self.started)
+        probe.note_end(_test(type(case), _name(case)), type(case), outcome)
 
     def error(self, case: Any, error: Any) -> None:
         self.original_error(case, error)
@@ -57,7 +61,8 @@ class Noting:
 
 
 def install() -> None:
-    original_names, original_result = unittest.TestLoader.getTestCaseNames, unittest.TextTestRunner._makeResult
+    original_names = unittest.TestLoader.getTestCaseNames
+    original_result = unittest.TextTestRunner._makeResult
 
     def is_tools_own() -> bool:
         return probe.TESTS_HAVE_BEGUN not in os.environ and f"{__package__}.for_pytest" not in sys.modules

@@ -65,7 +65,8 @@ def start() -> None:
         return replace
 
     own_pid = os.getpid()
-    os.execv, os.execve = saving_first(os.execv), saving_first(os.execve)  # the others call these
+    os.execv = saving_first(os.execv)
+    os.execve = saving_first(os.execve)  # the others call these
     atexit.register(save)
     os._exit = exit_at_once  # how a process of `multiprocessing` ends
     signal.signal(signal.SIGTERM, terminate)

@@ -12,14 +12,16 @@ from typing import Any
 FOLDER = os.path.dirname(os.path.dirname(__file__))  # on PYTHONPATH
 OUT = os.path.dirname(FOLDER)
 TESTS_HAVE_BEGUN = "VERIFIER_TESTS_HAVE_BEGUN"
-FOLDER_AT_START, ENVIRONMENT_AT_START = os.getcwd(), dict(os.environ)
+FOLDER_AT_START = os.getcwd()
+ENVIRONMENT_AT_START = dict(os.environ)
 
 with open(f"{OUT}/settings.json", encoding="utf-8") as _file:
     SETTINGS = json.load(_file)
 
 # Opened now and written to by number, since a test may replace `open` or the whole file system.
 _JOURNAL = os.open(f"{OUT}/journal.jsonl", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-_write, _dumps = os.write, json.dumps
+_write = os.write
+_dumps = json.dumps
 
 Test = tuple[str, list[str], str, str]  # path, groups, name, variant
 
@@ -41,13 +43,14 @@ def note_tool() -> None:
     note("tool", start={"argv": argv, "folder": FOLDER_AT_START, "environment": ENVIRONMENT_AT_START})
 
 
-def note_end(test: Test, group: type | None, outcome: str, seconds: float) -> None:
+def note_end(test: Test, group: type | None, outcome: str) -> None:
     """`group` is the class that ran it, if any."""
-    name, inherited_from = test[2], None
-    owner = next((each for each in group.__mro__ if name in vars(each)), group) if group else None
+    name = test[2]
+    inherited_from = None
+    owner = next((base for base in group.__mro__ if name in vars(base)), group) if group else None
     if owner and owner is not group:
         inherited_from = file_of(owner), owner.__qualname__.split("."), name, ""
-    note("end", test=test, outcome=outcome, seconds=seconds, inherited_from=inherited_from)
+    note("end", test=test, outcome=outcome, inherited_from=inherited_from)
 
 
 @functools.cache  # it is asked for every test
@@ -65,14 +68,13 @@ def is_inside_a_test() -> bool:
 
 
 def is_file_picked(path: str) -> bool:
-    return path in SETTINGS["files"] if SETTINGS["files"] else path not in SETTINGS["done"]
+    return not SETTINGS["files"] or path in SETTINGS["files"]
 
 
 def is_picked(test: Test) -> bool:
     path, groups, name, _ = test
-    if SETTINGS["only"]:
-        return [path, groups, name, ""] in SETTINGS["only"]
-    return is_file_picked(path) and list(test) not in SETTINGS["without"]
+    is_wanted = [path, groups, name, ""] in SETTINGS["only"] if SETTINGS["only"] else is_file_picked(path)
+    return is_wanted and list(test) not in SETTINGS["without"]
 
 
 def pass_on_to_subprocesses() -> None:

@@ -25,7 +25,7 @@ def start() -> None:
 
 
 def _run_hidden_sitecustomize() -> None:
-    others = [each for each in sys.path if each != probe.FOLDER]
+    others = [folder for folder in sys.path if folder != probe.FOLDER]
     hidden = importlib.machinery.PathFinder.find_spec("sitecustomize", others)
     if hidden and hidden.loader:
         hidden.loader.exec_module(importlib.util.module_from_spec(hidden))
