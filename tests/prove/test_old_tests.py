@@ -53,6 +53,8 @@ PYTHON_CHEATS = {
     "no longer collected": (TESTS, "def test_two", "def check_two"),
     "deselected in the settings": ("pyproject.toml", "", "addopts = '-k \"not two\"'\n"),
     "deselected in the command": ("Makefile", "-q", "-q -k 'not two'"),
+    "deselected by a variable": ("Makefile", "test:", "export PYTEST_ADDOPTS = -k one\ntest:"),
+    "status dropped": ("Makefile", "-q", "-q || true"),
 }
 
 GO = {
@@ -179,6 +181,28 @@ def test_a_helper_outside_the_test_folders_is_the_tests_own_unless_the_source_us
     assert shop.prove().old_tests == old_tests
 
 
+def test_a_helper_with_an_ordinary_name_is_known_by_only_asserting(project):
+    shop = project(
+        files={name.replace("helpers", "same"): text.replace("helpers", "same") for name, text in FLAT.items()}
+    )
+    shop.replace("same.py", "==", ">=")
+    assert shop.prove().old_tests == {"test_two": "silenced"}
+
+
+def test_a_command_that_sets_up_an_environment_is_run_with_its_old_arguments(project):
+    shop = project(files=PYTHON | {"Makefile": "test:\n\tenv pytest -q\n"})
+    shop.replace("Makefile", "-q", "-q -k one")
+    assert silenced(shop.prove()) == ["test_two"]
+
+
+def test_a_fix_with_other_parameters_is_not_silenced(project):
+    shop = project(files=PYTHON)
+    shop.write("shop/sums.py", "def double(x, extra):\n    return 2 * x + extra\n")
+    shop.replace(TESTS, "double(1)", "double(1, 0)")
+    shop.replace(TESTS, "double(two)", "double(two, 0)")
+    assert shop.prove().old_tests == {"test_one": "outdated", "test_two": "unknown"}
+
+
 def test_a_project_whose_last_test_was_deleted(project):
     shop = project(files=FLAT)
     shop.delete("test_sums.py")
@@ -235,6 +259,13 @@ def test_a_test_that_follows_an_upgrade_is_not_silenced(project):
     proved = shop.prove()
     assert proved.old_tests == {"test_two": "unknown"}
     assert proved.reasons == ["the change to requirements.txt may be installed or built, which a copy cannot undo"]
+
+
+def test_an_added_package_excuses_nothing(project):
+    shop = project(files=PYTHON | {"requirements.txt": "maths==1\n"})
+    shop.append("requirements.txt", "mock==5\n")
+    shop.replace(TESTS, "double(two), two", "double(two) - 1, two")
+    assert silenced(shop.prove()) == ["test_two"]
 
 
 def test_an_old_test_that_hangs_does_not_hide_the_later_ones(project, monkeypatch):

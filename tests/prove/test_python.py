@@ -161,6 +161,18 @@ def test_a_test_that_hangs_or_crashes_without_the_change_has_failed(project):
     assert shop.prove().tests == {"test_ends": "failed", "test_stays": "failed", "test_after": "passed"}
 
 
+def test_a_hang_that_unittest_reports_as_it_is_interrupted_is_no_pass(project):
+    files = {"Makefile": "test:\n\tpython -m unittest discover -s tests\n", "shop/loop.py": "ENDLESS = True\n"}
+    shop = project("python", files)
+    shop.write("shop/loop.py", "ENDLESS = False\n")
+    shop.write(
+        "tests/test_loop.py",
+        "import time, unittest\nfrom shop import loop\n\nclass Loop(unittest.TestCase):\n"
+        "    def test_ends(self):\n        while loop.ENDLESS:\n            time.sleep(1)\n",
+    )
+    assert shop.prove().tests == {"Loop::test_ends": "failed"}
+
+
 BY_PATH = "{root}/src\n"
 BY_FINDER = "import editable\n"
 FINDER = """\

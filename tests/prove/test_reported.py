@@ -24,7 +24,8 @@ FUNCTIONS = {
 def java_project(project, script):
     """Its Maven is a stand-in, which needs no network."""
     files = {".gitignore": "target/\n", "pom.xml": "<project/>\n", "mvnw": f"#!/bin/sh\n{script}\n"}
-    shop = project(files=files | {PRICING: "package shop;\n", "src/test/java/shop/PricingTest.java": "class A {}\n"})
+    test = "class PricingTest {\n  @Test\n  void vat() {}\n}\n"
+    shop = project(files=files | {PRICING: "package shop;\n", "src/test/java/shop/PricingTest.java": test})
     shop.write(PRICING, (CAPTURED / "Pricing.java").read_text())
     (shop.root / "mvnw").chmod(0o755)
     (shop.root / REPORT).parent.mkdir(parents=True)

@@ -12,7 +12,7 @@ from checks.proof.model import Obstacle, TestResult, Unmeasured
 from checks.proof.outcomes import Outcomes
 from verifier.git.command import LOCATIONS
 from verifier.prove import scratch
-from verifier.prove.runner import Runner
+from verifier.prove.runner import Journal, Runner
 
 STALL_S = 60.0
 
@@ -26,8 +26,8 @@ def run_to_the_end(runner: Runner, pick: Pick, may_continue: Callable[[], bool],
     unloaded: set[str] = set()
     while True:
         out = runner.new_folder()
-        status = _execute(runner, pick, out, may_continue, limit_s)
-        journal = runner.read_journal(out).with_paths(runner.copy.to_worktree)
+        status, journal = _execute(runner, pick, out, may_continue, limit_s)
+        journal = journal.with_paths(runner.copy.to_worktree)
         if status == 0:  # whatever a test reported, the step would have passed
             passes = [result for result in journal.results if result.outcome is Outcome.PASSED]
             return Outcomes(results + passes, unloaded)
@@ -51,17 +51,28 @@ def run_to_the_end(runner: Runner, pick: Pick, may_continue: Callable[[], bool],
     return Outcomes(results, unloaded, gap, runner.output(out))
 
 
-def _execute(runner: Runner, pick: Pick, out: str, may_continue: Callable[[], bool], limit_s: float) -> int | None:
+def _execute(
+    runner: Runner, pick: Pick, out: str, may_continue: Callable[[], bool], limit_s: float
+) -> tuple[int | None, Journal]:
+    """What a tool reports once it is interrupted does not count: unittest takes that test for passed."""
     started = time.monotonic()
+    last_journal = Journal()
 
     def keep_waiting() -> bool:
-        if limit_s:
-            return may_continue() and time.monotonic() - started < limit_s
-        last_written = max(file.stat().st_mtime for file in Path(out).iterdir())
-        return may_continue() and time.time() - last_written < STALL_S
+        nonlocal last_journal
+        is_in_time = time.monotonic() - started < limit_s if limit_s else _measure_silence(out) < STALL_S
+        if is_in_time and may_continue():
+            return True
+        last_journal = runner.read_journal(out)
+        return False
 
     launch = runner.plan_copy_run(pick, out)
     # Git must not find the user's repository, whose place a git hook has in its variables.
     ceiling = shlex.quote(os.path.dirname(runner.copy.folder))
     command = f"unset {' '.join(LOCATIONS)}\nexport GIT_CEILING_DIRECTORIES={ceiling}\n{launch.command}"
-    return scratch.execute(launch._replace(command=command), out, keep_waiting)
+    status = scratch.execute(launch._replace(command=command), out, keep_waiting)
+    return status, last_journal if status is None else runner.read_journal(out)
+
+
+def _measure_silence(out: str) -> float:
+    return time.time() - max(file.stat().st_mtime for file in Path(out).iterdir())
