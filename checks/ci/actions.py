@@ -17,6 +17,8 @@ COMMANDS = {
     "dominikh/staticcheck-action": "staticcheck ./...",
     "dprint/check": "dprint check",
     "embarkstudios/cargo-deny-action": "cargo deny {command=check}",
+    "editorconfig-checker/action-editorconfig-checker": "editorconfig-checker",
+    "fsfe/reuse-action": "reuse lint",
     "golang/govulncheck-action": "govulncheck {go-package=./...}",
     "golangci/golangci-lint-action": "golangci-lint run {args=}",
     "gradle/gradle-build-action": "./gradlew {arguments=--version}",
@@ -28,11 +30,13 @@ COMMANDS = {
     "karancode/yamllint-github-action": "yamllint {yamllint_file_or_dir=.}",
     "ludeeus/action-shellcheck": "git ls-files -z '*.sh' | xargs -0 shellcheck",
     "nick-fields/retry": "{command=}",
+    "nick-invision/retry": "{command=}",
     "obi1kenobi/cargo-semver-checks-action": "cargo semver-checks",
     "pre-commit/action": "pre-commit run --all-files",
     "psf/black": "black {options=--check --diff} {src=.}",
     "raven-actions/actionlint": "actionlint",
     "reviewdog/action-actionlint": "actionlint",
+    "securego/gosec": "gosec {args=./...}",
     "streetsidesoftware/cspell-action": "cspell {files=.}",
     "zizmorcore/zizmor-action": "zizmor {inputs=.}",
 }
@@ -42,9 +46,11 @@ _NAMED_AS_PLUMBING = r"setup|install|cache|upload|report|publish|result|matcher"
 
 
 def command_of(action: str, inputs: Mapping[str, str]) -> str:
-    """Empty for an action that we do not know."""
+    """Return the command that the action runs, or an empty string if we do not know it."""
     template = COMMANDS.get(action.lower(), "")
     filled = re.sub(r"\{([\w-]+)=([^{}]*)\}", lambda field: inputs.get(field[1]) or field[2], template)
+    if action == "crate-ci/typos" and "config" in inputs:
+        filled += f" --config {inputs['config']}"
     return filled if template == "{command=}" else " ".join(filled.split())
 
 

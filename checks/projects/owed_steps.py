@@ -19,6 +19,7 @@ from checks.syntax.cases import cases_in
 from checks.tree import Tree
 
 DATA_FOLDERS = frozenset({*TEST_FOLDERS, "src", "lib", "app", "testdata", "fixtures", "templates"})
+DEPLOYMENT_FOLDERS = ("ansible", "chart", "charts", "deployment", "helm", "infra", "k8s", "kubernetes", "terraform")
 SERVED_FOLDERS = frozenset({"static", "public"})
 _VERSION = (
     r"""(?m)^([ \t]*+(?:\w+ ){0,4}(?:__version__|VERSION|[vV]ersion)\b[^=\n]{0,30}= *["']v?)\d+\.\d[\w.+-]*(?=["'])"""
@@ -167,7 +168,7 @@ def _is_quoted(projects: Projects, step: Step, path: str) -> bool:
 
 def _holds_data(project: Project, folder: str, tree: Tree) -> bool:
     inside = relative(folder, project.root)
-    if inside.startswith(".") or inside.partition("/")[0] in SIDE_FOLDERS:
+    if inside.startswith(".") or inside.partition("/")[0] in (*SIDE_FOLDERS, *DEPLOYMENT_FOLDERS):
         return False
     if any(f"/{name}/" in f"/{inside}/" for name in (*DATA_FOLDERS, *BY_TYPE[project.type].data_folders)):
         return True

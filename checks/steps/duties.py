@@ -74,7 +74,23 @@ def _precedence(duty: Duty) -> tuple[float, ...]:
     words = min((len(part.command.argv) + len(part.command.environment) for part in duty.parts), default=0)
     is_lenient = not any(STRICT in selection.widened_by for selection in selections)
     source = duty.line.origin.value, bool(duty.missing_program)
-    return *source, is_narrowed, depth, duty.line.is_piece, -len(set(paths)), is_lenient, words
+    return (
+        *source,
+        not _is_the_plain_task(duty),
+        is_narrowed,
+        depth,
+        duty.line.is_piece,
+        -len(set(paths)),
+        is_lenient,
+        words,
+    )
+
+
+def _is_the_plain_task(duty: Duty) -> bool:
+    """True for `npm test` or `make lint`, whatever they run."""
+    commands = duty.inspection.scanned.script.every_command() if duty.inspection else []
+    tasks = (command.task for command in commands if command.task)
+    return any(task.name == duty.kind and not task.arguments for task in tasks)
 
 
 def _signature(duty: Duty) -> object:

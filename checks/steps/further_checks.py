@@ -89,7 +89,7 @@ FURTHER_CHECKS = (
     FurtherCheck(DOCS, "doc8, sphinx-lint, rstcheck, rst-lint", "*.rst"),
     FurtherCheck(DOCS, "cargo doc, cargo rustdoc, mdbook build, mdbook test", f"{_RUST} *.md"),
     FurtherCheck(DOCS, "typedoc, vitepress build, deno doc", f"{_SCRIPT} *.md"),
-    FurtherCheck(DOCS, "yard-junk, yard doc", "*.rb"),
+    FurtherCheck(DOCS, "yard-junk, yard doc, rake yard", "*.rb"),
     FurtherCheck(GENERATED, "cog, cogapp", "*.py *.md *.rst", "--check", "-r"),
     FurtherCheck(DOCS, "gradlew javadoc, gradlew dokkaHtml, mvn javadoc:javadoc", "*.java *.kt"),
     FurtherCheck(DOCS, "mix docs", "*.ex *.md"),

@@ -38,7 +38,8 @@ _BY_WORDS = {
     r"|playwright|cypress|mise|cmake|meson|vale|pre-commit|prek)(?: -\S*| \d+| pip| tool| python| mod| pub| bin \S+)* "
     r"(?:-*install\S*|uninstall|binstall|i|add|sync|venv|update|upgrade|require|get|download|restore|link|config"
     r"|deps\.get|deps\.compile|local\.\w+) "
-    r"|^(?:npm|bun) (?:-\S+ )*ci |^make (?:.* )?install |^(?:yarn|bundle)(?: -\S+)* $|^(?:venv|virtualenv|ensurepip) ",
+    r"|^(?:p?npm|bun) (?:-\S+ )*ci |^make (?:.* )?install |^(?:yarn|bundle)(?: -\S+)* $"
+    r"|^(?:venv|virtualenv|ensurepip) ",
     "it needs sudo": r"^(?:sudo|doas|su) ",
     PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|coveralls|semantic-release|goreleaser(?! check)|scp|rsync)\b"
     r"|(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) )",

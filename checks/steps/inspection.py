@@ -156,6 +156,8 @@ class Inspection:
             return Part(command, harm=harm.REWRITES)
         if named_kind == TEST and command.argv[0] in ("diff", "cmp", "grep"):
             return _unknown_part(command, named_kind)
+        if named_kind == CHECK and command.argv == ("exit", "1"):  # a check that is made of `grep` and the like
+            return _unknown_part(command, named_kind)
         if program_of(command.argv[0]) in PLUMBING:
             return Part(command)
         return self._unknown_program(command, named_kind)

@@ -13,7 +13,7 @@ _STARTS_A_SERVICE = (
 _MANIFEST = r"\b(?:package\.json|pyproject\.toml|go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml)\b"
 _SWITCHES_TOOLCHAIN = r"rustup (?:default|override set) (?!stable)"
 _NAMED_END_TO_END = r"(?i)\W*(?:tests?\W)?(?:e2e|playwright|cypress)"
-_NAMED_TO_MEASURE = r"bench|perf(?!orm)|codspeed|codeql|fuzz|preview|copilot|autofix|\.lock\."
+_NAMED_TO_MEASURE = r"bench|perf(?!orm)|codspeed|codeql|downstream|ecosystem|fuzz|preview|copilot|autofix|\.lock\."
 _NAMED_TO_SHIP = r"release|deploy|publish|pages"
 _NAMED_TO_CHECK = r"test|lint|check|verif|valid|quality|\bci\b"
 

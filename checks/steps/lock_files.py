@@ -24,7 +24,7 @@ class LockedInstall(NamedTuple):
 LOCKED_INSTALLS = (
     LockedInstall(r"npm (?:ci|clean-install)\b", "package.json", "package-lock.json", "npm ls --package-lock-only"),
     LockedInstall(
-        r"pnpm (?:i|install)\b(?!.*-(?:no-frozen|g\b|global))",  # in CI it is frozen unasked
+        r"pnpm (?:i|ci|install)\b(?!.*-(?:no-frozen|g\b|global))",  # in CI it is frozen unasked
         "package.json",
         "pnpm-lock.yaml",
         "pnpm install --frozen-lockfile --lockfile-only --ignore-scripts",

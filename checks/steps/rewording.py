@@ -45,6 +45,8 @@ def adapt_to_laptop(command: str, variables: Mapping[str, str]) -> str:
     environments = variables.get("TOXENV") or variables.get("TOX_ENV")
     if environments and re.search(r"\btox(?: run| r)?$", command):
         command += f" -e {environments}"
+    if re.search(r"\bnox ", command):  # `test-3.10` is the session for one Python, which a laptop may lack
+        command = re.sub(r"(?<=\w)-3\.\d+\b| --error-on-missing-interpreters", "", command)
     for pattern, replacement in _REPLACEMENTS:
         command = re.sub(pattern, replacement, command)
     return command

@@ -1,5 +1,6 @@
 """Package scripts, as npm, pnpm, yarn and bun run them."""
 
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -176,7 +177,12 @@ def _in_package(call: Invocation, verb: str, words: list[str]) -> Tasks | None:
 
 def _script(call: Invocation, words: list[str], package: str) -> Tasks:
     skips_hooks = call.options.has("--ignore-scripts") or (call.program == "yarn" and _berry(package, call.tree))
-    return script_tasks(words[0], package, words[1:], call.tree, pre_and_post=not skips_hooks)
+    names = words[:1]
+    if call.program == "pnpm" and re.fullmatch(r"/[\w^$.*:|-]+/", words[0]):  # it runs each script that matches
+        pattern = re.sub(r"(?<!\.)\*", "", words[0][1:-1])
+        names = [name for name in scripts(package, call.tree) if re.search(pattern, name)]
+    found = (script_tasks(name, package, words[1:], call.tree, pre_and_post=not skips_hooks) for name in names)
+    return tuple(task for tasks in found for task in tasks)
 
 
 def _berry(package: str, tree: Tree) -> bool:

@@ -17,7 +17,7 @@ from tests.helpers import write_files
 WORKFLOW = ".github/workflows/ci.yml"
 PYTHON = {"pyproject.toml": "[project]\n[tool.ruff]\n", "shop/a.py": "", "tests/test_a.py": "def test_a(): pass"}
 INSTALLED = (
-    "ruff mypy flake8 pytest black codespell coverage tox uv npm npx gofmt go make bash python bundle rm".split()
+    "ruff mypy flake8 pytest black codespell coverage tox uv npm pnpm npx gofmt go make bash python bundle rm".split()
 )
 
 
@@ -221,6 +221,12 @@ def test_convention_gives_the_tests_where_those_of_ci_need_more(project, files, 
         (["python gen.py --check"], {"gen.py": ""}, "generated", "python gen.py --check"),
         (["python check_links.py"], {"check_links.py": ""}, "check-links", "python check_links.py"),
         (["make lint-docs"], {"Makefile": "lint-docs:\n\trm -rf build\n\t./a\n"}, "lint-docs", "make lint-docs"),
+        (
+            ["./check-sql.sh"],
+            {"check-sql.sh": "#!/bin/sh\nif grep -r sql shop; then exit 1; fi"},
+            "check-sql",
+            "./check-sql.sh",
+        ),
         (["python do.py check"], {"do.py": ""}, "do", "python do.py check"),
         (["go fmt ./...", "git diff --exit-code"], {}, "format", 'test -z "$(gofmt -l .)"'),
         (["uv sync --locked"], {"uv.lock": ""}, "lock", "uv lock --check"),
@@ -296,6 +302,12 @@ def test_a_command_that_only_its_variables_tell_apart_is_one_step(project):
 def test_a_job_that_switches_its_toolchain_is_left_to_ci(project):
     found = project(workflow("rustup default nightly", "codespell"))
     assert reasons(found) == {"codespell": "it needs another toolchain"}
+
+
+def test_pnpm_runs_the_scripts_that_a_pattern_matches(project):
+    scripts = '{"scripts": {"test": "pnpm run /^test:/", "test:lint": "eslint .", "test:types": "tsc --noEmit"}}'
+    found = project(workflow("pnpm test") | {"package.json": scripts, "node_modules/.bin/tsc": ""}, NODE)
+    assert commands(found) == {"lint": "pnpm test", "typecheck": "pnpm test"}
 
 
 NODE = {"package.json": '{"scripts": {"build": "webpack"}}', "src/a.js": ""}

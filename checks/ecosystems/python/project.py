@@ -32,7 +32,7 @@ MYPY_TARGETS = r"(?m)^\[(?:tool\.)?mypy\].*\n(?:(?!\[).*\n)*? *(?:files|packages
 
 
 def describe(root: str, tree: Tree) -> Description | None:
-    if _is_only_a_list_of_packages(root, tree):
+    if _is_only_a_list_of_packages(root, tree) or _is_only_a_module(root, tree):
         return None
     manager = _manager(root, tree)
 
@@ -74,6 +74,12 @@ def _is_only_a_list_of_packages(root: str, tree: Tree) -> bool:
         return False
     is_a_part = posixpath.basename(root) in ("doc", "docs", "test", "tests", "requirements")
     return is_a_part and tree.exists(f"{root}/requirements.txt")
+
+
+def _is_only_a_module(root: str, tree: Tree) -> bool:
+    """A package may have a module that is named `setup.py`."""
+    manifests = set(MANIFESTS).intersection(tree.names(root))
+    return manifests == {"setup.py"} and tree.exists(f"{root}/__init__.py") and root != tree.root
 
 
 def _manager(root: str, tree: Tree) -> str:
