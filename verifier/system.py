@@ -98,7 +98,9 @@ def find_bash() -> str | None:
 
 if sys.platform == "win32":
     import _thread
+    import _winapi
     import ctypes
+    import msvcrt
     import threading
     from ctypes import wintypes
 
@@ -185,12 +187,23 @@ if kernel.AttachConsole(int(sys.argv[1])):
             signal.signal(signal.SIGTERM, handler)
 
     def is_process_running(pid: int) -> bool:
-        """Always true: on Windows, the signal that probes a process would end it."""
-        return True
+        """On Windows, the signal that probes a process would end it."""
+        try:
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
+        except (OSError, OverflowError):
+            return False
+        state = _winapi.WaitForSingleObject(handle, 0)
+        _winapi.CloseHandle(handle)
+        return state == _winapi.WAIT_TIMEOUT
 
     def has_input(stream: IO[str], seconds: float) -> bool:
-        """Always true: Windows can wait only for sockets."""
-        return True
+        """Waits that long for something to read. Windows can `select` only sockets."""
+        time.sleep(seconds)
+        try:
+            available, *_ = _winapi.PeekNamedPipe(msvcrt.get_osfhandle(stream.fileno()), 0)
+        except OSError:  # a file or a closed pipe, on which no read waits
+            return True
+        return bool(available)
 
 else:
     import select

@@ -138,6 +138,33 @@ def test_ctrl_c_in_verify_reaches_the_step(session):
     wait_until(lambda: can_delete(session.root / "held"))
 
 
+def test_a_process_is_probed_and_not_ended():
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as child:
+        assert system.is_process_running(child.pid)
+        child.communicate(b"\n")
+    assert (child.returncode, system.is_process_running(child.pid)) == (0, False)
+
+
+def test_a_status_line_does_not_wait_on_a_silent_pipe():
+    reading, writing = os.pipe()
+    with open(reading) as stream, open(writing, "wb", buffering=0) as host:
+        assert not system.has_input(stream, 0)
+        host.write(b"{}")
+        assert system.has_input(stream, 0)
+
+
+def test_a_user_who_may_not_make_links_gets_copies(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(None, "A required privilege is not held by the client", None, system.NO_RIGHT_TO_LINK)
+
+    monkeypatch.setattr(os, "symlink", refuse)
+    (tmp_path / "package").mkdir()
+    (tmp_path / "package/a.py").write_text("A = 1")
+    system.link_or_copy("package", str(tmp_path / "lent"))
+    system.link_or_copy("package/a.py", str(tmp_path / "b.py"))
+    assert (tmp_path / "lent/a.py").read_text() == (tmp_path / "b.py").read_text() == "A = 1"
+
+
 def test_codexs_command_starts_in_cmd_past_the_stores_stubs(session, tmp_path):
     session.add_files({f"../stubs/{name}.cmd": "@exit /b 9009\n" for name in ("py", "python3")})
     session.environment["PATH"] = f"{tmp_path}\\stubs;{session.environment['PATH']}"
