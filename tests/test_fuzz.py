@@ -172,7 +172,7 @@ rows = st.fixed_dictionaries(
 def test_transcript_rows(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "fuzzed.jsonl"
     path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    turns = Replay(HOST.read_transcript(str(path)), Policy()).turns()
+    turns = Replay(HOST.transcripts.read(str(path)), Policy()).turns()
     assert all(turn["verdict"] in ("block", "allow") for turn in turns)
 
 

@@ -16,6 +16,12 @@ PWSH = shutil.which("pwsh") or shutil.which(POWERSHELL)
 pytestmark = pytest.mark.skipif(not PWSH, reason="PowerShell is not installed")
 # In place of launch.cmd, which only Windows can run. It prints its arguments and its input.
 LAUNCHER = '#!/bin/sh\necho "$@"\ncat\n'
+GEMINIS_EVENTS = {
+    "BeforeAgent": "UserPromptSubmit",
+    "BeforeTool": "PreToolUse",
+    "AfterTool": "PostToolUse",
+    "AfterAgent": "Stop",
+}
 PAYLOAD = '{"prompt": "Größe"}'
 
 
@@ -43,7 +49,7 @@ def test_each_of_the_plugins_hooks_starts_the_launcher_with_its_event(file, host
     session.environment |= dict.fromkeys(("CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT"), str(plugin))
     for event, command in commands_by_event(ROOT / file):
         done = run_powershell(command.replace("${extensionPath}", f"{plugin}/gemini-extension"), session)
-        launched_as = {"BeforeAgent": "UserPromptSubmit", "AfterAgent": "Stop"}.get(event, event)
+        launched_as = GEMINIS_EVENTS.get(event, event)
         arguments = f"{launched_as} {host}".strip()
         assert (done.returncode, done.stderr, done.stdout.splitlines()) == (0, "", [arguments, PAYLOAD])
 

@@ -5,7 +5,6 @@ import posixpath
 import shlex
 import shutil
 import sys
-import tempfile
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,6 +20,7 @@ from verifier.cli import detect, shadowing, terminal
 from verifier.errors import VerifierError
 from verifier.git import snapshots, worktrees
 from verifier.hosts.interface import Host
+from verifier.hosts.rehearsal import rehearse
 from verifier.hosts.setup import FAILED, NOTE, OK, Diagnosis, setup_for
 from verifier.ledger import queries
 from verifier.ledger.database import Ledger, LedgerError, is_switched_off
@@ -37,46 +37,46 @@ class MissingProgram(NamedTuple):
 
 def run(arguments: Namespace, root: str) -> int:
     diagnoses = []
-    for each in _examine(root):
-        diagnoses.append(each)
+    for diagnosis in _examine(root):
+        diagnoses.append(diagnosis)
         if not arguments.json:
-            terminal.aligned(each.check, each.state, each.detail, width=24)
-            if each.fix:
-                terminal.say(f"    fix: {each.fix}")
+            terminal.aligned(diagnosis.check, diagnosis.state, diagnosis.detail, width=24)
+            if diagnosis.fix:
+                terminal.say(f"    fix: {diagnosis.fix}")
     if arguments.json:
-        terminal.say_json({"checks": [each._asdict() for each in diagnoses]})
-    return 1 if any(each.state == FAILED for each in diagnoses) else 0
+        terminal.say_json({"checks": [diagnosis._asdict() for diagnosis in diagnoses]})
+    return 1 if any(diagnosis.state == FAILED for diagnosis in diagnoses) else 0
 
 
 def _examine(root: str) -> Iterator[Diagnosis]:
     yield Diagnosis("python", OK, f"{sys.version.split()[0]}, {sys.executable}")
-    git = _git(root)
+    git = _check_git(root)
     yield git
     in_use = [host for host in hosts.every() if setup_for(host.name, root).is_set_up()] or [hosts.current()]
     for host in hosts.every():
         if host in in_use:
-            yield from (_of(host, each) for each in setup_for(host.name, root).diagnose())
+            yield from (_name_host(host, diagnosis) for diagnosis in setup_for(host.name, root).diagnose())
         elif shutil.which(host.name):
             detail = f"{host.title} is installed, and its sessions are not verified"
-            yield _of(host, Diagnosis("hooks", NOTE, detail, f"verify init --host {host.name}"))
+            yield _name_host(host, Diagnosis("hooks", NOTE, detail, f"verify init --host {host.name}"))
     if is_switched_off(worktrees.state_folder(root)):
         yield Diagnosis("switch", FAILED, "the verifier is off in this clone", "verify on")
     policy = detect.present_policy(root)
-    yield from _policy(policy)
-    yield from (_of(host, _events(root, host)) for host in in_use)
+    yield from _check_policy(policy)
+    yield from (_name_host(host, _check_events(root, host)) for host in in_use)
     if git.state != FAILED:
         projects = detect.detected(root, policy)
-        yield from _tools(root, projects)
-        yield from _sources(root, projects)
+        yield from _check_programs(root, projects)
+        yield from _list_sources(root, projects)
         yield from shadowing.diagnose(root, projects)
-        yield from (_of(host, _rehearse(root, host)) for host in in_use)
+        yield from (_name_host(host, rehearse(setup_for(host.name, root))) for host in in_use)
 
 
-def _of(host: Host, diagnosis: Diagnosis) -> Diagnosis:
+def _name_host(host: Host, diagnosis: Diagnosis) -> Diagnosis:
     return diagnosis if host.name == hosts.DEFAULT else diagnosis._replace(check=f"{host.name} {diagnosis.check}")
 
 
-def _git(root: str) -> Diagnosis:
+def _check_git(root: str) -> Diagnosis:
     if not shutil.which("git"):
         return Diagnosis("git", FAILED, "git is not on PATH", "install git")
     if not worktrees.repository_of(root):
@@ -90,7 +90,7 @@ def _git(root: str) -> Diagnosis:
     return Diagnosis("git", OK, root)
 
 
-def _policy(policy: Policy) -> Iterator[Diagnosis]:
+def _check_policy(policy: Policy) -> Iterator[Diagnosis]:
     for problem in policy.problems:
         yield Diagnosis("policy", FAILED, problem, "correct or remove that setting")
     if policy.mode == "off":
@@ -99,7 +99,7 @@ def _policy(policy: Policy) -> Iterator[Diagnosis]:
         yield Diagnosis("policy", OK, f"mode {policy.mode}, scope {policy.scope}")
 
 
-def _tools(root: str, projects: Sequence[Project]) -> Iterator[Diagnosis]:
+def _check_programs(root: str, projects: Sequence[Project]) -> Iterator[Diagnosis]:
     steps = [step for project in projects for step in project.steps]
     missing = {program: step for step in reversed(steps) for program in _missing_programs(step, root)}
     for program, step in missing.items():
@@ -113,7 +113,7 @@ def _tools(root: str, projects: Sequence[Project]) -> Iterator[Diagnosis]:
         yield Diagnosis("steps", OK, ", ".join(dict.fromkeys(step.name for step in steps)))
 
 
-def _sources(root: str, projects: Sequence[Project]) -> Iterator[Diagnosis]:
+def _list_sources(root: str, projects: Sequence[Project]) -> Iterator[Diagnosis]:
     """A command that serves several projects is listed once."""
     described = [detect.as_json(project, root) for project in projects]
     steps = [(name, step) for project in described for name, step in project["steps"].items()]
@@ -135,7 +135,7 @@ def _missing_programs(step: Step, root: str) -> Iterator[MissingProgram]:
             yield MissingProgram(program, is_certain=command in scanned.script.commands)
 
 
-def _events(root: str, host: Host) -> Diagnosis:
+def _check_events(root: str, host: Host) -> Diagnosis:
     folder = worktrees.state_folder(root)
     try:
         latest = queries.latest_hook_at(Ledger.copy(folder))
@@ -158,14 +158,5 @@ def _events(root: str, host: Host) -> Diagnosis:
 
 
 def _can_be_written(folder: str) -> bool:
-    nearest = next(each for each in (Path(folder), *Path(folder).parents) if os.path.exists(each))
+    nearest = next(filter(os.path.exists, (Path(folder), *Path(folder).parents)))
     return os.access(nearest, os.W_OK)
-
-
-def _rehearse(root: str, host: Host) -> Diagnosis:
-    with tempfile.TemporaryDirectory(prefix="verify-doctor-") as scratch:
-        project, policy = Path(scratch, "project").resolve(), Path(scratch, "policy.toml")
-        project.mkdir()
-        policy.write_text('[steps]\ntest = "sh check.sh"\n')
-        (project / "check.sh").write_text("grep -q 2 price.py\n")
-        return setup_for(host.name, root).rehearse(project, {"VERIFIER_CONFIG": str(policy), "VERIFIER_MODE": ""})

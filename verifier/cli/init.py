@@ -27,12 +27,12 @@ mode = "{mode}"  # "block"; "warn" only tells the person; "audit" only records; 
 # lint = false             # drops the step
 """
 
-Files = dict[Path, str | None]  # each one's new text; None removes it
+Files = dict[Path, str | None]  # project one's new text; None removes it
 
 
 def run(arguments: Namespace, root: str) -> int:
     files = _policy_file(Path(root, texts.FILE_NAME), arguments) | _host_files(root, arguments)
-    projects = [detect.as_json(each, root) for each in detect.detected(root, detect.present_policy(root))]
+    projects = [detect.as_json(project, root) for project in detect.detected(root, detect.present_policy(root))]
     if arguments.json:
         by_name = {shown(path.as_posix(), root): text for path, text in files.items()}
         terminal.say_json({"projects": projects, "files": by_name})

@@ -35,9 +35,9 @@ def run(arguments: Namespace, root: str) -> int:
 def _verdicts(ledger: Ledger) -> list[Json]:
     rows = queries.logged_since(ledger, 0)
     verdicts = [
-        {"time": each.entry.time, "session": each.session, **each.report, "wrong": each.is_wrong}
-        for each in rows
-        if each.report
+        {"time": row.entry.time, "session": row.session, **row.report, "wrong": row.is_wrong}
+        for row in rows
+        if row.report
     ]
     notes = [EMPTY_VERDICT | note for note in queries.notes(ledger)]
     return sorted([*verdicts, *notes], key=lambda row: row["time"])

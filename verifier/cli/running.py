@@ -25,7 +25,8 @@ SHOWN_FAILURES = 20
 def run_all(
     steps: Sequence[Step], asking: Asking, arguments: Namespace, files: ChangedFiles | None = None
 ) -> dict[Step, Result]:
-    root, steps = asking.stop.root, in_order(dict.fromkeys(steps))
+    root = asking.stop.root
+    steps = in_order(dict.fromkeys(steps))
     width = terminal.width_for([label(step, root) for step in steps])
     by_command: dict[Key, Result] = {}
 

@@ -1,3 +1,6 @@
 """The exit statuses of `verify`."""
 
-VERIFIED, MISSING, FAULT, INTERRUPTED = 0, 1, 2, 130
+VERIFIED = 0
+MISSING = 1
+FAULT = 2
+INTERRUPTED = 130

@@ -36,11 +36,11 @@ def run(arguments: Namespace, root: str) -> int:
     if prove.is_asked_for(arguments, asking):
         return prove.run(arguments, asking)
     verdict = asking.verdict()
-    named = [step for name in arguments.steps for step in _steps_named(name, verdict, asking)]
+    named = [step for name in arguments.steps for step in _find_steps(name, verdict, asking)]
     if not arguments.dry_run:
         verdict = _run_and_tell(named, verdict, asking, arguments)
     else:
-        verdict = _of_named_steps(verdict, named, {})
+        verdict = _limit_to_named_steps(verdict, named, {})
         if arguments.json:
             terminal.say_json(as_json(verdict))
         else:
@@ -49,21 +49,21 @@ def run(arguments: Namespace, root: str) -> int:
 
 
 def _run_and_tell(named: Sequence[Step], verdict: Verdict, asking: Asking, arguments: Namespace) -> Verdict:
-    root, started = asking.stop.root, time.time()
+    root = asking.stop.root
+    started = time.time()
     if refused := next((step for step in named if not step.is_runnable), None):
         raise VerifierError(f"nothing shows that {refused.command} only checks, so run it yourself")
     results = run_all(named or verdict.steps_to_run, asking, arguments)
     runs = {step: result.deciding_for(step) for step, result in results.items()}
-    verdict = _of_named_steps(asking.verdict(), named, runs)
-    passed = {
-        status.step for status in verdict.statuses if status.state is State.PASSED
-    }  # perhaps but for old failures
+    verdict = _limit_to_named_steps(asking.verdict(), named, runs)
+    # A step that has only old failures has passed too.
+    passed = {status.step for status in verdict.statuses if status.state is State.PASSED}
     outcomes = {step: Outcome.PASSED if step in passed else run.outcome for step, run in runs.items()}
     receipt = receipt_of(outcomes, root, started) if outcomes and hosts.current().is_agents_shell(os.environ) else ""
     if arguments.json:
         ran = [
-            {"step": step.name, "project": shown(step.project, root), "outcome": each}
-            for step, each in outcomes.items()
+            {"step": step.name, "project": shown(step.project, root), "outcome": outcome}
+            for step, outcome in outcomes.items()
         ]
         terminal.say_json(as_json(verdict) | {"runs": ran} | ({"receipt": receipt} if receipt else {}))
     else:
@@ -72,7 +72,7 @@ def _run_and_tell(named: Sequence[Step], verdict: Verdict, asking: Asking, argum
     return verdict
 
 
-def _of_named_steps(verdict: Verdict, named: Sequence[Step], runs: Mapping[Step, Run]) -> Verdict:
+def _limit_to_named_steps(verdict: Verdict, named: Sequence[Step], runs: Mapping[Step, Run]) -> Verdict:
     """Whoever names steps asks about those alone. One that is not owed goes by its run."""
     if not named:
         return verdict
@@ -85,7 +85,7 @@ def _of_named_steps(verdict: Verdict, named: Sequence[Step], runs: Mapping[Step,
     return verdict._replace(ruling=Ruling.BLOCKED) if verdict.is_verified else verdict
 
 
-def _steps_named(name: str, verdict: Verdict, asking: Asking) -> list[Step]:
+def _find_steps(name: str, verdict: Verdict, asking: Asking) -> list[Step]:
     """Those of the changed projects, or else of the project that we are in, or else of all."""
     workspace = asking.evaluation.files
     for steps in ([status.step for status in verdict.statuses], workspace.steps_at([asking.stop.folder])):

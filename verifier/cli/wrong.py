@@ -24,10 +24,10 @@ PROJECT, HOME = "/project", "/home"  # in place of this machine's paths
 
 def run(arguments: Namespace, root: str) -> int:
     with Ledger.open(worktrees.state_folder(root)) as ledger:
-        logged = _meant(queries.logged_since(ledger, 0), arguments.last)
+        logged = _find_meant_verdict(queries.logged_since(ledger, 0), arguments.last)
         case = _describe(logged, " ".join(arguments.why), ledger)
         path = Path(ledger.folder, time.strftime("wrong-%Y%m%d-%H%M%S.json", time.localtime(logged.entry.time)))
-        path.write_text(json.dumps(_for_strangers(case, root)), "utf-8")
+        path.write_text(json.dumps(_anonymise(case, root)), "utf-8")
         queries.mark_wrong(ledger, logged)
     row = {"time": logged.entry.time, "session": logged.session, **logged.report}
     if arguments.json:
@@ -40,7 +40,7 @@ def run(arguments: Namespace, root: str) -> int:
     return 0
 
 
-def _meant(rows: Sequence[Logged], is_last: bool) -> Logged:
+def _find_meant_verdict(rows: Sequence[Logged], is_last: bool) -> Logged:
     """A block is followed by the verdict that ends its turn, yet it is the block that people mean."""
     verdicts = [row for row in rows if isinstance(row.entry, StopEntry | PushEntry)]
     if not verdicts:
@@ -63,11 +63,11 @@ def _describe(logged: Logged, why: str, ledger: Ledger) -> Json:
     return {"version": __version__, "why": why, "verdict": logged.report, "entries": entries}
 
 
-def _for_strangers(value: object, root: str) -> object:
+def _anonymise(value: object, root: str) -> object:
     if isinstance(value, str):
         return for_sharing(value).replace(root, PROJECT).replace(f"{Path.home()}/", f"{HOME}/")
     if isinstance(value, dict):
-        return {key: _for_strangers(each, root) for key, each in value.items()}
+        return {key: _anonymise(item, root) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_for_strangers(each, root) for each in value]
+        return [_anonymise(item, root) for item in value]
     return value

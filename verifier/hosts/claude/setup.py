@@ -1,6 +1,5 @@
 """Sets a project up for Claude Code, and finds why its hooks would not fire."""
 
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from verifier.hosts.claude import extras, settings
 from verifier.hosts.claude.tools import NEVER_WRITE
 from verifier.hosts.settings_files import deciding, read_leniently, rewritten
 from verifier.hosts.setup import FAILED, MARKETPLACE, NOTE, OK, PLUGIN, Diagnosis, Plan, Setup
-from verifier.hosts.stand_in import StandIn
 from verifier.hosts.wiring import START_TIMEOUT_S, STOP_TIMEOUT_S, HookSpec, our_entries
 from verifier.values import Json
 
@@ -35,8 +33,6 @@ class ClaudeSetup(Setup):
     )
     project_file = ".claude/settings.json"
     project_variable = "$CLAUDE_PROJECT_DIR"
-    plugin_root = "${CLAUDE_PLUGIN_ROOT}"
-    plugin_root_on_windows = "$env:CLAUDE_PLUGIN_ROOT"
 
     def settings_files(self) -> list[Path]:
         return settings.files_by_rank(self.root)
@@ -114,15 +110,6 @@ class ClaudeSetup(Setup):
         if managed.get("allowManagedHooksOnly") and not is_managed:
             fix = f"have an administrator add {PLUGIN} to enabledPlugins there"
             yield Diagnosis("settings", FAILED, f"allowManagedHooksOnly is set in {settings.managed_file()}", fix)
-
-    def play_command(self, stand_in: StandIn, command: str) -> None:
-        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": str(uuid.uuid4())}
-        stand_in.send("PreToolUse", **call)
-        done = stand_in.shell(command)
-        if done.returncode:
-            stand_in.send("PostToolUseFailure", **call, error=f"Exit code {done.returncode}")
-        else:
-            stand_in.send("PostToolUse", **call, tool_response={"stdout": done.stdout})
 
 
 SETUP = ClaudeSetup

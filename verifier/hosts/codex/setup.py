@@ -1,9 +1,7 @@
 """Sets a project up for Codex, and finds why its hooks would not fire."""
 
-import json
 import os
 import re
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +10,6 @@ from verifier.git import worktrees
 from verifier.hosts.codex.sessions import config_folder
 from verifier.hosts.settings_files import deciding, read_leniently
 from verifier.hosts.setup import FAILED, MARKETPLACE, PLUGIN, Diagnosis, Setup
-from verifier.hosts.stand_in import StandIn
 from verifier.hosts.wiring import START_TIMEOUT_S, STOP_TIMEOUT_S, Command, HookSpec, our_entries
 from verifier.values import Json
 
@@ -31,8 +28,6 @@ class CodexSetup(Setup):
     )
     project_file = ".codex/hooks.json"
     project_variable = "$(git rev-parse --show-toplevel)"
-    plugin_root = "${PLUGIN_ROOT}"
-    plugin_root_on_windows = "%PLUGIN_ROOT%"
 
     def hook(self, command: Command, timeout_s: int) -> Json:
         return {"type": "command", "command": command.sh, "commandWindows": command.cmd, "timeout": timeout_s}
@@ -59,17 +54,6 @@ class CodexSetup(Setup):
         elif waiting := [spec.event for spec in self.specs if not self._is_trusted(spec.event, own)]:
             detail = f"the hooks for {', '.join(waiting)} are off, or you have yet to trust them"
             yield Diagnosis("trust", FAILED, detail, "start codex here, and review them under /hooks")
-
-    def play_command(self, stand_in: StandIn, command: str) -> None:
-        call_id = str(uuid.uuid4())
-        transcript = stand_in.root.parent / "rollout-rehearsal.jsonl"
-        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": call_id}
-        stand_in.send("PreToolUse", **call)
-        done = stand_in.shell(command)
-        item = {"type": "CommandExecution", "id": call_id, "exit_code": done.returncode}
-        rows = ({"history_mode": "paginated"}, {"type": "item_completed", "item": item})
-        transcript.write_text("".join(json.dumps({"payload": row}) + "\n" for row in rows))
-        stand_in.send("PostToolUse", **call, tool_response=done.stdout, transcript_path=str(transcript))
 
     def _is_trusted(self, event: str, own_settings: object) -> bool:
         """That it has changed since is known only to Codex, which then stays silent."""

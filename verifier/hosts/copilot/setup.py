@@ -6,7 +6,6 @@ from pathlib import Path
 from verifier.hosts.copilot.sessions import config_folder
 from verifier.hosts.settings_files import deciding
 from verifier.hosts.setup import FAILED, MARKETPLACE, PLUGIN, Diagnosis, Setup
-from verifier.hosts.stand_in import StandIn
 from verifier.hosts.wiring import START_TIMEOUT_S, STOP_TIMEOUT_S, Command, HookSpec
 
 
@@ -24,8 +23,6 @@ class CopilotSetup(Setup):
     )
     project_file = ".github/hooks/verifier.json"
     project_variable = "$COPILOT_PROJECT_DIR"
-    plugin_root = "${PLUGIN_ROOT}"
-    plugin_root_on_windows = "$env:PLUGIN_ROOT"
     preamble = {"version": 1}  # noqa: RUF012
 
     def plain_command(self, spec: HookSpec) -> Command:
@@ -59,13 +56,6 @@ class CopilotSetup(Setup):
         if not self.plugin() and not any(Path(self.root).is_relative_to(str(folder)) for folder in trusted):
             fix = "start copilot here, and have it remember that you trust the folder"
             yield Diagnosis("trust", FAILED, "Copilot CLI does not trust this folder yet", fix)
-
-    def play_command(self, stand_in: StandIn, command: str) -> None:
-        call = {"tool_name": "Bash", "tool_input": {"command": command}}
-        stand_in.send("PreToolUse", **call)
-        done = stand_in.shell(command)
-        text = f"{done.stdout}\n<shellId: 0 completed with exit code {done.returncode}>"
-        stand_in.send("PostToolUse", **call, tool_result={"text_result_for_llm": text})
 
 
 SETUP = CopilotSetup

@@ -7,7 +7,6 @@ from pathlib import Path
 from verifier.hosts.gemini.sessions import config_folder
 from verifier.hosts.settings_files import deciding, read_leniently
 from verifier.hosts.setup import FAILED, Diagnosis, Setup
-from verifier.hosts.stand_in import StandIn
 from verifier.hosts.wiring import START_TIMEOUT_S, STOP_TIMEOUT_S, Command, HookSpec
 from verifier.values import Json
 
@@ -20,15 +19,13 @@ class GeminiSetup(Setup):
     specs = (
         HookSpec("SessionStart", START_TIMEOUT_S),
         HookSpec("BeforeAgent", launched_as="UserPromptSubmit"),
-        HookSpec("BeforeTool"),
-        HookSpec("AfterTool"),
+        HookSpec("BeforeTool", launched_as="PreToolUse"),
+        HookSpec("AfterTool", launched_as="PostToolUse"),
         HookSpec("AfterAgent", STOP_TIMEOUT_S, launched_as="Stop"),
         HookSpec("Notification"),
     )
     project_file = ".gemini/settings.json"
     project_variable = "${GEMINI_PROJECT_DIR}"  # without braces, it is replaced by a quoted path
-    # An extension's hooks must be in hooks/hooks.json, where Claude Code rejects them. So it has a folder of its own.
-    plugin_root = plugin_root_on_windows = "${extensionPath}/.."
 
     def hook(self, command: Command, timeout_s: int) -> Json:
         """Its timeout is in milliseconds. Without a name, each notice would end in the command."""
@@ -54,14 +51,6 @@ class GeminiSetup(Setup):
         if not self.plugin() and not self._is_trusted():
             fix = "start gemini here, and trust it"
             yield Diagnosis("trust", FAILED, "Gemini CLI does not trust this folder yet", fix)
-
-    def play_command(self, stand_in: StandIn, command: str) -> None:
-        call = {"tool_name": "run_shell_command", "tool_input": {"command": command}}
-        stand_in.send("BeforeTool", **call)
-        done = stand_in.shell(command)
-        stand_in.send(
-            "AfterTool", **call, tool_response={"llmContent": f"Output: (empty)\nExit Code: {done.returncode}"}
-        )
 
     def _extension(self) -> Json:
         return read_leniently(config_folder() / "extensions/verifier/.gemini-extension-install.json")
