@@ -24,7 +24,7 @@ FUNCTIONS = {
 def java_project(project, script):
     """Its Maven is a stand-in, which needs no network."""
     files = {".gitignore": "target/\n", "pom.xml": "<project/>\n", "mvnw": f"#!/bin/sh\n{script}\n"}
-    test = "class PricingTest {\n  @Test\n  void vat() {}\n}\n"
+    test = "class PricingTest {\n  @Test\n  void vat() {\n    assertEquals(12, vat(10));\n  }\n}\n"
     shop = project(files=files | {PRICING: "package shop;\n", "src/test/java/shop/PricingTest.java": test})
     shop.write(PRICING, (CAPTURED / "Pricing.java").read_text())
     (shop.root / "mvnw").chmod(0o755)
