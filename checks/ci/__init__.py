@@ -11,7 +11,7 @@ READERS = (github, gitlab, other_services, pre_commit, hooks, instructions)
 
 
 def enforced_lines(tree: Tree) -> list[Line]:
-    """CI's come first, each job's in their order."""
+    """Return every command that the repository enforces. CI's come first, each job's in their order."""
     return [line for reader in READERS for line in reader.read_lines(tree)]
 
 
@@ -23,7 +23,7 @@ def files(tree: Tree) -> list[str]:
 
 
 def is_ci_file(name: str) -> bool:
-    """`name` is a path from the repository's root."""
+    """Tell whether a path from the repository's root defines CI jobs."""
     if posixpath.dirname(name) == github.FOLDER:
         return name.endswith((".yml", ".yaml"))
     return name == gitlab.FILE or name in other_services.FILES

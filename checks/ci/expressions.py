@@ -70,7 +70,7 @@ def _value(node: ast.expr, lookup: Lookup) -> object:
 
 
 def _first_deciding(values: list[object], deciding: bool) -> object:
-    """`a && b` and `a || b` yield one of their operands. `unknown && false` is false all the same."""
+    """Return the operand that decides `a && b` or `a || b`. `unknown && false` is false all the same."""
     for place, value in enumerate(values):
         if value is not UNKNOWN and bool(value) is deciding:
             return deciding if UNKNOWN in values[:place] else value

@@ -29,7 +29,7 @@ def any_of(*patterns: str) -> str:
 
 
 def admits(pattern: str, name: str) -> bool:
-    """A pattern that cannot be read leaves nothing out."""
+    """Tell whether the pattern lets a path through. One that cannot be read leaves nothing out."""
     try:
         return bool(re.match(pattern, name))
     except (re.error, RecursionError, OverflowError):

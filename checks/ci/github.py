@@ -62,7 +62,7 @@ class Scope(NamedTuple):
         return "Linux" if name == "runner.os" else UNKNOWN
 
     def value(self, setting: object) -> object:
-        """A setting that is one expression keeps the type of its value."""
+        """Return a setting with its expressions filled in. One that is a single expression keeps its type."""
         if isinstance(setting, str) and setting.count("${{") == 1 and re.fullmatch(_EXPRESSION, setting.strip()):
             return evaluate(setting.strip()[3:-2], self.lookup)
         return self.text(setting) if isinstance(setting, str) else setting
@@ -82,7 +82,7 @@ class Scope(NamedTuple):
         return bool(evaluate(condition, self.lookup)) and self.value(keys.get("continue-on-error")) is not True
 
     def within(self, keys: dict[str, Any]) -> "Scope":
-        """With the variables and the folder of a workflow, a job or a step."""
+        """Return the scope with the variables and the folder of a workflow, a job or a step."""
         variables = {name: self.text(value) for name, value in table(keys.get("env")).items()}
         scope = self.with_line(variables={**self.line.variables, **variables})
         folder = keys.get("working-directory") or lookup(keys, "defaults", "run", "working-directory")
@@ -136,7 +136,7 @@ def _triggers(workflow: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def _gates(trigger: dict[str, Any]) -> bool:
-    """Not one for tags alone, nor for a pull request that is only labelled or closed."""
+    """False for a trigger for tags alone, or for a pull request that is only labelled or closed."""
     filtered = {key.removesuffix("-ignore") for key in trigger}
     if "tags" in filtered and "branches" not in filtered:
         return False
@@ -206,7 +206,7 @@ def _steps_lines(steps: object, outer: Scope, tree: Tree) -> Iterator[Line]:
 
 
 def _picks_nightly_rust(step: dict[str, Any], scope: Scope, tree: Tree) -> bool:
-    """A project's own toolchain file picks the same on a laptop."""
+    """Tell whether the step sets up a nightly Rust that the project's own toolchain file would not pick."""
     choice = scope.text(step.get("uses")) + scope.text(lookup(step, "with", "toolchain"))
     is_pinned = file_in(tree.root, ("rust-toolchain", "rust-toolchain.toml"), tree)
     return "toolchain" in choice and "nightly" in choice and not is_pinned

@@ -52,7 +52,7 @@ def read_lines(tree: Tree) -> Iterator[Line]:
 
 
 def _document(path: str, tree: Tree) -> Table:
-    """A file with a `spec` header has its jobs in its second document."""
+    """Return the file's jobs and settings. After a `spec` header they are in its second document."""
     document: dict[Any, Any] = tree.yaml(path)
     return table(document.get(1, document))
 
@@ -70,7 +70,7 @@ def _included_files(path: str, tree: Tree) -> list[str]:
 
 
 def _merged(base: Table, own: Table) -> Table:
-    """Tables are merged, and lists replaced."""
+    """Merge a job's settings over those that it inherits. Tables are merged, and lists replaced."""
     both = [key for key in own if isinstance(own[key], dict) and isinstance(base.get(key), dict)]
     return base | own | {key: base[key] | own[key] for key in both}
 
@@ -83,7 +83,7 @@ def _extended(job: Table, pipeline: Table, depth: int = 0) -> Table:
 
 
 def _flattened(value: object, pipeline: Table, depth: int = 0) -> list[Any]:
-    """Lists may be nested, and `!reference [job, key]` reads as a list that starts with a job's name."""
+    """Flatten nested lists. `!reference [job, key]` reads as a list that starts with a job's name."""
     if not isinstance(value, list) or depth > MAX_DEPTH:
         return entries(value)
     if len(value) > 1 and value == strings(value) and (referenced := lookup(pipeline, *value)):

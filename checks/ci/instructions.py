@@ -60,5 +60,5 @@ def _is_absolute(sentence: str) -> bool:
 
 
 def _only_leads_on(line: str) -> bool:
-    """As "Run these:" does, between a heading and its list."""
+    """True for a line such as "Run these:" between a heading and its list."""
     return line.rstrip("* ").endswith(":") and _is_absolute(line) and not line.startswith("#")

@@ -20,7 +20,7 @@ _PLATFORM = re.compile(r"\d|^-|ubuntu|linux|windows|macos|stable|latest|lts|^$|^
 
 
 def expand(matrix: dict[str, Any]) -> list[Entry]:
-    """Every entry, by GitHub's rules for `exclude` and `include`."""
+    """Return every entry, by GitHub's rules for `exclude` and `include`."""
     axes = {name: entries(values) for name, values in matrix.items() if name not in ("include", "exclude")}
     products = itertools.islice(itertools.product(*axes.values()), MAX_ENTRIES) if axes else ()
     combined = [dict(zip(axes, values, strict=True)) for values in products]
@@ -37,7 +37,7 @@ def expand(matrix: dict[str, Any]) -> list[Entry]:
 
 
 def ordinary_entries(every: list[Entry]) -> list[list[Entry]]:
-    """For each thing that is checked, such as each package, the entries that differ only in platform or version."""
+    """Group the ordinary entries by what they check, such as a package, whatever their platform or version."""
     ordinary = [entry for entry in every if not _count_unusual(entry)] or [min(every, key=_count_unusual)]
     by_subject: dict[frozenset[str], list[Entry]] = {}
     for entry in ordinary:

@@ -54,7 +54,7 @@ def find_filter(keys: dict[str, Any]) -> str:
 
 
 def _searching(pattern: str) -> str:
-    """Python takes `(?x)` only at the very start, so the flags are given to a group."""
+    """Make a pattern match anywhere in a path. Python takes `(?x)` only at the start, so a group gets it."""
     if flags := re.match(r"\s*\(\?([aimsx]+)\)", pattern):
         ending = "\n" if "x" in flags[1] else ""
         return f".*?(?{flags[1]}:{pattern[flags.end() :]}{ending})"

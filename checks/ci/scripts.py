@@ -20,7 +20,7 @@ _KEEPS_STATE = r"(?m)^[ \t]*+(?:\w++=\S*(?:\$\(|`|\$\?)|set \+e|[\w-]++ *+\(\) *
 
 
 def split_script(script: Line, text: str) -> list[Line]:
-    """`script.command` may have many lines. `text` is that of its source, for their numbers."""
+    """Return a line for each command of a script. `text` is that of its source, for their numbers."""
     try:
         commands = list(_commands(script.command))
     except Unreadable:
@@ -83,5 +83,5 @@ def _on_one_line(script: str) -> str:
 
 
 def _with_variables(command: str, variables: Mapping[str, str]) -> str:
-    """A variable that is set in front of a command does not reach that command's own words."""
+    """Fill the job's variables in, since one that is set in front of a command does not reach its words."""
     return re.sub(r"\$(?:\{(\w+)\}|(\w+))", lambda use: variables.get(use[1] or use[2], use[0]), command).strip()

@@ -37,7 +37,7 @@ class Dependents:
         return not set(tests).isdisjoint(self._importing(step.project, step.project, step.type))
 
     def _is_tested_by(self, path: str, step: Step) -> bool:
-        """Following imports is slow, so a test's own import of the project spares it."""
+        """Tell whether a test of the step reaches the file. Its own import of the project spares the search."""
         importers = set(self._importers_for(path)[step])
         return not importers.isdisjoint(self.projects.test_files(step.project, step.type)) or bool(
             self.tests(path, step)
@@ -68,7 +68,7 @@ class Dependents:
         return [step for step in steps if step.name in (TEST, TYPECHECK, BUILD) and not step.bundles]
 
     def _importing(self, used: str, user: str, type: str) -> list[str]:
-        """All its files, where the ecosystem's imports are not followed."""
+        """Return the files of `user` that import `used`: all, where the ecosystem's imports are not followed."""
         files = [path for path in self.tree.files(user) if file_kinds.type_of(path) == type]
         links = LINKS[type]
         if links.imported_as and not links.is_renamed(used, user, self.tree):

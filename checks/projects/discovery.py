@@ -100,7 +100,7 @@ class Projects:
         return next((usual.command for usual in description.candidates if usual.step == step.kind), "")
 
     def forget_test_files(self) -> None:
-        """For a tree that has gained or lost a file."""
+        """List the tests anew, for a tree that has gained or lost a file."""
         self.test_files.cache_clear()
 
     def _find_test_files(self, project: str, type: str) -> list[str]:
@@ -151,7 +151,7 @@ class Projects:
         return file_kinds.is_fixture(relative(folder, self.tree.root)) or self._is_sample(folder)
 
     def _is_sample(self, folder: str) -> bool:
-        """Beneath a project's test folder, a manifest is its tests' material, unless it is named as a suite."""
+        """True for a folder of test material: one beneath a project's tests that is not named as a suite."""
         *parents, name = relative(folder, self.tree.root).split("/")
         depth = next((depth for depth, parent in enumerate(parents) if parent.lower() in TEST_FOLDERS), None)
         if depth is None or re.search(SUITE_NAME, name):

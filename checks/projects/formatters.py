@@ -111,7 +111,7 @@ def _program(name: str, folder: str, tree: Tree) -> str:
 
 
 def _is_left_out(path: str, formatter: Formatter, tree: Tree) -> bool:
-    """By a rule that the formatter does not itself apply to a file that it is given."""
+    """Tell whether the project leaves the file out, by a rule that the formatter would not apply itself."""
     name = relative(path, tree.root)
     is_generated = is_lock_file(name) or re.search(GENERATED, tree.text(path)[:HEAD_CHARACTERS])
     if is_generated or re.search(NOT_WRITTEN_BY_HAND, name):

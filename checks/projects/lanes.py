@@ -17,8 +17,8 @@ MAKE_ENVIRONMENTS = ("tox", "nox", "hatch")  # for which each run may build the 
 SHARE_A_BUILD_FOLDER = ("rust", "java", "dotnet", "elixir", "swift", "cpp")  # their linters compile
 
 
-def lanes_of(steps: Sequence[Step], projects_of: Callable[[Step], Projects]) -> list[list[Step]]:
-    """No step writes to a folder that another lane's steps do. Each lane keeps the order of `steps`.
+def group_in_lanes(steps: Sequence[Step], projects_of: Callable[[Step], Projects]) -> list[list[Step]]:
+    """Group the steps, in their order, so that no two groups write to the same folder.
 
     Those that may write come first, since tests take longest.
     """
@@ -33,7 +33,7 @@ def lanes_of(steps: Sequence[Step], projects_of: Callable[[Step], Projects]) -> 
 
 
 def _only_reads(step: Step, projects: Projects, builds: Sequence[Step]) -> bool:
-    """A linter or a type checker may read what a build writes, so it does not run beside one."""
+    """Tell whether the step may run beside any other. A linter or type checker may read what a build writes."""
     inspection = projects.inspect(step.command, step.folder)
     if not inspection or inspection.objection or step.is_proof:
         return False
@@ -62,7 +62,7 @@ def _lanes(folders: Mapping[Step, set[str]]) -> list[list[Step]]:
 
 
 def _folders(step: Step, dependents: Dependents) -> set[str]:
-    """Two projects that use a third may both build it."""
+    """Return the folders that a step may write to: its own, and those of the projects that it uses."""
     uses = dependents.uses(step.type) if step.type in LINKS else {}
     reached = [step.project]
     for project in reached:

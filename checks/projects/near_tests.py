@@ -135,7 +135,7 @@ class NearTests:
         return list(dict.fromkeys([*inline, *named, *self._by_folder.get(subject, [])]))
 
     def _is_for_a_namesake(self, test: str, path: str) -> bool:
-        """It imports another module of the same name, and not this one."""
+        """True for a test that imports another module of the same name, and not this one."""
         imported = self.graph.imports(test)
         namesakes = (file for file in imported if posixpath.basename(file) == posixpath.basename(path))
         return path not in imported and not file_kinds.stands_for_folder(path) and any(map(self.tree.exists, namesakes))
@@ -161,7 +161,7 @@ class NearTests:
 
     @functools.cached_property
     def _follows_the_tests_imports(self) -> bool:
-        """Tests may instead start the product, or import it as built or by the name that it is published under."""
+        """False where the tests start the product, or import it as built or by its published name."""
         sources = {file for file in self._sources if not file_kinds.is_test_support(relative(file, self.root))}
         sample = self._tests[:MAX_SAMPLED_TESTS]
         return sum(not sources.isdisjoint(self.graph.imports(test)) for test in sample) * 2 > len(sample)
@@ -187,7 +187,7 @@ class NearTests:
         return self._has_inline_tests(test) and bool(self.cases_naming(test, [definition]))
 
     def _is_slow(self, test: str) -> bool:
-        """Few would run it for one change, so it is never the only choice where there is another."""
+        """True for a test that few would run for one change. It is never the only choice where there is another."""
         return bool(re.search(_SLOW_TEST, relative(test, self.root)))
 
     def _has_inline_tests(self, path: str) -> bool:

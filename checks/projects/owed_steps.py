@@ -29,7 +29,7 @@ _VERSION = (
 def owed_steps(
     projects: Projects, path: str, affected: Collection[str] = STEPS, edit: Edit | None = None
 ) -> list[Step]:
-    """`affected` holds the kinds of step that the change could matter to. `edit` is that change, if known."""
+    """Return the steps that a change to the file owes. `affected` holds the kinds that it could matter to."""
     if edit and changes_only_a_version(edit):
         affected = {TEXT}.intersection(affected)
     name = relative(path, projects.tree.root)
@@ -50,7 +50,7 @@ def left_to_ci_for(projects: Projects, path: str) -> list[LeftToCi]:
 
 
 def changes_only_tests(edit: Edit) -> bool:
-    """For a source file that holds its own tests, as in Rust."""
+    """Tell whether an edit touches only the tests inside a source file, as Rust has them."""
     tests = {case.name for text in (edit.before, edit.after) for case in cases_in(edit.path, text)}
     changed = changed_definitions(edit) if tests else []
     return bool(changed) and all(definition.name in tests for definition in changed)
@@ -97,13 +97,13 @@ def _is_affected(step: Step, affected: Collection[str]) -> bool:
 
 
 def _code_steps(project: Project) -> list[Step]:
-    """A conventional build that bundles is owed only where there is nothing else."""
+    """Return the steps that source can owe. A conventional build that bundles is one only if it is alone."""
     steps = [step for step in project.steps if not _is_further(step)]
     return [step for step in steps if not step.bundles or step.gate is Gate.PUSH] or steps
 
 
 def _configures(projects: Projects, path: str) -> list[tuple[Project, tuple[str, ...]]]:
-    """Each project that the file configures, with the kinds of step that it affects there."""
+    """Return each project that the file configures, with the kinds of step that it affects there."""
     name = relative(path, projects.tree.root)
     configured = [] if file_kinds.is_fixture(name) else file_kinds.configured_by(name)
     return [
@@ -112,7 +112,7 @@ def _configures(projects: Projects, path: str) -> list[tuple[Project, tuple[str,
 
 
 def _configured_steps(projects: Projects, path: str, affected: Collection[str]) -> Iterator[Step]:
-    """A conventional build that bundles is owed for its own configuration."""
+    """Yield the steps that the file configures, a conventional build that bundles among them."""
     is_the_bundlers = ".config." in posixpath.basename(path) or set(affected) == {BUILD}
     for project, kinds in _configures(projects, path):
         steps = [step for step in project.steps if not _is_further(step)] if is_the_bundlers else _code_steps(project)
@@ -120,13 +120,13 @@ def _configured_steps(projects: Projects, path: str, affected: Collection[str]) 
 
 
 def _is_further(step: Step) -> bool:
-    """Its `inputs` alone say what it reads."""
+    """True for a step whose `inputs` alone say what it reads."""
     is_a_main_step = step.name in STEPS and step.gate is Gate.STOP
     return bool(step.inputs) and not step.tools and not is_a_main_step
 
 
 def _further_steps(projects: Projects, path: str, affected: Collection[str]) -> Iterator[Step]:
-    """They read the files of the projects beneath their own, too."""
+    """Yield the further checks that read the file, also those of the projects above its own."""
     for project in projects.homes_of_checks_on(path):
         for step in project.steps:
             if step.inputs and not step.tools and _is_further_step_affected(projects, step, path, affected):
@@ -153,7 +153,7 @@ def _by_policy_paths(projects: Projects, path: str) -> list[Step]:
 
 
 def _is_only_displayed(name: str) -> bool:
-    """A stylesheet, a translation, or a script that a site in another language only serves."""
+    """True for a stylesheet, a translation, or a script that a site in another language only serves."""
     is_served = file_kinds.type_of(name) == "nodejs" and not SERVED_FOLDERS.isdisjoint(name.split("/"))
     return is_served or name.endswith((".po", ".pot")) or kind_of(name) == STYLESHEET
 

@@ -74,7 +74,7 @@ def _take_program_from(environments: list[str], step: Step, tree: Tree) -> str:
 
 
 def _quote_from_pwd(folder: str, here: str) -> str:
-    """Absolute, since a test may change folder."""
+    """Return the folder as an absolute path for the shell, since a test may change folder."""
     return '"$PWD"' if folder == here else f'"$PWD"/{shlex.quote(relative(folder, here))}'
 
 
@@ -106,7 +106,7 @@ def _has_an_alias(name: str, step: Step, tree: Tree) -> bool:
 
 
 def _reinstall(installed: str, manager: str, step: Step, tree: Tree) -> str:
-    """To install through a link would change the other worktree."""
+    """Return the command that installs anew. It unlinks first, or it would change the other worktree."""
     if is_within(installed, tree.root) and own_copy_of(installed, tree):
         return f"unlink {shlex.quote(relative(installed, step.folder))} && {manager} install"
     return f"{manager} install"

@@ -54,7 +54,7 @@ FILE_KEYS = {
 
 
 def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -> bool:
-    """A linter reads what it is given. The others follow imports, but none lead to a test, a sample or a script."""
+    """Tell whether the step reads the file. All but linters follow imports, which lead to no test or script."""
     if step.is_chosen or not step.tools:
         return True
     tree = projects.tree
@@ -84,7 +84,7 @@ def lints_stylesheet(projects: Projects, step: Step, path: str) -> bool:
 
 
 def is_left_out_by_settings(path: str, step: Step, tree: Tree) -> bool:
-    """By those of every tool that the step runs. A path on the command line counts before them."""
+    """Tell whether every tool of the step is set to skip the file. A path on the command line comes first."""
     if any(selection.paths != (step.folder,) for selection in step.selections):
         return False
     return all(_leaves_out(tool, path, step.folder, tree) for tool in step.tools)
@@ -105,7 +105,7 @@ def _leaves_out(tool: str, path: str, folder: str, tree: Tree) -> bool:
 
 
 def _settings_file(tool: str, folder: str, tree: Tree) -> str:
-    """Of several tsconfig files, we do not know which one the command names."""
+    """Return the tool's settings. Empty among several tsconfig files, since the command may name any."""
     if tool in CONFIGURATION:
         return configuration_of(tool, folder, tree)
     names = [name for name in tree.names(folder) if fnmatchcase(name, "tsconfig*.json")]
@@ -113,7 +113,7 @@ def _settings_file(tool: str, folder: str, tree: Tree) -> str:
 
 
 def _listed(settings: object, keys: str) -> Iterator[str]:
-    """An INI file has them in one text."""
+    """Yield the globs under the keys. An INI file has them in one text."""
     for key in keys.split():
         yield from re.findall(r"[^\s,]+", " ".join(strings(lookup(settings, key))))
 
@@ -130,7 +130,7 @@ def _is_another_suites_test(projects: Projects, step: Step, path: str) -> bool:
 
 
 def _is_only_for_other_projects(projects: Projects, step: Step) -> bool:
-    """As a workspace's task is that only runs its members'."""
+    """True for a workspace's task that only runs those of its members."""
     owners = (projects.nearest(place, step.type) for selection in step.selections for place in selection.paths)
     return all(owner and owner.root != step.project for owner in owners)
 

@@ -40,7 +40,7 @@ def all_unreadable(projects: Projects) -> list[Unreadable]:
 
 
 def unreadable_for(changed: Collection[str], projects: Projects) -> list[Unreadable]:
-    """Among the changed files, and those that their steps were inferred from."""
+    """Return those among the changed files, and among the files that their steps were inferred from."""
     tree = projects.tree
     folders = dict.fromkeys(above for path in changed for above in folders_up(posixpath.dirname(path), tree.root))
     around = [*(f"{folder}/{name}" for folder in folders for name in tree.names(folder)), *ci.files(tree)]

@@ -40,7 +40,7 @@ def proof_step(project: str, type: str, root: str) -> Step:
 
 
 def _chosen_step(name: str, choice: Choice, folder: str, project: Outline) -> Step:
-    """One that is none of the usual four is whatever its command runs."""
+    """Make a step of a choice. One that is of no main kind goes by the tools that its command runs."""
     if (name, choice.command) == (PROVE, PROOF_COMMAND):
         return proof_step(project.root, project.ecosystem.type, project.tree.root)._replace(source=choice.source)
     line = Line(choice.command, folder, choice.source, line_number(project.tree.text(choice.source), choice.command))

@@ -71,7 +71,7 @@ def _find_tasks(kind: str, folder: str, project: Outline) -> list[Listed]:
 
 
 def _find_kind(task: Listed, project: Outline) -> str | None:
-    """In C and its kin, `make check` runs the tests."""
+    """Return the kind that a task is by its name. In C and its kin, `make check` runs the tests."""
     return TEST if task.command == "make check" and project.ecosystem.type == "cpp" else step_of_task(task.name)
 
 
@@ -98,7 +98,7 @@ def _reaches_down(check_folders: list[str], kind: str, folder: str, project: Out
 
 
 def _checks_in_its_own_way(inspection: Inspection, kind: str, line: Line) -> bool:
-    """It runs something for this step that we do not know, and is not for a project of another type."""
+    """True for a task that runs an unknown program for this kind, and none for another type of project."""
     checks = [check for check in inspection.scanned.checks if check.step == kind]
     if any(check.type not in ("", "unknown") for check in checks):
         return False

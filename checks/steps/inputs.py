@@ -29,7 +29,7 @@ def _beneath(folder: str, root: str) -> str:
 
 
 def _find_read_files(part: Part) -> str:
-    """Prose is free, but for a tool that is known to read it."""
+    """Return a pattern for what a program reads. That is no prose, unless the tool is known to read it."""
     if part.further:
         return part.further.inputs or ("" if part.kind in READ_PROSE else _NOT_PROSE)
     if part.is_unknown or part.kind in (TEST, END_TO_END):

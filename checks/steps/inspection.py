@@ -55,7 +55,7 @@ class Part(NamedTuple):
 
     @property
     def is_plumbing(self) -> bool:
-        """A common command of the shell's, outside any task."""
+        """True for a common command of the shell's, outside any task."""
         return not self.is_in_a_task and program_of("".join(self.command.argv[:1])) in PLUMBING - {"coverage"}
 
     @property
@@ -132,7 +132,7 @@ class Inspection:
         return any(re.search(_THRESHOLD, text) for text in (words, *settings))
 
     def _runs_only_known_checks(self, task: Command) -> bool:
-        """As `make clippy-release` does, whatever its name suggests."""
+        """True for a task such as `make clippy-release`, whatever its name suggests."""
         parts = [part for inner in task.inner or () for part in self.find_parts(inner)]
         return bool(parts) and not any(part.harm or part.is_unknown for part in parts)
 

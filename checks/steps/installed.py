@@ -43,7 +43,7 @@ def is_installed(program: str, folder: str, tree: Tree) -> bool:
 
 
 def missing_program(command: Command, tree: Tree, is_in_a_task: bool = False) -> str:
-    """A program that the command needs and this machine lacks, or an empty string."""
+    """Return a program that the command needs and this machine lacks, or an empty string."""
     if command.argv and not (is_in_a_task and "/" in command.launch[0]):  # a task may make or pick that file
         launcher = next(word for word in command.launch if "=" not in word)
         if not is_installed(launcher, command.folder, tree):
@@ -73,7 +73,7 @@ def _without_python_manager(command: str, folder: str, tree: Tree) -> str:
 
 
 def _through_npm(command: str, folder: str, tree: Tree) -> str:
-    """Bun is left alone, since scripts may need it as their runtime."""
+    """Return a command of pnpm or Yarn as npm's. Bun is left alone, since scripts may need its runtime."""
     request = re.fullmatch(r"(?:pnpm|yarn) (?:run |exec )?(?P<name>\w\S*)(?P<arguments>.*)", command)
     if not request or not find_above(folder, ("node_modules",), tree):
         return ""

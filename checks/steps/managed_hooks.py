@@ -35,7 +35,7 @@ class ManagedHooks:
         return duties
 
     def remaining_duties(self) -> list[Duty]:
-        """One for all the further checks."""
+        """Return one duty for all the further checks."""
         if not self._reading:
             return []
         reading = {line.hook for line in self._reading}

@@ -12,7 +12,7 @@ from checks.steps.further_checks import CHECK, REQUIRED
 
 
 def choose_name(duty: Duty, taken: Collection[str], *, may_be_main: bool) -> str:
-    """Only a project's main step of a kind may be called `test` or `lint`, since any tool may stand in for that."""
+    """Return a free name. Only a main step may be called `test` or `lint`, since any tool may stand in for it."""
     words = re.findall(r"[a-z0-9]+", _find_label(duty).lower())
     if duty.kind in (CHECK, REQUIRED) and words:
         names = ["-".join(words)]

@@ -37,7 +37,7 @@ class Outline(NamedTuple):
         return of_kind or [item for item in own if kind == TYPECHECK and kind in item.check.proves]
 
     def step(self, kind: str, line: Line, found: list[Found] | None = None) -> Step:
-        """`found` are the line's checks for this step, where the caller knows them."""
+        """Make a step of a line. `found` are the line's checks for it, where the caller knows them."""
         inspection = self.inspect(line.command, line.folder)
         if found is None:
             found = self.own_checks(inspection.scanned.found, kind) if inspection else []

@@ -17,7 +17,7 @@ _RAKE_DEFAULT = r"(?m)^task[ (]+(?:default:|:default +=>) *(?P<tasks>[^#\n]*)$" 
 
 
 def default_tasks(line: Line, inspection: Inspection, tree: Tree) -> list[Line]:
-    """For a bare `tox` or `rake`, a line for each task that it runs. Of tox's many Pythons, one will do."""
+    """Return a line for each task that a bare `tox` or `rake` runs. Of tox's many Pythons, one will do."""
     last = inspection.scanned.script.commands[-1]
     if re.search(r"\btox(?: run| r)?$", line.command):
         names = ["py" if task.typed == TEST else task.typed for task in last.inner or ()]
@@ -28,7 +28,7 @@ def default_tasks(line: Line, inspection: Inspection, tree: Tree) -> list[Line]:
 
 
 def checks_within(line: Line, inspection: Inspection) -> Iterator[Line]:
-    """`make lint` may install its linter and then run it. A fixer is given its form that only checks."""
+    """Yield the checks inside a line, such as a task that installs its linter first. A fixer only checks."""
     must_pass = {part.command.node for part in inspection.must_pass()}
     pending = list(inspection.scanned.script.commands)
     while pending:

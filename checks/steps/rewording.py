@@ -85,5 +85,5 @@ def checking_form(part: Part, words: list[str], tree: Tree) -> str:
 
 
 def failing_form(command: str) -> str:
-    """For a tool that only lists what it finds."""
+    """Make a tool that only lists what it finds fail on a finding."""
     return f'test -z "$({command})"'

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from checks.projects.discovery import Projects
-from checks.projects.lanes import lanes_of
+from checks.projects.lanes import group_in_lanes
 from checks.steps.chosen import Choice
 from checks.tree import Tree
 from tests.helpers import write_files
@@ -109,5 +109,5 @@ def test_which_projects_are_independent(packages, choices, expected, tmp_path):
     write_files(tmp_path, {f"{folder}/package.json": text for folder, text in packages.items()})
     projects = Projects(Tree(str(tmp_path)), choices)
     steps = [projects.nearest(f"{tmp_path}/{name}", "nodejs").steps[0] for name in packages if name not in ("m", "n")]
-    lanes = lanes_of(steps, lambda _: projects)
+    lanes = group_in_lanes(steps, lambda _: projects)
     assert [" ".join(step.project.rpartition("/")[2] for step in lane) for lane in lanes] == expected

@@ -61,7 +61,7 @@ def _formatting(path: str, files: ChangedFiles) -> Formatting | None:
 
 
 def _is_kept_formatted(path: str, old: str, formatting: Formatting, files: ChangedFiles, end: float) -> bool:
-    """Many run their formatter on code alone. For any other file, what it held before the turn tells."""
+    """Tell whether the project formats this file. Unless it is code, its text before the turn shows that."""
     if old == ABSENT or kind_of(path) == SOURCE:
         return True
     if (text := files.evaluation.files.read_text(path, old)) is None:
@@ -87,7 +87,7 @@ def _formatted(content: bytes, formatting: Formatting, end: float) -> tuple[byte
 
 
 def _is_utf_8(content: bytes) -> bool:
-    """Prettier would replace every other byte, and so lose it."""
+    """Tell whether the bytes are UTF-8. Prettier would replace any others, and so lose them."""
     return content.decode(errors="replace").encode() == content
 
 

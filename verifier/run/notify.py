@@ -9,7 +9,7 @@ TIME_LIMIT_S = 3
 
 
 def notify(command: str, message: Json, folder: str) -> str:
-    """Returns what went wrong, if anything. A verdict never depends on it."""
+    """Send the message, and return what went wrong, if anything. A verdict never depends on it."""
     status = exchange(command, f"{json.dumps(message)}\n".encode(), folder, TIME_LIMIT_S).status
     if status is None:
         return f"The verifier's notify command was stopped after {TIME_LIMIT_S} s."

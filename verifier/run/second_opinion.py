@@ -56,7 +56,7 @@ def second_opinion(
 
 
 def _diff(files: ChangedFiles, root: str) -> str:
-    """A reviewer may well send it to a model, so a file of secrets is only named."""
+    """Return the turn's diff. A reviewer may send it to a model, so a file of secrets is only named."""
     olds = files.of_this_turn()
     secrets = [path for path in olds if is_secret(path)]
     changed = files.read_since({path: old for path, old in olds.items() if path not in secrets})
@@ -66,13 +66,13 @@ def _diff(files: ChangedFiles, root: str) -> str:
 
 
 def _with_verify(command: str) -> str:
-    """A hook's PATH need not hold our own command, which is the ready reviewer."""
+    """Put `verify` on the command's PATH. It is the ready reviewer, and a hook's PATH may lack it."""
     folder = os.environ.get("VERIFIER_BIN") or os.path.dirname(os.path.abspath(sys.argv[0]))
     return f'PATH="$PATH":{shlex.quote(folder)}\n{command}'
 
 
 def _objection_in(reply: Reply) -> str:
-    """A program that crashes often exits with the same status, and that is no objection."""
+    """Return the reviewer's objection. A crash often has the same exit status, and is none."""
     text = re.sub(COLOUR, "", reply.output.decode(errors="replace"))
     text = " ".join(text.split())[:MAX_OBJECTION_CHARACTERS]
     is_garbled = re.search(GARBLED, text) or not re.search(r"\w", text) or CRASH in reply.errors

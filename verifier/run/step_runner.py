@@ -10,7 +10,7 @@ from checks.evidence.credit import own_run
 from checks.model import TEST, CommandLine, Outcome, ProofNotes, Run, Step
 from checks.paths import relative
 from checks.projects.discovery import Projects
-from checks.projects.lanes import lanes_of
+from checks.projects.lanes import group_in_lanes
 from checks.proof.model import Proof, Stage
 from checks.proof.outline import lines_of
 from verifier.judge.verdict import Stop
@@ -26,7 +26,7 @@ Key = tuple[str, str] | Step
 
 
 def key_of(step: Step) -> Key:
-    """One command may be several steps, but each project has a proof of its own."""
+    """Return a key that is equal for steps with one command. Each project has a proof of its own."""
     return step if step.is_proof else (step.command, step.folder)
 
 
@@ -53,7 +53,7 @@ class StepRunner:
         on_end: Callable[[Step, Result], None],
         on_tick: Callable[[], None] = lambda: None,
     ) -> None:
-        """Each command runs once, as the first of its steps. A step that is given no time is not started."""
+        """Run each command once, as the first of its steps. A step that is given no time is not started."""
 
         def run(step: Step, may_go_on: Callable[[], bool]) -> Result | None:
             seconds = seconds_for(step)
@@ -70,7 +70,7 @@ class StepRunner:
         steps = list(first.values())
         # A proof reads the ledger, which belongs to this thread.
         if self.evaluation.policy.parallel and not self._proof_steps:
-            side_by_side(lanes_of(steps, self._projects_of), run, on_end, on_tick)
+            side_by_side(group_in_lanes(steps, self._projects_of), run, on_end, on_tick)
             return
         for step in steps:
             if result := run(step, tick):

@@ -115,5 +115,5 @@ def _find_touched(step: Step, call: CommandLine, projects: Projects) -> list[str
 
 
 def _code_among(paths: Iterable[str], step: Step, projects: Projects) -> str:
-    """Only code counts: a step may well leave reports and other data behind."""
+    """Return a source file among the paths that the step reads. It may well leave reports and data behind."""
     return next((path for path in sorted(paths) if projects.of(path) and step in owed_steps(projects, path)), "")
