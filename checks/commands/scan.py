@@ -38,7 +38,7 @@ class Found(NamedTuple):
     command: Command
     typed: str  # the outermost command that led to it
     writers_before: int
-    named_task: Command | None = None  # the task around it that is named after its step
+    named_task: Command | None = None  # the task around it that is named after its step, or that task's runner
 
     def as_run(self) -> Run:
         """Return the run that it is if it passes."""
@@ -101,9 +101,7 @@ class Scan:
             self.writers.append(edit_of(files, command.folder))
 
     def _with_runners_options(self, inside: list[Found], runner: Command) -> list[Found]:
-        """Narrow the checks by the runner's own options. The task that was asked for comes after those it needs."""
-        task = runner.inner[-1].task if runner.argv and runner.inner else None
-        if not task:
+        if not (task := runner.asked_for):
             return inside
         narrowed = []
         for found in inside:
@@ -197,7 +195,8 @@ def _is_aside(program: Command, step: str) -> bool:
 
 def _as_part_of(command: Command, found: Found, unknown: Sequence[Command]) -> Found:
     """Tie a check to the task that is named after its step. Where that is `jest && tsd`, jest alone lacks tsd."""
-    if not command.task or step_of_task(command.task.name) != found.check.step:
+    task = command.asked_for or command.task
+    if not task or step_of_task(task.name) != found.check.step:
         return found
     later = (_name_program(program) for program in unknown if program.argv and program.node > found.command.node)
     tightened_by = dict.fromkeys((*found.check.selection.tightened_by, *later))

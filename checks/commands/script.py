@@ -35,6 +35,11 @@ class Command(NamedTuple):
         """The words as far as the program's name."""
         return self.prefixes + self.argv[:1]
 
+    @property
+    def asked_for(self) -> Task | None:
+        """For a task runner, the last task that it was asked for. That comes after those which it needs."""
+        return self.inner[-1].task if self.argv and self.inner else None
+
     def and_inner(self) -> "Iterator[Command]":
         yield self
         for command in self.inner or ():

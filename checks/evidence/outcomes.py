@@ -60,13 +60,14 @@ def _find_reached_in_silence(observer: Observer, facts: list[Fact], solved: list
 def _read_failed_tasks(runs: list[tuple[Found, Run]], solved: list[States], observer: Observer) -> Iterator[Run]:
     """The task is `jest && tsd`. It failed and jest did not, so tsd is its failure."""
     tasks = {found.named_task.node: (found.named_task, run) for found, run in runs if found.named_task}
+    checks = {found.command.node for found in observer.scan.found}
     unpassed = {found.command.node for found, run in runs if run.outcome is not Outcome.PASSED}
     for task, run in tasks.values():
         inside = {command.node for command in task.and_inner()}
         if solved[task.node] != {FAILED} or inside & unpassed:
             continue
-        unknown = (command for command in observer.scan.unknown if command.argv and command.node in inside)
-        suspects = list(dict.fromkeys(command.argv[0] for command in unknown if FAILED in solved[command.node]))
+        others = (command for command, _ in observer.scan.programs if command.node in inside - checks)
+        suspects = list(dict.fromkeys(command.argv[0] for command in others if FAILED in solved[command.node]))
         if suspects and not runners.trouble_in(observer.call.output):
             failed = _failed_in(run, (Failure(" or ".join(suspects)),), OutcomeReason.TASK_FAILED)
             yield failed._replace(selection=run.selection.skipping(suspects[0]), proves=())

@@ -12,14 +12,15 @@ from checks.evidence.credit import counts_for, own_run
 from checks.evidence.facts import list_facts
 from checks.evidence.observations import Observer
 from checks.evidence.outcomes import read_checks
-from checks.evidence.unknown_tools import find_unknown_commands, read_unknown_commands
-from checks.model import CommandLine, Effect, Outcome, OutcomeReason, ParsedCall, Program, Run, Step, Writer
+from checks.evidence.unknown_tools import NO_STEP, find_unknown_commands, read_unknown_commands
+from checks.model import CommandLine, Effect, Failure, Outcome, OutcomeReason, ParsedCall, Program, Run, Step, Writer
 from checks.shell.powershell import as_posix
 from checks.shell.prefixes import Wrappers
 from checks.shell.syntax import PastLimit, Unreadable
 from checks.tree import Tree
 
 MAX_CHECKS = 2_000
+THE_REST = Failure("the rest of its command")
 
 
 def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrappers: Wrappers = ()) -> ParsedCall:
@@ -30,8 +31,7 @@ def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrapper
         return _unread(call, steps, OutcomeReason.PAST_LIMIT, str(limit))
     except Unreadable:
         return _unread(call, steps, OutcomeReason.NOT_SHELL)
-    unknown_steps = [step for step in steps if not step.tools]
-    scanned = Scan(script, tree, unknown_steps, wrappers)
+    scanned = Scan(script, tree, [step for step in steps if not step.tools], wrappers)
     if len(scanned.found) > MAX_CHECKS:
         return _unread(call, steps, OutcomeReason.PAST_LIMIT, f"{MAX_CHECKS:,} checks")
     programs = [Program(command.argv, command.folder, before) for command, before in scanned.programs]
@@ -42,21 +42,26 @@ def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrapper
         solved = script.circuit.solve(facts)
         runs += read_unknown_commands(unknown, observer, solved)
         runs += read_checks(observer, steps, facts, solved)
-    for step in unknown_steps:
-        if call.status is not None and not any(counts_for(run, step) for run in runs):
-            runs += [_read_status(step, call, scanned)] if is_whole_line(step, line, script, tree, wrappers) else []
+    for step in steps:
+        if call.status is not None and is_whole_line(step, line, script, tree, wrappers):
+            runs = _with_status(runs, step, call.status, len(scanned.writers))
     commit = find_commit(call, scanned.script, any(run.outcome is Outcome.FAILED for run in runs))
     builds = any(builds_image(program) for program, _ in scanned.programs)
     return ParsedCall(tuple(runs), tuple(scanned.writers), tuple(programs), builds, commit)
 
 
-def _read_status(step: Step, call: CommandLine, scanned: Scan) -> Run:
-    """For a command such as `! grep x`, whose result is that of none of its parts."""
-    if call.status:
-        run = own_run(step, Outcome.FAILED, basis=OutcomeReason.NONZERO_STATUS)
-    else:
-        run = own_run(step, Outcome.PASSED, basis=OutcomeReason.ZERO_STATUS)
-    return run._replace(writers_before=len(scanned.writers))
+def _with_status(runs: list[Run], step: Step, status: int, writers_before: int) -> list[Run]:
+    """The line is the step's own command, so its status has the last word where its checks show nothing amiss."""
+    own = [run for run in runs if counts_for(run, step)]
+    if not own and not step.tools:  # as `! grep x`, whose result is that of none of its parts
+        run = own_run(step, Outcome.PASSED, basis=OutcomeReason.ZERO_STATUS)._replace(writers_before=writers_before)
+        return [*runs, run._replace(outcome=Outcome.FAILED, basis=OutcomeReason.NONZERO_STATUS) if status else run]
+    if not own or any(run.outcome is not Outcome.PASSED for run in runs if run.step != NO_STEP):
+        return runs
+    if not status:
+        return [run._replace(command=step.command) if run in own else run for run in runs]
+    failed = own[-1]._replace(command=step.command, outcome=Outcome.FAILED, basis=OutcomeReason.TASK_FAILED)
+    return [*runs, failed._replace(evidence="", proves=(), failures=(THE_REST,), all_failures_named=True)]
 
 
 def _unread(call: CommandLine, steps: Sequence[Step], basis: OutcomeReason, evidence: str = "") -> ParsedCall:

@@ -76,8 +76,12 @@ TROUBLE = (
     r"mise ERROR (?!\[)|task: (?:Task \S+ does not exist|No Taskfile)|error Command \S+ not found",
     r"e?grep: (?:unrecognized|invalid|Unmatched)|Killed$|Terminated$",
 )
-# Its runtime gave up. A traceback is not among these, since tests that pass often log one.
-CRASH = r"FATAL ERROR: |Error: Cannot find module|Node\.js v\d|.{0,80}(?:Segmentation fault|\(core dumped\))"
+# Its runtime gave up, or never started. A traceback is not among these, since tests that pass often log one.
+CRASH = (
+    r"FATAL ERROR: |Error: Cannot find module|Node\.js v\d|.{0,80}(?:Segmentation fault|\(core dumped\))"
+    r"|.{0,200}(?:exit(?:ed with)? code|\] Error) 12[67]\b"
+)
+NOT_STARTED = (126, 127)  # the shell's statuses for a program that it could not start
 # These lines say nothing about a check.
 NOISE = (
     r"$|> |\$ |npm (?:notice|warn|WARN)|go: downloading|yarn run v|Done in |[^\w\n]*WARN\b"

@@ -25,8 +25,10 @@ def shows_a_pass(section: Section, observer: Observer, *, has_run: bool) -> bool
     if marks.clean_end and (report.passed or report.empty):
         may_be_cut_short = command.may_be_killed and not view.is_whole() and not report.passed
         return observer.ended and not may_be_cut_short
-    is_complete = has_run and observer.ran_to_its_end(command) and view.lets_through(marks, marks.earlier)
-    return is_complete and bool(section.stderr) and _is_clean(section, view, marks.clean_end)
+    if not has_run or not observer.ran_to_its_end(command) or observer.call.status in runners.NOT_STARTED:
+        return False
+    would_show = bool(section.stderr) and view.lets_through(marks, marks.earlier)
+    return would_show and _is_clean(section, view, marks.clean_end)
 
 
 def has_no_complaint(section: Section, observer: Observer) -> bool:

@@ -11,6 +11,7 @@ from checks.commands.script import Command
 from checks.ecosystems.tool import Check
 from checks.evidence.observations import Observer
 from checks.evidence.output import matches, read_output
+from checks.evidence.runners import NOT_STARTED
 from checks.model import BUILD, LINT, STEPS, TEST, Outcome, OutcomeReason, Run, Selection
 from checks.paths import is_within, relative
 from checks.shell.prefixes import program_of
@@ -19,7 +20,6 @@ from checks.shell.statuses import FAILED, NOT_RUN, OK, SUCCEEDED, States
 NO_STEP = "unknown"  # the step of a run that proves nothing, and only bears on what the agent claims
 SUBCOMMANDS = {TEST: (TEST,), BUILD: (BUILD,), LINT: (LINT,), "check": STEPS}
 TEST_RUNNERS = [(type, tool) for type, tool in TOOLS if tool.step == TEST and not tool.end_to_end]
-NOT_FOUND = (126, 127)  # the shell's statuses for a program that it could not start
 NOT_A_SUBJECT = frozenset({*SUBCOMMANDS, "tests", "checks", "run", "all"})  # among the words of a script's name
 
 
@@ -65,7 +65,7 @@ def is_subject_of(message: str, run: Run) -> bool:
 def _run_of_subcommand(command: Command, states: States, status: int | None) -> Run:
     """It proves nothing, but its failure contradicts a claim."""
     run = _passed_run(command, f"{program_of(command.argv[0])} {_subcommand_of(command)}")
-    if states == {FAILED} and status not in NOT_FOUND:
+    if states == {FAILED} and status not in NOT_STARTED:
         return run._replace(outcome=Outcome.FAILED, basis=OutcomeReason.NONZERO_STATUS)
     return run if states == {OK} else run.as_unknown(basis=OutcomeReason.STATUS_HIDDEN)
 

@@ -473,3 +473,17 @@ def test_an_own_command_of_unknown_tools_can_be_made_to_run_nothing(tmp_path, co
     root = str(tmp_path)
     step = Step(TEST, root, "unknown", "make test", root, "", TEST)
     assert endings(read_call(CommandLine(command, root, "prove t", 0), Tree(root), [step]).runs) == expected
+
+
+@pytest.mark.parametrize(("pipe", "status"), [("", 126), (" 2>&1 | tail", 0)])
+def test_a_quiet_tool_has_not_passed_where_its_runner_could_not_start(runs, pipe, status):
+    files = {"package.json": '{"scripts": {"types": "run-s a b", "a": "tsc --noEmit", "b": "tsc --noEmit -p b"}}'}
+    output = 'Volta error: Could not locate executable `run-s`\nerror: script "types" exited with code 126'
+    assert "passed" not in endings(runs(f"bun run types{pipe}", output, status, files))
+
+
+def test_a_task_fails_where_one_that_it_needs_does(runs):
+    files = {"Makefile": "lint: rules spelling\nrules:\n\truff check .\nspelling:\n\tspellcheck docs\n"}
+    output = "All checks passed!\nmake: *** [Makefile:5: spelling] Error 1"
+    passed, failed = runs("make lint", output, 2, files)
+    assert (passed.outcome, [failure.name for failure in failed.failures]) == ("passed", ["spellcheck"])

@@ -40,3 +40,17 @@ def test_a_step_is_satisfied_by_its_own_command(command, tmp_path):
     assert command in session.stop()["reason"]
     session.bash(command)
     assert is_verified(answer := session.stop()), answer
+
+
+@pytest.mark.parametrize("command", ["pytest -q && test -f ../ready", "make ci", "make test"])
+def test_a_step_fails_with_its_own_command_though_its_tests_pass(command, tmp_path):
+    policy = f"[steps]\nlint = false\ntest = {json.dumps(command)}\n"
+    files = {"Makefile": "ci test:\n\tpytest -q\n\ttest -f ../ready\n", "verifier.toml": policy}
+    session = Session.in_sample(tmp_path, files)
+    session.change("shop/text.py")
+    session.bash(command)
+    session.bash("pytest -q")
+    assert "failed" in session.stop()["reason"]
+    session.run("touch ../ready")
+    session.bash(command)
+    assert is_verified(answer := session.stop()), answer
