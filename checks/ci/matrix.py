@@ -17,6 +17,7 @@ _UNUSUAL = re.compile(
 )
 # A value that picks a platform, a version, a shard or options, and not what is checked.
 _PLATFORM = re.compile(r"\d|^-|ubuntu|linux|windows|macos|stable|latest|lts|^$|^true$|^false$", re.IGNORECASE)
+_OPTIONS_AXIS = r"feature|flag|tags|extras|gemfile"
 
 
 def expand(matrix: dict[str, Any]) -> list[Entry]:
@@ -40,8 +41,9 @@ def ordinary_entries(every: list[Entry]) -> list[list[Entry]]:
     """Group the ordinary entries by what they check, such as a package, whatever their platform or version."""
     ordinary = [entry for entry in every if not _count_unusual(entry)] or [min(every, key=_count_unusual)]
     by_subject: dict[frozenset[str], list[Entry]] = {}
-    for entry in ordinary:
-        subject = frozenset(text for text in map(as_text, entry.values()) if not _PLATFORM.search(text))
+    for entry in sorted(ordinary, key=lambda entry: "stable" not in entry.values()):
+        values = (as_text(value) for axis, value in entry.items() if not re.search(_OPTIONS_AXIS, str(axis)))
+        subject = frozenset(text for text in values if not _PLATFORM.search(text))
         by_subject.setdefault(subject, []).append(entry)
     return list(by_subject.values())
 

@@ -114,6 +114,7 @@ FURTHER_CHECKS = (
     FurtherCheck(PACKAGE, "jsr publish, deno publish", _SCRIPT, "--dry-run"),
     FurtherCheck(CHECK, "type-coverage, jscpd, ls-lint, yarn constraints, prisma validate", f"{_SCRIPT} *.prisma"),
     FurtherCheck(CHECK, "knip, depcheck, madge, depcruise, tsd, tstyche, sherif", _SCRIPT),
+    FurtherCheck(DOCS, "doctest", f"{_PYTHON} *.md *.rst"),
     FurtherCheck(LINT, "standard, ts-standard", _SCRIPT),
     FurtherCheck(TYPECHECK, "flow check", _SCRIPT),
     FurtherCheck(TYPECHECK, "srb tc, steep check", "*.rb *.rbi *.rbs", "", "-a"),

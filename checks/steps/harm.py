@@ -27,7 +27,9 @@ IS_VERIFY = "it is verify itself"
 RUNS_HOOKS = "its hooks are read one by one"
 UNPROVEN = "nothing shows that it only checks"
 
-FAILS_ON_A_CHANGE = r"git (?:\S+ )?(?:diff\S{0,9} .{0,200}--(?:exit-code|quiet)|status .{0,200}--porcelain)"
+FAILS_ON_A_CHANGE = (
+    r"git (?:\S+ )?(?:diff\S{0,9} .{0,200}--(?:exit-code|quiet)|status .{0,200}(?:--porcelain|--short|-s\b))"
+)
 # Searched for in a command's words, which start with its program.
 _BY_WORDS = {
     NEEDS_SERVICE: r"^(?:docker|podman|kubectl|kind|minikube|systemctl|service|psql|mysql|createdb|redis-\w+|aws|gcloud"

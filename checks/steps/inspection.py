@@ -142,6 +142,8 @@ class Inspection:
     def _program(self, command: Command, named_kind: str) -> Part:
         if _only_asks(command):
             return Part(command)
+        if named_kind == TEST and command.argv[0] in ("diff", "cmp", "grep", "doctest"):
+            return _unknown_part(command, named_kind)
         further = find_further_check(command.argv)
         if further and (further.kind != COVERAGE or self.has_threshold(command)):
             return Part(
@@ -154,8 +156,6 @@ class Inspection:
             return Part(command, harm=harm.NEVER_ENDS)
         if known and known.writer and known.writer.effect is Effect.FORMAT:
             return Part(command, harm=harm.REWRITES)
-        if named_kind == TEST and command.argv[0] in ("diff", "cmp", "grep"):
-            return _unknown_part(command, named_kind)
         if named_kind == CHECK and command.argv == ("exit", "1"):  # a check that is made of `grep` and the like
             return _unknown_part(command, named_kind)
         if program_of(command.argv[0]) in PLUMBING:

@@ -25,6 +25,7 @@ _REPLACEMENTS = (
     (r"(?<=\bdotnet )(.*?)(?: --no-(?:build|restore))+", r"\1"),
     (r"(?<=\b[tn]ox)(.*?) (?:--skip-pkg-install|--skip-env-install|--no-install|-R)\b", r"\1"),
     (r"^(\S*mvnw? (?:.* )?)install\b(?!:)", r"\1verify"),  # the phase before the one that installs
+    (r"^node --run (\S+)$", r"npm run \1"),
     (r"^go fmt \./\.\.\.$", "gofmt -w ."),  # which has a form that only checks
     (r"^(?:diff|bash -ec 'if) .*[$<]\((go(?:fmt|fumpt|imports) -[\w ./-]*)\).*", r'test -z "$(\1)"'),
 )

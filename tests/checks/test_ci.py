@@ -200,7 +200,7 @@ def test_what_is_left_to_ci(project, command, files, reason):
     ("files", "reason"),
     [
         (workflow("mypy .", "pytest --db", services={"postgres": {}}), "it needs a service"),
-        (workflow("docker compose up -d", "mypy .", "pytest --db"), "it needs a service"),
+        (workflow("A=1 docker compose up -d", "mypy .", "pytest --db"), "it needs a service"),
         (workflow("mypy .", "pytest --db", env={"KEY": "${{ secrets.STRIPE }}"}), "it needs a secret"),
         ({".gitlab-ci.yml": "a: {services: [postgres], script: [mypy ., pytest --db]}"}, "it needs a service"),
     ],
@@ -308,6 +308,11 @@ def test_pnpm_runs_the_scripts_that_a_pattern_matches(project):
     scripts = '{"scripts": {"test": "pnpm run /^test:/", "test:lint": "eslint .", "test:types": "tsc --noEmit"}}'
     found = project(workflow("pnpm test") | {"package.json": scripts, "node_modules/.bin/tsc": ""}, NODE)
     assert commands(found) == {"lint": "pnpm test", "typecheck": "pnpm test"}
+
+
+def test_a_matrix_of_features_gives_one_step(project):
+    files = workflow("pytest --with ${{ matrix.features }}", strategy={"matrix": {"features": ["a", "b"]}})
+    assert commands(project(files)) == {"test": "pytest --with a"}
 
 
 NODE = {"package.json": '{"scripts": {"build": "webpack"}}', "src/a.js": ""}
