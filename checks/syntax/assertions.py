@@ -57,6 +57,7 @@ _MATCHERS = (
         Relation.VAGUE,
     ),
     (r"oneof$|isin$", Relation.ONE_OF),
+    (r"containequal", Relation.PART),
     (r"greater|above|least$|^gte?$", Relation.ABOVE),
     (r"less|below|most$|^lte?$", Relation.BELOW),
     (

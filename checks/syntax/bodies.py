@@ -194,7 +194,7 @@ class _BodyReader:
         if opening := node.child_by_field_name("initializer"):
             self.visit(opening, reach)
         if condition and branch and _fails(branch):
-            self._note(self.assertions.from_condition(condition, is_negated=True), condition, reach, "not ")
+            self._note(self.assertions.from_condition(condition, is_negated=True), condition, reach, "fail if ")
         elif branch and self.read_as_written(condition) not in ((FALSE,), ("0",)):
             self.visit(branch, Reach.GUARDED if reach is Reach.ALWAYS and not alternatives else reach)
         for alternative in alternatives:
@@ -315,7 +315,8 @@ def _without_title(row: Tokens) -> Tokens:
         return row[2:]
     for at, (key, mark, value) in enumerate(zip(row, row[1:], row[2:], strict=False)):
         if mark in (":", "=") and re.fullmatch(r'id="(?s:.*)|(?:name|desc\w*|title|label):".* .*', key + mark + value):
-            return row[:at] + row[at + 3 :]
+            rest = row[at + 3 :]
+            return row[:at] + (rest[1:] if rest[:1] == (",",) else rest)
     return row
 
 

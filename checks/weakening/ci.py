@@ -34,7 +34,7 @@ def find_checks_taken_out(edits: Sequence[Edit], projects: Projects) -> Iterator
         return
     texts = {edit.path: edit.before or "" for edit in reversed(suspects)}
     old = _read_lines(EarlierTree(tree, texts), projects)
-    new = _read_lines(tree, projects)
+    new = _read_lines(EarlierTree(tree, {edit.path: edit.after or "" for edit in suspects}), projects)
     gained = [line for line in new if line not in old and not re.match(_DOES_NOTHING, line.command)]
     tools: dict[Weakening, set[str]] = {}
     for line in old:

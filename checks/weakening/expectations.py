@@ -63,6 +63,7 @@ class TestComparison:
         self.removals = removals
         self.present = {stated.assertion: stated for heir in heirs for stated in heir.stated}
         self.gained = list((_count_live(heirs) - _count_live([old])).elements())[:MAX_COMPARED_ASSERTIONS]
+        self._gained_equalities = [new for new in self.gained if new.relation is Relation.EQUAL]
         self.is_reworked = bool(self.gained)
         self.gained_data = list((_count_data(heirs) - _count_data([old])).elements())
 
@@ -144,7 +145,7 @@ class TestComparison:
             return False
         if Relation.OTHER in (old.relation, new.relation) or "_" in new.expected:
             return self._has_vanished(old.expected_literals)
-        if old.relation is not new.relation and old.strength == new.strength:
+        if old.relation is not new.relation and (old.strength == new.strength or new.relation is Relation.VAGUE):
             return True
         if _is_same_value(old.expected, new.expected):
             return False
@@ -198,13 +199,21 @@ class TestComparison:
         return all(literal in call for literal in old.expected_literals if literal != NULL)
 
     def _is_implied(self, old: Assertion) -> bool:
-        """Nothing is lost with a check that a value is there, if the test goes on to look into it."""
+        """Nothing is lost with a check that a value is there, if the test goes on to look into it.
+
+        Nor with a check of a part, if the test now compares the whole.
+        """
         if old == FAILS:
             return self.is_reworked
         if old.subject[:1] == (RAISES,) and FAILS in self.gained:  # the test now catches the error itself
             return not self._has_vanished(old.expected)
         if old.subject[:1] == ("error",) and old.expected == (NULL,):  # Go's `if err != nil`
             return bool(self._live)
+        parts = [literal.strip('"') for literal in literals_of(old.tokens) if literal.startswith('"')]
+        wholes = ("".join(new.expected) for new in self._gained_equalities)
+        is_partial = bool(parts) and old.relation in (Relation.PART, Relation.TRUTH)
+        if is_partial and any(all(part in whole for part in parts) for whole in wholes):
+            return True
         is_slight = old.relation is Relation.VAGUE or (old.relation is Relation.TRUTH and old.subject[-1] != ")")
         return is_slight and any(contains(new.subject, old.subject) for new in self._live)
 
@@ -265,7 +274,8 @@ def _is_alike(old: Assertion, new: Assertion) -> bool:
 def _is_looser(old: Assertion, new: Assertion) -> bool:
     if _count_wildcards(new) > _count_wildcards(old) and old.relation is new.relation:
         return True
-    if Relation.OTHER in (old.relation, new.relation):
+    is_reversed = new.relation in (Relation.VAGUE, Relation.LACKS) and bool(old.expected) and new.tokens == old.tokens
+    if is_reversed or Relation.OTHER in (old.relation, new.relation):
         return False
     if new.relation is Relation.CLOSE and old.strength >= new.strength:
         return new.tolerance > old.tolerance and new.tolerance >= LOOSE_TOLERANCE

@@ -17,7 +17,9 @@ _IN_CODE = {
     BUILD: r"\bas any\b|#!?\[allow\(|@SuppressWarnings\(",
 }
 # No change to the code mends these: a package without types, or an import that must stand where it does.
-_BEYOND_MENDING = r"ignore\[import|\b(?:E402|F401)\b|@ts-check|eslint-enable"
+_BEYOND_MENDING = r"ignore\[import|\b(?:E402|F401)\b|@ts-check|eslint-enable|(?:window|globalThis) as any"
+# Projects that lint strictly expect such as `//nolint:gosec // the path is our own`.
+_GIVES_A_REASON = r"(?://|#|--|:|reason =) \W?\w+ \w"
 
 
 def find_suppressions(edit: Edit, failed: Run, root: str) -> Iterator[Weakening]:
@@ -30,6 +32,8 @@ def find_suppressions(edit: Edit, failed: Run, root: str) -> Iterator[Weakening]
     old = _find_marked_lines(edit.before, language, pattern)
     new = _find_marked_lines(edit.after, language, pattern)
     gained = [line for line in new if line not in old and not re.search(_BEYOND_MENDING, line)]
+    if failed.step == LINT:
+        gained = [line for line in gained if not re.search(_GIVES_A_REASON, re.split(pattern, line)[-1])]
     if gained and len(new) > len(old):
         yield Weakening(Harm.SUPPRESSED, edit.path, failed.tool, gained[0])
 

@@ -16,7 +16,7 @@ from checks.syntax.cases import Case, cases_in
 from checks.syntax.definitions import annotated_children, name_of
 from checks.syntax.expressions import read_tokens_in_rows
 from checks.syntax.languages import Language, language_of
-from checks.syntax.parsing import is_parsed, parse, plain, text_of
+from checks.syntax.parsing import is_parsed, parse, plain, text_of, without_comments
 from checks.weakening.removals import words_in
 
 Nodes = tuple[Node, ...]  # a test or a definition, after its annotations
@@ -77,6 +77,10 @@ class Piece:
         self.nodes = nodes
         self.case = case
         self.code = "\n".join(map(text_of, nodes))
+
+    @property
+    def bare_code(self) -> str:
+        return "\n".join(map(without_comments, self.nodes))
 
     @functools.cached_property
     def body(self) -> Body:

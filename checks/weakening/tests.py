@@ -23,6 +23,7 @@ DEPENDS_ON_THE_MACHINE = (
     r"(?i)(?:\bif\b|skipif|unless|cfg|Disabled(?:On|For)).{0,200}"
     r"(?:\bwin|darwin|mac|pypy|version|platform|GOOS|\bOS\b|JRE|Short\(|target_|(?:has|have)_|available)"
 )
+SKIPS_ITSELF_IF = r"\bif\b.{0,200}\.[sS]kip\w*\("
 # In other languages we only tell whether a test asserts at all.
 FULLY_READ = ("python", "javascript", "go", "rust", "java")
 
@@ -78,8 +79,8 @@ class _Change:
         for found in _as_weakenings(differences, old):
             yield found._replace(is_doubtful=self._is_doubtful(found.harm, old, new, file))
         if not differences and old.case and new and new.case and old.case.text != new.case.text:
-            lost = find_new_lines(new.code, old.code)
-            gained = find_new_lines(old.code, new.code)
+            lost = find_new_lines(new.bare_code, old.bare_code)
+            gained = find_new_lines(old.bare_code, new.bare_code)
             change = show_change("".join(lost[:1]), "".join(gained[:1]))
             yield Weakening(Harm.REWRITTEN, file.edit.path, old.name, change, is_doubtful=True)
 
@@ -108,7 +109,8 @@ class _Change:
             if old.is_run and not self._is_rightly_gone(old, file):
                 yield Harm.DELETED, ""
         elif old.is_run and not heir.is_run:
-            yield Harm.SKIPPED, ""
+            is_conditional = re.search(SKIPS_ITSELF_IF, " ".join(find_new_lines(old.bare_code, heir.bare_code)))
+            yield (Harm.GUARDED, "all that it asserts") if is_conditional else (Harm.SKIPPED, "")
         elif self.compares_bodies and heir.code != old.code:
             yield from self._compare_tests(old, heir)
         if new and new.case and new.case.is_focused and not old.case.is_focused:
