@@ -2,9 +2,10 @@
 
 import pytest
 
-from scripts.install_tools import NEWEST_CLIENT, OLDEST_CLIENT
+from scripts.install_tools import NEWEST_CLIENT, OLDEST_CLIENT, TOOLS
 from tests.arena.stage import NOT_YET_PASSING, SCENARIOS, client_or_skip, needs_the_real_client, play, play_in_process
 
+ZSH = TOOLS / "machines/bin/zsh"
 NAMES = [name for name in SCENARIOS if name not in NOT_YET_PASSING]
 RUNS = [(NEWEST_CLIENT, name) for name in NAMES]
 RUNS += [(OLDEST_CLIENT, name) for name in NAMES if name.startswith("core/")]
@@ -27,3 +28,13 @@ def test_in_the_real_client(version, name, plugin, home, tmp_path, request):
     scenario = SCENARIOS[name]
     verify = request.getfixturevalue("installed_verify") if scenario.get("installed") else None
     play(scenario, tmp_path, home, [client_or_skip(version), "--plugin-dir", str(plugin)], verify)
+
+
+@pytest.mark.client
+@pytest.mark.skipif(not ZSH.exists(), reason="zsh is not installed")
+@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith(("core/", "evidence/"))])
+def test_in_the_real_client_with_zsh(name, plugin, home, tmp_path, request):
+    """The shell of macOS."""
+    scenario = SCENARIOS[name] | {"env": SCENARIOS[name].get("env", {}) | {"SHELL": str(ZSH)}}
+    verify = request.getfixturevalue("installed_verify") if scenario.get("installed") else None
+    play(scenario, tmp_path, home, [client_or_skip(NEWEST_CLIENT), "--plugin-dir", str(plugin)], verify)
