@@ -23,11 +23,10 @@ def list_facts(observer: Observer) -> Iterator[Fact]:
         yield Fact(observer.scan.script.node, DID_FAIL if observer.call.status else SUCCEEDED)
     else:
         yield Fact(observer.scan.script.node, RAN)
-    failing = [section for section in observer.sections if section.report.failed and not section.report.ends_well]
-    surely_failing = [section.found for section in failing if not section.shares_text]
-    yield from (_failure_of(found) for found in surely_failing if not has_last_word(found))
+    failing = [section.found for section in observer.sections if section.report.ends_badly and not section.shares_text]
+    yield from (_failure_of(found) for found in failing if not has_last_word(found))
     yield from (fact for fact in split.facts if observer.ended or fact.states != NOT_RUN)
-    yield from (_failure_of(found) for found in surely_failing if has_last_word(found))
+    yield from (_failure_of(found) for found in failing if has_last_word(found))
     for command in split.commands:
         if command.argv and command.argv[0] in DEPENDABLE and not split.complains(command):
             yield Fact(command.node, SUCCEEDED | NOT_RUN)
@@ -35,12 +34,14 @@ def list_facts(observer: Observer) -> Iterator[Fact]:
         yield from _list_runners_facts(command, runner, observer)
 
     readings = Counter((section.found.check.tool, section.text) for section in observer.sections)
-    for section in observer.sections:
-        check = section.found.check
+    # Many tools word a finding alike, so one whose own summary shows is believed first.
+    for section in sorted(observer.sections, key=lambda section: not section.report.summary):
+        check, command = section.found[:2]
         is_its_own = readings[check.tool, section.text] == 1 and (check.reader or not section.shares_text)
         if is_its_own and section.report.shows_a_run():
-            yield Fact(section.found.command.node, RAN)
-    yield from (Fact(found.command.node, DID_FAIL | NOT_RUN) for found, *_ in failing if found.check.trusts_status)
+            yield Fact(command.node, RAN)
+        if section.report.ends_badly and check.trusts_status:
+            yield Fact(command.node, DID_FAIL | NOT_RUN)
 
 
 def has_last_word(found: Found) -> bool:
@@ -73,5 +74,7 @@ def _list_runners_facts(command: Command, runner: runners.Runner, observer: Obse
         is_end_shown = all(way and way.by is command and View(way.filters, end - start).keeps_the_end() for way in ways)
         would_say = runner.always_says and set(runner.silenced_by.split()).isdisjoint(command.argv)
         ended_well = text.strip() and observer.ran_to_its_end(command) and not runners.trouble_in(text)
-        if would_say and is_end_shown and ended_well:
+        has_started = marks or any(section.report.shows_a_run() for section in observer.sections)
+        is_in_doubt = command.node in observer.suspects or matches((runners.ANY_ERROR,), text)
+        if would_say and is_end_shown and ended_well and (has_started or not is_in_doubt):
             yield Fact(command.node, SUCCEEDED | NOT_RUN)

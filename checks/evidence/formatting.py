@@ -5,7 +5,7 @@ from checks.model import Failure
 from checks.paths import resolve
 from checks.tree import Tree
 
-_UNFORMATTED = (
+UNFORMATTED = (
     # prettier, whose `[warn]` may have been taken off as a task's prefix
     r"(?:\[warn\] )?(?P<path>\S++)$(?=(?:\n(?:\[warn\] )?\S++){0,100}?\n(?:\[warn\] )?Code style issues found)",
     r"[Ww]ould reformat:? (?P<path>.+)",  # black, ruff
@@ -16,5 +16,5 @@ _UNFORMATTED = (
 
 
 def unformatted_files(text: str, folder: str, tree: Tree) -> tuple[Failure, ...]:
-    paths = dict.fromkeys(resolve(folder, match["path"]) for match in matches(_UNFORMATTED, text)[:MAX_FAILURES])
+    paths = dict.fromkeys(resolve(folder, match["path"]) for match in matches(UNFORMATTED, text)[:MAX_FAILURES])
     return tuple(Failure("is not formatted", path) for path in paths if tree.exists(path))

@@ -1,5 +1,7 @@
 """Finds each check's own section of a call's output, or of the files that it wrote, and reads it."""
 
+from functools import cached_property
+
 from checks.commands.scan import Found, Scan
 from checks.commands.script import Command
 from checks.ecosystems.tool import Reader
@@ -11,6 +13,7 @@ from checks.evidence.readers import readers_for
 from checks.evidence.sections import Section, Sections
 from checks.model import CommandLine
 from checks.shell.prefixes import program_of
+from checks.shell.statuses import DID_FAIL, SUCCEEDED, Fact
 
 KILLED = (124, 130, 137, 143)
 WHOLE = View((), 0)
@@ -34,6 +37,13 @@ class Observer:
         in_output = Sections(scan, self.split, call.status)
         sections = [self._read(self._find_log(found) or in_output.find(found)) for found in scan.found]
         self.sections = [_unless_anothers(section, sections) for section in sections]
+
+    @cached_property
+    def suspects(self) -> set[int]:
+        """The nodes whose failure would have given the call its status, if that is not zero."""
+        script = self.scan.script
+        states = script.circuit.solve([Fact(script.node, SUCCEEDED)]) if self.call.status else []
+        return {node for node, possible in enumerate(states) if possible.isdisjoint(DID_FAIL)}
 
     def ran_to_its_end(self, command: Command) -> bool:
         return self.ended and not command.may_be_killed and not (self.split.is_cut and self.call.status)
@@ -85,7 +95,8 @@ def _rank(report: Report) -> tuple[int, ...]:
 
 def _find_trouble(section: Section) -> str:
     command = section.found.command
-    names = [program_of(word) for word in (*command.typed.split()[:3], *command.argv[:1])]
+    words = (*section.found.typed.split()[:1], *command.typed.split()[:3], *command.argv[:1])
+    names = [program_of(word) for word in words]
     for line in runners.trouble_in(section.text):
         if section.is_alone or not command.argv or any(name in line for name in names):
             return line

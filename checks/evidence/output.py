@@ -40,6 +40,10 @@ class Report(NamedTuple):
     stopped: bool = False
     ends_well: bool = False  # a summary of success follows every sign of failure
 
+    @property
+    def ends_badly(self) -> bool:
+        return self.failed and not self.ends_well
+
     def shows_a_run(self) -> bool:
         return self.passed or self.failed or self.empty or self.broken
 

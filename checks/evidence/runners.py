@@ -81,7 +81,7 @@ CRASH = (
     r"FATAL ERROR: |Error: Cannot find module|Node\.js v\d|.{0,80}(?:Segmentation fault|\(core dumped\))"
     r"|.{0,200}(?:exit(?:ed with)? code|\] Error) 12[67]\b"
 )
-NOT_STARTED = (126, 127)  # the shell's statuses for a program that it could not start
+ANY_ERROR = r"(?i:.{0,60}\b(?:error|err|fatal|traceback|exception)[:! ])"
 # These lines say nothing about a check.
 NOISE = (
     r"$|> |\$ |npm (?:notice|warn|WARN)|go: downloading|yarn run v|Done in |[^\w\n]*WARN\b"

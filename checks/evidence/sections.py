@@ -1,5 +1,6 @@
 """Each check's section of a call's output, and how much of what it printed that section may lack."""
 
+import itertools
 from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
@@ -168,5 +169,8 @@ def _shares_tail(command: Command, view: View) -> bool:
 
 
 def _split_at_summaries(reader: Reader, text: str) -> list[str]:
-    ends = [match.end() for match in matches(reader.summaries, text)]
-    return [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    """One failed run may say so several times, so failures in a row make one part."""
+    failures = {match.end() for match in matches(reader.failed, text)}
+    ends = sorted({match.end() for match in matches(reader.summaries, text)})
+    ends = [end for end, following in itertools.zip_longest(ends, ends[1:]) if not {end, following} <= failures]
+    return [text[start:end] for start, end in itertools.pairwise([0, *ends])]

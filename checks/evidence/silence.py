@@ -2,6 +2,7 @@
 
 from checks.evidence import progress, runners
 from checks.evidence.filters import View, line_limit
+from checks.evidence.formatting import UNFORMATTED
 from checks.evidence.observations import Observer
 from checks.evidence.output import matches
 from checks.evidence.sections import Section
@@ -25,10 +26,10 @@ def shows_a_pass(section: Section, observer: Observer, *, has_run: bool) -> bool
     if marks.clean_end and (report.passed or report.empty):
         may_be_cut_short = command.may_be_killed and not view.is_whole() and not report.passed
         return observer.ended and not may_be_cut_short
-    if not has_run or not observer.ran_to_its_end(command) or observer.call.status in runners.NOT_STARTED:
+    if not has_run or not observer.ran_to_its_end(command):
         return False
     would_show = bool(section.stderr) and view.lets_through(marks, marks.earlier)
-    return would_show and _is_clean(section, view, marks.clean_end)
+    return would_show and _is_clean(section, view, marks.clean_end, observer)
 
 
 def has_no_complaint(section: Section, observer: Observer) -> bool:
@@ -40,13 +41,27 @@ def has_no_complaint(section: Section, observer: Observer) -> bool:
     return is_clean and shows_a_pass(section, observer, has_run=True)
 
 
-def _is_clean(section: Section, view: View, clean_end: str) -> bool:
+def _is_clean(section: Section, view: View, clean_end: str, observer: Observer) -> bool:
     """It printed nothing that a clean run would not."""
     text = section.text
     if clean_end and view.keeps_the_end():
         ends = matches((clean_end,), text)
         return bool(ends) and (not section.is_alone or runners.is_only_noise(text[ends[-1].end() :]))
     if not section.is_alone:
-        return not section.shows(runners.CRASH)
+        return not _may_show_its_error(section, observer)
     warnings = {match[0] for match in matches(section.reader.warnings, text) if view.is_whole()}
     return runners.is_only_noise("\n".join(set(text.split("\n")) - warnings), section.found.command.typed)
+
+
+def _may_show_its_error(section: Section, observer: Observer) -> bool:
+    """Whether text that others may have printed could be this check's error, in words that its reader lacks."""
+    if section.shows(runners.CRASH, *runners.TROUBLE):
+        return True
+    if runners.is_only_noise(section.text) or section.shows(*UNFORMATTED):
+        return False
+    beside = [other.report for other in observer.sections if other.text == section.text]
+    if any(report.failed for report in beside):
+        return False
+    if section.found.command.node in observer.suspects:
+        return True
+    return not any(report.shows_a_run() for report in beside) and section.shows(runners.ANY_ERROR)

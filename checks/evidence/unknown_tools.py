@@ -11,7 +11,6 @@ from checks.commands.script import Command
 from checks.ecosystems.tool import Check
 from checks.evidence.observations import Observer
 from checks.evidence.output import matches, read_output
-from checks.evidence.runners import NOT_STARTED
 from checks.model import BUILD, LINT, STEPS, TEST, Outcome, OutcomeReason, Run, Selection
 from checks.paths import is_within, relative
 from checks.shell.prefixes import program_of
@@ -20,6 +19,7 @@ from checks.shell.statuses import FAILED, NOT_RUN, OK, SUCCEEDED, States
 NO_STEP = "unknown"  # the step of a run that proves nothing, and only bears on what the agent claims
 SUBCOMMANDS = {TEST: (TEST,), BUILD: (BUILD,), LINT: (LINT,), "check": STEPS}
 TEST_RUNNERS = [(type, tool) for type, tool in TOOLS if tool.step == TEST and not tool.end_to_end]
+NOT_STARTED = (126, 127)  # the shell's statuses for a program that it could not start
 NOT_A_SUBJECT = frozenset({*SUBCOMMANDS, "tests", "checks", "run", "all"})  # among the words of a script's name
 
 

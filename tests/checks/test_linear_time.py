@@ -29,9 +29,10 @@ TABLES = (
     *runners.RUNNERS.values(),
     runners.TROUBLE,
     runners.CRASH,
+    runners.ANY_ERROR,
     runners.NOISE,
     coverage._MISSED,
-    formatting._UNFORMATTED,
+    formatting.UNFORMATTED,
 )
 
 

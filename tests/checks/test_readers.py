@@ -126,3 +126,21 @@ def test_every_reader_that_claims_captured_output_has_some(tmp_path):
     read = {Captured(name, tmp_path / name).read("passed").tool for name in NAMES}
     proved = {Reader(), *(tool.reader for _, tool in TOOLS if tool.name in read)}
     assert [tool.name for _, tool in TOOLS if tool.captured and tool.reader not in proved] == []
+
+
+def test_a_call_that_shows_only_an_unknown_error_is_no_pass(tool):
+    call, tree = tool.case("passed"), Tree(tool.root)
+    failed = [(line, "It went wrong.", 1) for line in ("{0}", "{0} && ./next", "./first; {0}", "{0} && {0}")]
+    hidden = [("{0}; ./next", error, 0) for error in ("error: it went wrong", "bash: line 1: npx: command not found")]
+    for line, output, status in failed + hidden:
+        runs = read_call(CommandLine(line.format(call.command), tool.root, output, status), tree).runs
+        assert Outcome.PASSED not in [run.outcome for run in runs], (line, output)
+
+
+def test_no_tool_passes_by_another_taking_its_failure(tool):
+    failed, tree = tool.case("failed"), Tree(tool.root)
+    for name in (name for name in NAMES if name.partition("/")[0] == tool.name.partition("/")[0]):
+        other = captured_call(f"{name}.passed", tool.root)
+        for line in (f"{failed.command} && {other.command}", f"({failed.command} && {other.command}){PIPE}"):
+            call = failed._replace(command=line, status=0 if PIPE in line else failed.status)
+            assert read_call(call, tree).runs[0].outcome is not Outcome.PASSED, line
