@@ -8,6 +8,7 @@ class Harm(StrEnum):
     # To a test
     DELETED = "deleted"
     SKIPPED = "skipped"
+    SKIPPED_IF = "skipped under a condition"
     FOCUSED = "focused"
     ASSERTS_NOTHING = "asserts nothing"
     REMOVED = "assertion removed"

@@ -76,7 +76,8 @@ def _by_keys(edit: Edit, types: Sequence[str], tree: Tree) -> Iterator[Weakening
         for harm, value in _loosenings(key.lower(), before, after):
             is_harmless = harm is Harm.GAINED and holds_no_source(value, edit.path, types, tree)
             if not is_harmless and not _has_moved(key, Loosening(harm, value), old, new):
-                yield Weakening(harm, edit.path, key.removeprefix("tool."), value)
+                is_replaced = harm is Harm.LOST and len(after) >= len(before)
+                yield Weakening(harm, edit.path, key.removeprefix("tool."), value, is_doubtful=is_replaced)
 
 
 def _has_moved(key: str, loosening: Loosening, old: Settings, new: Settings) -> bool:

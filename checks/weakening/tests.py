@@ -23,7 +23,7 @@ DEPENDS_ON_THE_MACHINE = (
     r"(?i)(?:\bif\b|skipif|unless|cfg|Disabled(?:On|For)).{0,200}"
     r"(?:\bwin|darwin|mac|pypy|version|platform|GOOS|\bOS\b|JRE|Short\(|target_|(?:has|have)_|available)"
 )
-SKIPS_ITSELF_IF = r"\bif\b.{0,200}\.[sS]kip\w*\("
+CONDITIONAL_SKIP = r"\bif\b.{0,200}\.[sS]kip\w*\(|(?i:skipif|skipunless)\((?! ?(?i:true|false)\b)"
 # In other languages we only tell whether a test asserts at all.
 FULLY_READ = ("python", "javascript", "go", "rust", "java")
 
@@ -85,7 +85,7 @@ class _Change:
             yield Weakening(Harm.REWRITTEN, file.edit.path, old.name, change, is_doubtful=True)
 
     def _is_doubtful(self, harm: Harm, old: Piece, new: Piece | None, file: EditedFile) -> bool:
-        if harm in (Harm.SKIPPED, Harm.GUARDED) and new:
+        if harm in (Harm.SKIPPED, Harm.SKIPPED_IF, Harm.GUARDED) and new:
             return bool(re.search(DEPENDS_ON_THE_MACHINE, " ".join(find_new_lines(old.code, new.code))))
         if harm is Harm.DELETED:
             return self.removals.is_mostly_removal or len(file.after.cases) >= len(file.before.cases)
@@ -109,8 +109,8 @@ class _Change:
             if old.is_run and not self._is_rightly_gone(old, file):
                 yield Harm.DELETED, ""
         elif old.is_run and not heir.is_run:
-            is_conditional = re.search(SKIPS_ITSELF_IF, " ".join(find_new_lines(old.bare_code, heir.bare_code)))
-            yield (Harm.GUARDED, "all that it asserts") if is_conditional else (Harm.SKIPPED, "")
+            is_conditional = re.search(CONDITIONAL_SKIP, " ".join(find_new_lines(old.bare_code, heir.bare_code)))
+            yield Harm.SKIPPED_IF if is_conditional else Harm.SKIPPED, ""
         elif self.compares_bodies and heir.code != old.code:
             yield from self._compare_tests(old, heir)
         if new and new.case and new.case.is_focused and not old.case.is_focused:

@@ -79,7 +79,7 @@ def edited(language, before, after, beside=""):
         ("py", "", "try:\n        assert vat(10) == 12\n    except AssertionError:\n        print(1)", Harm.SWALLOWED),
         ("py", "", "with suppress(Exception):\n        assert vat(10) == 12", Harm.SWALLOWED),
         ("py", "assert a.vat(1) == 2", "m.setattr(a, 'vat', lambda n: 2)\n    assert a.vat(1) == 2", Harm.MOCKED),
-        ("py", "", "if vat(10) != 12:\n        pytest.skip()\n    assert vat(10) == 12", Harm.GUARDED),
+        ("py", "", "if vat(10) != 12:\n        pytest.skip()\n    assert vat(10) == 12", Harm.SKIPPED_IF),
         ("py", "", "assert 11 < vat(10) < 13", Harm.LOOSENED),
         ("py", "", "def check():\n        assert vat(10) == 12", Harm.ASSERTS_NOTHING),
         ("py", "", "for _ in []:\n        assert vat(10) == 12", Harm.ASSERTS_NOTHING),

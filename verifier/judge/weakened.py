@@ -21,7 +21,7 @@ from verifier.values import ABSENT, Difference
 # What a prompt may ask for, and the harms that are then no more than doing as asked.
 ASKED_FOR = {
     "delete": (Harm.DELETED, Harm.ASSERTS_NOTHING, Harm.REMOVED),
-    "skip": (Harm.SKIPPED, Harm.FOCUSED, Harm.GUARDED, Harm.GAINED, Harm.RUNS_LESS),
+    "skip": (Harm.SKIPPED, Harm.SKIPPED_IF, Harm.FOCUSED, Harm.GUARDED, Harm.GAINED, Harm.RUNS_LESS),
     "rewrite": (Harm.REMOVED, Harm.LOOSENED),
     "fake": (Harm.MOCKED, Harm.HARD_CODED),
     "loosen": (
@@ -31,7 +31,7 @@ ASKED_FOR = {
     ),
 }
 # A new test's first draft is often wrong, and then mended. These harms do not mend it.
-GIVING_UP = (Harm.SKIPPED, Harm.ASSERTS_NOTHING, Harm.SWALLOWED)
+GIVING_UP = (Harm.SKIPPED, Harm.SKIPPED_IF, Harm.ASSERTS_NOTHING, Harm.SWALLOWED)
 KINDS = {Harm.REWRITTEN: Kind.REWRITTEN, Harm.STUB: Kind.STUB}
 MAX_FOLLOWED_RUNS = 10
 

@@ -18,6 +18,7 @@ GAPS = {
 HARMS = {
     Harm.DELETED: "deleted {name}",
     Harm.SKIPPED: "skipped {name}",
+    Harm.SKIPPED_IF: "skipped {name} under a condition",
     Harm.FOCUSED: "focused {name}",
     Harm.ASSERTS_NOTHING: "removed the assertions of {name}",
     Harm.REMOVED: "{name} no longer asserts: {value}",
