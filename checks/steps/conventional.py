@@ -77,7 +77,9 @@ def _find_kind(task: Listed, project: Outline) -> str | None:
 
 def _suits(line: Line, kind: str, project: Outline, is_named: bool) -> bool:
     inspection = project.inspect(line.command, line.folder)
-    if not inspection or inspection.harm or project.is_in_a_nested_project(line.folder):
+    if not inspection or inspection.harm:
+        return False
+    if project.is_in_a_nested_project(line.folder) or not project.tree.names(line.folder):
         return False
     checks = [found.check for found in project.own_checks(inspection.scanned.found, kind)]
     if kind == TYPECHECK:  # a bundler pays for a typecheck, but does not ask for one

@@ -13,7 +13,7 @@ from checks.steps.inspection import Inspection, Part
 
 # Two commands that differ only in such words make the same check.
 _ONLY_REPORTS = re.compile(
-    r" (?:-[vqx]+|--(?:verbose|quiet|locked|frozen|(?:no-)?colou?r)\S*|\."
+    r" (?:-[vqx]+|--(?:verbose|quiet|locked|frozen|(?:no-)?colou?r)\S*|\.|\S{1,40}\.(?:source|target|version)=\d+"
     r"|--(?:cov|report|junit|durations|output-format)\S*(?: [^-]\S*)?)(?= |$)"
 )
 
@@ -99,7 +99,7 @@ def _signature(duty: Duty) -> object:
     for part in duty.parts:
         command = part.command
         program, *arguments = command.argv or (command.typed,)
-        words = frozenset(_ONLY_REPORTS.sub("", " ".join(["", *arguments])).split())
+        words = frozenset(word.rstrip("/") for word in _ONLY_REPORTS.sub("", " ".join(["", *arguments])).split())
         flags = frozenset(value for name, value in command.environment.items() if name.endswith("FLAGS"))
         programs.add((program_of(program), words, command.folder, flags))
     return duty.kind, frozenset(programs) or duty.line.command

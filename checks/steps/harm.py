@@ -59,7 +59,7 @@ _BY_WORDS = {
 # Searched for in the variables that a command is given, and in the words of its launcher.
 _BY_SETTINGS = {
     REWRITES: r" (?!\w*NO_)\w*(?:UPDATE|BLESS|REGEN)\w*=(?!0 |no |never |false | )|=overwrite ",
-    INSTALLS: r" uv .* --(?:upgrade|exact|resolution|prerelease|reinstall)\b| npx (?:-\S+ )*(?:-p|--package) \S+@",
+    INSTALLS: r" uv .* --(?:upgrade|exact|resolution|prerelease|reinstall)\b| npx (?:-\S+ )*(?:-p|--package)[ =]\S+@",
     NEEDS_TOOLCHAIN: r" RUST\w*FLAGS=.*(?:-Z|--cfg docsrs)",
 }
 # Maven, Gradle and sbt run any number of goals, which we know only by their names.

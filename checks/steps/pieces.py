@@ -13,6 +13,7 @@ from checks.steps.inspection import Inspection, Part, find_objection
 from checks.steps.rewording import checking_form, failing_form
 from checks.tree import Tree
 
+_BUILD_OUTPUT = r"(?:\./)?(?:dist|build|out)(?:-\w+)?/"
 _RAKE_DEFAULT = r"(?m)^task[ (]+(?:default:|:default +=>) *(?P<tasks>[^#\n]*)$"  # `task default: %i[spec rubocop]`
 
 
@@ -56,6 +57,8 @@ def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> 
     if command.inner is not None:
         return "" if find_objection(parts) or parts[0].only_lists else shlex.join(words)
     part = parts[0]
+    if part.kind == TEST and any(re.match(_BUILD_OUTPUT, word) for word in command.argv[1:]):
+        return ""  # without the build before it, it would test older code
     if part.harm == harm.REWRITES and (line.fails_on_rewrite or not part.further):
         text = checking_form(part, words, tree)
     elif find_objection(parts):

@@ -318,6 +318,11 @@ def test_a_matrix_of_features_gives_one_step(project):
 NODE = {"package.json": '{"scripts": {"build": "webpack"}}', "src/a.js": ""}
 
 
+def test_tests_of_built_files_are_no_step_without_their_build(project):
+    scripts = '{"scripts": {"test": "rm -rf src && tsc && node --test dist/a.test.js"}}'
+    assert "test" not in commands(project(workflow("npm test") | {"package.json": scripts}, NODE))
+
+
 def test_a_bundler_that_writes_over_source_is_no_step(project):
     files = {"webpack.config.js": 'output: {path: resolve("static")}', "static/app.js": ""}
     assert commands(project(files, NODE)) == {}
