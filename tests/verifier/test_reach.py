@@ -265,7 +265,7 @@ def test_the_tests_of_dependent_members_are_related(tmp_path, name):
     files, changed, test = WORKSPACES[name]
     write_files(tmp_path, files)
     dependents, path = Dependents(Projects(Tree(str(tmp_path)))), f"{tmp_path}/{changed}"
-    (step,) = dependents.steps(path)
+    (step,) = (step for step in dependents.steps(path) if step.kind == "test")
     assert dependents.tests(path, step) == [f"{tmp_path}/{test}"]
 
 
