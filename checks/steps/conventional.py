@@ -16,6 +16,7 @@ from checks.steps.outline import Outline
 from checks.steps.pieces import checks_within
 from checks.tasks import Listed, tasks_in
 from checks.tasks.names import is_unsafe, step_of_task
+from checks.tasks.package_json import scripts
 
 GENERAL_TASKS = ("check", "checks", "verify", "validate", "unit", "vet", "style", "analyse", "analyze")
 PLAIN_NAMES = ("test", "tests", "lint", "build", "typecheck", "type-check")
@@ -111,9 +112,21 @@ def _checks_in_its_own_way(inspection: Inspection, kind: str, line: Line) -> boo
 
 def _tool_lines(kind: str, project: Outline) -> Iterator[Line]:
     for candidate in project.description.candidates:
-        if candidate.step == kind and (source := _evidence_of_use(candidate, project)):
+        if candidate.step != kind or (kind == TEST and _has_another_runner(candidate, project)):
+            continue
+        if source := _evidence_of_use(candidate, project):
             number = _find_line_number(candidate.tool.split()[-1], project.tree.text(source))
             yield Line(candidate.command, candidate.folder or project.root, source, number)
+
+
+def _has_another_runner(candidate: Candidate, project: Outline) -> bool:
+    """Tell whether a package's `test` script runs known runners, and not the one that it only depends on."""
+    script = scripts(project.root, project.tree).get(TEST) if project.ecosystem.type == "nodejs" else None
+    inspection = project.inspect(script, project.root) if script else None
+    tools = (
+        {check.tool for check in inspection.scanned.checks if check.step == TEST and check.type} if inspection else ()
+    )
+    return bool(tools) and candidate.tool not in tools
 
 
 def _evidence_of_use(candidate: Candidate, project: Outline) -> str:

@@ -7,7 +7,9 @@ from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN, SERVICES, Line, Orig
 from checks.steps.harm import FAILS_ON_A_CHANGE, IS_END_TO_END
 from checks.tree import Tree
 
-_STARTS_A_SERVICE = r"\s&(?![&>])|\b(?:docker|podman)[ -](?:compose .*up|run .*-d)|^(?:sudo )?(?:service|systemctl) "
+_STARTS_A_SERVICE = (
+    r"\s&(?![&>])|\b(?:docker|podman)[ -](?:compose .{0,200}up|run .{0,200}-d)|^(?:sudo )?(?:service|systemctl) "
+)
 _MANIFEST = r"\b(?:package\.json|pyproject\.toml|go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml)\b"
 _SWITCHES_TOOLCHAIN = r"rustup (?:default|override set) (?!stable)"
 _NAMED_END_TO_END = r"(?i)\W*(?:tests?\W)?(?:e2e|playwright|cypress)"

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Mapping
 
 from checks.commands.recognise import TOOLS
+from checks.model import TEST
 from checks.steps.inspection import Part, fixes_unasked
 from checks.tree import Tree
 
@@ -80,6 +81,8 @@ def checking_form(part: Part, words: list[str], tree: Tree) -> str:
         words = [word for word in words if word not in (*fixing.split(), "--show-fixes")]
         if fixes_unasked(part.command, tree):
             words.insert(words.index("check") + 1, "--no-fix")
+    elif part.kind == TEST and "-u" in words:  # Jest and its kin would update their snapshots
+        words = [word for word in words if word != "-u"]
     else:
         return ""
     return shlex.join(words)

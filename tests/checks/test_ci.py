@@ -323,6 +323,11 @@ def test_tests_of_built_files_are_no_step_without_their_build(project):
     assert "test" not in commands(project(workflow("npm test") | {"package.json": scripts}, NODE))
 
 
+def test_a_test_script_is_kept_from_updating_snapshots(project):
+    files = {"package.json": '{"scripts": {"test": "jest -u"}}', "a.test.js": "", "node_modules/.bin/jest": ""}
+    assert commands(project(files, NODE)) == {"test": "npx jest"}
+
+
 def test_a_bundler_that_writes_over_source_is_no_step(project):
     files = {"webpack.config.js": 'output: {path: resolve("static")}', "static/app.js": ""}
     assert commands(project(files, NODE)) == {}
