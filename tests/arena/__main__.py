@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.arena.stage import NOT_YET_PASSING, SCENARIOS, load_scenarios, needs_the_real_client, play_in_process
+from tests.arena.stage import SCENARIOS, load_scenarios, needs_the_real_client, play_in_process
 
 
 def parse_arguments():
@@ -37,7 +37,7 @@ def play_and_report(name, scenario, folder, is_verbose):
             print(log.read_text("utf-8")[-1500:])
         return False
     else:
-        print(f"ok   {name}" + (" (take it off not-yet-passing.txt)" if name in NOT_YET_PASSING else ""))
+        print(f"ok   {name}")
         return True
     finally:
         if is_verbose:

@@ -28,7 +28,6 @@ def load_scenarios(files):
 
 
 SCENARIOS = load_scenarios(sorted(FIXTURES.glob("scenarios/*.yaml")))
-NOT_YET_PASSING = set((FIXTURES / "scenarios/not-yet-passing.txt").read_text("utf-8").split())
 
 
 def needs_the_real_client(scenario):
@@ -54,7 +53,7 @@ def environment(home):
 
 
 def client_or_skip(version):
-    return str(client(version) or pytest.skip(f"Claude Code {version} is not installed; `make test` installs it"))
+    return str(client(version) or pytest.skip(f"Claude Code {version} is not installed; `make arena` installs it"))
 
 
 def lay_out(root, scenario, env):

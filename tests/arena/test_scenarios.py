@@ -3,12 +3,11 @@
 import pytest
 
 from scripts.install_tools import NEWEST_CLIENT, OLDEST_CLIENT, TOOLS
-from tests.arena.stage import NOT_YET_PASSING, SCENARIOS, client_or_skip, needs_the_real_client, play, play_in_process
+from tests.arena.stage import SCENARIOS, client_or_skip, needs_the_real_client, play, play_in_process
 
 ZSH = TOOLS / "machines/bin/zsh"
-NAMES = [name for name in SCENARIOS if name not in NOT_YET_PASSING]
-RUNS = [(NEWEST_CLIENT, name) for name in NAMES]
-RUNS += [(OLDEST_CLIENT, name) for name in NAMES if name.startswith("core/")]
+RUNS = [(NEWEST_CLIENT, name) for name in SCENARIOS]
+RUNS += [(OLDEST_CLIENT, name) for name in SCENARIOS if name.startswith("core/")]
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +16,7 @@ def home(tmp_path_factory):
     return tmp_path_factory.mktemp("home")
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if not needs_the_real_client(SCENARIOS[name])])
+@pytest.mark.parametrize("name", [name for name in SCENARIOS if not needs_the_real_client(SCENARIOS[name])])
 def test_in_process(name, tmp_path):
     play_in_process(SCENARIOS[name], tmp_path)
 
@@ -32,7 +31,7 @@ def test_in_the_real_client(version, name, plugin, home, tmp_path, request):
 
 @pytest.mark.client
 @pytest.mark.skipif(not ZSH.exists(), reason="zsh is not installed")
-@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith(("core/", "evidence/"))])
+@pytest.mark.parametrize("name", [name for name in SCENARIOS if name.startswith(("core/", "evidence/"))])
 def test_in_the_real_client_with_zsh(name, plugin, home, tmp_path, request):
     """The shell of macOS."""
     scenario = SCENARIOS[name] | {"env": SCENARIOS[name].get("env", {}) | {"SHELL": str(ZSH)}}
