@@ -14,7 +14,9 @@ from checks.tasks.definitions import split
 # These only copy the output to where CI shows it.
 _FOR_DISPLAY = r"""(?: 2>&1)? ?(?:\| ?(?:tee |cs2pr)[^|&;\n]*+|>> ?"?\$\{?GITHUB_STEP_SUMMARY\}?"?)$"""
 _ASSIGNMENT = r"""(?:export\s+)?([A-Za-z_]\w*)=("[^"`$]*"|'[^']*'|[^\s"'`$;]*)"""
-_ENDS_BY_FAILING = r"\b(?:exit [1-9]\d*|false)[\s;)}]*$"  # as `tool || { echo hint; exit 1; }` does
+_ENDS_BY_FAILING = (
+    r"\b(?:(?:exit|travis_terminate) [1-9]\d*|false)[\s;)}]*$"  # as `tool || { echo hint; exit 1; }` does
+)
 # What makes later lines depend on earlier ones in ways that we do not follow.
 _KEEPS_STATE = r"(?m)^[ \t]*+(?:\w++=\S*(?:\$\(|`|\$\?)|set \+e|[\w-]++ *+\(\) *+\{)"
 

@@ -126,7 +126,8 @@ class _Change:
         beside = (piece for piece in self.added if piece.file is new.file and piece is not new)
         parts = [piece for piece in itertools.islice(beside, MAX_CANDIDATE_HEIRS) if _may_be_part_of(piece, old)]
         differences = list(self._compare_bodies(old, [new, *parts]))
-        if not new.body.stated and any(harm is Harm.REMOVED for harm, _ in differences):
+        is_emptied = not new.body.stated and new.name == old.name
+        if is_emptied and any(harm is Harm.REMOVED for harm, _ in differences):
             yield Harm.ASSERTS_NOTHING, ""
         else:
             yield from differences
