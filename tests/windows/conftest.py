@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -19,6 +20,12 @@ PROJECT = {
         "class Price(unittest.TestCase):\n    def test_is_positive(self):\n        assert price.PRICE > 0\n"
     ),
 }
+TIME_LIMITS = {
+    "hooks/install.py": "DEADLINE_S",
+    "verifier/attribute/calls.py": "MAX_READING_S",
+    "verifier/deadline.py": "DEADLINE_S",
+    "verifier/git/command.py": "TIMEOUT_S",
+}
 # Git for Windows has the first two by default.
 GIT_SETTINGS = {"core.autocrlf": "true", "core.filemode": "false", "user.name": "Test", "user.email": "t@example.com"}
 
@@ -26,11 +33,13 @@ GIT_SETTINGS = {"core.autocrlf": "true", "core.filemode": "false", "user.name": 
 class WindowsSession(Rehearsal):
     """Its commands run in cmd.exe, and its hooks through the plugin's `launch.cmd`."""
 
-    def __init__(self, root, data):
-        variables = {"CLAUDE_PLUGIN_ROOT": str(ROOT), "PLUGIN_ROOT": str(ROOT), "CLAUDE_PLUGIN_DATA": str(data)}
+    def __init__(self, root, plugin):
+        self.plugin = plugin
+        data = plugin.with_name("its data")
+        variables = {"CLAUDE_PLUGIN_ROOT": str(plugin), "PLUGIN_ROOT": str(plugin), "CLAUDE_PLUGIN_DATA": str(data)}
         variables["GIT_BRIDGE"] = os.environ.get("GIT_BRIDGE", "")
         variables["XDG_STATE_HOME"] = variables["USERPROFILE"] = str(root.parent)
-        super().__init__(f'call "{ROOT}/hooks/launch.cmd" EVENT', root, variables)
+        super().__init__(f'call "{plugin}/hooks/launch.cmd" EVENT', root, variables)
         self.verify = f'call "{data}\\bin\\verify.cmd"'
 
     def shell(self, command, stdin=""):
@@ -64,8 +73,18 @@ class WindowsSession(Rehearsal):
         return json.loads(done.stdout)
 
 
-def start_project(folder, data):
-    session = WindowsSession(folder / "the shop", data)
+def copy_plugin(plugin):
+    """In Wine each call of git starts a Python, so this copy's time limits are a hundred times as long."""
+    for package in ("checks", "hooks", "verifier"):
+        shutil.copytree(ROOT / package, plugin / package, ignore=shutil.ignore_patterns("__pycache__"))
+    for name, limit in TIME_LIMITS.items():
+        text, count = re.subn(rf"(?m)^{limit} = ", r"\g<0>100 * ", (plugin / name).read_text("utf-8"))
+        assert count == 1, f"{name} no longer sets {limit}"
+        (plugin / name).write_text(text, "utf-8")
+
+
+def start_project(folder, plugin):
+    session = WindowsSession(folder / "the shop", plugin)
     session.add_files(PROJECT)
     session.git("init", "-qb", "main")
     with (session.root / ".git/config").open("a") as settings:
@@ -77,12 +96,13 @@ def start_project(folder, data):
 
 @pytest.fixture(scope="session")
 def first_start(tmp_path_factory):
-    """The plugin's data folder, and the answer to the SessionStart that filled it."""
-    data = tmp_path_factory.mktemp("data") / "the plugin"
-    return data, start_project(tmp_path_factory.mktemp("first"), data).fire("SessionStart", source="startup")
+    """The plugin, and the answer to the SessionStart that set it up."""
+    plugin = tmp_path_factory.mktemp("plugins") / "the plugin"
+    copy_plugin(plugin)
+    return plugin, start_project(tmp_path_factory.mktemp("first"), plugin).fire("SessionStart", source="startup")
 
 
 @pytest.fixture
 def session(first_start, tmp_path):
-    data, _ = first_start
-    return start_project(tmp_path, data)
+    plugin, _ = first_start
+    return start_project(tmp_path, plugin)

@@ -124,7 +124,7 @@ def test_a_step_that_is_cut_short_cleans_up_and_leaves_no_process(tmp_path):
 def test_ctrl_c_in_verify_reaches_the_step(session):
     session.add_files({"slow.py": SLOW_STEP, "verifier.toml": '[steps]\ntest = "python slow.py"\n'})
     data = session.environment["CLAUDE_PLUGIN_DATA"]
-    command = [sys.executable, "-I", "-S", ROOT / "hooks/entry.py", data, "verify", "test"]
+    command = [sys.executable, "-I", "-S", session.plugin / "hooks/entry.py", data, "verify", "test"]
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     own_console = subprocess.CREATE_NO_WINDOW
     with subprocess.Popen(
