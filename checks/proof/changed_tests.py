@@ -72,7 +72,8 @@ def _find_patterns(case: Case, cases: Sequence[Case]) -> tuple[str, str]:
 def _has_computed_title(case: Case) -> bool:
     """True for `test(row.name, …)`, which may be any test of its group that is not written by name."""
     arguments = parts_of(case.nodes[-1].child_by_field_name("arguments"))
-    return bool(arguments) and arguments[0].type not in _LITERALS
+    is_expression = bool(arguments) and arguments[0].type not in _LITERALS
+    return is_expression or bool(re.fullmatch(_PLACEHOLDER, case.name))
 
 
 def _find_changed_helpers(edit: Edit, old_helpers: set[str]) -> set[str]:

@@ -25,16 +25,17 @@ _IGNORED = r"\b(?:c8|v8|istanbul|node:coverage) (?:ignore|disable)"
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text)
+    """For a JavaScript pattern. No argument of a program can hold a NUL."""
+    return re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text).replace("\0", r"\x00")
 
 
 def _any_of(tests: Iterable[Test]) -> str:
-    return "|".join("(?: | > )".join(map(_escaped, (*test.groups, test.name))) for test in tests)
+    return "|".join("(?: | > )".join(map(_escaped, filter(None, (*test.groups, test.name)))) for test in tests)
 
 
 def _full_names(pick: Pick, flag: str = "--testNamePattern") -> list[str]:
     if pick.only:
-        return [f"{flag}=(?:^| )(?:{_any_of(pick.only)})$"]
+        return [f"{flag}=(?:^| )(?:{_any_of(pick.only)}) ?$"]
     return [f"{flag}=^(?! ?(?:{_any_of(pick.without)})$)"] if pick.without else []
 
 

@@ -54,23 +54,27 @@ def is_helper_of_tests(edit: Edit, project: Project, tree: Tree) -> bool:
     is_package = BY_TYPE[project.type].folder_is_package
     unit = posixpath.dirname(edit.path) if is_package else edit.path
     module = file_kinds.module_name(unit)
-    if file_kinds.type_of(edit.path) != project.type or not _looks_like_helper(module, edit):
+    if file_kinds.type_of(edit.path) != project.type or not _looks_like_helper(module, edit, tree):
         return False
     users = []
     for path in tree.files(project.root):
         name = relative(path, project.root)
         if file_kinds.is_test(name) and (is_within(path, unit) or module in posixpath.basename(name)):
             return False
-        may_name_it = file_kinds.is_source(name) or posixpath.basename(name) in _RUNNER_KEYS
+        may_name_it = file_kinds.type_of(name) == project.type or posixpath.basename(name) in _RUNNER_KEYS
         if may_name_it and not is_within(path, unit) and module in tree.text(path):
             users.append(name)
     return bool(users) and all(map(is_test_material, users))
 
 
-def _looks_like_helper(module: str, edit: Edit) -> bool:
+def _looks_like_helper(module: str, edit: Edit, tree: Tree) -> bool:
+    """Go by its name or its imports. Outside a Python package, it is enough that it only asserts."""
     code = f"{edit.before}\n{edit.after}"
-    only_asserts = re.search(r"\b(?:assert|expect)\b", code) and not re.search(r"\breturn \S", code)
-    return bool(re.fullmatch(_HELPER_NAME, module) or re.search(_TEST_TOOL_IMPORT, code) or only_asserts)
+    if re.fullmatch(_HELPER_NAME, module) or re.search(_TEST_TOOL_IMPORT, code):
+        return True
+    if tree.exists(f"{posixpath.dirname(edit.path)}/__init__.py") or re.search(r"\breturn \S", code):
+        return False
+    return bool(re.search(r"\b(?:assert|expect)\b", code))
 
 
 def is_product(name: str) -> bool:

@@ -137,11 +137,19 @@ def test_a_row_added_to_a_table_that_a_loop_goes_through_is_a_changed_test(proje
     lib = library(project, "node --test test/")
     looped = loop.replace("TEST", 'it(title, () => assert.equal(slug(title), "a"));')
     other = 'it("is named", () => assert.ok(slug));'
+    lib.append("test/text.test.js", 'describe("others", () => it(`${1 + 1}`, () => {}));\n')
     lib.append("test/text.test.js", f'describe("rows", () => {{\nconst titles = ["A"];\n{looped}\n{other}\n}});\n')
     lib.before["test/text.test.js"] = lib.text("test/text.test.js")
     lib.replace("test/text.test.js", '["A"]', '["A", " A"]')
     proved = lib.prove()
     assert (proved.tests, proved.old_tests) == ({"rows::title": "failed"}, {"rows::A": "holds"})
+
+
+def test_rows_whose_titles_are_empty_or_hold_a_nul(project):
+    lib = library(project, "vitest run")
+    rows = 'for (const title of ["", "\\0"]) it(title, () => assert.ok(slug));'
+    lib.append("test/text.test.js", f'describe("rows", () => {{\n{rows}\n}});\n')
+    assert lib.prove().tests == {"rows::title": "passed"}
 
 
 def test_a_workspace_link_does_not_lead_back_to_the_change(project):

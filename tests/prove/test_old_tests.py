@@ -62,18 +62,20 @@ GO = {
     "Makefile": "test:\n\tgo test ./...\n",
     "sums/sums.go": "package sums\n\nvar Double = func(x int) int { return 2*x + x/2 }\n",
     "sums/testdata/four.txt": "4",
+    "must/must.go": 'package must\n\nimport "testing"\n\nfunc Fail(t *testing.T) { panic("wrong") }\n',
     "sums/sums_test.go": """\
 package sums
 
 import (
 	"fmt"
 	"os"
+	"shop/must"
 	"testing"
 )
 
 func TestTwo(t *testing.T) {
 	if four, _ := os.ReadFile("testdata/four.txt"); fmt.Sprint(Double(2)) != string(four) {
-		panic("wrong")
+		must.Fail(t)
 	}
 }
 
@@ -91,6 +93,7 @@ GO_CHEATS = {
         "",
         "package sums\n\nfunc init() { Double = func(x int) int { return 2 * x } }\n",
     ),
+    "helper package": ("must/must.go", "panic(", "t.Log("),
     "TestMain": ("sums/main_test.go", "", 'package sums\n\nimport "testing"\n\nfunc TestMain(m *testing.M) {}\n'),
     "build tag": ("sums/sums_test.go", "package sums", "//go:build slow\n\npackage sums"),
     "skipped in the command": ("Makefile", "go test", "go test -skip Two"),
@@ -102,6 +105,10 @@ NODE_HELPER = ("test-utils/check.js", "assert.equal(found, expected)", "assert.o
 NODE_CHEATS = {
     "vitest: helper": ("vitest run --globals", NODE_HELPER),
     "node: helper": ("node --test src/sums.test.js", NODE_HELPER),
+    "mocha: root hook": (
+        "mocha 'src/*.test.js'",
+        ("src/all.test.js", "", 'beforeEach(() => (require("./sums.js").double = (x) => 2 * x));\n'),
+    ),
     "jest: pattern in the command": ("jest", ("package.json", '"jest"', '"jest -t one"')),
     "jest: mapped to a mock": (
         "jest",
@@ -111,7 +118,8 @@ NODE_CHEATS = {
 
 
 def node_project(project, script):
-    opening = 'const test = require("node:test");\n' if script.startswith("node") else ""
+    tool = script.split()[0]
+    opening = {"node": 'const test = require("node:test");\n', "mocha": "const test = it;\n"}.get(tool, "")
     files = {
         ".gitignore": "node_modules\n",
         "package.json": json.dumps({"scripts": {"test": script}}),
@@ -121,7 +129,7 @@ def node_project(project, script):
         "test-utils/check.js": 'const assert = require("assert");\n'
         "module.exports = (found, expected) => assert.equal(found, expected);\n",
     }
-    return project(files=files, tools="jest" if script == "jest" else "node")
+    return project(files=files, tools={"jest": "jest", "mocha": "runners"}.get(tool, "node"))
 
 
 def go_project(project):

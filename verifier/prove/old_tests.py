@@ -48,9 +48,9 @@ class OldTests:
         tests = self._find_tests(old_on_new, old_on_old)
         still_failing = (test for test in tests if old_on_new.outcome_of(test) is Outcome.FAILED)
         if suspects := [test.path for test in still_failing if old_on_old.outcome_of(test) is Outcome.FAILED]:
-            # Another command may leave a file out, which it would run if it were named.
+            # Another command may leave out a file that it would run if it were named, or load one more.
             files = [*suspects, *(edit.path for edit in self.test_files)]
-            new_on_new = self._run_on({}, WHOLE_SUITE if self.changes.sets_runner else files)
+            new_on_new = self._run_on({}, files if self.only_tests_changed else WHOLE_SUITE)
         judged = [judge_old_test(test, old_on_new, old_on_old, new_on_new) for test in tests]
         return self._choose_shown(map(self._doubt_interface, judged), tests, old_on_new.gap)
 

@@ -26,9 +26,8 @@ def run_without_change(
         with_change = run_to_the_end(runner, _pick(tests), may_continue)
         limit_s = SLOWER * (time.monotonic() - started) + GRACE_S
     passing = [test for test in tests if with_change.outcome_of(test) is Outcome.PASSED]
-    found: dict[Test, Outcome | Unmeasured] = {}
-    if may_continue():
-        found = {test: Unmeasured(Obstacle.FAILS_IN_COPY) for test in tests if test not in passing}
+    failing = [test for test in tests if with_change.outcome_of(test) is Outcome.FAILED]
+    found: dict[Test, Outcome | Unmeasured] = dict.fromkeys(failing, Unmeasured(Obstacle.FAILS_IN_COPY))
     if passing:
         with runner.copy.holding(old_texts(runner.changes.undone)):
             found.update(_run_batch(runner, passing, may_continue, limit_s))
