@@ -130,6 +130,7 @@ class Step(NamedTuple):
     selections: tuple[Selection, ...] = ()  # and what they look at
     bundles: bool = False  # a build that only its own configuration makes owed
     is_chosen: bool = False  # by the policy, so that no other tool stands in for its command
+    runs_more: bool = False  # a program that we do not know follows its tools
     paths: tuple[str, ...] = ()  # if any, only files that match these gitignore patterns owe it
     gate: Gate = Gate.STOP
     line: int = 0  # in `source`, where it is known

@@ -58,7 +58,7 @@ class Scan:
         self.programs: list[tuple[Command, int]] = []  # each with the number of writers before it
         self.unknown: list[Command] = []
         self.endless = False
-        self._own = find_own_commands(script, steps, tree, wrappers)
+        self._own = find_own_commands(script, list(filter(_goes_by_its_words, steps)), tree, wrappers)
         for command in script.commands:
             self._visit(command, command.typed)
 
@@ -181,6 +181,11 @@ def scan(line: str, folder: str, tree: Tree, wrappers: Wrappers = ()) -> Scan | 
         return Scan(walk(line, folder, tree, wrappers), tree, (), wrappers)
     except Unreadable:
         return None
+
+
+def _goes_by_its_words(step: Step) -> bool:
+    """Whether known tools do not make up all of the step, so that only its own command shows that all of it ran."""
+    return not step.tools or step.runs_more
 
 
 def _in_other_steps_tasks(command: Command, step: str) -> set[int]:

@@ -31,7 +31,7 @@ def read_call(call: CommandLine, tree: Tree, steps: Sequence[Step] = (), wrapper
         return _unread(call, steps, OutcomeReason.PAST_LIMIT, str(limit))
     except Unreadable:
         return _unread(call, steps, OutcomeReason.NOT_SHELL)
-    scanned = Scan(script, tree, [step for step in steps if not step.tools], wrappers)
+    scanned = Scan(script, tree, steps, wrappers)
     if len(scanned.found) > MAX_CHECKS:
         return _unread(call, steps, OutcomeReason.PAST_LIMIT, f"{MAX_CHECKS:,} checks")
     programs = [Program(command.argv, command.folder, before) for command, before in scanned.programs]

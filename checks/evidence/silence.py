@@ -13,6 +13,8 @@ def shows_a_pass(section: Section, observer: Observer, *, has_run: bool) -> bool
     """For a check that shows no failure. Silence counts only where it is known to have run."""
     check, command = section.found[:2]
     report = section.report
+    if _may_be_anothers(section, observer):
+        return False
     if report.passed and section.reader.closes:
         return bool(check.reader) or not (section.stdout and section.stdout.may_cut_the_end())
     marks = section.reader.marks
@@ -39,6 +41,13 @@ def has_no_complaint(section: Section, observer: Observer) -> bool:
         return False
     is_clean = report.passed or runners.is_only_noise(section.text, section.found.command.typed)
     return is_clean and shows_a_pass(section, observer, has_run=True)
+
+
+def _may_be_anothers(section: Section, observer: Observer) -> bool:
+    """A check that is known only by its name takes any summary for its own, though a known tool printed it."""
+    check = section.found.check
+    sharers = (other.found.check for other in observer.sections if other.text == section.text)
+    return not check.type and any(other.type and other.step == check.step for other in sharers)
 
 
 def _is_clean(section: Section, view: View, clean_end: str, observer: Observer) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from checks.ci.model import Line, line_number
+from checks.commands.scan import Scan
 from checks.model import PROOF_COMMAND, PROVE, STEPS, TEST, Step
 from checks.paths import relative, resolve
 from checks.steps.outline import Outline
@@ -46,9 +47,20 @@ def _chosen_step(name: str, choice: Choice, folder: str, project: Outline) -> St
     line = Line(choice.command, folder, choice.source, line_number(project.tree.text(choice.source), choice.command))
     step = project.step(name, line)._replace(is_chosen=True, bundles=False, paths=choice.paths)
     inspection = project.inspect(choice.command, folder)
-    if name in STEPS or not inspection or inspection.scanned.unknown:
+    if inspection and inspection.scanned.unknown:
+        return _with_other_programs(step, inspection.scanned)
+    if name in STEPS or not inspection:
         return step
     checks = [check for check in inspection.scanned.checks if check.type]
     return step._replace(
         tools=tuple(check.tool for check in checks), selections=tuple(check.selection for check in checks)
     )
+
+
+def _with_other_programs(step: Step, scanned: Scan) -> Step:
+    """Where the command is `pytest && ./smoke.sh`, pytest alone is only a part of it."""
+    last_check = max((found.command.node for found in scanned.found), default=0)
+    later = [command for command in scanned.script.commands if command.node > last_check]
+    programs = [command.typed for command in later if any(inner in scanned.unknown for inner in command.and_inner())]
+    selections = (part._replace(tightened_by=(*part.tightened_by, *programs)) for part in step.selections)
+    return step._replace(selections=tuple(selections), runs_more=bool(programs))

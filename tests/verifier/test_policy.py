@@ -179,3 +179,20 @@ def test_a_policy_with_every_key_of_the_first_release(read):
 def test_what_pasting_left_in_a_policy_is_named(text, cause):
     (problem,) = Layer("config.toml", text, is_the_persons=True).problems
     assert cause in problem
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "opening"),
+    [
+        ("pytest -q", 0, "Verified in part: test (ran without python smoke.py)"),
+        ("pytest -q && python smoke.py", 1, "Verified in part: test (ran without python smoke.py)"),
+        ("pytest -q && python smoke.py", 0, "Verified: test"),
+    ],
+)
+def test_a_chosen_command_is_whole_only_with_all_its_programs(tmp_path, command, status, opening):
+    files = {"verifier.toml": "steps.test = 'pytest -q && python smoke.py'\n", "smoke.py": f"exit({status})\n"}
+    session = Session.in_sample(tmp_path, files)
+    session.prompt()
+    session.change()
+    session.bash(f"ruff check . && {command}")
+    assert session.stop()["systemMessage"].startswith(opening)

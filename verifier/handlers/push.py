@@ -40,7 +40,7 @@ def _find_pushes(event: CallStarting, files: ProjectFiles) -> list[PushCommand]:
         script = walk(line, event.folder, tree, files.wrappers, event.call.runs_git_hooks)
     except Unreadable:
         return []
-    steps = [step for step in files.steps_at([event.folder]) if not step.tools]
+    steps = files.steps_at([event.folder])
     return list(find_push_commands(Scan(script, tree, steps, files.wrappers), _locate))
 
 
