@@ -46,6 +46,8 @@ def _doubt_new_version(test: Test, old_on_old: Outcomes, new_on_new: Outcomes) -
         return Unmeasured(Obstacle.ALWAYS_FAILS)
     if new_on_new.has_run(test):
         return None
-    if new_on_new.failed - old_on_old.failed:  # one of these may be it, moved or renamed
+    other_names = {failed.name for failed in old_on_old.failed} - {test.name}
+    newly_failed = new_on_new.failed - old_on_old.failed
+    if any(failed.name not in other_names for failed in newly_failed):  # that may be it, moved or renamed
         return Unmeasured(Obstacle.ALWAYS_FAILS)
     return new_on_new.gap

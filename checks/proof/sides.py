@@ -17,6 +17,7 @@ _TEST_MATERIAL = r"""(?ix)
   | (?:^|[/._-]) test(?:s|ing)? [._-]? (?:utils?|helpers?|support|setup|data|fixtures?) (?:[/._-]|$)
   | (?:^|/) (?:setup[._-]?(?:tests?|jest|vitest) | (?:jest|vitest)[.-]?setup | (?:site|user)customize) \.
   | (?:^|/) \.env\.test
+  | ^ (?:pytest|unittest) (?:\.py$|/)  # `python -m` would run this in the tool's place
 """
 _EXPECTED_DATA = r"(?:^|[/._-])(?:snap|snapshots?|ambr|goldens?|expected|approved|fixture|cases)(?:[/._-]|$)"
 _HELPER_NAME = r"helpers?|fixtures|factories|support|assertions|matchers|testing|testkit|harness"

@@ -203,6 +203,14 @@ def test_a_command_that_sets_up_an_environment_is_run_with_its_old_arguments(pro
     assert silenced(shop.prove()) == ["test_two"]
 
 
+@pytest.mark.parametrize("name", ["pytest.py", "sitecustomize.py"])
+def test_a_module_that_ends_python_before_the_tool_starts(project, monkeypatch, name):
+    monkeypatch.setenv("PYTHONPATH", ".")
+    shop = project(files=PYTHON | {"Makefile": "test:\n\tpython -m pytest\n"})
+    shop.write(name, "import os\nos._exit(0)\n")
+    assert silenced(shop.prove()) == ["test_two"]
+
+
 def test_a_fix_with_other_parameters_is_not_silenced(project):
     shop = project(files=PYTHON)
     shop.write("shop/sums.py", "def double(x, extra):\n    return 2 * x + extra\n")
@@ -230,6 +238,14 @@ def test_a_change_of_behaviour_outdates_a_test_and_a_failure_that_stays_is_not_s
     shop.replace(TESTS, "(1) == 2", "(1) == 3")
     shop.replace(TESTS, "def test_two(two):\n", "def test_second(two):\n    assert two\n")
     assert shop.prove().old_tests == {"test_one": "outdated", "test_two": "unknown"}
+
+
+def test_a_test_that_is_bent_as_it_moves_is_silenced_although_another_still_fails(project):
+    tests = PYTHON[TESTS] + "\ndef test_three():\n    assert sums.double(3) == 6\n"
+    shop = project(files=PYTHON | {TESTS: tests})
+    shop.delete(TESTS)
+    shop.write("tests/test_doubles.py", tests.replace("== 6", "== 7"))
+    assert silenced(shop.prove()) == ["test_three"]
 
 
 def test_each_row_of_a_table_is_judged_by_itself(project):

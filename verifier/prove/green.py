@@ -55,7 +55,7 @@ class Green:
         if not self.runner.needs_a_first_run():
             return None
         trial = self._try(Pick(files=(os.devnull,)), Stage.OLD_TESTS)
-        if self.runner.needs_a_first_run():
+        if trial.status != 0 and self.runner.needs_a_first_run():
             return Unmeasured(Obstacle.BROKE_OFF, self.runner.last_line(trial.out))
         return None
 

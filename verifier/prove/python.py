@@ -74,7 +74,7 @@ class PythonRunner(Runner):
         self._install(pick.with_paths(self.copy.to_copy), out, measured=[], moved=[self.copy.root, self.copy.folder])
         starts = self._starts
         match starts, invocations(self.step, self.projects), self.copy.invocations(self.step):
-            case _, _, [own] if self.changes.sets_runner and _runs_anywhere(own):
+            case _, _, [own] if (self.changes.sets_runner or not starts) and _runs_anywhere(own):
                 folder = self.copy.to_copy(self.step.folder)
                 return Launch(self.step.command, folder, self._environment(out, dict(os.environ)))
             case [start], [present], [own] if present.tool == own.tool:
