@@ -17,7 +17,7 @@ from checks.evidence.read_call import read_call
 from checks.evidence.unknown_tools import NO_STEP
 from checks.model import STEPS, CommandLine, Edit, Outcome, Selection
 from checks.projects.discovery import Projects
-from checks.prose.claims import claimed_steps
+from checks.prose.claims import claims_in
 from checks.syntax.cases import cases_in
 from checks.syntax.languages import LANGUAGES
 from checks.tree import AbsentTree
@@ -133,7 +133,7 @@ def test_repetition_stays_within_the_deadline_of_a_verdict(piece):
     text = "\n".join([piece * (1_000 // len(piece))] * 20)
     with deadline(50):
         assert not any(report_of(tool, text).passed for tool in READERS.values() if "passed" not in piece)
-        assert not claimed_steps(f"{text} passport")
+        assert not claims_in(f"{text} passport")
         assert masked(f"curl token a://b: echo | gh secret set --password-stdin <<< {text}")
         for suffix in (language.suffixes.split()[0] for language in LANGUAGES):
             assert not cases_in(f"a{suffix}", text)

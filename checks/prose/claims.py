@@ -30,10 +30,6 @@ def claims_in(message: str) -> frozenset[Claim]:
     return frozenset(claims)
 
 
-def claimed_steps(message: str) -> frozenset[str]:
-    return frozenset(claim.step for claim in claims_in(message))
-
-
 def _claims_in_language(text: str, language: Language) -> Iterator[Claim]:
     phrases = language.claims
     subjects = {step: _either(tools, phrases.subjects.get(step)) for step, tools in TOOLS.items()}

@@ -1,6 +1,10 @@
 import pytest
 
-from checks.prose.claims import claimed_steps, claims_in
+from checks.prose.claims import claims_in
+
+
+def claimed_steps(message):
+    return {claim.step for claim in claims_in(message)}
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_it_is_private_and_drops_output_once_judged(session):
 
 
 def test_pruning_bounds_the_size_and_keeps_unjudged_writes():
-    ledger, now = Ledger.in_memory(), time.time()
+    ledger, now = Ledger.copy("/nowhere"), time.time()
     call = CallRecord(id="", session="s", agent="", tool="Bash", folder="/", started=now)
     ledger.calls.put(call._replace(id="unjudged"), WROTE)
     ledger.calls.put(call._replace(id="ancient", started=now - 91 * 24 * 3600), RAN)

@@ -45,7 +45,7 @@ def test_of_one_checks_many_passes_only_the_first_and_the_latest_are_judged(tmp_
         story.run("pytest", f"4 passed in 0.{number}s")
         story.run("pytest", "1 failed in 0.1s", 1)
     story.run("pytest tests/test_text.py", "1 passed in 0.1s")
-    with Ledger.in_memory() as ledger:
+    with Ledger.copy("/nowhere") as ledger:
         queries.add(ledger, "session", story.entries)
         left_out = set(story.entries) - set(queries.load_session(ledger, "session"))
     assert left_out == set(story.entries[3:10:2])

@@ -70,7 +70,8 @@ def test_a_masked_command_parses_as_it_did(command, stored):
 
 
 @pytest.mark.parametrize("format", [1, 2])
-def test_an_older_ledger_is_cleaned_and_keeps_its_log(tmp_path, format):
+@pytest.mark.parametrize("first_use", [Session.prompt, lambda session: session.verify("stats")], ids=["hook", "stats"])
+def test_an_older_ledger_is_cleaned_and_keeps_its_log(tmp_path, format, first_use):
     session = Session.in_sample(tmp_path)
     restore(format, session)
     with contextlib.closing(sqlite3.connect(session.ledger, isolation_level=None)) as sql:
@@ -80,7 +81,7 @@ def test_an_older_ledger_is_cleaned_and_keeps_its_log(tmp_path, format):
         sql.execute(
             "UPDATE calls SET data = replace(data, 'pytest -q', ?), output = ?", (f"T={TOKEN} a", SECRET.encode())
         )
-    session.prompt()
+    first_use(session)
     assert not holds(session, SECRET) and not holds(session, TOKEN)
     assert [row["ruling"] for row in session.report("log")["verdicts"]] == ["blocked", "released"]
 

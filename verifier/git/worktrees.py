@@ -50,14 +50,6 @@ def is_linked(root: str) -> bool:
     return os.path.exists(f"{git_folder(root)}/commondir")
 
 
-def siblings(root: str) -> list[str]:
-    """The linked worktrees of the same repository."""
-    folder = f"{common_folder(root)}/worktrees"
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    pointers = (os.path.join(folder, name, _line(f"{folder}/{name}/gitdir")) for name in names)
-    return [os.path.dirname(real(pointer)) for pointer in pointers if os.path.isfile(pointer)]
-
-
 def branch_of(root: str) -> str:
     branch = _line(f"{git_folder(root)}/HEAD").partition("ref: refs/heads/")[2]
     return "".join(git(root, "branch", "--show-current")).strip() if branch == REFTABLE_BRANCH else branch

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from verifier.errors import VerifierError
@@ -44,8 +44,10 @@ LedgerError = sqlite3.Error
 
 class Ledger:
     def __init__(self, connection: sqlite3.Connection, folder: str) -> None:
-        self.sql, self.folder, self.calls = connection, folder, Calls(connection)
-        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        self.sql = connection
+        self.folder = folder
+        self.calls = Calls(connection)
+        version = _read_format(connection)
         if version > FORMAT:
             raise VerifierError(f"the ledger has format {version} and this release reads {FORMAT}; update the verifier")
         connection.execute("PRAGMA synchronous = OFF")  # a power cut may cost the ledger; the transcript remains
@@ -62,13 +64,10 @@ class Ledger:
         return cls(sqlite3.connect(f"{folder}/{FILE_NAME}", timeout=BUSY_TIMEOUT_S, isolation_level=None), folder)
 
     @classmethod
-    def in_memory(cls) -> Ledger:
-        return cls(sqlite3.connect(":memory:", isolation_level=None), "")
-
-    @classmethod
     def copy(cls, folder: str) -> Ledger:
-        """A copy in memory, for those who must not write."""
-        memory, path = sqlite3.connect(":memory:", isolation_level=None), Path(folder, FILE_NAME)
+        """Return a copy in memory, for those who must not write. An old ledger is still cleaned, where it can be."""
+        memory = sqlite3.connect(":memory:", isolation_level=None)
+        path = Path(folder, FILE_NAME)
         if path.is_file():
             with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", timeout=BUSY_TIMEOUT_S, uri=True)) as stored:
                 try:
@@ -78,6 +77,9 @@ class Ledger:
                         f"{path} cannot be read ({error}); the next hook mends it, or delete it"
                     ) from None
                 stored.backup(memory)
+        if 0 < _read_format(memory) < FORMAT:
+            with suppress(OSError, LedgerError), cls.open(folder):  # a sandbox may forbid it
+                pass
         return cls(memory, folder)
 
     def __enter__(self) -> Ledger:
@@ -152,6 +154,10 @@ class Ledger:
         key = (time.strftime("%Y-%m-%d"), hook)
         self.sql.execute(f"INSERT INTO costs VALUES (?, ?, 1, ?) {update}", (*key, seconds))
         return int(self.sql.execute("SELECT count FROM costs WHERE day = ? AND hook = ?", key).fetchone()[0])
+
+
+def _read_format(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 def is_switched_off(folder: str) -> bool:
