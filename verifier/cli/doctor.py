@@ -96,7 +96,7 @@ def _check_policy(policy: Policy) -> Iterator[Diagnosis]:
     if policy.mode == "off":
         yield Diagnosis("policy", FAILED, 'mode is "off"', "choose another mode in the policy, or unset VERIFIER_MODE")
     elif not policy.problems:
-        yield Diagnosis("policy", OK, f"mode {policy.mode}, scope {policy.scope}")
+        yield Diagnosis("policy", OK, f"mode {policy.mode}, scope {policy.scope or 'by the time of each suite'}")
 
 
 def _check_programs(root: str, projects: Sequence[Project]) -> Iterator[Diagnosis]:
