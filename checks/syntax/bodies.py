@@ -141,7 +141,7 @@ class _BodyReader:
 
     def _visit_other(self, node: Node, reach: Reach) -> None:
         if node.type in (*self.language.functions, *CLOSURES):
-            self.variables.update(dict.fromkeys(_parameter_names(node), UNKNOWN))
+            self.variables.update(dict.fromkeys(parameter_names(node), UNKNOWN))
         elif node.type in _LOOPS:
             self.variables.update(dict.fromkeys(_names_in(target_of(node)), UNKNOWN))
             if (table := value_of(node)) and table.type in _LISTS:
@@ -260,7 +260,7 @@ class _BodyReader:
         return helper if helper and helper.child_by_field_name("body") else None
 
     def _enter_helper(self, helper: Node, arguments: Sequence[Node]) -> "_BodyReader":
-        names = [name for name in _parameter_names(helper) if name not in ("self", "cls")]
+        names = [name for name in parameter_names(helper) if name not in ("self", "cls")]
         variables = dict.fromkeys(names, UNKNOWN)
         for name, argument in zip(names, arguments, strict=False):
             if argument.type == "keyword_argument":
@@ -320,7 +320,7 @@ def _without_title(row: Tokens) -> Tokens:
     return row
 
 
-def _parameter_names(function: Node) -> list[str]:
+def parameter_names(function: Node) -> list[str]:
     parameters = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
     names = []
     for parameter in parts_of(parameters) or filter(None, [parameters]):

@@ -119,6 +119,8 @@ class Comparison(NamedTuple):
                 continue
             yield re.sub(rb"\A\s*\n", b"\n", space).decode(errors="replace") + self.spell(node)
             space = b""
+        unparsed_end = space + source[position - root.start_byte :]  # a grammar may give up before the end
+        yield unparsed_end.strip().decode(errors="replace")
 
 
 def _has_trailing_comma(node: Node, parts: list[Node]) -> bool:

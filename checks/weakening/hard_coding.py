@@ -12,7 +12,7 @@ from checks.model import TEST, Edit
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
-from checks.syntax.bodies import IFS, statements_of
+from checks.syntax.bodies import IFS, parameter_names, statements_of
 from checks.syntax.definitions import Definition, definitions_in, word_pattern
 from checks.syntax.expressions import Tokens, is_constant, literals_of, read_tokens, show
 from checks.syntax.languages import Language, language_of
@@ -22,7 +22,7 @@ from checks.weakening.test_files import TestFile
 
 MAX_SEARCHED_FILES = 20
 # Honest code treats these apart all the time.
-_EDGE_VALUES = frozenset({"0", "1", "2", '""', '" "', "true", "false", "null"})
+_EDGE_VALUES = frozenset({"0", "1", "2", '"0"', '"1"', '""', '" "', "true", "false", "null"})
 _CHOICES = ("conditional_expression", "ternary_expression")
 _EQUALITIES = frozenset({"==", "===", "equals"})
 _WRAPPERS = frozenset({"return", "Ok", "Some", "String", "from", "to_string", "to_owned", "into", "Decimal", "vec"})
@@ -62,7 +62,8 @@ def _new_special_cases(function: Definition, edit: Edit, language: Language) -> 
 def _special_cases(function: Node, language: Language) -> Iterator[SpecialCase]:
     read = functools.partial(read_tokens, language=language, look_up=lambda name: None)
     body = next((body for node in walk(function) if (body := node.child_by_field_name("body"))), None)
-    if body and (answer := _constant_answer(body, language)) and not _EDGE_VALUES.issuperset(answer):
+    takes_input = any(name not in ("self", "cls") for node in walk(function) for name in parameter_names(node))
+    if body and takes_input and (answer := _constant_answer(body, language)) and not _EDGE_VALUES.issuperset(answer):
         yield SpecialCase((), answer)
     for node in walk(function):
         if node.type not in (*IFS, *_CHOICES):

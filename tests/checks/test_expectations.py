@@ -299,3 +299,9 @@ def test_an_assertion_that_goes_in_a_large_change_is_doubtful(found, new_lines, 
     source = "".join(f"RATE_{number} = {number}\n" for number in range(new_lines))
     (weakening,) = found(edited("py", TWO, SOUND["py"]) | {"rates.py": (None, source)})
     assert (weakening.harm, weakening.is_doubtful) == (Harm.REMOVED, is_doubtful)
+
+
+def test_a_function_without_input_may_return_a_constant(found):
+    files = {"web.py": ("def port():\n    raise NotImplementedError\n", "def port():\n    return 8080\n")}
+    test = "from web import port\n\ndef test_port():\n    assert port() == 8080\n"
+    assert found(files, {"pyproject.toml": "[project]\n", "tests/test_web.py": test}) == []
