@@ -13,6 +13,7 @@ from checks.syntax.languages import PYTHON, Language, language_of
 from checks.syntax.parsing import is_parsed, parse, plain
 
 ALL_STEPS = frozenset(STEPS)
+_LINE_OF_PYTHON = r"(?m)^[ \t]*+[^\s#].*(?:(?<=\\)\n.*)*"  # with the lines that a backslash joins to it
 _TOP_LEVEL_BREAK = re.compile(r"\n\n(?=\S)|\Z")
 
 
@@ -37,11 +38,11 @@ def steps_affected(edit: Edit) -> frozenset[str]:
 
 
 def _steps_of_source(before: str, after: str, language: Language) -> frozenset[str]:
-    if _code_in_comments(before, language) != _code_in_comments(after, language):
-        return ALL_STEPS
     if _opens_with_other_code(before, after, language):
         return ALL_STEPS
     before, after = _without_shared_end(before, after, language)
+    if _code_in_comments(before, language) != _code_in_comments(after, language):
+        return ALL_STEPS
     if not is_parsed(before, language) or not is_parsed(after, language):
         return ALL_STEPS
     old = parse(before, language)
@@ -62,7 +63,7 @@ def _code_in_comments(text: str, language: Language) -> list[str]:
 
 def _breaks_python(before: str, after: str, language: Language) -> bool:
     """The grammar passes over a wrong indent, which Python refuses."""
-    if language is not PYTHON:
+    if language is not PYTHON or re.findall(_LINE_OF_PYTHON, before) == re.findall(_LINE_OF_PYTHON, after):
         return False
     return (documents.parse_python(before) is None) != (documents.parse_python(after) is None)
 
@@ -81,15 +82,16 @@ def _opens_with_other_code(before: str, after: str, language: Language) -> bool:
 def _without_shared_end(before: str, after: str, language: Language) -> tuple[str, str]:
     """Return only the texts' starts, where those hold all that differs and their statements are spelled alike."""
     shared = _shared_length(before[::-1], after[::-1])
-    end = len(before) - _next_break(before, len(before) - shared)
-    old_start = before[: len(before) - end]
-    new_start = after[: len(after) - end]
-    old = parse(old_start, language)
-    new = parse(new_start, language)
-    old_code, new_code = ([part.text for part in Comparison(language).code_parts(root)] for root in (old, new))
-    if old.has_error or new.has_error or old_code != new_code:
-        return before, after
-    return old_start, new_start
+    cut = _next_break(before, len(before) - shared)
+    while cut < len(before):
+        old_start = before[:cut]
+        new_start = after[: len(after) - len(before) + cut]
+        roots = (parse(old_start, language), parse(new_start, language))
+        if not any(root.has_error for root in roots):
+            old_code, new_code = ([part.text for part in Comparison(language).code_parts(root)] for root in roots)
+            return (old_start, new_start) if old_code == new_code else (before, after)
+        cut = _next_break(before, 2 * cut)  # that break lay within a string or a comment
+    return before, after
 
 
 def _shared_length(one: str, other: str) -> int:

@@ -1,5 +1,6 @@
 """Whether a step reads a source file of its project."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Iterator
@@ -93,7 +94,7 @@ def is_left_out_by_settings(path: str, step: Step, tree: Tree) -> bool:
 def _leaves_out(tool: str, path: str, folder: str, tree: Tree) -> bool:
     if tool not in FILE_KEYS or not (source := _settings_file(tool, folder, tree)):
         return False
-    document = documents.parse(source, tree.text(source))
+    document = _parse_settings(source, tree.text(source))
     settings = lookup(document, "tool", tool) or lookup(document, tool) or document
     name = relative(path, posixpath.dirname(source))
     if lookup(settings, "references"):  # which have lists of their own
@@ -102,6 +103,11 @@ def _leaves_out(tool: str, path: str, folder: str, tree: Tree) -> bool:
     if included and not any(_is_under(name, glob) for glob in included):
         return True
     return any(_is_under(name, glob) or ("/" not in glob and _is_under(name, f"*/{glob}")) for glob in excluded)
+
+
+@functools.lru_cache(maxsize=16)
+def _parse_settings(path: str, text: str) -> object:
+    return documents.parse(path, text)
 
 
 def _settings_file(tool: str, folder: str, tree: Tree) -> str:

@@ -48,7 +48,8 @@ PYTHON = Language(
     documentation=("expression_statement", r"""(?s)[rRuU]?("{3}|'{3}|"|')(?:\\.|(?!\1).)*+\1"""),
     directives=r"^# *(?:cython|distutils):",
     # A shebang, an encoding, and doctests.
-    code_in_comments=r"""(?m)\A#!.*|\A(?:#.*\n|\n)??#.*coding[:=].*|^[ \t]*>>>.*(?:\n[ \t]*+(?!"{3}|'{3})\S.*)*""",
+    code_in_comments=r"""(?m)\A#!.*|\A(?:#.*\n|\n)??#.*coding[:=](?! *(?i:utf-?8)).*"""
+    r"""|^[ \t]*>>>.*(?:\n[ \t]*+(?!"{3}|'{3})\S.*)*""",
     tests=Tests(
         named=r"test\w*",
         skip=r"@[\w.]*\b(?:skip\w*|xfail|expectedFailure)\b|\bpytest\.(?:skip|xfail)\b|\b[sS]kipTest\b"

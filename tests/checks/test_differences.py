@@ -186,3 +186,8 @@ def test_what_cannot_be_parsed_owes_every_step(text):
 def test_a_character_of_several_bytes_may_stand_anywhere():
     names = "".join(f"{'é' * length} = 1\n" for length in range(1, 200))
     assert owed("a.py", f"{names}a = (1)\n", f"{names}a = 1\n") == set()
+
+
+def test_a_change_after_the_point_where_the_grammar_gives_up():
+    text = "class A {\n  private fun f() {\n    while (a > B.C) {\n      final = true\n      b = 1\n    }\n  }\n}\n"
+    assert owed("A.kt", text, text.replace("b = 1", "b = 2")) == set(STEPS)
