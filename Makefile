@@ -1,14 +1,18 @@
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test test-windows arena unit lint bench docs lock
+.PHONY: demo test test-install test-windows arena lint bench docs lock
 
 demo:
 	@python3 -m scripts.demo
 
 test: $(READY)
 	$(BIN)/python -m scripts.install_tools
-	$(BIN)/pytest --numprocesses 2 -m "not client"
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not client and not install"
+
+test-install: $(READY)
+	$(BIN)/python -m scripts.install_tools
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "install and not client"
 
 arena: $(READY)
 	$(BIN)/python -m scripts.install_tools --clients
@@ -18,9 +22,6 @@ test-windows: $(READY)
 	$(BIN)/python -m scripts.install_windows
 	$(BIN)/pytest tests/test_powershell.py
 	$(BIN)/python -m tests.wine
-
-unit: $(READY)
-	$(BIN)/pytest --numprocesses 2 -m "not client and not install"
 
 lint: $(READY)
 	$(BIN)/ruff check .

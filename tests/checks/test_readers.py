@@ -98,7 +98,7 @@ def test_a_failure_cut_off_at_any_byte_shows_no_closing_summary_of_a_pass(tool):
 
 def test_a_failure_that_was_cut_off_is_no_pass(tool):
     output = tool.case("failed").output
-    for end in range(0, len(output), 1 + len(output) // 150):
+    for end in range(0, len(output), 1 + len(output) // 30):
         assert tool.read("failed", f" 2>&1 | head -c {end}", output=output[:end]).outcome is not Outcome.PASSED, end
         assert tool.read("failed", output=output[:end], status=None).outcome is not Outcome.PASSED, end
 

@@ -344,15 +344,15 @@ def test_go_test_in_the_wrong_folder_leaves_no_failure_behind(tmp_path):
     ("files", "owed"),
     [
         ({}, set()),
-        ({".golangci.yml": "run:\n  build-tags: [e2e]\n"}, {"lint"}),
-        ({"Makefile": "test:\n\tgo test -tags=e2e ./...\n"}, {"test"}),
-        ({"Makefile": "test:\n\tGOFLAGS=-tags=e2e go test ./...\n"}, {"test"}),
+        ({".golangci.yml": "run:\n  build-tags: [integration]\n"}, {"lint"}),
+        ({"Makefile": "test:\n\tgo test -tags=integration ./...\n"}, {"test"}),
+        ({"Makefile": "test:\n\tGOFLAGS=-tags=integration go test ./...\n"}, {"test"}),
         ({"Makefile": "test:\n\tgo test -tags=sqlite ./...\n"}, set()),
     ],
 )
 def test_a_go_file_behind_a_tag_owes_the_steps_that_give_the_tag(tmp_path, files, owed):
     story = Story(tmp_path, files={"go.mod": "module shop\n", ".golangci.yml": "", "a_test.go": "package a\n"} | files)
-    story.write("e2e/env.go", "//go:build e2e\n\npackage e2e\n\nvar A = 1\n")
+    story.write("integration/env.go", "//go:build integration\n\npackage integration\n\nvar A = 1\n")
     assert set(story.missing()) == owed
 
 
