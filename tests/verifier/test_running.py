@@ -111,3 +111,14 @@ def test_which_projects_are_independent(packages, choices, expected, tmp_path):
     steps = [projects.nearest(f"{tmp_path}/{name}", "nodejs").steps[0] for name in packages if name not in ("m", "n")]
     lanes = group_in_lanes(steps, lambda _: projects)
     assert [" ".join(step.project.rpartition("/")[2] for step in lane) for lane in lanes] == expected
+
+
+def test_mode_run_runs_a_failed_step_again_once_somebody_else_has_changed_its_inputs(tmp_path):
+    session = Session.in_sample(tmp_path)
+    session.environment["VERIFIER_MODE"] = "run"
+    session.run("echo 'def test_mine(): assert 0' > tests/test_mine.py")
+    session.prompt()
+    session.change()
+    assert "failed: tests/test_mine.py::test_mine" in session.stop()["reason"]
+    session.run("echo 'def test_mine(): assert 1' > tests/test_mine.py")
+    assert session.stop()["systemMessage"].startswith("Verified: ")

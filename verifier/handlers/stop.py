@@ -104,7 +104,7 @@ def _run_missing_steps(verdict: Verdict, evaluation: Evaluation) -> Verdict:
         keep_result(result, evaluation.ledger, evaluation.subject.session)
 
     end = time.monotonic() + evaluation.policy.run_timeout
-    steps = [status.step for status in verdict.missing if status.state is not State.FAILED]
+    steps = [status.step for status in verdict.missing if status.state is not State.FAILED or status.may_be_mended]
     steps = [step for step in steps if step.is_runnable]
     with step_runner(evaluation, verdict.stop, steps) as runner:
         runner.run_all(lambda step: min(runner.timeout_of(step), end - time.monotonic()), keep)

@@ -43,6 +43,7 @@ class StepStatus(NamedTuple):
     preparation: str = ""  # a command without which the step's own would prove nothing
     root_step: Step | None = None  # the workspace's, which would pay for many members at once
     shortfall: Shortfall | None = None  # of a pass that is enough to go on, but is not whole
+    may_be_mended: bool = False  # it failed, and somebody else has changed its inputs since
     is_held: bool = True  # false where this gate only names the step
     missing_half: str = ""  # why a further check is held at a stop
 
@@ -111,6 +112,9 @@ def _weigh_all(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> StepStatus:
         groups[tuple(placed.position for placed in fresh[path])].append(path)
     statuses = [_weigh(step, group, fresh[group[0]], runs, owed) for group in groups.values()]
     status = max(statuses, key=lambda status: (status.state is State.FAILED, status.lacks_a_pass))
+    if status.state is State.FAILED:
+        latest = [placed for placed in runs if placed.run == status.run][-1]
+        return status._replace(may_be_mended=any(owed.find_changed_inputs(latest, step)))
     if status.state is not State.PASSED:
         return status
     proofs = {run for status in statuses for run in status.proofs}
