@@ -17,6 +17,7 @@ from checks.syntax.cases import Case, cases_in
 from checks.syntax.definitions import Definition, definitions_in, uses_name, word_pattern
 from checks.syntax.parsing import code_holds
 
+_IMPORTS_BY_COMPUTED_NAME = r"import_module\(|__import__\(|iter_modules\(|import\.meta\.glob|(?:import|require)\(`"
 MAX_FOLLOWED_IMPORTERS = 50
 MAX_SAMPLED_TESTS = 10
 _TEST_AFFIXES = r"^tests?[_-]|[._-](?:tests?|spec|unit|integration|e2e)$|(?<=[a-z\d])(?:Tests?|Spec|IT)$|^Test(?=[A-Z])"
@@ -89,7 +90,19 @@ class NearTests:
                 return True
             users = (user for user in self._sources if self.graph.imports_by_name(user, file))
             reached += [user for user in users if user not in reached]
-        return False if self._follows_the_tests_imports else None
+        return False if self._follows_the_tests_imports and not self._may_be_loaded(reached) else None
+
+    def _may_be_loaded(self, paths: Sequence[str]) -> bool:
+        """Tell whether another file names one of these in a string, or imports its neighbours by computed names."""
+        names = "|".join(re.escape(file_kinds.module_name(path)) for path in paths)
+        folders = set(map(posixpath.dirname, paths))
+        for file in {*self._sources, *self._tests}.difference(paths):
+            text = self.graph.tree.text(file)
+            if re.search(rf"""["/'.](?:{names})(?:\.\w+)?["']""", text):
+                return True
+            if posixpath.dirname(file) in folders and re.search(_IMPORTS_BY_COMPUTED_NAME, text):
+                return True
+        return False
 
     def changed(self, edits: Sequence[Edit]) -> list[Definition]:
         """Return the changed definitions that are not themselves tests."""

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.edits.definitions import removed_definitions
@@ -23,11 +23,10 @@ def find_missed_references(edits: Sequence[Edit], projects: Projects) -> dict[st
     missed: dict[str, str] = {}
     for project, removed in _removed_by_project(edits, projects).items():
         graph = ImportGraph(projects.tree, project.root, BY_TYPE[project.type])
-        for file in projects.tree.files(project.root):
-            if file_kinds.type_of(file) != project.type or file_kinds.is_fixture(relative(file, project.root)):
-                continue
-            if name := next(_missed_names(file, removed, graph), ""):
-                missed[file] = name
+        files = [file for file in projects.tree.files(project.root) if file_kinds.type_of(file) == project.type]
+        files = [file for file in files if not file_kinds.is_fixture(relative(file, project.root))]
+        for name, users in _find_users(removed, files, graph).items():
+            missed.update((file, name) for file in users if file not in missed)
     return missed
 
 
@@ -62,19 +61,47 @@ def _removed_by_project(edits: Sequence[Edit], projects: Projects) -> dict[Proje
             continue
         for definition in removed_definitions(edit):
             # A name that the file still holds may be imported from its new place, or inherited.
-            if not uses_name(edit.path, plain(edit.after), definition.name):
+            is_called_by_name = definition.public_name == definition.name
+            if is_called_by_name and not uses_name(edit.path, plain(edit.after), definition.name):
                 found.setdefault(project, {}).setdefault(definition.name, []).append((edit.path, definition))
     return found
 
 
-def _missed_names(file: str, removed: Removed, graph: ImportGraph) -> Iterator[str]:
+def _find_users(removed: Removed, files: Sequence[str], graph: ImportGraph) -> dict[str, list[str]]:
+    users = {}
+    for name, holders in _find_holders(removed, files, graph).items():
+        definers = [file for file in holders if _defines(file, name, graph)]
+        # A method that another class has too may have been an override, and its callers may mean either.
+        gone = [(path, definition) for path, definition in removed[name] if not (definition.owner and definers)]
+        others = (file for file in holders if file not in definers)
+        users[name] = [
+            file for file in others if any(_means(file, path, definition, graph) for path, definition in gone)
+        ]
+    return users
+
+
+def _find_holders(names: Collection[str], files: Sequence[str], graph: ImportGraph) -> dict[str, list[str]]:
+    holders: dict[str, list[str]] = {}
+    for file in files:
+        text = graph.tree.text(file)
+        words = set(re.findall(r"\w+", text)) if len(names) > MAX_SEARCHED_NAMES else text
+        for name in names:
+            if name in words and uses_name(file, text, name):
+                holders.setdefault(name, []).append(file)
+    return holders
+
+
+def _defines(file: str, name: str, graph: ImportGraph) -> bool:
+    return any(definition.name == name for definition in definitions_in(file, graph.tree.text(file)))
+
+
+def _means(file: str, path: str, definition: Definition, graph: ImportGraph) -> bool:
+    """Tell whether the name in `file` is that of the definition, and no local variable or library's function."""
     text = graph.tree.text(file)
-    if len(removed) > MAX_SEARCHED_NAMES:
-        names = sorted(removed.keys() & re.findall(r"\w+", text))
-    else:
-        names = [name for name in removed if name in text]
-    for name in names:
-        if not uses_name(file, text, name) or any(own.name == name for own in definitions_in(file, text)):
-            continue
-        if any(graph.refers_to(file, definition, path) for path, definition in removed[name]):
-            yield name
+    name = re.escape(definition.name)
+    if definition.owner:
+        is_a_member = graph.ecosystem.folder_is_package or re.search(rf"(?:\.|::|->){name}\b", text)
+        return bool(is_a_member) and graph.refers_to(file, definition, path)
+    package = re.search(rf"(?m)^from (\w+)[\w.]* import .{{0,200}}\b{name}\b", text)
+    is_local = re.search(rf"\b(?:const|let|var) {name} =(?! require)", text)
+    return not is_local and not (package and f"/{package[1]}" not in path) and graph.refers_to(file, definition, path)

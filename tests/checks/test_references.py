@@ -17,6 +17,7 @@ PROJECTS = {
         "shop/invoice.py": "from shop import text\n\nNAME = text.slug('a')\n",
         "shop/words.py": "from shop import text\n\nNAME = 'slug'  # slug\n",
         "shop/links.py": "def slug(): ...\n\nslug()\n",
+        "shop/urls.py": "from slugs import slug\nfrom shop import text\n",
         "shop/post.py": "def show(post):\n    return post.slug\n",
         "pyproject.toml": "[project]\n",
     },
@@ -90,3 +91,11 @@ def test_whether_a_test_reaches_a_file(tmp_path, type, test, reached):
 )
 def test_a_file_that_parsed_before(name, before, after, is_broken):
     assert bool(find_new_syntax_error(Edit(f"/shop/{name}", before, after))) is is_broken
+
+
+def test_the_callers_of_a_removed_override_still_have_its_base(tmp_path):
+    files = PROJECTS["java"] | {"src/main/java/Base.java": "class Base { static void slug() {} }\n"}
+    source = "src/main/java/Text.java"
+    write_files(tmp_path, files | {source: "class Text extends Base {}\n"})
+    edit = Edit(f"{tmp_path}/{source}", files[source], "class Text extends Base {}\n")
+    assert find_missed_references([edit], Projects(Tree(str(tmp_path)))) == {}
