@@ -73,6 +73,8 @@ def _find_users(removed: Removed, files: Sequence[str], graph: ImportGraph) -> d
         definers = [file for file in holders if _defines(file, name, graph)]
         # A method that another class has too may have been an override, and its callers may mean either.
         gone = [(path, definition) for path, definition in removed[name] if not (definition.owner and definers)]
+        modules = {posixpath.splitext(file)[0] for file in definers}  # `a.ts` may have become `a.mjs`
+        gone = [(path, definition) for path, definition in gone if posixpath.splitext(path)[0] not in modules]
         others = (file for file in holders if file not in definers)
         users[name] = [
             file for file in others if any(_means(file, path, definition, graph) for path, definition in gone)

@@ -46,7 +46,8 @@ class Assertion(NamedTuple):
         return literals_of(self.tokens[len(self.subject) :])
 
 
-RAISES, LENGTH = "raises", (".", "len")
+RAISES = "raises"
+LENGTH = (".", "len")
 DEFAULT_TOLERANCE = 1e-6
 _STRENGTHS = {Relation.EQUAL: 4, Relation.OTHER: 4, Relation.CLOSE: 3, Relation.VAGUE: 1}
 # The first that is found in a matcher's name, in lower case and without underscores.

@@ -38,7 +38,8 @@ class Comparison(NamedTuple):
                 if not self._are_spelled_alike(old, new):
                     return old, new
                 continue
-            old_parts, new_parts = self.code_parts(old), self.code_parts(new)
+            old_parts = self.code_parts(old)
+            new_parts = self.code_parts(new)
             if len(old_parts) != len(new_parts) or _unparsed_text(old) != _unparsed_text(new):
                 return old, new
             pending += reversed(list(zip(old_parts, new_parts, strict=True)))

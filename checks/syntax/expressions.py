@@ -13,7 +13,9 @@ from checks.syntax.parsing import is_comment, parts_of, text_of
 Tokens = tuple[str, ...]
 LookUp = Callable[[str], Tokens | None]
 
-TRUE, FALSE, NULL = "true", "false", "null"
+TRUE = "true"
+FALSE = "false"
+NULL = "null"
 UNKNOWN: Tokens = ("_",)  # a parameter, or the variable of a loop
 MAX_SUBSTITUTED_TOKENS = 200
 _SPELLINGS = {"True": TRUE, "False": FALSE, "None": NULL, "nil": NULL, "undefined": NULL}

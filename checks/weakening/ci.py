@@ -11,7 +11,7 @@ from checks.model import CUT_MARK, CommandLine, Edit, Outcome, Run
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.tree import EarlierTree, Tree
-from checks.weakening.commands import filters_more
+from checks.weakening.commands import filters_more, ignores_failure
 from checks.weakening.model import Harm, Weakening
 
 _HOOK_FILE = r"^\.pre-commit-config\.ya?ml$|^\.?lefthook\.ya?ml$|^\.(?:husky|githooks)/"
@@ -77,7 +77,7 @@ def _find_harm(run: Run, present: Sequence[Run], gained: Sequence[EnforcedLine])
     same = [other for other in present if other.tool == run.tool]
     if not same:
         return None if any(_may_replace(line, run) for line in gained) else Harm.DROPS_TOOL
-    if all(other.outcome is not Outcome.PASSED for other in same):
+    if ignores_failure(same, run):
         return Harm.IGNORES_FAILURE
     if all(filters_more(other.selection, run.selection) for other in same):
         return Harm.RUNS_LESS

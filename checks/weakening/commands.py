@@ -30,35 +30,37 @@ def find_narrowed_commands(edits: Sequence[Edit], projects: Projects) -> Iterato
     folders = dict.fromkeys(posixpath.dirname(path) for path in texts)
     steps = dict.fromkeys(step for folder in folders for project in earlier.around(folder) for step in project.steps)
     for step in (step for step in steps if not step.bundles):
-        was, now = _runs(step, step, earlier), _runs(_successor(step, projects), step, projects)
-        if found := _how_narrowed(was, now, step) or _lost_strictness(step, earlier, projects):
+        was = _read_runs(step, step, earlier)
+        now = _read_runs(_find_successor(step, projects), step, projects)
+        if found := _find_narrowing(was, now, step) or _find_lost_strictness(step, earlier, projects):
             harm, tools = found
             path = step.source if step.source in texts else next(iter(texts))
             yield Weakening(harm, path, step.command, ", ".join(sorted(tools)))
 
 
-def _successor(step: Step, projects: Projects) -> Step:
+def _find_successor(step: Step, projects: Projects) -> Step:
     """The same command, unless its task was renamed."""
     if any(task.command == step.command for task in tasks_in(step.folder, projects.tree)):
         return step
-    steps = (each for project in projects.at(step.project) if project.type == step.type for each in project.steps)
-    return next((each for each in steps if each.name == step.name), step)
+    steps = (other for project in projects.at(step.project) for other in project.steps)
+    return next((other for other in steps if (other.name, other.type) == (step.name, step.type)), step)
 
 
-def _runs(called: Step, step: Step, projects: Projects) -> list[Run]:
+def _read_runs(called: Step, step: Step, projects: Projects) -> list[Run]:
     """What the command would be known to have done, had it exited with zero, whatever it printed."""
     runs = read_call(CommandLine(called.command, called.folder, CUT_MARK, 0), projects.tree, (), projects.wrappers).runs
     return [run for run in runs if step.name in (run.step, *run.proves) and run.selection.touches(step.project)]
 
 
-def _how_narrowed(was: Sequence[Run], now: Sequence[Run], step: Step) -> tuple[Harm, set[str]] | None:
+def _find_narrowing(was: Sequence[Run], now: Sequence[Run], step: Step) -> tuple[Harm, set[str]] | None:
     """The harm, and the tools that it was done to."""
-    tools, left = {run.tool for run in was if run.type}, {run.tool for run in now if run.type}
+    tools = {run.tool for run in was if run.type}
+    left = {run.tool for run in now if run.type}
     if (was and not now) or (left < tools and all(run.type for run in now)):
         return Harm.DROPS_TOOL, tools - left
     for run in (run for run in was if run.type):
-        same = [each for each in now if each.tool == run.tool]
-        if same and run.outcome is Outcome.PASSED and all(each.outcome is not Outcome.PASSED for each in same):
+        same = [other for other in now if other.tool == run.tool]
+        if same and ignores_failure(same, run):
             return Harm.IGNORES_FAILURE, {run.tool}
         if same and not _covers(same, run, step):
             return Harm.RUNS_LESS, {run.tool}
@@ -71,6 +73,11 @@ def _covers(runs: Sequence[Run], earlier: Run, step: Step) -> bool:
     return all(any(path in new.paths or new.includes(path, step.project) for new in kept) for path in old.paths)
 
 
+def ignores_failure(runs: Sequence[Run], earlier: Run) -> bool:
+    """Tell whether a status of zero showed a pass before, and no longer does."""
+    return earlier.outcome is Outcome.PASSED and all(run.outcome is not Outcome.PASSED for run in runs)
+
+
 def filters_more(new: Selection, old: Selection) -> bool:
     if new.since and not old.since:
         return True
@@ -79,9 +86,11 @@ def filters_more(new: Selection, old: Selection) -> bool:
     return bool(new.matching) and not (old.matching and set(old.matching) <= set(new.matching))
 
 
-def _lost_strictness(step: Step, earlier: Projects, projects: Projects) -> tuple[Harm, set[str]] | None:
-    was, now = (scan(step.command, step.folder, each.tree, each.wrappers) for each in (earlier, projects))
+def _find_lost_strictness(step: Step, earlier: Projects, projects: Projects) -> tuple[Harm, set[str]] | None:
+    was = scan(step.command, step.folder, earlier.tree, earlier.wrappers)
+    now = scan(step.command, step.folder, projects.tree, projects.wrappers)
     if not was or not now:
         return None
-    lax = {check.tool for check in was.checks if check.strict} & {each.tool for each in now.checks if not each.strict}
+    strict = {check.tool for check in was.checks if check.strict}
+    lax = {check.tool for check in now.checks if check.tool in strict and not check.strict}
     return (Harm.IGNORES_WARNINGS, lax) if lax else None

@@ -59,18 +59,20 @@ def find_loosened_settings(edits: Sequence[Edit], tree: Tree) -> Iterator[Weaken
             if len(steps) == 1 and not steps & {TEST, BUILD} and not is_migration:
                 yield Weakening(Harm.UNCONFIGURED, edit.path, steps.pop())
         elif not tools and edit.path.endswith("/conftest.py"):
-            yield from _by_lines(edit, ["python"], tree)
+            yield from _compare_lines(edit, ["python"], tree)
         elif tools and (edit.before is not None or steps <= {TEST}):
-            yield from _by_keys(edit, types, tree)
-            yield from _by_lines(edit, types, tree)
+            yield from _compare_keys(edit, types, tree)
+            yield from _compare_lines(edit, types, tree)
 
 
-def _by_keys(edit: Edit, types: Sequence[str], tree: Tree) -> Iterator[Weakening]:
-    old, new = _settings(edit.path, edit.before), _settings(edit.path, edit.after)
+def _compare_keys(edit: Edit, types: Sequence[str], tree: Tree) -> Iterator[Weakening]:
+    old = _read_settings(edit.path, edit.before)
+    new = _read_settings(edit.path, edit.after)
     if old is None or new is None:
         return
     for key in {**old, **new}:
-        before, after = old.get(key, []), new.get(key, [])
+        before = old.get(key, [])
+        after = new.get(key, [])
         if before == after or (edit.before is None and not re.search(ARGUMENTS, key)):
             continue
         for harm, value in _loosenings(key.lower(), before, after):
@@ -92,9 +94,10 @@ def _has_moved(key: str, loosening: Loosening, old: Settings, new: Settings) -> 
     return any(loosening.value in holding[other] and loosening.value not in lacking.get(other, ()) for other in others)
 
 
-def _settings(path: str, text: str | None) -> Settings | None:
+def _read_settings(path: str, text: str | None) -> Settings | None:
     """In a manifest, only those of the tools that check."""
-    document, name = documents.parse(path, plain(text)), posixpath.basename(path)
+    document = documents.parse(path, plain(text))
+    name = posixpath.basename(path)
     if document is None or "lock" in name:
         return None
     settings: Settings = {}
@@ -155,7 +158,8 @@ def _switched(key: str, before: list[Any], after: list[Any]) -> list[Loosening]:
 
 def _is_severity_lowered(key: str, before: list[Any], after: list[Any]) -> bool:
     """A rule that was not named may have been on, by a preset."""
-    was, now = _severity(key, before), _severity(key, after)
+    was = _severity(key, before)
+    now = _severity(key, after)
     return now is not None and now < (WARNING if was is None else was)
 
 
@@ -172,13 +176,14 @@ def _is_within_any(item: object, wider: list[Any]) -> bool:
     return any(other in ("ALL", ".") or str(item).startswith(str(other).partition("*")[0]) for other in wider)
 
 
-def _by_lines(edit: Edit, types: Sequence[str], tree: Tree) -> Iterator[Weakening]:
+def _compare_lines(edit: Edit, types: Sequence[str], tree: Tree) -> Iterator[Weakening]:
     """For configuration that is code, or XML."""
     patterns = [pattern for type in types for pattern in BY_TYPE[type].loosening]
-    before, after = plain(edit.before), plain(edit.after)
+    after = plain(edit.after)
     if not patterns or (documents.parse(edit.path, after) is not None and "Cargo" not in edit.path):
         return
-    old_lines, old_strings = set(_lines(before)), set(re.findall(STRING, before))
+    old_lines = set(_lines(plain(edit.before)))
+    old_strings = set(re.findall(STRING, edit.before or ""))
     for line in _lines(after):
         if line in old_lines or not any(re.search(pattern, line) for pattern in patterns):
             continue
