@@ -73,7 +73,7 @@ class Shell:
 
     @property
     def environment(self) -> dict[str, str]:
-        return {name: self.variables[name] for name in self.exported if name in self.variables}
+        return {name: self.variables[name] for name in sorted(self.exported) if name in self.variables}
 
     def export(self, variables: Environment) -> None:
         self.variables |= variables
