@@ -88,7 +88,7 @@ class Scan:
             self._visit(inner, typed)
 
         unknown = self.unknown[first_unknown:]
-        inside = [_as_part_of(command, found, unknown) for found in self.found[first_found:]]
+        inside = _as_parts_of(command, self.found[first_found:], unknown)
         named = self._as_own_command(command) or self._as_named_task(command, inside, unknown)
         everything = inside + [Found(check, command, typed, first_writer) for check in named]
         self.found[first_found:] = self._with_runners_options(everything, command)
@@ -198,14 +198,20 @@ def _is_aside(program: Command, step: str) -> bool:
     return step == TYPECHECK and bool(program.argv) and program_of(program.argv[0]) in _CHECK_PACKAGING
 
 
-def _as_part_of(command: Command, found: Found, unknown: Sequence[Command]) -> Found:
-    """Tie a check to the task that is named after its step. Where that is `jest && tsd`, jest alone lacks tsd."""
+def _as_parts_of(command: Command, inside: list[Found], unknown: Sequence[Command]) -> list[Found]:
+    """Tie each check to the task that is named after its step. Where that is `jest && tsd`, jest alone lacks tsd."""
     task = command.asked_for or command.task
-    if not task or step_of_task(task.name) != found.check.step:
-        return found
-    later = (_name_program(program) for program in unknown if program.argv and program.node > found.command.node)
-    tightened_by = dict.fromkeys((*found.check.selection.tightened_by, *later))
-    return found._replace(check=found.check.selecting(tightened_by=tuple(tightened_by)), named_task=command)
+    if not task or not (step := step_of_task(task.name)):
+        return inside
+    last_nodes = {_name_program(program): program.node for program in unknown if program.argv}
+    tied = []
+    for found in inside:
+        if found.check.step == step:
+            later = (name for name, node in last_nodes.items() if node > found.command.node)
+            tightened_by = dict.fromkeys((*found.check.selection.tightened_by, *later))
+            found = found._replace(check=found.check.selecting(tightened_by=tuple(tightened_by)), named_task=command)
+        tied.append(found)
+    return tied
 
 
 def _name_program(command: Command) -> str:

@@ -30,7 +30,7 @@ def used_by(root: str, type: str, others: Sequence[str], tree: Tree) -> set[str]
     """Those of `others` that the project depends on directly."""
     links = LINKS[type]
     text = "\n".join(tree.text(find_in(root, (glob,), tree)) for glob in links.files)
-    used = set()
+    used: set[str] = set()
     for path in re.findall(links.by_path, text):
         folder = re.sub(r"/[^/]*\.\w\wproj$", "", path.replace("\\", "/"))
         used.update(workspaces.folders_matching(root, folder, tree))

@@ -1,5 +1,6 @@
 """Node workspaces: their root, their members and their package manager."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
@@ -58,7 +59,7 @@ def members(root: str, tree: Tree) -> list[str]:
         for folder in folders_matching(root, pattern, tree)
         if folder != root and "package.json" in tree.names(folder)
     ]
-    return [folder for folder in dict.fromkeys(folders) if not any(_under(folder, p) for p in excluded)]
+    return [folder for folder in dict.fromkeys(folders) if not any(_under(folder, glob) for glob in excluded)]
 
 
 def dependencies(folder: str, packages: Iterable[str], tree: Tree) -> list[str]:
@@ -122,7 +123,8 @@ def _under(folder: str, pattern: str) -> bool:
     return fnmatchcase(folder, pattern) or fnmatchcase(f"{folder}/", pattern)
 
 
-def folders_matching(root: str, pattern: str, tree: Tree) -> list[str]:
+@functools.lru_cache(maxsize=32)  # `playground/**` takes 20 ms, and each task of a workspace asks again
+def folders_matching(root: str, pattern: str, tree: Tree) -> Sequence[str]:
     folders = [root]
     for part in posixpath.normpath(pattern).split("/"):
         if part == "**":
