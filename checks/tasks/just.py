@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shlex
+import sys
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from checks.tasks.scripts import SHELLS
 from checks.tree import Tree
 
 FILES = ("justfile", "Justfile", ".justfile")
+SYSTEMS = {"linux": ("linux", "unix"), "darwin": ("macos", "unix"), "win32": ("windows",)}  # as its attributes say
 
 
 def _without_set(args: list[str]) -> list[str]:
@@ -120,7 +122,13 @@ def _recipes(text: str) -> dict[str, Recipe]:
     return {
         name: Recipe(attributes, re.findall(_PARAMETER, parameters), needs, body)
         for attributes, name, parameters, needs, body in re.findall(_RECIPE, text)
+        if _is_for_this_system(attributes)
     }
+
+
+def _is_for_this_system(attributes: str) -> bool:
+    named = set(re.findall(r"[\[ ,](unix|linux|macos|windows|openbsd)(?=[\],])", attributes))
+    return not named or not named.isdisjoint(SYSTEMS.get(sys.platform, ("unix",)))
 
 
 def _task(name: str, recipe: Recipe, arguments: list[str], path: str, variables: Mapping[str, str]) -> Task:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from checks import documents
 from checks.options import Options
-from checks.paths import resolve
+from checks.paths import relative, resolve
 from checks.shell.patterns import is_found
 from checks.shell.words import expand_braces
 from checks.tasks.definitions import (
@@ -41,12 +41,14 @@ FLAGS = Flags(
     variables={"TOXENV": "--TOXENV", "TOX_SKIP_ENV": "--skip-env", "TOX_OVERRIDE": "--override"},
 )
 _ONLY_SHOW = frozenset({"list", "l", "config", "c", "depends", "de", "devenv", "d", "quickstart", "q", "schema"})
+_ROOT = r"\{(?:toxinidir|tox_root)\}"
 _A_PYTHON = r"(?:py|pypy)?[\d.]*t?(?:-.*)?"
 
 
 class Settings(NamedTuple):
     default: list[str]  # the environments that run unless others are picked
     commands: dict[str, list[str]]  # by environment; "" is the base of all
+    folders: dict[str, str]  # likewise
 
 
 def expand(call: Invocation) -> Tasks:
@@ -63,8 +65,12 @@ def expand(call: Invocation) -> Tasks:
     tasks: dict[object, Task] = {}
     for env in _picked(options, settings):
         name = "test" if re.fullmatch(_A_PYTHON, env) else env
-        lines = tuple(_lines(settings.commands.get(env) or settings.commands.get("", []), env, options.rest))
-        tasks.setdefault(lines or name, Task(name, folder, lines or None, source=path, arguments=options.rest))
+        commands = settings.commands.get(env) or settings.commands.get("", [])
+        inside = re.sub(_ROOT, ".", settings.folders.get(env) or settings.folders.get("", ""))
+        inside = folder if "{" in inside else resolve(folder, inside)
+        commands = [relative(folder, inside).join(re.split(_ROOT, command)) for command in commands]
+        lines = tuple(_lines(commands, env, options.rest))
+        tasks.setdefault(lines or name, Task(name, inside, lines or None, source=path, arguments=options.rest))
     return tuple(tasks.values())
 
 
@@ -83,13 +89,15 @@ def _picked(options: Options, settings: Settings) -> list[str]:
 def _ini(text: str) -> Settings:
     sections = table(documents.parse("tox.ini", text))
     listed = string(lookup(sections, "tox", "envlist") or lookup(sections, "tox", "env_list"))
-    commands = {
-        env: string(section.get("commands")).replace("\\\n", " ").split("\n")
-        for name, section in sections.items()
-        if name.startswith("testenv") and section.get("commands")
-        for env in _names(name.partition(":")[2]) or [""]
-    }
-    return Settings(_names(listed), commands)
+    settings = Settings(_names(listed), {}, {})
+    for name, section in sections.items():
+        if not name.startswith("testenv"):
+            continue
+        for env in _names(name.partition(":")[2]) or [""]:
+            if commands := string(section.get("commands")):
+                settings.commands[env] = commands.replace("\\\n", " ").split("\n")
+            settings.folders[env] = string(section.get("changedir") or section.get("change_dir"))
+    return settings
 
 
 def _names(listed: str) -> list[str]:
@@ -108,7 +116,8 @@ def _toml(document: dict[str, Any]) -> Settings:
         name: [" ".join(map(_word, entries(command))) for command in entries(lookup(settings, "commands"))]
         for name, settings in environments.items()
     }
-    return Settings(strings(settings.get("env_list")), commands)
+    folders = {name: string(lookup(settings, "change_dir")) for name, settings in environments.items()}
+    return Settings(strings(settings.get("env_list")), commands, folders)
 
 
 def _word(word: object) -> str:
