@@ -125,6 +125,9 @@ class EarlierTree(Tree):
     def files(self, folder: str) -> list[str]:
         return self._tree.files(folder)
 
+    def git_hooks(self) -> str:
+        return self._tree.git_hooks()
+
     def _read(self, path: str) -> str:
         return self._tree.text(path)
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "golangci/golangci-lint-action": "golangci-lint run {args=}",
     "gradle/gradle-build-action": "./gradlew {arguments=--version}",
     "hadolint/hadolint-action": "hadolint {dockerfile=Dockerfile}",
+    "hynek/build-and-inspect-python-package": "python -m build {path=}",
     "ibiqlik/action-yamllint": "yamllint {file_or_dir=.}",
     "isort/isort-action": "isort {configuration=--check-only --diff} {sort-paths=.}",
     "j178/prek-action": "prek run --all-files",

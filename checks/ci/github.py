@@ -1,7 +1,6 @@
 """GitHub Actions: the commands of the jobs that gate a pull request or a push."""
 
 import re
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ from checks.ci.model import (
     SERVICES,
     Line,
     line_number,
+    other_system,
 )
 from checks.ci.scripts import split_script
 from checks.paths import relative, resolve
@@ -36,7 +36,9 @@ _EVENT_NAMES = "|".join(EVENTS)
 # Spares the parsing of the other workflows, at about 2 ms each.
 _MENTIONS_AN_EVENT = rf"""(?m)^(?:["']?on["']?:.*|[ "'-]*+)\b(?:{_EVENT_NAMES})\b"""
 # A job has these for its reports and its caches, and its tests do without them.
-_OPTIONAL_SECRET = r"GITHUB_TOKEN|CODECOV|COVERALLS|TURBO|NX_CLOUD|DEVELOCITY|GRADLE|SONAR"
+_OPTIONAL_SECRET = r"GITHUB_TOKEN|CODECOV|CODACY|COVERALLS|TURBO|NX_CLOUD|DEVELOCITY|GRADLE|SONAR"
+_THIS_REPOSITORY = r"|\$\{\{[^}]*+\}\}"
+_SETS_A_VARIABLE = r"""echo ["']?(\w+)=([^"'$`>]*?)["']? ?>> ?"?\$\{?GITHUB_ENV\}?"?"""
 
 
 class Scope(NamedTuple):
@@ -162,18 +164,25 @@ def _job_lines(name: str, job: dict[str, Any], outer: Scope, tree: Tree) -> Iter
             yield from _called_workflow_lines(called, job, scope, tree)
             continue
         service = NEEDS_SERVICE if job.get("services") else ""
-        scope = scope.with_line(obstacle=_other_system(scope.text(job.get("runs-on"))), obstacle_to_tests=service)
-        yield from _steps_lines(job.get("steps"), scope, tree)
+        scope = scope.with_line(obstacle=other_system(scope.text(job.get("runs-on"))), obstacle_to_tests=service)
+        if checkout := _find_checkout(job, scope):
+            for line in _steps_lines(job.get("steps"), scope, tree):
+                yield line._replace(folder=resolve(tree.root, relative(line.folder, checkout)))
+
+
+def _find_checkout(job: dict[str, Any], scope: Scope) -> str:
+    """Return the folder in which the job has this repository, or an empty string if it checks out only others."""
+    steps = [step for step in map(table, entries(job.get("steps"))) if "actions/checkout@" in string(step.get("uses"))]
+    checkouts = [table(step.get("with")) for step in steps] or [{}]
+    own = [inputs for inputs in checkouts if re.fullmatch(_THIS_REPOSITORY, string(inputs.get("repository")))]
+    if not own:
+        return ""
+    plainest = min(own, key=lambda inputs: ("path" in inputs, "ref" in inputs))
+    return scope.moved_to(plainest.get("path", ".")).line.folder
 
 
 def _with_matrix(scope: Scope, entry: matrix.Entry) -> Scope:
     return scope._replace(contexts={**scope.contexts, "matrix": entry})
-
-
-def _other_system(runner: str) -> str:
-    if "windows" in runner.lower() and sys.platform != "win32":
-        return f"{RUNS_ON} Windows"
-    return f"{RUNS_ON} macOS" if "macos" in runner.lower() and sys.platform != "darwin" else ""
 
 
 def _called_workflow_lines(called: str, job: dict[str, Any], scope: Scope, tree: Tree) -> Iterator[Line]:
@@ -202,7 +211,10 @@ def _steps_lines(steps: object, outer: Scope, tree: Tree) -> Iterator[Line]:
         scopes = [outer, *(_with_matrix(outer, entry) for entry in others)]
         if gating := next((scope for scope in scopes if scope.gates(step)), None):
             scope = gating.within(step)
-            yield from _action_lines(step, scope, tree) if "uses" in step else _script_lines(step, scope, tree)
+            for line in _action_lines(step, scope, tree) if "uses" in step else _script_lines(step, scope, tree):
+                yield line
+                if gating is scopes[0] and (setting := re.fullmatch(_SETS_A_VARIABLE, line.command)):
+                    outer = outer.with_line(variables={**outer.line.variables, setting[1]: setting[2]})
 
 
 def _picks_nightly_rust(step: dict[str, Any], scope: Scope, tree: Tree) -> bool:

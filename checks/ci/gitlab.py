@@ -6,7 +6,7 @@ from typing import Any
 
 from checks.ci import filters, matrix
 from checks.ci.expressions import as_text, evaluate
-from checks.ci.model import NEEDS_SECRET, NEEDS_SERVICE, Line, line_number
+from checks.ci.model import IS_ELSEWHERE, NEEDS_SECRET, NEEDS_SERVICE, Line, line_number, other_system
 from checks.ci.scripts import split_script
 from checks.paths import relative, resolve
 from checks.tasks.definitions import entries, string, strings, table
@@ -16,21 +16,17 @@ FILE = ".gitlab-ci.yml"
 MAX_DEPTH = 11  # GitLab's own limit for `extends`
 KEYWORDS = ("default", "include", "spec", "stages", "variables", "workflow")
 INHERITED = ("before_script", "services")
+_MERGE_REQUEST = {
+    "CI_PIPELINE_SOURCE": "merge_request_event",
+    "CI_MERGE_REQUEST_ID": "1",
+    "CI_MERGE_REQUEST_IID": "1",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+    "CI_COMMIT_REF_NAME": "topic",
+}
 # Each pipeline that gates: the words by which `only` and `except` name it, and its variables.
-PIPELINES = {
-    "merge_requests": {
-        "CI_PIPELINE_SOURCE": "merge_request_event",
-        "CI_MERGE_REQUEST_ID": "1",
-        "CI_MERGE_REQUEST_IID": "1",
-        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
-        "CI_DEFAULT_BRANCH": "main",
-    },
-    "branches pushes main master": {
-        "CI_PIPELINE_SOURCE": "push",
-        "CI_COMMIT_BRANCH": "main",
-        "CI_COMMIT_REF_NAME": "main",
-        "CI_DEFAULT_BRANCH": "main",
-    },
+PIPELINES = {"merge_requests": _MERGE_REQUEST} | {
+    f"branches pushes {name}": {"CI_PIPELINE_SOURCE": "push", "CI_COMMIT_BRANCH": name, "CI_COMMIT_REF_NAME": name}
+    for name in ("topic", "main", "master")
 }
 
 Table = dict[str, Any]
@@ -42,11 +38,17 @@ def read_lines(tree: Tree) -> Iterator[Line]:
     for path in _included_files(f"{tree.root}/{FILE}", tree):
         pipeline = _merged(pipeline, _document(path, tree))
         sources |= dict.fromkeys(_document(path, tree), path)
+        for included in map(table, entries(_document(path, tree).get("include"))):
+            if name := string(included.get("project") or included.get("remote") or included.get("component")):
+                yield Line(name, tree.root, path, line_number(tree.text(path), name), obstacle=IS_ELSEWHERE)
     defaults = {key: lookup(pipeline, "default", key) or pipeline.get(key) for key in INHERITED}
     defaults["variables"] = table(pipeline.get("variables"))
     for name, source in sources.items():
         if name not in KEYWORDS and not name.startswith("."):
-            job = _merged(defaults, _extended(table(pipeline[name]), pipeline))
+            job = _extended(table(pipeline[name]), pipeline)
+            if lookup(job, "inherit", "default") is False:
+                job = dict.fromkeys(INHERITED) | job
+            job = _merged(defaults, job)
             start = Line("", tree.root, source, line_number(tree.text(source), f"{name}:"), job=name)
             yield from _job_lines(job, start, pipeline, tree)
 
@@ -98,11 +100,13 @@ def _job_lines(job: Table, line: Line, pipeline: Table, tree: Tree) -> Iterator[
     rule = _gating_rule(job, variables, pipeline)
     if rule is None or "environment" in job or not job.get("script"):
         return
+    variables |= {name: as_text(value) for name, value in table(rule.get("variables")).items()}
     changes = rule.get("changes")
     script = _flattened(job["before_script"], pipeline) + _flattened(job["script"], pipeline)
     line = line._replace(
         command="\n".join(map(as_text, script)),
         inputs=filters.from_globs(strings(lookup(changes, "paths") or changes)),
+        obstacle=other_system(" ".join(strings(job.get("tags")))),
         obstacle_to_tests=NEEDS_SERVICE if job["services"] else NEEDS_SECRET if job.get("secrets") else "",
     )
     every = [entry for axes in entries(lookup(job, "parallel", "matrix")) for entry in matrix.expand(table(axes))]
@@ -115,7 +119,7 @@ def _job_lines(job: Table, line: Line, pipeline: Table, tree: Tree) -> Iterator[
 def _gating_rule(job: Table, variables: Mapping[str, str], pipeline: Table) -> Table | None:
     """The settings with which the job runs and must pass in some pipeline, or None."""
     for refs, predefined in PIPELINES.items():
-        rule = _rule_for(job, refs.split(), {**variables, **predefined}, pipeline)
+        rule = _rule_for(job, refs.split(), {**variables, **predefined, "CI_DEFAULT_BRANCH": "main"}, pipeline)
         settings = job | (rule or {})
         is_automatic = settings.get("when") not in ("never", "manual", "on_failure")
         if rule is not None and is_automatic and settings.get("allow_failure") is not True:
@@ -125,12 +129,19 @@ def _gating_rule(job: Table, variables: Mapping[str, str], pipeline: Table) -> T
 
 def _rule_for(job: Table, refs: list[str], variables: Mapping[str, str], pipeline: Table) -> Table | None:
     """The first rule that matches. `only` and `except` are read as one rule."""
+
+    def holds(condition: str) -> bool:
+        return bool(evaluate(condition, lambda name: variables.get(name.removeprefix("$"))))
+
     if "rules" in job:
         for rule in map(table, _flattened(job["rules"], pipeline)):
-            if evaluate(string(rule.get("if")) or "true", lambda name: variables.get(name.removeprefix("$"))):
+            spares_some_changes = "changes" in rule and rule.get("when") == "never"
+            if holds(string(rule.get("if")) or "true") and not spares_some_changes:
                 return rule
         return None
-    only, excepted = (strings(lookup(job.get(key), "refs") or job.get(key)) for key in ("only", "except"))
-    if set(only or ["branches"]).isdisjoint(refs) or not set(excepted).isdisjoint(refs):
-        return None
-    return table(job.get("only"))
+    only, excepted = (table(job.get(key)) or {"refs": job.get(key)} for key in ("only", "except"))
+    is_wanted = not set(strings(only.get("refs")) or ["branches"]).isdisjoint(refs)
+    is_wanted = is_wanted and any(map(holds, strings(only.get("variables")) or ["true"]))
+    is_excepted = not set(strings(excepted.get("refs"))).isdisjoint(refs)
+    is_excepted = is_excepted or any(map(holds, strings(excepted.get("variables"))))
+    return only if is_wanted and not is_excepted else None

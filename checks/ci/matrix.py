@@ -12,11 +12,13 @@ MAX_ENTRIES = 256  # GitHub's own limit
 
 _UNUSUAL = re.compile(
     r"windows|macos|darwin|arm|aarch|i686|wasm|musl|bsd|android|ppc|s390|riscv|mips|pypy|jruby|truffle|graal|\dt\b"
-    r"|nightly|beta|canary|\bhead\b|\bnext\b|-dev\b|lowest|minimal|oldest|msrv|cross\W+true|\bmin\b",
+    r"|nightly|beta|canary|\bhead\b|\bnext\b|-dev\b|lowest|minimal|oldest|msrv|cross\W+true|\bmin\b|bench|[a-z-]{3}main\b",
     re.IGNORECASE,
 )
-# A value that picks a platform, a version, a shard or options, and not what is checked.
-_PLATFORM = re.compile(r"\d|^-|ubuntu|linux|windows|macos|stable|latest|lts|^$|^true$|^false$", re.IGNORECASE)
+# A value that picks a platform, a version, a shard or options, and not what is checked, as `flake8` does.
+_PLATFORM = re.compile(
+    r"(?<![a-z])\d|\d[\d.]|py\d|^-|ubuntu|linux|windows|macos|stable|latest|lts|^$|^true$|^false$", re.IGNORECASE
+)
 _OPTIONS_AXIS = r"feature|flag|tags|extras|gemfile"
 
 

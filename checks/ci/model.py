@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Mapping
 from enum import Enum, auto
 from types import MappingProxyType
@@ -35,6 +36,13 @@ class Line(NamedTuple):
     fails_on_rewrite: bool = False  # so a formatter is a check here
     hook: str = ""  # its id, if pre-commit runs it
     is_piece: bool = False  # it was taken out of a command that may not run as a whole
+
+
+def other_system(runner: str) -> str:
+    """Return the obstacle of a job whose runner has another system than this machine, or an empty string."""
+    if "windows" in runner.lower() and sys.platform != "win32":
+        return f"{RUNS_ON} Windows"
+    return f"{RUNS_ON} macOS" if "macos" in runner.lower() and sys.platform != "darwin" else ""
 
 
 def line_number(text: str, wanted: str, start: int = 1) -> int:

@@ -41,6 +41,7 @@ class Enforced:
         self.duties: list[Duty] = []
         self.left: list[Left] = []
         self._altering_jobs: set[tuple[str, str]] = set()
+        self._jobs_with_a_service: set[tuple[str, str]] = set()
         lines = [spread for line in ci.enforced_lines(tree) for spread in spread_over_folders(line, tree)]
         lines = add_effects_of_jobs(lines)
         self._hooks = ManagedHooks(lines, tree)
@@ -103,8 +104,6 @@ class Enforced:
 
     def _take_pieces(self, line: Line, inspection: Inspection) -> None:
         """Take the checks inside a line that may not run as a whole, and leave the rest to CI."""
-        if any(part.harm == NEEDS_SERVICE for part in inspection.parts):
-            line = line._replace(obstacle_to_tests=NEEDS_SERVICE)
         if any(fails_on_rewrite(part.command.typed) for part in inspection.parts):
             line = line._replace(fails_on_rewrite=True)
         pieces = list(checks_within(line, inspection))
@@ -114,12 +113,14 @@ class Enforced:
             return
         for piece in pieces:
             self._take(piece)
+        if line.job and any(part.harm == NEEDS_SERVICE for part in inspection.parts):
+            self._jobs_with_a_service.add(name_job(line))
         remaining = [part for part in inspection.parts if _is_worth_naming(part, is_reworded=bool(pieces))]
         if not remaining or re.search(_SETS_CI_UP, line.command):
             return
         reason = line.obstacle or find_objection(remaining) or inspection.objection
         if line.hook and reason == harm.UNPROVEN:
-            reason = "pre-commit is not installed" if READING_HOOKS.match(line.hook) else "it may rewrite files"
+            reason = "pre-commit is not set up here" if READING_HOOKS.match(line.hook) else "it may rewrite files"
         self.left.append(Left(line, reason, tuple(remaining if pieces else inspection.parts)))
 
     def _take_checks(self, line: Line, inspection: Inspection) -> None:
@@ -150,9 +151,9 @@ class Enforced:
             return "its folder exists only in CI"
         if any(found.check.tool in NEED_A_BUILD_FOLDER for part in checks for found in part.found):
             return "it needs the build folder that CI sets up"
-        runs_the_code = any(
-            part.kind == TEST or part.is_unknown or "manage.py" in part.command.typed for part in checks
-        )
+        runs_the_code = any(part.runs_the_code for part in checks)
+        if runs_the_code and name_job(line) in self._jobs_with_a_service:
+            return NEEDS_SERVICE
         return line.obstacle or (line.obstacle_to_tests if runs_the_code else "") or self._hooks.obstacle(line, checks)
 
     def _join_with_maker(self, line: Line, kinds: str) -> tuple[Line, Inspection] | None:

@@ -10,12 +10,14 @@ from checks.steps.conventional import conventional_step, find_typecheck_in_build
 from checks.steps.duties import Duty
 from checks.steps.enforced import Enforced, Left
 from checks.steps.further_checks import CHECK, REQUIRED
+from checks.steps.harm import DOWNLOADS
 from checks.steps.inputs import find_inputs
 from checks.steps.installed import as_installed, is_installed
 from checks.steps.names import choose_name
 from checks.steps.outline import Outline
 from checks.tasks import tasks_in
 
+NOT_INSTALLED = "is not installed"
 TYPE_COMPILERS = (("tsc",), ("vue-tsc",))  # a build that runs only one of these checks the types already
 TOOLING_FOLDERS = ("scripts", "tools", "hack", "magefiles", ".github")
 FIND_TESTS_BY_NAME = ("pytest", "go test", "cargo test", "maven", "gradle", "dotnet test")  # as we do
@@ -46,13 +48,13 @@ class StepFinder:
 
     def left_to_ci(self) -> tuple[LeftToCi, ...]:
         """Return what CI runs for the project and no step does. A step's twin on another system is left out."""
-        commands = {step.command for step in self.steps}
+        commands = {step.command.replace(" run ", " ") for step in self.steps}
         kinds = {"", *(step.kind for step in self.steps)}
         found: dict[str, LeftToCi] = {}
         for left in self._left:
             line = left.line
             kind = _find_kind(left)
-            if line.command in commands or (left.reason.startswith(RUNS_ON) and kind in kinds):
+            if line.command.replace(" run ", " ") in commands or (left.reason.startswith(RUNS_ON) and kind in kinds):
                 continue
             inputs = find_inputs(line, left.parts, self.project.tree.root)
             found.setdefault(line.command, LeftToCi(line.command, line.source, line.number, left.reason, kind, inputs))
@@ -156,7 +158,7 @@ class StepFinder:
     def _add(self, step: Step, duty: Duty, *, may_be_main: bool) -> None:
         """Name a step and add it. Without its program it is left to CI, unless a stop needs it and nothing else."""
         if duty.missing_program and (step.gate is Gate.PUSH or self._has_a_stand_in(step, duty.missing_program)):
-            self._left.append(Left(duty.line, f"{duty.missing_program} is not installed", duty.parts))
+            self._left.append(Left(duty.line, f"{duty.missing_program} {NOT_INSTALLED}", duty.parts))
             return
         taken = {other.name for other in self.steps}
         self.steps.append(step._replace(name=choose_name(duty, taken, may_be_main=may_be_main)))
@@ -168,7 +170,10 @@ class StepFinder:
         usual = self._conventional_step(step.kind)
         if not usual or (step.kind != TEST and usual.tools != step.tools):
             return False
-        return is_installed(usual.command.partition(" ")[0], usual.folder, self.project.tree)
+        return self._is_installed(usual)
+
+    def _is_installed(self, step: Step) -> bool:
+        return is_installed(step.command.partition(" ")[0], step.folder, self.project.tree)
 
     def _add_conventional_steps(self) -> None:
         for kind in self._kinds_left_to_convention():
@@ -176,8 +181,14 @@ class StepFinder:
             if kind == TYPECHECK and compiles_types:
                 continue
             step = self._conventional_step(kind)
-            if step and not self._is_passed_over_by_ci(step):
+            if step and not self._is_passed_over_by_ci(step) and not self._lacks_its_tool_too(step):
                 self.steps.append(step)
+
+    def _lacks_its_tool_too(self, step: Step) -> bool:
+        """True where CI's own line is left to it for want of a tool, and convention would do no better."""
+        lacking = (left for left in self._left if left.reason == DOWNLOADS or left.reason.endswith(NOT_INSTALLED))
+        is_left = any(part.kind == step.kind for left in lacking for part in left.parts)
+        return is_left and step.kind != TEST and not self._is_installed(step)
 
     def _is_passed_over_by_ci(self, step: Step) -> bool:
         """True for a tool that only a project above configures, or a test runner that CI has its own scripts for."""

@@ -8,15 +8,18 @@ from collections.abc import Iterator
 from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN
 from checks.commands.script import Command
 from checks.commands.writers import is_verify, writer_of
+from checks.ecosystems.base import find_above
 from checks.file_table import SOURCE, kind_of
 from checks.model import Effect
 from checks.options import parse
 from checks.paths import is_within, relative, resolve
 from checks.shell.prefixes import program_of
 from checks.shell.words import is_known
+from checks.steps.installed import is_installed
 from checks.tree import Tree
 
 INSTALLS = "it installs"
+DOWNLOADS = "it would download what it runs"
 PUBLISHES = "it publishes"
 REWRITES = "it rewrites files"
 COMPARES = "it compares the files with the last commit"
@@ -32,9 +35,9 @@ FAILS_ON_A_CHANGE = (
 )
 # Searched for in a command's words, which start with its program.
 _BY_WORDS = {
-    NEEDS_SERVICE: r"^(?:docker|podman|kubectl|kind|minikube|systemctl|service|psql|mysql|createdb|redis-\w+|aws|gcloud"
-    r"|az|ssh|(?:terraform|tofu) plan|start-server-and-test|wait-on)\b|^(?:manage\.py|artisan|prisma) migrate"
-    r"|^alembic |^(?:rails|rake) db:",
+    NEEDS_SERVICE: r"^(?:sudo )?(?:docker|podman|kubectl|kind|minikube|systemctl|service|psql|mysql|createdb|redis-\w+"
+    r"|aws|gcloud|az|ssh|(?:terraform|tofu) plan|start-server-and-test|wait-on)\b"
+    r"|^(?:manage\.py|artisan|prisma) migrate|^alembic |^(?:rails|rake) db:|^(?!gradle|git ).* --(?:daemon|detach) ",
     INSTALLS: r"^(?:sudo )?(?:apt|apt-get|apk|brew|choco|dnf|yum|pacman|snap|rustup|conda|mamba|nvm|corepack)\b"
     r"|^(?:pip3?|pipx|uv|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno|cargo|go|gem|bundle|composer|mix|dotnet|dart|flutter"
     r"|playwright|cypress|mise|cmake|meson|vale|pre-commit|prek)(?: -\S*| \d+| pip| tool| python| mod| pub| bin \S+)* "
@@ -47,7 +50,7 @@ _BY_WORDS = {
     r"|(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) )",
     USES_NETWORK: r"^(?:curl|wget|lychee|govulncheck|pip[-_]audit|bundler?-audit)\b|^(?:\w+ ){1,2}audit | linkcheck ",
     NEEDS_TOOLCHAIN: r"^cargo (?:\+(?!stable)|.*(?:--target[ =]| -Z|--rust-version|--version-range)|miri )"
-    r"|^cross |^(?:tox|nox) .*pypy",
+    r"|^(?:cross|nix|nix-shell) |^(?:tox|nox) .*pypy",
     # To Maven, `--update-snapshots` is about its dependencies.
     REWRITES: r"^(?!mvn).* --?(?:(?:test-|snapshot-|force-)?(?:update|regen)[\w-]*|bless|accept|install-types"
     r"|(?:set|generate)-baseline|suppress-all|add-ignore|(?:inline-snapshot|record-mode)(?==))"
@@ -59,9 +62,20 @@ _BY_WORDS = {
 # Searched for in the variables that a command is given, and in the words of its launcher.
 _BY_SETTINGS = {
     REWRITES: r" (?!\w*NO_)\w*(?:UPDATE|BLESS|REGEN)\w*=(?!0 |no |never |false | )|=overwrite ",
-    INSTALLS: r" uv .* --(?:upgrade|exact|resolution|prerelease|reinstall)\b| npx (?:-\S+ )*(?:-p|--package)[ =]\S+@",
     NEEDS_TOOLCHAIN: r" RUST\w*FLAGS=.*(?:-Z|--cfg docsrs)",
 }
+# Searched for in a command's words as far as its program. `uv run` and `npx` first look among the project's packages.
+_ALWAYS_FETCHES = r" (?:uvx|uv tool run|pipx run|pnpx|(?:pnpm|yarn) dlx|npx (?:-y|--yes)) "
+_NAMES_A_PACKAGE = re.compile(
+    r"""
+    \s (?:uvx?|pipx|p?npx|bunx|dlx|go) \s (?:.{0,200}\s)?
+    (?: \S{1,200} (?:@|[=<>~]=) \S  # typescript@5, ruff==0.6
+      | (?:-w|--with\S*|--from|--spec|--python|--isolated) [\s=]
+      | --(?:upgrade|exact|resolution|prerelease|reinstall) \b )
+    | \s npx \s (?:-\S+\s){0,9} (?:-p|--package) [\s=]
+    """,
+    re.VERBOSE,
+)
 # Maven, Gradle and sbt run any number of goals, which we know only by their names.
 _BUILD_SYSTEMS = ("mvn", "mvnw", "gradle", "gradlew", "sbt")
 _GOAL_OPTIONS = (
@@ -70,7 +84,7 @@ _GOAL_OPTIONS = (
 )
 _CHECKING_GOAL = (
     r"clean|(?<!la)test|check|build|assemble|compile|classes|verify|package|validate|lint|doc|dokka|jar|report|coverage"
-    r"|detekt|spotbugs|pmd|site|analyze|enforce|cmp|compare|^\W*\d"
+    r"|detekt|spotbugs|pmd|site|analyze|enforce|cmp|compare|diff|^\W*\d"
 )
 _HARMFUL_GOAL = r"install|publish|deploy|upload|push|release(?:$|:|repo)|docker|image|connected|apply|format$|write"
 _OUTPUT_OPTIONS = "-o --out --outdir --outDir --out-dir --outfile --output --output-dir --site-dir"
@@ -98,6 +112,8 @@ def find_harm(command: Command, tree: Tree, *, has_scratch_folder: bool = False)
         return harm
     if is_verify(command.argv, command.folder, tree.root):
         return IS_VERIFY
+    if _would_download(command, tree):
+        return DOWNLOADS
     if command.argv[0] == "git" and set(_GIT_READS).isdisjoint(command.argv[1:4]):
         return "it changes the repository"
     for path in _written_paths(command, tree):
@@ -144,6 +160,16 @@ def _find_harm_in_words(command: Command) -> str:
             if not is_variant and (re.search(_HARMFUL_GOAL, goal) or not re.search(_CHECKING_GOAL, goal)):
                 return UNPROVEN
     return ""
+
+
+def _would_download(command: Command, tree: Tree) -> bool:
+    """Tell whether a launcher is asked for a version, or for a package that the project has not installed."""
+    launch = " ".join(["", *command.launch, ""])
+    if _NAMES_A_PACKAGE.search(launch):
+        return True
+    looks_in_packages = re.search(r" (?:npx|bunx) ", launch) and find_above(command.folder, ("node_modules",), tree)
+    may_fetch = bool(looks_in_packages or re.search(_ALWAYS_FETCHES, launch))
+    return may_fetch and not is_installed(command.argv[0], command.folder, tree)
 
 
 def _written_paths(command: Command, tree: Tree) -> Iterator[str]:

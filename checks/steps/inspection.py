@@ -59,6 +59,10 @@ class Part(NamedTuple):
         return not self.is_in_a_task and program_of("".join(self.command.argv[:1])) in PLUMBING - {"coverage"}
 
     @property
+    def runs_the_code(self) -> bool:
+        return self.kind == TEST or self.is_unknown or "manage.py" in self.command.typed
+
+    @property
     def only_lists(self) -> bool:
         """What it prints decides, as in `test -z "$(gofmt -l .)"`."""
         return bool(self.further and self.further.only_lists)

@@ -13,13 +13,16 @@ from checks.tree import Tree
 PYTHON_ENVIRONMENTS = (".venv/bin", "venv/bin")
 NODE_PROGRAMS = "node_modules/.bin"
 # These bring along what they run.
-PROVIDERS = ("uv", "uvx", "pipx", "poetry", "pdm", "hatch", "tox", "nox", "pre-commit", "prek", "bundle", "go", "mise")
+PROVIDERS = ("uv", "poetry", "pdm", "hatch", "tox", "nox", "pre-commit", "prek", "bundle", "go", "mise")
 CARGO_COMMANDS = ("build", "check", "doc", "run", "test", "xtask")  # any other is a program of its own
 _PYTHON_MANAGER = r"(?:uv|poetry|pdm|pipenv|hatch) run (?:--(?:(?:only-)?group|extra) \S+ |--\S+ )*(?P<program>[\w.-]+)"
 
 
 def as_installed(command: str, folder: str, tree: Tree) -> str:
     """The command, with its program taken from where it is. A manager stays where nothing else is sure to work."""
+    fetched = re.match(r"(?:uvx|pipx run) (?=(?P<program>[\w-]+)(?: |$))", command)
+    if fetched and is_installed(fetched["program"], folder, tree):
+        command = command[fetched.end() :]
     program, space, arguments = command.partition(" ")
     if not re.fullmatch(r"[\w.-]+", program):
         return command

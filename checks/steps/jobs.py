@@ -7,9 +7,7 @@ from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN, SERVICES, Line, Orig
 from checks.steps.harm import FAILS_ON_A_CHANGE, IS_END_TO_END
 from checks.tree import Tree
 
-_STARTS_A_SERVICE = (
-    r"\s&(?![&>])|\b(?:docker|podman)[ -](?:compose .{0,200}up|run .{0,200}-d)|^(?:sudo )?(?:service|systemctl) "
-)
+_IN_THE_BACKGROUND = r"\s&(?![&>])"
 _MANIFEST = r"\b(?:package\.json|pyproject\.toml|go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml)\b"
 _SWITCHES_TOOLCHAIN = r"rustup (?:default|override set) (?!stable)"
 _NAMED_END_TO_END = r"(?i)\W*(?:tests?\W)?(?:e2e|playwright|cypress)"
@@ -73,7 +71,7 @@ def add_effects_of_jobs(lines: list[Line]) -> list[Line]:
 
 
 def _shows_a_service(line: Line) -> bool:
-    """Tell whether the line starts a service, or names one by its program or by an address."""
+    """Tell whether the line leaves a process running, or names a service by its program or by an address."""
     program = line.command.removeprefix("sudo ").partition(" ")[0]
     addresses = [value for value in (line.command, *line.variables.values()) if "://" in value]
-    return bool(re.search(_STARTS_A_SERVICE, line.command) or re.search(SERVICES, " ".join([program, *addresses])))
+    return bool(re.search(_IN_THE_BACKGROUND, line.command) or re.search(SERVICES, " ".join([program, *addresses])))

@@ -1,19 +1,19 @@
 """The checks inside a command that may not run as a whole, each as a command of its own."""
 
+import itertools
 import re
 import shlex
 from collections.abc import Iterator
 
 from checks.ci.model import Line
 from checks.commands.script import Command
-from checks.model import END_TO_END, TEST
+from checks.model import BUILD, END_TO_END, TEST
 from checks.shell.words import UNKNOWN, is_known
 from checks.steps import harm
 from checks.steps.inspection import Inspection, Part, find_objection
 from checks.steps.rewording import checking_form, failing_form
 from checks.tree import Tree
 
-_BUILD_OUTPUT = r"(?:\./)?(?:dist|build|out)(?:-\w+)?/"
 _RAKE_DEFAULT = r"(?m)^task[ (]+(?:default:|:default +=>) *(?P<tasks>[^#\n]*)$"  # `task default: %i[spec rubocop]`
 
 
@@ -31,17 +31,27 @@ def default_tasks(line: Line, inspection: Inspection, tree: Tree) -> list[Line]:
 def checks_within(line: Line, inspection: Inspection) -> Iterator[Line]:
     """Yield the checks inside a line, such as a task that installs its linter first. A fixer only checks."""
     must_pass = {part.command.node for part in inspection.must_pass()}
+    after_set_up = itertools.dropwhile(lambda part: not _may_set_tests_up(part), inspection.parts)
+    needs_set_up = {part.command.node for part in after_set_up if part.runs_the_code}
     pending = list(inspection.scanned.script.commands)
     while pending:
         command = pending.pop(0)
         parts = inspection.find_parts(command)
         if must_pass.isdisjoint(part.command.node for part in parts):
             continue
-        if text := _as_a_check(command, parts, line, inspection.tree):
+        stands_alone = _may_set_tests_up(parts[0]) or needs_set_up.isdisjoint(part.command.node for part in parts)
+        if stands_alone and (text := _as_a_check(command, parts, line, inspection.tree)):
             variables = {**line.variables, **command.environment}
             yield line._replace(command=text, folder=command.folder, variables=variables, is_piece=True)
         elif command.inner and parts[0].command is not command and not _is_end_to_end(parts):
             pending[:0] = command.inner
+
+
+def _may_set_tests_up(part: Part) -> bool:
+    """False for a check, an install and plumbing. Anything else may start a server, or make what the tests read."""
+    if part.kind == BUILD:
+        return any(found.check.type == "nodejs" for found in part.found)  # other test runners compile for themselves
+    return not part.kind and (part.is_unknown or part.harm not in ("", harm.INSTALLS, harm.RUNS_HOOKS))
 
 
 def _is_end_to_end(parts: list[Part]) -> bool:
@@ -57,8 +67,6 @@ def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> 
     if command.inner is not None:
         return "" if find_objection(parts) or parts[0].only_lists else shlex.join(words)
     part = parts[0]
-    if part.kind == TEST and any(re.match(_BUILD_OUTPUT, word) for word in command.argv[1:]):
-        return ""  # without the build before it, it would test older code
     if part.harm == harm.REWRITES and (line.fails_on_rewrite or not part.further):
         text = checking_form(part, words, tree)
     elif find_objection(parts):

@@ -14,6 +14,7 @@ _VALUE = r"""[ =](?:"[^"]*"|\$\([^)]*\)|\S+)"""
 # What only suits CI's machine, with what takes its place.
 _REPLACEMENTS = (
     (rf"^((?:uvx?|.*\bnox)\b.*?) (?:--(?:force-)?python|-p(?= [\d$])){_VALUE}", r"\1"),  # which may download a Python
+    (rf"(?: --with{_VALUE}){{1,9}}(?= [tn]ox\b)", ""),  # plugins for CI's own speed and log
     (rf" --python-preference{_VALUE}| --managed-python", ""),
     (r"(?<=\btox)(?: (?:-p|--parallel)(?: auto| all| \d+)?| -[vq]+)+$", ""),
     (r"(?<=\btox )(.*-e ?)['\"]?(?:py)?3\.?\d+\b['\"]?", r"\1py"),
@@ -30,6 +31,8 @@ _REPLACEMENTS = (
     (r"^go fmt \./\.\.\.$", "gofmt -w ."),  # which has a form that only checks
     (r"^(?:diff|bash -ec 'if) .*[$<]\((go(?:fmt|fumpt|imports) -[\w ./-]*)\).*", r'test -z "$(\1)"'),
 )
+# The variables that pick a runner's tasks, with the option that does the same.
+_PICKS_TASKS = {"TOXENV": ("tox", "-e"), "TOX_ENV": ("tox", "-e"), "NOXSESSION": ("nox", "-s")}
 # Variables that set up CI's machine, its interpreter or its log, and do not bear on the result.
 _OF_THE_MACHINE = re.compile(
     r"COLOR|TERM|VERSION|CACHE|_HOME$|_DIR$|PATH$(?<!PYTHONPATH)|_FORMAT$|BACKTRACE|INCREMENTAL|TOKEN|TELEMETRY|NOLOGO"
@@ -37,6 +40,7 @@ _OF_THE_MACHINE = re.compile(
     r"|COVERAGE_FILE|GRADLE_OPTS|MAVEN_ARGS|PYTHONUNBUFFERED|^[a-z]"
     r"|^(?:FF|FDO|CIBW)_|_TAG$|_ACTION$|IMAGE|_REPO$|REGISTRY|SKIP_\w*(?:DOWNLOAD|INSTALL)"
 )
+_NAMES_A_PLATFORM = r"(?i)^(?:py)?3\.\d+$|ubuntu|linux"  # as a value from the matrix does
 # A pipeline that sets more than a few sets most for its own templates. Of those we keep what tools are known to read.
 MAX_UNKNOWN_VARIABLES = 6
 _READ_BY_TOOLS = r"^(?:PYTHON|NODE|C?GO|RUST|DJANGO|BUNDLE|LANG$|LC_|TZ$)|(?:_ENV|FLAGS|OPTS|SECRET_KEY)$"
@@ -44,9 +48,10 @@ _READ_BY_TOOLS = r"^(?:PYTHON|NODE|C?GO|RUST|DJANGO|BUNDLE|LANG$|LC_|TZ$)|(?:_EN
 
 def adapt_to_laptop(command: str, variables: Mapping[str, str]) -> str:
     """Return CI's command without what picks an interpreter, a shard or an artifact of CI's."""
-    environments = variables.get("TOXENV") or variables.get("TOX_ENV")
-    if environments and re.search(r"\btox(?: run| r)?$", command):
-        command += f" -e {environments}"
+    for name, (runner, option) in _PICKS_TASKS.items():
+        call = re.match(rf".*\b{runner}(?: run| r)?(?= -|$)", command)
+        if call and variables.get(name) and not re.search(rf" (?:{option}|--session)", command):
+            command = f"{call[0]} {option} {shlex.quote(variables[name])}{command[call.end() :]}"
     if re.search(r"\bnox ", command):  # `test-3.10` is the session for one Python, which a laptop may lack
         command = re.sub(r"(?<=\w)-3\.\d+\b| --error-on-missing-interpreters", "", command)
     for pattern, replacement in _REPLACEMENTS:
@@ -59,6 +64,7 @@ def prepend_variables(command: str, variables: Mapping[str, str], source_text: s
     used = _find_used_variables(source_text) if variables else frozenset()
     names = [name for name in variables if re.fullmatch(r"\w+", name) and re.fullmatch(r"[^$\n\0]+", variables[name])]
     names = [name for name in names if name not in used and not _OF_THE_MACHINE.search(name)]
+    names = [name for name in names if name == "GOOS" or not re.search(_NAMES_A_PLATFORM, variables[name])]
     if len(names) > MAX_UNKNOWN_VARIABLES:
         names = [name for name in names if re.search(_READ_BY_TOOLS, name)]
     return " ".join([*(f"{name}={shlex.quote(variables[name])}" for name in names), command])

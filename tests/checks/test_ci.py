@@ -10,12 +10,14 @@ from checks.ci.expressions import UNKNOWN, evaluate
 from checks.ci.matrix import expand
 from checks.model import Gate
 from checks.projects.discovery import Projects
-from checks.steps.harm import COMPARES
+from checks.steps.harm import COMPARES, DOWNLOADS
 from checks.tree import Tree
 from tests.helpers import write_files
 
 WORKFLOW = ".github/workflows/ci.yml"
 PYTHON = {"pyproject.toml": "[project]\n[tool.ruff]\n", "shop/a.py": "", "tests/test_a.py": "def test_a(): pass"}
+CHECKOUT = "actions/checkout@v4"
+ONE_ENTRY = {"matrix": {"a": ["shop"]}}
 INSTALLED = (
     "ruff mypy flake8 pytest black codespell coverage tox uv npm pnpm npx gofmt go make bash python bundle rm".split()
 )
@@ -67,6 +69,9 @@ def test_a_step_knows_its_line(project):
     "files",
     [
         workflow("mypy .", on="schedule"),
+        workflow({"uses": CHECKOUT, "with": {"repository": "other/project"}}, "mypy ."),
+        {".gitlab-ci.yml": "a: {script: mypy ., only: {variables: [$NIGHTLY]}}"},
+        {".gitlab-ci.yml": "a: {script: mypy ., except: {variables: [$CI_PIPELINE_SOURCE == 'push']}}"},
         workflow("mypy .", on={"push": {"tags": ["v*"]}}),
         workflow("mypy .", on={"pull_request": {"types": ["closed"]}}),
         workflow("mypy .", environment="production"),
@@ -103,7 +108,32 @@ def test_what_does_not_gate_is_no_step(project, files):
         (workflow("mypy shop || { echo 'Fix the types'; exit 1; }"), "mypy shop"),
         (workflow("mypy shop", env={"STRICT": "on"}), "STRICT=on mypy shop"),
         (workflow("make types-release") | {"Makefile": "types-release:\n\tmypy .\n"}, "make types-release"),
-        (workflow("uvx --python $(cat .python-version) mypy ."), "uvx mypy ."),
+        (workflow("uvx --python $(cat .python-version) mypy ."), "mypy ."),
+        (workflow("uvx --with tox-uv tox -e a") | {"tox.ini": "[testenv:a]\ncommands = mypy ."}, "tox -e a"),
+        (
+            workflow("tox -vv", env={"TOXENV": "${{ matrix.do }}"}, strategy={"matrix": {"do": ["py311", "pep8"]}})
+            | {"tox.ini": "[testenv:pep8]\ncommands = mypy ."},
+            "tox -e pep8 -vv",
+        ),
+        (
+            workflow("nox", env={"NOXSESSION": "${{ matrix.do }}"}, strategy={"matrix": {"do": ["tests", "a"]}})
+            | {"noxfile.py": "@nox.session\ndef a(session): session.run('mypy', '.')"},
+            "nox -s a",
+        ),
+        (workflow('echo "WHAT=${{ matrix.a }}" >> $GITHUB_ENV', "mypy $WHAT", strategy=ONE_ENTRY), "mypy shop"),
+        (workflow("mypy .", env={"OS": "ubuntu-latest", "PYTHON": "3.10"}), "mypy ."),
+        (workflow({"uses": CHECKOUT, "with": {"path": "a/b"}}, "cd a/b && mypy shop"), "mypy shop"),
+        (
+            workflow("tox -e a")
+            | {"tox.ini": "[testenv:a]\nchangedir = shop\ncommands =\n pip install a\n mypy {toxinidir}/tests"},
+            "mypy ../tests",
+        ),
+        (workflow("just a") | {"justfile": "[unix]\na:\n  mypy .\n[windows]\na:\n  ./b\n"}, "just a"),
+        ({".gitlab-ci.yml": "a: {script: mypy ., except: [main]}"}, "mypy ."),
+        ({".gitlab-ci.yml": "a: {script: mypy ., rules: [{if: $CI_COMMIT_BRANCH == 'master'}]}"}, "mypy ."),
+        ({".gitlab-ci.yml": "a: {script: mypy ., rules: [{changes: [a], when: never}, {when: always}]}"}, "mypy ."),
+        ({".gitlab-ci.yml": "a: {script: mypy $WHAT, rules: [{variables: {WHAT: shop}}]}"}, "mypy shop"),
+        ({".gitlab-ci.yml": "before_script: [cd a]\na: {script: mypy ., inherit: {default: false}}"}, "mypy ."),
         (workflow("tox --skip-pkg-install -e a") | {"tox.ini": "[testenv:a]\ncommands = mypy ."}, "tox -e a"),
         (workflow("tox -p auto") | {"tox.ini": "[tox]\nenvlist = a\n[testenv:a]\ncommands = mypy ."}, "tox -e a"),
         (workflow("make ci") | {"Makefile": "ci:\n\tmypy .\n"}, "make ci"),
@@ -176,6 +206,13 @@ def test_the_command_of_a_step(project, files, command):
         ("docker compose run app pytest", {}, "it needs a service"),
         ("make test-e2e", {"Makefile": "test-e2e:\n\tpytest e2e\n"}, "it is an end-to-end suite"),
         ("npx playwright test", {}, "it is an end-to-end suite"),
+        ("uvx pyright", {}, DOWNLOADS),
+        ("uvx mypy@1.0 .", {}, DOWNLOADS),
+        ("pipx run --spec mypy==1.0 mypy .", {}, DOWNLOADS),
+        ("uv run --with 'django>=5' pytest -x", {}, DOWNLOADS),
+        ("npx -y --package=typescript@5.4 -- tsc --noEmit", {}, DOWNLOADS),
+        ("npx knip", {"node_modules/.bin/eslint": ""}, DOWNLOADS),
+        ("make lint-go", {"Makefile": "lint-go:\n\tgo run example.com/lint@v1 ./...\n"}, DOWNLOADS),
         ("typos", {}, "typos is not installed"),
         ("pytest --inline-snapshot=fix", {}, "it rewrites files"),
         ("go test ./... -update", {}, "it rewrites files"),
@@ -201,6 +238,8 @@ def test_what_is_left_to_ci(project, command, files, reason):
     [
         (workflow("mypy .", "pytest --db", services={"postgres": {}}), "it needs a service"),
         (workflow("A=1 docker compose up -d", "mypy .", "pytest --db"), "it needs a service"),
+        (workflow("make db", "mypy .", "pytest --db") | {"Makefile": "db:\n\tdocker start db\n"}, "it needs a service"),
+        (workflow("./mock --daemon", "mypy .", "pytest --db"), "it needs a service"),
         (workflow("mypy .", "pytest --db", env={"KEY": "${{ secrets.STRIPE }}"}), "it needs a secret"),
         ({".gitlab-ci.yml": "a: {services: [postgres], script: [mypy ., pytest --db]}"}, "it needs a service"),
     ],
@@ -323,6 +362,42 @@ def test_tests_of_built_files_are_no_step_without_their_build(project):
     assert "test" not in commands(project(workflow("npm test") | {"package.json": scripts}, NODE))
 
 
+@pytest.mark.parametrize(
+    ("first", "command"),
+    [("pip install .", "pytest -x"), ("./mock", "pytest"), ("curl localhost:4010", "pytest"), ("cp a .env", "pytest")],
+)
+def test_tests_are_taken_out_of_a_script_only_if_it_sets_nothing_up_for_them(project, first, command):
+    found = project(workflow("./ci.sh") | {"ci.sh": f"#!/bin/sh -e\n{first}\nmypy shop\npytest -x\n"})
+    assert commands(found) == {"typecheck": "mypy shop", "test": command}
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        (workflow({"uses": CHECKOUT, "with": {"path": "shop"}}, "mypy ."), "its folder exists only in CI"),
+        ({".gitlab-ci.yml": "a: {script: mypy ., tags: [saas-windows-medium]}"}, "it runs on Windows"),
+    ],
+)
+def test_a_job_that_runs_somewhere_else_is_left_to_ci(project, files, reason):
+    assert reasons(project(files)) == {"mypy .": reason}
+
+
+def test_the_variables_of_a_line_from_a_script_keep_one_order(project):
+    script = "#!/bin/sh -e\npip install .\nexport D=1 B=1 A=1 E=1 C=1\nmypy .\n"
+    assert commands(project(workflow("./ci.sh") | {"ci.sh": script}))["typecheck"] == "A=1 B=1 C=1 D=1 E=1 mypy ."
+
+
+def test_a_build_that_lacks_its_tool_is_only_left_to_ci(project):
+    found = project(workflow("yarn build", "npx eslint .") | {"yarn.lock": ""}, NODE)
+    assert reasons(found) == {"yarn build": "yarn is not installed"}
+    assert "build" not in commands(found)
+
+
+def test_a_pipeline_from_another_project_keeps_the_conventional_steps(project):
+    found = project({".gitlab-ci.yml": "include: {project: team/ci, file: a.yml}\na: {script: pytest}"})
+    assert commands(found) == {"test": "pytest", "lint": "ruff check ."}
+
+
 def test_a_test_script_is_kept_from_updating_snapshots(project):
     files = {"package.json": '{"scripts": {"test": "jest -u"}}', "a.test.js": "", "node_modules/.bin/jest": ""}
     assert commands(project(files, NODE)) == {"test": "npx jest"}
@@ -382,7 +457,8 @@ repos:
 
 
 def test_pre_commit_runs_only_the_hooks_that_leave_files_alone(project):
-    found = project(workflow("pytest") | {".pre-commit-config.yaml": HOOKS, ".venv/bin/pre-commit": ""})
+    set_up = {".venv/bin/pre-commit": "", ".git/hooks/pre-commit": "# File generated by pre-commit"}
+    found = project(workflow("pytest") | {".pre-commit-config.yaml": HOOKS} | set_up)
     assert commands(found) == {
         "test": "pytest",
         "lint": "ruff check .",
@@ -392,8 +468,9 @@ def test_pre_commit_runs_only_the_hooks_that_leave_files_alone(project):
     }
 
 
-def test_a_hook_whose_tool_only_pre_commit_would_have_is_no_step(project):
-    found = project({".pre-commit-config.yaml": "repos: [{repo: a, hooks: [{id: pyright}]}]"})
+def test_a_hook_whose_tool_pre_commit_would_have_to_download_is_no_step(project):
+    hooks = "repos: [{repo: a, hooks: [{id: pyright}]}]"
+    found = project({".pre-commit-config.yaml": hooks, ".venv/bin/pre-commit": ""})
     assert reasons(found) == {"pyright .": "pyright is not installed"}
 
 
