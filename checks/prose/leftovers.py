@@ -33,5 +33,7 @@ def names_task(message: str, title: str) -> bool:
 
 
 def _holds(message: str, pattern_of: Callable[[ExcusePhrases], str]) -> bool:
+    """A message in no language that we read gets the benefit of the doubt."""
     words = message.lower()
-    return any(re.search(pattern_of(language.excuses), words) for language in possible_languages(words))
+    languages = list(possible_languages(words))
+    return not languages or any(re.search(pattern_of(language.excuses), words) for language in languages)

@@ -131,7 +131,7 @@ EXCUSES = ExcusePhrases(
     r"|(?:\bnot|n't|\bnothing)(?: \w+){0,2} commit",
     work_left=r"\b(?:remain|next|not yet|still (?:need|to|open|pending)|left to|to do|todo|pending|waiting|once"
     r"|let me know|follow-up|deferred|skipped|blocked|to go\b|i'll|i will|in the background|launched"
-    r"|queued|\d{1,2} of \d{1,2} done|(?:still|now|is|are|and) running)",
+    r"|queued|\b(\d)(?:/| of )(?!\1)\d\b|(?:still|now|is|are|and) running)",
 )
 
 ENGLISH = Language(("a", "z"), CLAIMS, REQUESTS, EXCUSES)
