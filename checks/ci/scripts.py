@@ -12,7 +12,9 @@ from checks.shell.syntax import Stage, Unreadable, parse, statements, text_of
 from checks.tasks.definitions import split
 
 # These only copy the output to where CI shows it.
-_FOR_DISPLAY = r"""(?: 2>&1)? ?(?:\| ?(?:tee |cs2pr)[^|&;\n]*+|>> ?"?\$\{?GITHUB_STEP_SUMMARY\}?"?)$"""
+_FOR_DISPLAY = (
+    r"""(?: 2>&1)? ?(?:\| ?(?:tee |cs2pr)[^|&;\n]*+|>> ?"?\$\{?GITHUB_STEP_SUMMARY\}?"?| > ?[\w./-]{1,200}\.sarif)$"""
+)
 _ASSIGNMENT = r"""(?:export\s+)?([A-Za-z_]\w*)=("[^"`$]*"|'[^']*'|[^\s"'`$;]*)"""
 _ENDS_BY_FAILING = (
     r"\b(?:(?:exit|travis_terminate) [1-9]\d*|false)[\s;)}]*$"  # as `tool || { echo hint; exit 1; }` does

@@ -70,9 +70,9 @@ _NAMES_A_PACKAGE = re.compile(
     r"""
     \s (?:uvx?|pipx|p?npx|bunx|dlx|go) \s (?:.{0,200}\s)?
     (?: \S{1,200} (?:@|[=<>~]=) \S  # typescript@5, ruff==0.6
-      | (?:-w|--with\S*|--from|--spec|--python|--isolated) [\s=]
+      | (?:-p|-w|--with\S*|--from|--spec|--python|--isolated) [\s=]
       | --(?:upgrade|exact|resolution|prerelease|reinstall) \b )
-    | \s npx \s (?:-\S+\s){0,9} (?:-p|--package) [\s=]
+    | \s npx \s (?:-\S+\s){0,9} --package [\s=]
     """,
     re.VERBOSE,
 )

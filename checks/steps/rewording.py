@@ -13,7 +13,10 @@ from checks.tree import Tree
 _VALUE = r"""[ =](?:"[^"]*"|\$\([^)]*\)|\S+)"""
 # What only suits CI's machine, with what takes its place.
 _REPLACEMENTS = (
-    (rf"^((?:uvx?|.*\bnox)\b.*?) (?:--(?:force-)?python|-p(?= [\d$])){_VALUE}", r"\1"),  # which may download a Python
+    (
+        rf"^((?:uvx?|.*\bnox)\b.*?) (?:--(?:force-)?python|-p(?= (?:python)?[\d$])){_VALUE}",
+        r"\1",
+    ),  # which may download a Python
     (rf"(?: --with{_VALUE}){{1,9}}(?= [tn]ox\b)", ""),  # plugins for CI's own speed and log
     (rf" --python-preference{_VALUE}| --managed-python", ""),
     (r"(?<=\btox)(?: (?:-p|--parallel)(?: auto| all| \d+)?| -[vq]+)+$", ""),
