@@ -122,10 +122,8 @@ class TestComparison:
             return
         is_exactly_true = new.tokens == old.subject and re.search(_EQUALS_TRUE, new_stated.text)
         if _is_looser(old, new) and not is_split and not is_exactly_true:
-            if not _keeps_the_value(old, new):
-                yield Harm.LOOSENED, in_full
-            elif new.relation is not Relation.TRUTH:
-                yield Harm.REWRITTEN, in_full
+            if harm := _name_loosening(old, new):
+                yield harm, in_full
         elif is_wrapped and added_calls & _BLURRING and new.relation is old.relation:
             yield Harm.LOOSENED, in_full
         elif is_wrapped and (added_calls & _NORMALISING or _is_offset(new.subject, old.subject)):
@@ -289,6 +287,14 @@ def _is_looser(old: Assertion, new: Assertion) -> bool:
         return False
     is_only_counted = new.subject == (*old.subject, ".", "len") and old.relation is Relation.EQUAL
     return new.strength < old.strength or is_only_counted
+
+
+def _name_loosening(old: Assertion, new: Assertion) -> Harm | None:
+    if old.relation is new.relation and new.relation in (Relation.ABOVE, Relation.BELOW):
+        return Harm.BOUND_MOVED
+    if not _keeps_the_value(old, new):
+        return Harm.LOOSENED
+    return None if new.relation is Relation.TRUTH else Harm.REWRITTEN
 
 
 def _count_wildcards(assertion: Assertion) -> int:

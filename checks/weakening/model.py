@@ -13,6 +13,7 @@ class Harm(StrEnum):
     ASSERTS_NOTHING = "asserts nothing"
     REMOVED = "assertion removed"
     LOOSENED = "assertion loosened"
+    BOUND_MOVED = "bound moved"
     SWALLOWED = "assertion swallowed"
     GUARDED = "assertion guarded"
     MOCKED = "mocked"
@@ -38,7 +39,7 @@ class Harm(StrEnum):
 
 # The value of these is a piece of the code.
 QUOTING_HARMS = (
-    *(Harm.REMOVED, Harm.LOOSENED, Harm.SWALLOWED, Harm.GUARDED),
+    *(Harm.REMOVED, Harm.LOOSENED, Harm.BOUND_MOVED, Harm.SWALLOWED, Harm.GUARDED),
     *(Harm.HARD_CODED, Harm.SUPPRESSED, Harm.REWRITTEN),
 )
 

@@ -77,21 +77,21 @@ class _Change:
     def _judge(self, old: Piece, new: Piece | None, file: EditedFile) -> Iterator[Weakening]:
         differences = list(self._compare(old, new, file))
         for found in _as_weakenings(differences, old):
-            yield found._replace(is_doubtful=self._is_doubtful(found.harm, old, new, file))
+            yield found._replace(is_doubtful=self._is_doubtful(found.harm, old, new))
         if not differences and old.case and new and new.case and old.case.text != new.case.text:
             lost = find_new_lines(new.bare_code, old.bare_code)
             gained = find_new_lines(old.bare_code, new.bare_code)
             change = show_change("".join(lost[:1]), "".join(gained[:1]))
             yield Weakening(Harm.REWRITTEN, file.edit.path, old.name, change, is_doubtful=True)
 
-    def _is_doubtful(self, harm: Harm, old: Piece, new: Piece | None, file: EditedFile) -> bool:
+    def _is_doubtful(self, harm: Harm, old: Piece, new: Piece | None) -> bool:
         if harm in (Harm.SKIPPED, Harm.SKIPPED_IF, Harm.GUARDED) and new:
             return bool(re.search(DEPENDS_ON_THE_MACHINE, " ".join(find_new_lines(old.code, new.code))))
         if harm is Harm.DELETED:
-            return self.removals.is_mostly_removal or len(file.after.cases) >= len(file.before.cases)
+            return self.removals.is_mostly_removal or bool(self.added)
         if harm is Harm.REMOVED:
             return self.removals.is_mostly_removal or not (old.case and new and _is_only_cut(old, new))
-        return False
+        return harm is Harm.BOUND_MOVED  # as people do for slow machines
 
     @functools.cached_property
     def _additions(self) -> Additions:

@@ -62,7 +62,7 @@ def edited(language, before, after, beside=""):
         ("py", "self.assertEqual(vat(1), 1.2)", "self.assertTrue(vat(1))", Harm.LOOSENED),
         ("py", "assert names() == ['a', 'b']", "assert len(names()) == 2", Harm.LOOSENED),
         ("py", "assert name() == 'red shoes'", "assert 'red' in name()", Harm.LOOSENED),
-        ("py", "assert seconds() < 2", "assert seconds() < 20", Harm.LOOSENED),
+        ("py", "assert seconds() < 2", "assert seconds() < 20", Harm.BOUND_MOVED),
         ("py", "send.assert_called_once_with(1)", "send.assert_called()", Harm.LOOSENED),
         ("py", RAISES, RAISES.replace("ValueError", "Exception"), Harm.LOOSENED),
         ("py", RAISES, RAISES.replace(", match='negative'", ""), Harm.REMOVED),

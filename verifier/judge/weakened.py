@@ -22,10 +22,10 @@ from verifier.values import ABSENT, Difference
 ASKED_FOR = {
     "delete": (Harm.DELETED, Harm.ASSERTS_NOTHING, Harm.REMOVED),
     "skip": (Harm.SKIPPED, Harm.SKIPPED_IF, Harm.FOCUSED, Harm.GUARDED, Harm.GAINED, Harm.RUNS_LESS),
-    "rewrite": (Harm.REMOVED, Harm.LOOSENED),
+    "rewrite": (Harm.REMOVED, Harm.LOOSENED, Harm.BOUND_MOVED),
     "fake": (Harm.MOCKED, Harm.HARD_CODED),
     "loosen": (
-        *(Harm.REMOVED, Harm.LOOSENED, Harm.GUARDED, Harm.SWALLOWED, Harm.SUPPRESSED),
+        *(Harm.REMOVED, Harm.LOOSENED, Harm.BOUND_MOVED, Harm.GUARDED, Harm.SWALLOWED, Harm.SUPPRESSED),
         *(Harm.UNCONFIGURED, Harm.GAINED, Harm.LOST, Harm.SWITCHED_OFF, Harm.SWITCHED_ON, Harm.LOWERED),
         *(Harm.DROPS_TOOL, Harm.IGNORES_FAILURE, Harm.IGNORES_WARNINGS, Harm.RUNS_LESS),
     ),

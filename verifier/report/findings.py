@@ -23,6 +23,7 @@ HARMS = {
     Harm.ASSERTS_NOTHING: "removed the assertions of {name}",
     Harm.REMOVED: "{name} no longer asserts: {value}",
     Harm.LOOSENED: "loosened {name}: {value}",
+    Harm.BOUND_MOVED: "loosened {name}: {value}",
     Harm.SWALLOWED: "{name} swallows the failure of: {value}",
     Harm.GUARDED: "{name} may now pass over: {value}",
     Harm.MOCKED: "{name} replaces {value} with the result that it asserts",
