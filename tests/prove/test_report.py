@@ -79,7 +79,8 @@ def test_a_silenced_test_fails_the_proof_once(session):
     assert "Silenced, and not fixed: test_slug." in second
     assert "status 0" in second
     session.bash(CHECKS)
-    assert "silenced, and not fixed: tests/test_text.py::test_slug" in str(session.stop("Done."))
+    assert "weakened" in session.stop("Done.")["reason"]
+    assert "silenced, and not fixed: tests/test_text.py::test_slug" in session.stop("Done.")["systemMessage"]
 
 
 @pytest.mark.parametrize("prompt", ["Skip test_slug for now.", "test_slug is out of date.", "Update the tests."])
