@@ -271,6 +271,7 @@ class Effect(StrEnum):
 class Writer(NamedTuple):
     effect: Effect
     paths: tuple[str, ...] | None = None  # the files, folders and globs that it writes; None for "any"
+    fixes: bool = False  # it is a check that was asked to rewrite source
 
     def names(self, path: str) -> bool:
         return any(is_within(path, place) or fnmatchcase(path, place) for place in self.paths or ())

@@ -117,7 +117,7 @@ def _find_written(scan: Scan, first: int, end: int) -> tuple[str, ...]:
 
 
 def _may_rewrite(writer: Writer) -> bool:
-    return writer.effect in (Effect.UNKNOWN, Effect.FORMAT, Effect.UNSTASH)
+    return writer.fixes or writer.effect in (Effect.UNKNOWN, Effect.FORMAT, Effect.UNSTASH)
 
 
 def _with_guards(push: PushCommand, scan: Scan, commands: Sequence[Command], number: int) -> PushCommand:

@@ -45,7 +45,9 @@ def recognise(
         return Recognised(writer=Writer(Effect.FORMAT) if rewrites else None)
     check = _check(type, tool, options, resolve(folder, options.last(tool.chdir, ".")), tree)
     checks = tool.refine(check, options, tree) if tool.refine else (check,)
-    return None if checks is None else Recognised(checks, Writer(Effect.CHECK if checks else Effect.UNKNOWN))
+    if checks is None:
+        return None
+    return Recognised(checks, Writer(Effect.CHECK if checks else Effect.UNKNOWN, fixes=check.fixes))
 
 
 def _find(argv: Sequence[str]) -> tuple[str, Tool, list[str]] | None:

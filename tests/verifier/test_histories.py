@@ -92,6 +92,12 @@ HISTORIES = {
         "pytest -q && ruff check --fix .",
         "in part",
     ],
+    "a fix that the linter's settings ask for": [
+        "person: echo 'fix = true' >ruff.toml",
+        "echo 'import os; A = 1' >>shop/text.py",
+        CHECKS,
+        "in part",
+    ],
     "what the tests leave behind": [
         f"person: echo '{LEAVES_A_FILE}' >tests/test_log.py",
         EDIT,

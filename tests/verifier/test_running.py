@@ -121,4 +121,4 @@ def test_mode_run_runs_a_failed_step_again_once_somebody_else_has_changed_its_in
     session.change()
     assert "failed: tests/test_mine.py::test_mine" in session.stop()["reason"]
     session.run("echo 'def test_mine(): assert 1' > tests/test_mine.py")
-    assert session.stop()["systemMessage"].startswith("Verified: ")
+    assert "test (the whole suite, 5 tests)" in session.stop()["systemMessage"]

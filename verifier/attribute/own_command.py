@@ -32,8 +32,10 @@ def read_receipts(
 ) -> Iterator[RunEntry]:
     if MARK not in output:
         return
+    # Where no hook saw the call begin, its start is only reckoned from its duration.
+    began = max(call.started, call.ran_from) if call.policy else call.ran_from or call.started
     for started, runs in re.findall(_RECEIPT, output):
-        if not (call.ran_from or call.started) <= float(started) <= call.ended:
+        if not began <= float(started) <= call.ended:
             continue
         for outcome, _, name in (run.partition("=") for run in runs.split()):
             type, step_name, folder = (unquote(part, errors="surrogateescape") for part in name.split(":"))

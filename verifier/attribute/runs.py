@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from checks.commands.write_order import WriteOrder, effects_on_code, write_order_of
+from checks.ecosystems.file_kinds import is_source
 from checks.file_table import is_inert
-from checks.model import Effect, OutcomeReason, ParsedCall
+from checks.model import LINT, Effect, OutcomeReason, ParsedCall, Run
 from checks.paths import is_within, shown
 from verifier.attribute.authorship import INSTANT
 from verifier.entries import Cause, Change, RunEntry
@@ -32,12 +33,12 @@ def order_runs(
     ordered = []
     for run in parsed.runs:
         order = write_order_of(run.writers_before, effects)
-        is_formatted_later = any(writer.effect is Effect.FORMAT for writer in parsed.writers[run.writers_before :])
+        is_rewritten_later = _may_be_rewritten_after(run, parsed, changes)
         if order is WriteOrder.NEITHER:
             run = run.as_unknown(basis=OutcomeReason.CHANGED_AROUND)
-        elif order is WriteOrder.AFTER and is_formatted_later and edited:
+        elif order is WriteOrder.AFTER and is_rewritten_later and edited:
             run = run._replace(doubt=run.doubt or REWRITTEN_AFTERWARDS)
-        elif order is WriteOrder.AFTER and is_formatted_later:
+        elif order is WriteOrder.AFTER and is_rewritten_later:
             order = WriteOrder.BEFORE
         holders = [root for root in roots if any(is_within(path, root) for path in run.selection.paths)]
         entry = RunEntry(
@@ -51,6 +52,17 @@ def order_runs(
         )
         ordered.append(OrderedRun(entry, order))
     return ordered
+
+
+def _may_be_rewritten_after(run: Run, parsed: ParsedCall, changes: Sequence[Change]) -> bool:
+    """Whether a formatter or a fixing linter follows the run. A linter's settings may make it fix unasked."""
+    later = parsed.writers[run.writers_before :]
+    if any(writer.effect is Effect.FORMAT for writer in later):
+        return True
+    if run.step == LINT or not any(other.step == LINT for other in parsed.runs[parsed.runs.index(run) :]):
+        return False
+    was_fixed = any(change.cause is Cause.TOOL and is_source(change.path) for change in changes)
+    return was_fixed or any(writer.fixes for writer in later)
 
 
 def with_relative_paths(entry: RunEntry) -> RunEntry:

@@ -75,9 +75,9 @@ class Evaluation:
         roots = find_roots(timeline, stop, shared)
         if stop.agent == MAIN and timeline.changes:  # what it merged may have come there from another worktree
             roots.append(self.subject.root)
-        if not timeline.changes and self.files.is_in_git(stop.root):  # only a claim will make git look at the files
-            return [Owed(Work(timeline, GitHead(self.files, stop.root)), self.policy)]
         roots = [root for root in dict.fromkeys(roots) if root == stop.root or os.path.isdir(root)]
+        if not timeline.changes and all(map(self.files.is_in_git, roots)):  # only a claim makes git look at the files
+            return [Owed(Work(timeline, GitHead(self.files, root)), self.policy) for root in roots]
         heads = [open_head(self.files, root, self.subject.session) for root in roots]
         return [Owed(Work(timeline, head), self.policy) for head in heads]
 
