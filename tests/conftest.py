@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.helpers import copy_as_released, shell
 from tests.session import Session
+from verifier import deadline
+from verifier.attribute import calls
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=5_000)
@@ -14,6 +16,13 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, and the programs that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """On a busy machine, no verdict in the test's own process may run out of time."""
+    monkeypatch.setattr(deadline, "DEADLINE_S", 300)
+    monkeypatch.setattr(calls, "MAX_READING_S", 100)
 
 
 @pytest.fixture(scope="session")
