@@ -51,11 +51,16 @@ def _make_step(kind: str, line: Line, project: Outline) -> Step:
 
 def _task_lines(kind: str, project: Outline) -> Iterator[Line]:
     """Yield the tasks that suit the kind: the project's own first, and then those of the folders above it."""
+    walked: set[tuple[str, str]] = set()  # as part of an earlier task. One walk of a large workspace takes 200 ms
     for folder in folders_up(project.root, project.tree.root):
         for task in _find_tasks(kind, folder, project):
+            if folder != project.root and (task.name, task.source) in walked:
+                continue
             line = Line(task.command, folder, task.source, _find_line_number(task.name, project.tree.text(task.source)))
             if not (inspection := project.inspect(line.command, folder)):
                 continue
+            commands = inspection.scanned.script.every_command()
+            walked.update((command.task.name, command.task.source) for command in commands if command.task)
             is_named = _find_kind(task, project) == kind
             pieces = checks_within(line, inspection) if inspection.harm else [line]
             yield from (piece for piece in pieces if _suits(piece, kind, project, is_named and piece is line))
