@@ -16,7 +16,6 @@ COMMON_WORDS = frozenset(
     "assert async await const def else end equal err error errorf expect false fatal fatalf for func function let"
     " new nil none not null public return self test testing the this tobe toequal true var void".split()
 )
-MIN_REMOVED_LINES = 3
 _INLINE_TESTS = r"(?s)#\[cfg\(test\)\]\s*+(?:pub\S{0,20} )?mod \w+ \{.*|#\[(?:\w+::)*(?:rs)?test\b.*"
 KEY_IN_CODE = r"""["']([\w./-]++)["']\s*+(?::|=>)"""
 
@@ -45,7 +44,7 @@ class Removals:
         """Whether the product's source lost more lines than it gained."""
         code = [edit for edit in self.sources if is_source(edit.path)]
         lost = sum(len((edit.before or "").splitlines()) - len((edit.after or "").splitlines()) for edit in code)
-        return lost >= MIN_REMOVED_LINES
+        return lost > 0
 
     def _find_is_renamed(self, name: str) -> bool:
         """Tell whether the product's code held this name, and no longer does."""
