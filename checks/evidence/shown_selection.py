@@ -32,7 +32,7 @@ def find_shown_selection(section: Section, call: CommandLine, tree: Tree, steps:
     if _picked_every_test(section, tree):
         return selection.without(*selection.narrowed_by)._replace(names=())
     if line := next(lines_matching((extent.left_out,), section.text), ""):
-        is_explained = selection.partial or check.has_markers or extent.is_configured(check, tree)
+        is_explained = selection.partial or selection.names or check.has_markers or extent.is_configured(check, tree)
         return selection if is_explained else selection.skipping(line.strip("= "))
     if RERUN_FAILURES.intersection(selection.narrowed_by) and _had_no_failures(section, call, tree):
         return selection.without(*RERUN_FAILURES)

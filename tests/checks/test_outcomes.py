@@ -373,6 +373,7 @@ CARGO = "test result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; {} filtered
         ("vitest run -t vat", " Tests  2 passed (2)", {}, False),
         ("vitest run -t vat", " Tests  2 passed | 1 skipped (3)", {}, True),
         ("cargo test adds", CARGO.format(0), {}, False),
+        ("cargo test vat::", CARGO.format(3), {"Cargo.toml": "[package]\nname = 'shop'\n", "src/vat.rs": ""}, False),
         ("cargo test adds | tail -1", CARGO.format(0), {}, True),
         ("cargo test adds", CARGO.format(2), {}, True),
         ("cargo test $NAME", CARGO.format(2), {}, True),
