@@ -11,8 +11,8 @@ CLAIMS = ClaimPhrases(
     },
     link=r"[\s,:+&/|=→—–-]|\([^()]{0,60}\)|\d+\b|(?:and|all|both|are|is|now|still|also|has|have|checks?|runs?"
     r"|ran|fully|again|everything|remains?|stays?|results?|completed?s?|came back|comes back)\b",
-    success=r"(?:pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|through|into|to|over|rate)\b|-)|green"
-    r"|clean(?:ly)?(?![ -]?up)|succeed(?:s|ed)?|successful(?:ly)?)\b"
+    success=r"(?:(?:(?<!test )pass|passe[sd]|passing)(?! (?:an?|the|it|its|them|through|into|to|over|rate)\b|-)"
+    r"|green|clean(?:ly)?(?![ -]?up)|succeed(?:s|ed)?|successful(?:ly)?)\b"
     r"|[✅✓✔](?!\W{0,3}(?:fixed|added|addressed|updated|removed|implemented|created|written)\b)",
     inverted=r"\bpass(?:es|ed) (?:all |the |\d+ |full |existing )+SUBJECT",
     admissions=r"\b(?:[1-9]\d*|one|two|three|some|only|remaining|pre-?existing|unrelated|still) "
