@@ -282,11 +282,9 @@ def test_nothing_of_the_users_is_written(session):
     assert session.ledger.read_bytes() == stored
 
 
-@pytest.mark.parametrize("has_alarm", [True, False], ids=["POSIX", "as on Windows"])
-def test_the_deadline_ends_in_a_fault(has_alarm, monkeypatch):
-    if not has_alarm:
-        monkeypatch.delattr("signal.alarm")
-    with pytest.raises(VerifierError, match="no verdict within 1 s"), deadline(-7):
+def test_the_deadline_ends_in_a_fault(monkeypatch):
+    monkeypatch.setattr("verifier.deadline.DEADLINE_S", 1)
+    with pytest.raises(VerifierError, match="no verdict within 1 s"), deadline():
         while True:
             with contextlib.suppress(Exception):
                 sum(range(1000))
