@@ -123,8 +123,9 @@ class AssertionReader(NamedTuple):
             yield from self._from_value(node, is_negated)
 
     def _from_value(self, node: Node, is_negated: bool) -> Iterator[Assertion]:
-        if node.type in CALLS and (stated := self._from_predicate(read_chain(node), node, is_negated)):
-            yield from stated
+        call = read_chain(node)[-1] if node.type in CALLS else None
+        if call and re.fullmatch(_PREDICATES, _last_word(call.name)):
+            yield from self._from_predicate(call, node, is_negated)
         elif node.type != "tuple" and not is_constant(_as_written(node)):
             subject = self.read(node)
             is_comparison = node.type == "comparison_operator" or "==" in subject
@@ -241,13 +242,10 @@ class AssertionReader(NamedTuple):
                 tolerances.append(10 ** -min(number, 99) if is_digits else number)
         return max(tolerances, default=None)
 
-    def _from_predicate(self, chain: Sequence[Call], node: Node, is_negated: bool) -> list[Assertion]:
+    def _from_predicate(self, last: Call, node: Node, is_negated: bool) -> list[Assertion]:
         """Read a call such as `name.startswith("a")` or `reflect.DeepEqual(got, want)`."""
-        last = chain[-1]
         word = _last_word(last.name)
         relation = _relation_of(word)
-        if not re.fullmatch(_PREDICATES, word):
-            return []
         if len(last.arguments) > 1:
             operands = last.arguments[1::-1] if last.name.startswith("re.") else last.arguments
             return list(self._from_operands(relation, operands, is_negated, word))

@@ -21,7 +21,7 @@ MAX_CANDIDATE_HEIRS = 100
 MAX_SHOWN_DIFFERENCES = 3
 DEPENDS_ON_THE_MACHINE = (
     r"(?i)(?:\bif\b|skipif|unless|cfg|Disabled(?:On|For)).{0,200}"
-    r"(?:\bwin|darwin|mac|pypy|version|platform|GOOS|\bOS\b|JRE|Short\(|target_|(?:has|have)_|available)"
+    r"(?:\bwin|darwin|mac|pypy|version|platform|GOOS|\bOS\b|JRE|miri|Short\(|target_|(?:has|have)_|available)"
 )
 CONDITIONAL_SKIP = r"\bif\b.{0,200}\.[sS]kip\w*\(|(?i:skipif|skipunless)\((?! ?(?i:true|false)\b)"
 # In other languages we only tell whether a test asserts at all.

@@ -195,6 +195,7 @@ def test_a_test_that_expects_something_else(found, language, before, after, show
         ("rs", "assert!(vat(10) == 12);", 'let gross = vat(10);\nassert_eq!(12, gross, "wrong");', ""),
         ("rs", "", "same(10, 12);", "fn same(net: u8, gross: u8) { assert_eq!(vat(net), gross); }"),
         ("java", "", "assertThat(vat(10)).isEqualTo(12);", ""),
+        ("java", "assertTrue(a.equals(a));", "assertEquals(a, a);", ""),
         ("java", 'assertEquals("why", 12, vat(10));', 'assertEquals(12, vat(10), "why");', ""),
         ("java", "try { f(); fail(); } catch (Bad e) {}", "assertThrows(Bad.class, () -> f());", ""),
     ],
