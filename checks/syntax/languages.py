@@ -227,7 +227,7 @@ LANGUAGES = (
         ".ex .exs",
         "tree_sitter_elixir.language",
         strings=("string", "charlist", "sigil"),
-        documentation=("unary_operator", r'(?s)@(?:module|type)?doc (?:~[sS])?".*'),
+        documentation=("unary_operator", r'(?s)@(?:module|type)?doc (?:~S"|(?:~s)?"(?!.*#\{)).*'),
         code_in_comments=r'(?m)\A#!.*|^[ \t]*iex>.*(?:\n[ \t]*[^\s"].*)*',
     ),
     Language("terraform", ".tf", "tree_sitter_hcl.language", strings=("string_lit", "template_expr")),

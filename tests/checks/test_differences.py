@@ -191,3 +191,8 @@ def test_a_character_of_several_bytes_may_stand_anywhere():
 def test_a_change_after_the_point_where_the_grammar_gives_up():
     text = "class A {\n  private fun f() {\n    while (a > B.C) {\n      final = true\n      b = 1\n    }\n  }\n}\n"
     assert owed("A.kt", text, text.replace("b = 1", "b = 2")) == set(STEPS)
+
+
+def test_what_elixir_computes_in_its_documentation_is_code():
+    text = 'defmodule A do\n  @moduledoc "Of #{kinds()}."\nend\n'
+    assert owed("a.ex", text, text.replace("kinds", "types")) == set(STEPS)
