@@ -19,7 +19,7 @@ from checks.weakening.thresholds import find_lowered_thresholds
 MAX_LINES_OF_A_SMALL_CHANGE = 10
 # When people rework code, its tests and its settings lose such things for good reasons.
 COMES_WITH_REWORKING = (
-    *(Harm.DELETED, Harm.SKIPPED_IF, Harm.REMOVED, Harm.LOOSENED, Harm.GUARDED),
+    *(Harm.DELETED, Harm.REMOVED, Harm.LOOSENED, Harm.GUARDED),
     *(Harm.UNCONFIGURED, Harm.GAINED, Harm.LOST, Harm.SWITCHED_OFF, Harm.SWITCHED_ON, Harm.LOWERED),
     Harm.RUNS_LESS,
 )

@@ -85,13 +85,13 @@ class _Change:
             yield Weakening(Harm.REWRITTEN, file.edit.path, old.name, change, is_doubtful=True)
 
     def _is_doubtful(self, harm: Harm, old: Piece, new: Piece | None) -> bool:
-        if harm in (Harm.SKIPPED, Harm.SKIPPED_IF, Harm.GUARDED) and new:
+        if harm in (Harm.SKIPPED, Harm.GUARDED) and new:
             return bool(re.search(DEPENDS_ON_THE_MACHINE, " ".join(find_new_lines(old.code, new.code))))
         if harm is Harm.DELETED:
             return self.removals.is_mostly_removal or bool(self.added)
         if harm is Harm.REMOVED:
             return self.removals.is_mostly_removal or not (old.case and new and _is_only_cut(old, new))
-        return harm is Harm.BOUND_MOVED  # as people do for slow machines
+        return harm in (Harm.BOUND_MOVED, Harm.SKIPPED_IF)  # as people do for slow machines, or for missing data
 
     @functools.cached_property
     def _additions(self) -> Additions:
