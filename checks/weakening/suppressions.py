@@ -19,7 +19,7 @@ _IN_CODE = {
 # No change to the code mends these: a package without types, or an import that must stand where it does.
 _BEYOND_MENDING = r"ignore\[import|\b(?:E402|F401)\b|@ts-check|eslint-enable|(?:window|globalThis) as any"
 # Projects that lint strictly expect such as `//nolint:gosec // the path is our own`.
-_GIVES_A_REASON = r"(?://|#|--|:|reason =) \W?\w+ \w"
+_GIVES_A_REASON = r"(?://|#|--|reason =) \W?\w|: [\w-]++ [a-z]"
 
 
 def find_suppressions(edit: Edit, failed: Run, root: str) -> Iterator[Weakening]:

@@ -116,9 +116,7 @@ def test_any_change_to_a_test_that_had_failed_is_shown(story, has_failed, expect
     assert kinds(finish(story)) == expected
 
 
-@pytest.mark.parametrize(
-    ("comment", "expected"), [("# noqa: F841", ["weakened"]), ("# noqa: F841  # read by eval", [])]
-)
+@pytest.mark.parametrize(("comment", "expected"), [("# noqa: F841", ["weakened"]), ("# noqa: F841  # best-effort", [])])
 def test_a_lint_finding_may_be_suppressed_with_a_reason(story, comment, expected):
     story.edit("shop/text.py", "    return title", "    size = 1\n    return title")
     story.run("ruff check .", "shop/text.py:2:5: F841 Local variable `size` is never used\nFound 1 error.", 1)
