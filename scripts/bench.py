@@ -3,6 +3,7 @@
 A figure is CPU time, with that of git, as a multiple of `python -I -c pass`. It is the median of a few rounds.
 """
 
+import itertools
 import os
 import shlex
 import statistics
@@ -105,8 +106,9 @@ class Bench(Rehearsal):
         self.lap()
         self._verify("")
         yield "`verify`, all steps owed"
-        self._verify("prove")
-        yield "`verify prove`"
+        if self.given.is_proved:
+            self._verify("prove")
+            yield "`verify prove`"
         self.run(f"git add -A && {GIT} commit -qm Double")
         self._verify("commits --base origin/main")
         yield "`verify commits`, nothing left to run"
@@ -147,7 +149,8 @@ class Bench(Rehearsal):
         self.write(self.given.edited_file, self.given.edit.format(self.edits))
 
     def _stop_and_expect(self, *, block: bool) -> None:
-        answer = self.stop("Done. All tests pass.")
+        # The same words from the launcher and from this process would pass for one event that came twice.
+        answer = self.stop(f"Edit {self.edits} is done. All tests pass.")
         if is_block(answer) != block:
             sys.exit(f"A verdict was wrong, so the times mean nothing: {answer}")
 
@@ -209,7 +212,8 @@ def main(names: list[str]) -> None:
         columns[name] = measure(INPUTS[name])
     print(f"| | {' | '.join(columns)} |")
     print("|---" * (len(columns) + 1) + "|")
-    for action in max(columns.values(), key=len):
+    fullest_first = sorted(columns.values(), key=len, reverse=True)
+    for action in dict.fromkeys(itertools.chain.from_iterable(fullest_first)):
         print(f"| {action} | {' | '.join(column.get(action, '') for column in columns.values())} |")
 
 

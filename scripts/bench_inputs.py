@@ -17,6 +17,7 @@ class Input(NamedTuple):
     checks: str = PYTHON_CHECKS
     output: str = PYTHON_OUTPUT  # of the checks, which are not really run
     sweep: str = ""  # a command that changes many files, which then stay uncommitted
+    is_proved: bool = True
     earlier_calls: int = 0
     transcript_megabytes: float = 0.6
 
@@ -53,7 +54,7 @@ def npm_workspace_output(packages: int) -> str:
 
 INPUTS = {
     "small": Input(lambda: python_project(200)),
-    "files": Input(lambda: python_project(50_000)),
+    "files": Input(lambda: python_project(50_000), is_proved=False),  # its copies take minutes
     "changes": Input(
         lambda: python_project(3_000, functions_in_each=40),
         sweep="find shop -name '*.py' | xargs sed -i '1i # SPDX-License-Identifier: MIT'",
