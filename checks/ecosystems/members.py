@@ -82,7 +82,8 @@ def _inherited_crates(root: str, others: Sequence[str], tree: Tree) -> Iterator[
 def _rust_import(root: str, tree: Tree) -> str:
     manifest = tree.toml(f"{root}/Cargo.toml")
     name = str(lookup(manifest, "lib", "name") or lookup(manifest, "package", "name")).replace("-", "_")
-    return rf"\b{re.escape(name)}::|\b(?:use|crate) {re.escape(name)}\b"
+    name = re.escape(name)
+    return rf"{name}(?:(?<!\w{name})::|(?<=use {name})\b|(?<=crate {name})\b)"  # a plain start is found much faster
 
 
 def _is_renamed_crate(used: str, user: str, tree: Tree) -> bool:

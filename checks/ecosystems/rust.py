@@ -1,3 +1,4 @@
+import functools
 import itertools
 import posixpath
 import re
@@ -38,6 +39,7 @@ _TARGET_FOLDERS = {
 _SOME_TARGETS = " ".join(("--test", *_TARGET_FOLDERS))
 
 
+@functools.lru_cache(maxsize=256)  # 2 ms in a workspace of 40 crates, and each file's imports ask again
 def crates(folder: str, tree: Tree) -> dict[str, str]:
     """The name of each crate in the workspace around `folder`, by its root."""
     above = folders_up(folder, tree.root)

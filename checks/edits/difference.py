@@ -14,6 +14,7 @@ from checks.syntax.parsing import is_parsed, parse, plain
 
 ALL_STEPS = frozenset(STEPS)
 _LINE_OF_PYTHON = r"(?m)^[ \t]*+[^\s#].*(?:(?<=\\)\n.*)*"  # with the lines that a backslash joins to it
+_PLAIN_CLASSES = r"""class(?:Name)?=(?:"[^"]*"|'[^']*')"""
 _TOP_LEVEL_BREAK = re.compile(r"\n\n(?=\S)|\Z")
 
 
@@ -35,6 +36,18 @@ def steps_affected(edit: Edit) -> frozenset[str]:
     if old is None or new is None or (comes_or_goes and old == new):
         return ALL_STEPS
     return manifests.steps_of_difference(edit.path, old, new)
+
+
+def changes_only_looks(edit: Edit) -> bool:
+    """Tell whether a JSX component changed only in the text that it shows, or in its plain style classes."""
+    language = language_of(edit.path)
+    if not language or not edit.before or not edit.after or not edit.path.endswith((".jsx", ".tsx")):
+        return False
+    old = parse(plain(edit.before), language)
+    new = parse(plain(edit.after), language)
+    if old.has_error or new.has_error or Comparison(language).is_same(old, new):
+        return False
+    return Comparison(language, "|".join(SUPPRESSIONS.values()), ("jsx_text",), _PLAIN_CLASSES).is_same(old, new)
 
 
 def _steps_of_source(before: str, after: str, language: Language) -> frozenset[str]:

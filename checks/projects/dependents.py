@@ -20,6 +20,8 @@ class Dependents:
         self.tree = projects.tree
         self.uses = functools.cache(self._find_uses)
         self._importers = functools.cache(self._find_importers)
+        self._importing = functools.cache(self._find_importing)
+        self._sources = functools.cache(self._list_sources)
         self._near_tests = functools.cache(functools.partial(NearTests, projects))
         self._reaching = functools.cache(lambda step, files: self._near_tests(step).related_to_any(files))
 
@@ -67,14 +69,17 @@ class Dependents:
         steps = project.steps if project and project.root == root else ()
         return [step for step in steps if step.name in (TEST, TYPECHECK, BUILD) and not step.bundles]
 
-    def _importing(self, used: str, user: str, type: str) -> list[str]:
+    def _find_importing(self, used: str, user: str, type: str) -> list[str]:
         """Return the files of `user` that import `used`: all, where the ecosystem's imports are not followed."""
-        files = [path for path in self.tree.files(user) if file_kinds.type_of(path) == type]
+        files = self._sources(user, type)
         links = LINKS[type]
         if links.imported_as and not links.is_renamed(used, user, self.tree):
             pattern = re.compile(links.imported_as(used, self.tree))
             return [path for path in files if pattern.search(f"\n{self.tree.text(path)}")]
         return files
+
+    def _list_sources(self, root: str, type: str) -> list[str]:
+        return [path for path in self.tree.files(root) if file_kinds.type_of(path) == type]
 
     def _find_uses(self, type: str) -> dict[str, set[str]]:
         ends = tuple(glob.lstrip("*") for glob in BY_TYPE[type].manifests)

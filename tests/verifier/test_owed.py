@@ -21,6 +21,7 @@ export const App = <T extends Item>({ items }: { items: Array<T> }) => {
 """
 VITE = {
     "src/App.tsx": APP,
+    "src/Home.tsx": APP.replace("App = ", "Home = "),
     "src/App.css": ".card { border-radius: 2px; }\n",
     "src/Card.vue": '<script setup>\nconst n = 1\n</script>\n<template>\n<p :a="n > 1">Hello {{ n }}</p>\n</template>\n'
     "<style>\np { margin: 0 }\n</style>\n",
@@ -43,6 +44,12 @@ EVERYTHING = {"test", "lint", "build"}
         ("index.html", "<div", "<meta charset='utf-8'><div", set()),
         ("src/App.tsx", "Some", "All of", EVERYTHING),
         ("src/App.tsx", '"title mb-2"', "{mode}", EVERYTHING),
+        ("src/App.tsx", "mb-2", "mb-4", EVERYTHING),
+        ("src/Home.tsx", "mb-2", "mb-4", set()),
+        ("src/Home.tsx", "Some", "All of", set()),
+        ("src/Home.tsx", '"title mb-2"', "{mode}", EVERYTHING),
+        ("src/Home.tsx", "/docs", "/help", EVERYTHING),
+        ("src/Home.tsx", "today</h1>", "now", EVERYTHING),
         ("src/Card.vue", "Hello", "Hi", EVERYTHING),
         ("src/Card.vue", "margin: 0", "margin: 1px", set()),
         ("test/Card.test.tsx", "Child", "Kid", {"test"}),

@@ -243,6 +243,18 @@ def test_a_changed_inline_test_is_paid_by_running_it_alone(tmp_path):
     assert story.tests_asked_for() == []
 
 
+def test_a_new_modules_tests_pay_for_the_line_that_declares_it(tmp_path):
+    (source, text), _, files = OTHERS["rust"]
+    story = Story(tmp_path, "rust", {source: text, **files})
+    story.write("src/pricing/budget.rs", "pub fn left() {}\n#[test]\nfn is_left() { assert_eq!(left(), ()); }\n")
+    story.write(source, f"pub mod budget;\n{text}")
+    story.run("cargo test pricing::budget")
+    assert story.tests_asked_for() == []
+    story.edit(source, "20", "21")
+    story.run("cargo test pricing::budget")
+    assert story.tests_asked_for() == [source]
+
+
 def test_a_test_that_the_own_command_leaves_out_is_never_asked_for(tmp_path):
     browser_test = "import { test } from '@playwright/test';\n"
     story = Story(tmp_path, "node", {"src/menu.ts": "export const a = 1;\n", "e2e/menu.spec.ts": browser_test})

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from checks.ecosystems.file_kinds import is_source, matches
-from checks.edits.difference import steps_affected
+from checks.edits.difference import changes_only_looks, steps_affected
 from checks.file_table import is_inert, is_lock_file
 from checks.model import LINT, STEPS, TEST, TEXT, Edit, Gate, Step
 from checks.paths import is_within, relative
@@ -225,12 +225,18 @@ class Owed:
             return frozenset({TEST})
         if not (edit := self.read_edit(path, ids)):
             return ALL_STEPS
-        if gate is Gate.PUSH:
-            if plain(edit.before) == plain(edit.after):
-                return self._affected(path, ids, Gate.STOP)
-            return self._affected(path, ids, Gate.STOP) | ({TEXT, LINT} if is_source(path) else {TEXT})
-        changes_mode = ABSENT not in ids and mode_of(ids.before) != mode_of(ids.after)
-        return steps_affected(edit) | ({TEST} if changes_mode else set())
+        affected = steps_affected(edit)
+        if ABSENT not in ids and mode_of(ids.before) != mode_of(ids.after):
+            affected |= {TEST}
+        if gate is Gate.STOP:
+            return frozenset() if changes_only_looks(edit) and not self._has_related_tests(path) else affected
+        if plain(edit.before) == plain(edit.after):
+            return affected
+        return affected | ({TEXT, LINT} if is_source(path) else {TEXT})
+
+    def _has_related_tests(self, path: str) -> bool:
+        steps = [*owed_steps(self.projects_of(path), path), *self.dependent_steps(path)]
+        return any(self.related_tests(path, step) for step in steps if step.kind == TEST)
 
     def _find_owed(self, path: str, edits: Edits, gate: Gate) -> list[Step]:
         """Return the steps that some edits to a file owe. Two may cancel out, though a formatter came between."""

@@ -1,6 +1,7 @@
 """Whether the runs that passed are wide enough for what changed."""
 
 import itertools
+import re
 from collections.abc import Sequence
 
 from checks.ecosystems import file_kinds
@@ -13,6 +14,8 @@ from checks.projects.owed_steps import owed_steps
 from checks.projects.step_tests import is_in_reach
 from checks.syntax.cases import Case
 from verifier.judge.owed import Owed
+
+DECLARES_A_MODULE = r"(?:pub\S* )?(?:mod|use) |export .{0,200} from |from \."
 
 
 def find_left_out(paths: Sequence[str], step: Step, runs: Sequence[Run], owed: Owed, scope: str) -> list[str]:
@@ -76,12 +79,25 @@ def _find_tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> li
     if near_tests.is_test(path):
         is_asked_for = near_tests.is_asked_for(path) and not owed.is_deleted(path)
         return [path] if is_asked_for and not _ran_changed_tests(path, edits, ran) else []
+    if edits and all(_only_names_new_files(edit, owed) for edit in edits):
+        return []
     if near_tests.is_asked_for(path) and _find_altered_cases(path, edits, near_tests):  # inline tests
         if not _ran_changed_tests(path, edits, ran):
             return [path]
         if not near_tests.changed(edits):
             return []
     return _find_near_test_left_out(path, edits, ran)
+
+
+def _only_names_new_files(edit: Edit, owed: Owed) -> bool:
+    """True where each new line is one such as `pub mod budget;`. The new files' own tests are the near ones."""
+    before = set((edit.before or "").split("\n"))
+    after = set((edit.after or "").split("\n"))
+    added = [line for line in after - before if line.strip()]
+    if not edit.before or not before <= after or not all(re.match(DECLARES_A_MODULE, line) for line in added):
+        return False
+    names = {file_kinds.module_name(path) for path in owed.paths if owed.work.is_new(path)}
+    return bool(added) and all(names.intersection(re.findall(r"\w+", line)) for line in added)
 
 
 def _is_test_that_owes_only_itself(path: str, near_tests: NearTests, owed: Owed) -> bool:
