@@ -32,7 +32,8 @@ TASK_FILES = (
 
 
 def handle(event: SessionStarted, host: Host, recorder: Recorder) -> Answer:
-    root, folder = recorder.root, worktrees.real(event.project_folder)
+    root = recorder.root
+    folder = worktrees.real(event.project_folder)
     if not recorder.state.policy_texts():  # compaction starts a session too, in the middle of a turn
         sources.capture(recorder.state, root)
     with deadline():

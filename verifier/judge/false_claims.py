@@ -111,7 +111,8 @@ def _is_spoken_of(run: Run, name: str, steps: Sequence[Step]) -> bool:
 
 
 def _outdates(path: str, placed: PlacedRun, name: str, steps: Sequence[Step], owed: Owed) -> bool:
-    run, since = placed.run, owed.find_steps_outdated_by(placed, path)
+    run = placed.run
+    since = owed.find_steps_outdated_by(placed, path)
     if any(step.kind == name and run.type in (step.type, "") and run.selection.touches(step.project) for step in since):
         return True
     is_end_to_ends = run.step == TEST and run.type and not run.stands_in

@@ -88,7 +88,8 @@ def untested(owed: Owed) -> Iterator[Finding]:
     for path in owed.changed:
         if owed.is_ignored(path) or not (project := owed.projects_of(path).of(path)):
             continue
-        step, tree = next((each for each in project.steps if each.name == TEST), None), owed.projects_of(path).tree
+        step = next((step for step in project.steps if step.name == TEST), None)
+        tree = owed.projects_of(path).tree
         if not step or path in owed.steps.get(step, ()):
             continue
         tag = build_tag(path, step.type, tree)
@@ -100,8 +101,8 @@ def untested(owed: Owed) -> Iterator[Finding]:
 def _has_run(path: str, step: Step, tag: str, owed: Owed) -> bool:
     """Any end-to-end test may use a helper. A failure is told of as a failed check."""
     is_helper = not tag and not owed.near_tests(path, step).cases(path)
-    saw_it = (each for each in owed.work.runs if not owed.work.find_edits_since(each, path))
-    runs = (each.run for each in saw_it if each.run.step == TEST and each.run.outcome is not Outcome.UNKNOWN)
+    saw_it = (placed.run for placed in owed.work.runs if not owed.work.find_edits_since(placed, path))
+    runs = (run for run in saw_it if run.step == TEST and run.outcome is not Outcome.UNKNOWN)
     covering = (run for run in runs if is_helper or run.selection.includes(path, step.project))
     return any(_is_its_suite(run, step, tag, owed.projects_of(path)) for run in covering)
 
