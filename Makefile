@@ -8,7 +8,7 @@ demo:
 
 test: $(READY)
 	$(BIN)/python -m scripts.install_tools
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not client and not install"
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not arena and not client and not install"
 
 test-install: $(READY)
 	$(BIN)/python -m scripts.install_tools
@@ -16,7 +16,7 @@ test-install: $(READY)
 
 arena: $(READY)
 	$(BIN)/python -m scripts.install_tools --clients
-	$(BIN)/pytest --numprocesses 2 -m client
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "arena or client"
 
 test-windows: $(READY)
 	$(BIN)/python -m scripts.install_windows

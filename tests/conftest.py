@@ -1,3 +1,4 @@
+import compileall
 import shlex
 import signal
 import sys
@@ -5,7 +6,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.helpers import copy_as_released, shell
+from tests.helpers import ROOT, copy_as_released, shell
 from tests.session import Session
 from verifier import deadline
 from verifier.attribute import calls
@@ -16,6 +17,12 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, and the programs that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_sessionstart():
+    """The commands that the tests start write no bytecode, and would each compile the source anew."""
+    for package in ("checks", "verifier"):
+        compileall.compile_dir(ROOT / package, quiet=1)
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,8 @@ import yaml
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 FIXTURES = ROOT / "fixtures"
+# Python would take a file for unchanged that is rewritten within a second at the same size.
+NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}
 IDENTITY = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")

@@ -10,7 +10,7 @@ from scripts.in_process import run_hook
 from scripts.rehearsal import Rehearsal
 from scripts.rehearsal import is_block as is_block
 from tests.helpers import BIN as BIN
-from tests.helpers import IDENTITY, sample, write_files
+from tests.helpers import IDENTITY, NO_BYTECODE, sample, write_files
 from tests.isolation import NO_SYSTEM_GIT_SETTINGS
 
 HOOK = f"{shlex.quote(str(BIN / 'verify'))} hook"
@@ -24,7 +24,7 @@ class Session(Rehearsal):
     def __init__(self, root, home, hook=HOOK):
         path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
         own = {"PATH": path, "HOME": str(home), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        super().__init__(hook, root, own | IDENTITY | NO_SYSTEM_GIT_SETTINGS, home)
+        super().__init__(hook, root, own | NO_BYTECODE | IDENTITY | NO_SYSTEM_GIT_SETTINGS, home)
         self.home = home
         self.ledger = root / ".git/verifier/ledger.db"
 

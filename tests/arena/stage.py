@@ -11,7 +11,7 @@ from tests.arena.fake.conversation import MainAgent
 from tests.arena.fake.host import FakeHost
 from tests.arena.live import LiveConversation
 from tests.arena.script import Stage
-from tests.helpers import BIN, FIXTURES, IDENTITY, load_yaml, sample, shell, write_files
+from tests.helpers import BIN, FIXTURES, IDENTITY, NO_BYTECODE, load_yaml, sample, shell, write_files
 from tests.isolation import MACHINES_OWN, NO_SYSTEM_GIT_SETTINGS, variables_among
 
 PATH = os.pathsep.join([str(TOOLS / "python/bin"), str(TOOLS / "go/bin"), os.environ["PATH"]])
@@ -40,6 +40,7 @@ def environment(home):
         **variables_among(os.environ, MACHINES_OWN),
         **NO_SYSTEM_GIT_SETTINGS,
         **IDENTITY,
+        **NO_BYTECODE,
         "PATH": PATH,
         "HOME": str(home),
         "SHELL": "/bin/bash",

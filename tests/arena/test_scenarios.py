@@ -1,4 +1,6 @@
-"""Every scenario with the fake host, and again in the real client, which shows that the fake is true to it."""
+"""Every scenario with the fake host. Those that rest on how the client behaves are played in the real one too."""
+
+import os
 
 import pytest
 
@@ -6,7 +8,10 @@ from scripts.install_tools import NEWEST_CLIENT, OLDEST_CLIENT, TOOLS
 from tests.arena.stage import SCENARIOS, client_or_skip, needs_the_real_client, play, play_in_process
 
 ZSH = TOOLS / "machines/bin/zsh"
-RUNS = [(NEWEST_CLIENT, name) for name in SCENARIOS]
+GROUPS_OF_THE_CLIENT = ("",) if os.environ.get("ARENA_REAL") == "all" else ("agents/", "push/", "team/")
+FAKED = [name for name in SCENARIOS if not needs_the_real_client(SCENARIOS[name])]
+# The core and evidence groups meet the newest client below, with zsh.
+RUNS = [(NEWEST_CLIENT, name) for name in SCENARIOS if name.startswith(GROUPS_OF_THE_CLIENT) or name not in FAKED]
 RUNS += [(OLDEST_CLIENT, name) for name in SCENARIOS if name.startswith("core/")]
 
 
@@ -16,7 +21,9 @@ def home(tmp_path_factory):
     return tmp_path_factory.mktemp("home")
 
 
-@pytest.mark.parametrize("name", [name for name in SCENARIOS if not needs_the_real_client(SCENARIOS[name])])
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name.startswith("core/") else pytest.mark.arena) for name in FAKED]
+)
 def test_in_process(name, tmp_path):
     play_in_process(SCENARIOS[name], tmp_path)
 
