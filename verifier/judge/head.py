@@ -18,7 +18,7 @@ class Seen(NamedTuple):
 
 
 class Head(Protocol):
-    """A worktree as it is now, or a commit in it."""
+    """A worktree as it is now, or a commit in it. The default answers are for where git cannot be asked."""
 
     root: str
     repository: str
@@ -34,20 +34,25 @@ class Head(Protocol):
 
     def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
         """For commits that are to be pushed, what the remote holds already. Empty at a stop."""
+        return {}
 
     def find_hidden_ids(self, paths: Collection[str]) -> Mapping[str, str]:
         """Return the id on the disk of those files that git was told not to look at, and that no content shows."""
+        return {}
 
-    def is_uncommitted(self, path: str) -> bool: ...
+    def is_uncommitted(self, path: str) -> bool:
+        return True
 
     def find_untracked(self) -> Collection[str]:
         """Return the files on the disk that git does not ignore, and that the latest commit lacks."""
+        return ()
 
     def compare(self, entry: RunEntry) -> Seen | None:
         """Return None where the run's content is lost. For a run without one, file times tell what they can."""
 
     def find_mentioned_names(self, names: Collection[str], globs: Collection[str]) -> Collection[str]:
         """Return those of the names that stand in some file that the globs match."""
+        return ()
 
     def find_suite_seconds(self, step: Step) -> float | None: ...
 

@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from checks.file_table import LEFTOVER, PROSE, SOURCE, SUFFIXES, is_inert, kind_of
 from checks.model import Step
 from checks.paths import relative
+from checks.projects.reach import RUNNER_SETTINGS
 from verifier.judge.head import Head
 
 SOURCES = tuple(f"*{suffix}" for suffix in SUFFIXES[SOURCE].split())
 # Rust makes doc-tests of a page with `include_str!`.
 TESTS = (*(f"*{word}{glob}" for word in ("test", "Test", "spec") for glob in SOURCES), "*.rs")
-PYTEST_SETTINGS = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
 RUNS_PROSE = "--doctest-glob"
 
 
@@ -51,5 +51,5 @@ def _list_string_ends(name: str) -> list[str]:
 
 
 def _runs_prose(step: Step, head: Head) -> bool:
-    settings = (head.projects.tree.text(f"{step.project}/{name}") for name in PYTEST_SETTINGS)
+    settings = (head.projects.tree.text(f"{step.project}/{name}") for name in RUNNER_SETTINGS)
     return any(RUNS_PROSE in text for text in (step.command, *settings))

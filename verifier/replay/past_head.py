@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from checks.model import Edit, Step
 from checks.projects.discovery import Projects
 from verifier.entries import Change, RunEntry
-from verifier.judge.head import Seen
+from verifier.judge.head import Head, Seen
 from verifier.policy import guard
 from verifier.replay.past_code import PastCode
 
 
-class PastHead:
+class PastHead(Head):
     def __init__(self, code: PastCode, root: str, latest_changes: Mapping[str, Change]) -> None:
         self._code = code
         self._latest_changes = latest_changes
@@ -27,23 +27,8 @@ class PastHead:
     def find_ids(self, paths: Collection[str]) -> Mapping[str, str]:
         return {path: self._latest_changes[path].after for path in paths if path in self._latest_changes}
 
-    def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
-        return {}
-
-    def find_hidden_ids(self, paths: Collection[str]) -> Mapping[str, str]:
-        return {}
-
-    def is_uncommitted(self, path: str) -> bool:
-        return True
-
-    def find_untracked(self) -> Collection[str]:
-        return ()
-
     def compare(self, entry: RunEntry) -> Seen:
         return Seen(is_by_times=True)
-
-    def find_mentioned_names(self, names: Collection[str], globs: Collection[str]) -> Collection[str]:
-        return ()
 
     def find_suite_seconds(self, step: Step) -> float | None:
         return self._code.suite_seconds.get((step.project, step.type, step.name))

@@ -14,7 +14,7 @@ from verifier.git import listing, worktrees
 from verifier.git.contents import changed_at
 from verifier.git.history import History
 from verifier.git.ids import read_file_id
-from verifier.judge.head import Seen
+from verifier.judge.head import Head, Seen
 from verifier.policy import guard
 from verifier.record.recorder import describe_unwatched
 from verifier.values import ABSENT, PERSON, Content, Difference, make_up_id
@@ -22,42 +22,29 @@ from verifier.values import ABSENT, PERSON, Content, Difference, make_up_id
 UNSEEN = make_up_id("unseen")
 
 
-class FolderHead:
+class FolderHead(Head):
     """The files on the disk, where git cannot be asked."""
 
     def __init__(self, files: ProjectFiles, root: str) -> None:
         self.files = files
         self.root = root
         self.repository = files.name_repository(root)
-        self.read_text = files.read_text
         self._changed_at = functools.cache(changed_at)
 
     @property
     def projects(self) -> Projects:
         return self.files.projects(self.root)
 
+    def read_text(self, path: str, file_id: str) -> str | None:
+        return self.files.read_text(path, file_id)
+
     def find_ids(self, paths: Collection[str]) -> Mapping[str, str]:
         return {path: read_file_id(path) for path in paths}
-
-    def find_base_ids(self, paths: Collection[str]) -> Mapping[str, str]:
-        return {}
-
-    def find_hidden_ids(self, paths: Collection[str]) -> Mapping[str, str]:
-        return {}
-
-    def is_uncommitted(self, path: str) -> bool:
-        return True
-
-    def find_untracked(self) -> Collection[str]:
-        return ()
 
     def compare(self, entry: RunEntry) -> Seen | None:
         if entry.root != self.root or (entry.content and not self.files.ledger.find_content(entry.content)):
             return None
         return Seen(self._find_touched_since(entry, self._all_files), is_by_times=True)
-
-    def find_mentioned_names(self, names: Collection[str], globs: Collection[str]) -> Collection[str]:
-        return ()
 
     def find_suite_seconds(self, step: Step) -> float | None:
         return self._suite_seconds.get(self.files.name_suite(step))
