@@ -41,7 +41,7 @@ def run_all(
         if not arguments.json:
             _show_progress(runner, width)
 
-    with step_runner(asking.evaluation, asking.stop, steps, files) as runner:
+    with step_runner(asking.evaluation, asking.stop, steps, terminal.warn, files) as runner:
         runner.run_all(lambda step: arguments.timeout or runner.timeout_of(step), on_end, on_tick)
     results = {step: by_command[key_of(step)] for step in steps}
     if not arguments.json:

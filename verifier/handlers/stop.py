@@ -1,6 +1,7 @@
 """A stop: from the host's event to the judge, and its verdict back."""
 
 import time
+from collections.abc import Callable
 
 from checks.model import Step
 from verifier.deadline import deadline
@@ -33,6 +34,7 @@ def handle(event: Stopping, host: Host, recorder: Recorder) -> Answer:
     policy = evaluation.policy
     should_run_steps = policy.mode == "run" and verdict.ruling is Ruling.BLOCKED
     formatter_notice = ""
+    run_notices: list[str] = []
     if should_run_steps or verdict.ruling is not Ruling.BLOCKED:
         formatter_notice, has_formatted = format_files(verdict, evaluation)
         if has_formatted:  # the verdict must speak of the files as they are left
@@ -40,11 +42,11 @@ def handle(event: Stopping, host: Host, recorder: Recorder) -> Answer:
                 verdict = evaluation.verdict(stop, background)
     if should_run_steps:
         with deadline(policy.run_timeout):
-            verdict = _run_missing_steps(verdict, evaluation)
+            verdict = _run_missing_steps(verdict, evaluation, run_notices.append)
     verdict, review_notice = ask_reviewer(verdict, evaluation, host.name, started=event.time)
     report = evaluation.record(verdict)
     answer = Answer(decision="block" if report["reason"] else "none", reason=report["reason"], notice=report["notice"])
-    answer = answer.with_notices(formatter_notice, review_notice)
+    answer = answer.with_notices(formatter_notice, *run_notices, review_notice)
     if policy.notifies_of("verdict"):
         from verifier.run.notify import notify
 
@@ -95,7 +97,7 @@ def _find_background(event: Stopping, recorder: Recorder) -> list[CallRecord]:
     return [recorded.get(task.id) or unseen._replace(command=task.command) for task in tasks]
 
 
-def _run_missing_steps(verdict: Verdict, evaluation: Evaluation) -> Verdict:
+def _run_missing_steps(verdict: Verdict, evaluation: Evaluation, tell: Callable[[str], None]) -> Verdict:
     """For mode "run", which blocks only on failure."""
     from verifier.run.step_runner import step_runner
     from verifier.run.steps import Result, keep_result
@@ -106,7 +108,7 @@ def _run_missing_steps(verdict: Verdict, evaluation: Evaluation) -> Verdict:
     end = time.monotonic() + evaluation.policy.run_timeout
     steps = [status.step for status in verdict.missing if status.state is not State.FAILED or status.may_be_mended]
     steps = [step for step in steps if step.is_runnable]
-    with step_runner(evaluation, verdict.stop, steps) as runner:
+    with step_runner(evaluation, verdict.stop, steps, tell) as runner:
         runner.run_all(lambda step: min(runner.timeout_of(step), end - time.monotonic()), keep)
     verdict = evaluation.verdict(verdict.stop)
     has_failed = verdict.open_findings or any(status.state is State.FAILED for status in verdict.statuses)

@@ -19,6 +19,7 @@ from verifier.prove.scratch import scratch_folder
 from verifier.report import proof as report
 from verifier.run.side_by_side import side_by_side
 from verifier.run.steps import Result, execute, in_order, record, runs_of
+from verifier.run.uncommitted import UncommittedWork
 from verifier.subjects.changed_files import ChangedFiles
 from verifier.subjects.evaluation import Evaluation
 
@@ -133,7 +134,18 @@ class StepRunner:
 
 @contextmanager
 def step_runner(
-    evaluation: Evaluation, stop: Stop, steps: Sequence[Step], files: ChangedFiles | None = None
+    evaluation: Evaluation,
+    stop: Stop,
+    steps: Sequence[Step],
+    tell: Callable[[str], object],
+    files: ChangedFiles | None = None,
 ) -> Iterator[StepRunner]:
-    with scratch_folder() if any(step.is_proof for step in steps) else nullcontext("") as folder:
-        yield StepRunner(evaluation, stop, steps, folder, files)
+    """`tell` is given a notice if uncommitted work changes while the steps run."""
+    roots = {evaluation.files.root_of(step.project) for step in steps}
+    work = UncommittedWork(filter(evaluation.files.is_in_git, roots))
+    try:
+        with scratch_folder() if any(step.is_proof for step in steps) else nullcontext("") as folder:
+            yield StepRunner(evaluation, stop, steps, folder, files)
+    finally:
+        if notice := work.release():
+            tell(notice)

@@ -102,10 +102,10 @@ def runs_of(step: Step, call: CommandLine, files: ProjectFiles) -> list[Run]:
 
 
 def _without_downloads(step: Step) -> str:
-    """Away from a terminal, npx fetches and runs whichever package has the name of a missing program."""
+    """Away from a terminal, npx and bunx fetch and run whichever package has the name of a missing program."""
     if step.is_chosen:
         return step.command
-    return re.sub(r"^((?:\w+=\S* )*npx) ", r"\1 --no-install ", step.command)
+    return re.sub(r"^((?:\w+=\S* )*(?:npx|bunx)) ", r"\1 --no-install ", step.command)
 
 
 def _find_writes(step: Step, before: Content, after: Content, worktree: Worktree) -> tuple[list[str], tuple[str, ...]]:

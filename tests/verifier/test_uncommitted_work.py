@@ -1,0 +1,49 @@
+"""A step that rewrites files in a way that nothing shows loses none of the person's work."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import write_files
+from tests.session import Session
+
+WORK = "RATE = 2\n"
+REWRITE = "import pathlib\n\n\ndef test_it():\n    pathlib.Path({name!r}).{action}\n"
+
+
+def session_whose_tests(tmp_path, name, action, files=None, policy=""):
+    session = Session.in_sample(
+        tmp_path, {"tests/test_it.py": REWRITE.format(name=name, action=action)} | (files or {})
+    )
+    write_files(tmp_path / "home", {".config/verifier/config.toml": policy})
+    session.prompt()
+    session.write(name, WORK)
+    return session
+
+
+def kept_text(told, name):
+    folder = re.search(r"Their earlier text is in (\S+)", told)[1]
+    (copy,) = Path(folder).glob(f"*/{name}")
+    text = copy.read_text()
+    shutil.rmtree(folder)
+    return text
+
+
+@pytest.mark.parametrize("action", ["write_text('')", "unlink()"])
+@pytest.mark.parametrize(("name", "files"), [("shop/new.py", {}), ("shop/old.py", {"shop/old.py": "RATE = 1\n"})])
+def test_verify_says_where_the_earlier_text_is(tmp_path, name, files, action):
+    session = session_whose_tests(tmp_path, name, action, files)
+    assert kept_text(session.verify("test").stderr, name) == WORK
+
+
+def test_a_stop_that_runs_the_steps_says_so_too(tmp_path):
+    session = session_whose_tests(tmp_path, "shop/new.py", "unlink()", policy='mode = "run"')
+    assert kept_text(session.stop()["systemMessage"], "shop/new.py") == WORK
+
+
+@pytest.mark.parametrize(("name", "action"), [("shop/new.py", "read_text()"), ("coverage.xml", "write_text('')")])
+def test_nothing_is_said_of_work_that_stays_or_of_a_report(tmp_path, name, action):
+    result = session_whose_tests(tmp_path, name, action).verify("test")
+    assert (result.returncode, result.stderr) == (0, "")
