@@ -173,6 +173,7 @@ class Projects:
             self.tree,
             self.inspect,
             has_tests=functools.cache(functools.partial(self._has_tests, root, type)),
+            test_files=functools.partial(self.test_files, root, type),
             is_home=lambda folder: self._home_of(folder) == (root, type),
             has_type=self._has_type,
         )

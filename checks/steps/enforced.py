@@ -1,5 +1,6 @@
 """Sorts all that a repository enforces into what a laptop can check and what is left to CI."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from checks import ci
 from checks.ci.model import NEEDS_SECRET, NEEDS_SERVICE, Line, Origin
 from checks.model import BUILD, TEST
-from checks.paths import is_within
+from checks.paths import is_within, resolve
 from checks.steps import harm, rewording
 from checks.steps.duties import Duty, drop_repeats, find_duties
 from checks.steps.further_checks import READING_HOOKS, REQUIRED
@@ -21,8 +22,10 @@ from checks.tree import Tree
 
 Inspect = Callable[[str, str], Inspection | None]  # given a command and its folder
 NOT_WORTH_NAMING = (harm.INSTALLS, harm.IS_VERIFY, harm.RUNS_HOOKS)
+READS_EARLIER_OUTPUT = "it reads what an earlier command makes"
 NEED_A_BUILD_FOLDER = ("cmake --build", "ctest", "meson test")
 _SET_UP_SCRIPT = r"\S*/(?:install|setup|bootstrap)(?:\.sh)?(?: |$)"  # to read an installer can take 400 ms
+_A_REPORT = r"[\w./-]+\.(?:xml|json|ya?ml|log|txt|out|info)"
 _SETS_CI_UP = r"^(?:source|\.|corepack|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP"
 
 
@@ -30,6 +33,14 @@ class Left(NamedTuple):
     line: Line
     reason: str
     parts: tuple[Part, ...] = ()
+
+    @property
+    def shows_what_tests_need(self) -> bool:
+        """True for a line of a job with a service, and for tests that come with one, a secret or the network."""
+        reasons = {self.reason, *(part.harm for part in self.parts)}
+        has_more = not reasons.isdisjoint((NEEDS_SERVICE, NEEDS_SECRET, harm.USES_NETWORK))
+        are_tests = any(part.kind == TEST for part in self.parts)
+        return self.line.obstacle_to_tests == NEEDS_SERVICE or (are_tests and has_more)
 
 
 class Enforced:
@@ -132,7 +143,7 @@ class Enforced:
         maker = checks[0].further.follows if checks[0].further else ""
         joined = self._join_with_maker(line, maker) if maker and not reason else None
         if reason or (maker and not joined):
-            self.left.append(Left(line, reason or "it reads what an earlier command makes", tuple(checks)))
+            self.left.append(Left(line, reason or READS_EARLIER_OUTPUT, tuple(checks)))
             return
         if joined:
             line, inspection = joined
@@ -143,6 +154,9 @@ class Enforced:
 
     def _find_obstacle(self, line: Line, checks: list[Part]) -> str:
         """Return why a laptop cannot run the line, or an empty string."""
+        runs_the_code = any(part.runs_the_code for part in checks)
+        if runs_the_code and name_job(line) in self._jobs_with_a_service:
+            return NEEDS_SERVICE
         used = set(re.findall(r"\$\{?([A-Za-z_]\w*)", line.command))
         assigned = set(re.findall(r"\b(\w++)(?:=| in )", line.command))
         if unset := used - assigned - {"PWD", "HOME", "PATH"}:
@@ -151,9 +165,8 @@ class Enforced:
             return "its folder exists only in CI"
         if any(found.check.tool in NEED_A_BUILD_FOLDER for part in checks for found in part.found):
             return "it needs the build folder that CI sets up"
-        runs_the_code = any(part.runs_the_code for part in checks)
-        if runs_the_code and name_job(line) in self._jobs_with_a_service:
-            return NEEDS_SERVICE
+        if any(_is_given_a_missing_file(part, self.tree) for part in checks):
+            return READS_EARLIER_OUTPUT
         return line.obstacle or (line.obstacle_to_tests if runs_the_code else "") or self._hooks.obstacle(line, checks)
 
     def _join_with_maker(self, line: Line, kinds: str) -> tuple[Line, Inspection] | None:
@@ -168,6 +181,13 @@ class Enforced:
                 inspection = self.inspect(joined.command, joined.folder)
                 return (joined, inspection) if inspection else None
         return None
+
+
+def _is_given_a_missing_file(part: Part, tree: Tree) -> bool:
+    """True for a script such as `check_results.py junit.xml`. A file after an option may be one that it writes."""
+    pairs = itertools.pairwise(part.command.argv if part.is_unknown else ())
+    operands = [word for before, word in pairs if re.fullmatch(_A_REPORT, word) and not before.startswith("-")]
+    return not all(tree.exists(resolve(part.command.folder, operand)) for operand in operands)
 
 
 def _is_worth_naming(part: Part, is_reworded: bool) -> bool:

@@ -3,14 +3,14 @@
 import functools
 
 from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, RUNS_ON, Line, Origin
-from checks.ecosystems.file_kinds import is_source
+from checks.ecosystems.file_kinds import TEST_FOLDERS, is_source
 from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
 from checks.paths import is_within, relative
 from checks.steps.conventional import conventional_step, find_typecheck_in_build
 from checks.steps.duties import Duty
 from checks.steps.enforced import Enforced, Left
 from checks.steps.further_checks import CHECK, REQUIRED
-from checks.steps.harm import DOWNLOADS
+from checks.steps.harm import DOWNLOADS, names_a_service
 from checks.steps.inputs import find_inputs
 from checks.steps.installed import as_installed, is_installed
 from checks.steps.names import choose_name
@@ -146,7 +146,7 @@ class StepFinder:
         if duty.kind == REQUIRED and any(step.gate is Gate.STOP and not step.tools for step in alike):
             return
         is_for_all_of_it = duty.kind in STEPS and not duty.found and is_within(self.project.root, line.folder)
-        is_main = is_for_all_of_it and all(step.kind != duty.kind for step in self.steps)
+        is_main = is_for_all_of_it and all(step.name != duty.kind for step in self.steps)
         step = self.project.step(duty.kind, line, [])._replace(
             gate=Gate.STOP if is_main or duty.kind == REQUIRED else Gate.PUSH,
             bundles=False,
@@ -181,8 +181,21 @@ class StepFinder:
             if kind == TYPECHECK and compiles_types:
                 continue
             step = self._conventional_step(kind)
-            if step and not self._is_passed_over_by_ci(step) and not self._lacks_its_tool_too(step):
-                self.steps.append(step)
+            if not step or self._is_passed_over_by_ci(step) or self._lacks_its_tool_too(step):
+                continue
+            if kind == TEST and self._tests_need_a_service():
+                step = step._replace(is_runnable=False)
+            self.steps.append(step)
+
+    def _tests_need_a_service(self) -> bool:
+        """Tell whether CI runs tests only with a service or a secret, and the project's own files name one."""
+        if not any(left.shows_what_tests_need for left in self._left):
+            return False
+        root = self.project.root
+        tree = self.project.tree
+        manifests = [f"{root}/{name}" for name in self.project.ecosystem.manifests]
+        helpers = [f"{root}/{folder}/{name}" for folder in TEST_FOLDERS for name in tree.names(f"{root}/{folder}")]
+        return any(names_a_service(path, tree) for path in (*manifests, *helpers, *self.project.test_files()))
 
     def _lacks_its_tool_too(self, step: Step) -> bool:
         """True where CI's own line is left to it for want of a tool, and convention would do no better."""
@@ -203,6 +216,8 @@ class StepFinder:
 
     def _kinds_left_to_convention(self) -> list[str]:
         """Return all kinds, or where CI checks the project, the tests and what CI runs and a laptop cannot."""
+        if self._is_a_suite_that_ci_passes_over():
+            return []
         enforced = {step.name for step in self.steps}.intersection(STEPS)
         parts = [part for left in self._left if left.line.origin is Origin.CI for part in left.parts]
         only_in_ci = {part.kind for part in parts}.intersection(STEPS)
@@ -211,6 +226,12 @@ class StepFinder:
         if self.project.ecosystem.compiled and TEST not in enforced:
             wanted.add(BUILD)
         return [kind for kind in STEPS if kind in wanted - enforced]
+
+    def _is_a_suite_that_ci_passes_over(self) -> bool:
+        """True for a project such as `tests/functional` in a repository whose CI gives other tests."""
+        top_folder = relative(self.project.root, self.project.tree.root).partition("/")[0]
+        has_tests = any(duty.kind == TEST and duty.line.origin is Origin.CI for duty in self.enforced.duties)
+        return has_tests and top_folder in TEST_FOLDERS
 
     def _is_placed_by_its_tools(self, duty: Duty) -> bool:
         return not duty.is_variant and any(self.project.has_type(found.check.type) for found in duty.found)

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN
+from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN, SERVICES
 from checks.commands.script import Command
 from checks.commands.writers import is_verify, writer_of
 from checks.ecosystems.base import find_above
@@ -28,6 +28,7 @@ IS_END_TO_END = "it is an end-to-end suite"
 NEVER_ENDS = "it never ends"
 IS_VERIFY = "it is verify itself"
 RUNS_HOOKS = "its hooks are read one by one"
+DOES_MORE = "it does more than check"
 UNPROVEN = "nothing shows that it only checks"
 
 FAILS_ON_A_CHANGE = (
@@ -46,16 +47,20 @@ _BY_WORDS = {
     r"|^(?:p?npm|bun) (?:-\S+ )*ci |^make (?:.* )?install |^(?:yarn|bundle)(?: -\S+)* $"
     r"|^(?:venv|virtualenv|ensurepip) ",
     "it needs sudo": r"^(?:sudo|doas|su) ",
-    PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|coveralls|semantic-release|goreleaser(?! check)|scp|rsync)\b"
+    PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|(?:php-)?coveralls|goveralls|semantic-release|scp|rsync)\b"
+    r"|goreleaser (?!check)|mix coveralls\.(?:github|post)"
     r"|(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) )",
-    USES_NETWORK: r"^(?:curl|wget|lychee|govulncheck|pip[-_]audit|bundler?-audit)\b|^(?:\w+ ){1,2}audit | linkcheck ",
+    USES_NETWORK: r"^(?:curl|wget|lychee|govulncheck|pip[-_]audit|bundler?-audit|snyk|safety|trivy|osv-scanner)\b"
+    r"|^(?:\w+ ){1,2}(?:hex\.|deps\.)?audit | linkcheck ",
+    IS_END_TO_END: r"^(?:\S+ ){0,4}(?:karma start|testcafe|nightwatch|protractor) ",
     NEEDS_TOOLCHAIN: r"^cargo (?:\+(?!stable)|.*(?:--target[ =]| -Z|--rust-version|--version-range)|miri )"
     r"|^(?:cross|nix|nix-shell) |^(?:tox|nox) .*pypy",
     # To Maven, `--update-snapshots` is about its dependencies.
     REWRITES: r"^(?!mvn).* --?(?:(?:test-|snapshot-|force-)?(?:update|regen)[\w-]*|bless|accept|install-types"
     r"|(?:set|generate)-baseline|suppress-all|add-ignore|(?:inline-snapshot|record-mode)(?==))"
     r"(?: |=(?!false|none|disable|report))|^(?:jest|vitest|ava|bun) (?:.* )?-u |^tap .*--snapshot|^go generate ",
-    COMPARES: f"^{FAILS_ON_A_CHANGE}",
+    # A task that looks at the changes has made some first, and would fail on the person's own.
+    COMPARES: rf"^{FAILS_ON_A_CHANGE}|^git diff (?!.*(?:--(?:cached|staged|check|no-index|name)|\.\.|HEAD|origin/))",
     "it stops processes": r"^(?:pkill|killall) ",
     RUNS_HOOKS: r"^(?:pre[-_]commit|prek|lefthook) ",
 }
@@ -86,14 +91,29 @@ _CHECKING_GOAL = (
     r"clean|(?<!la)test|check|build|assemble|compile|classes|verify|package|validate|lint|doc|dokka|jar|report|coverage"
     r"|detekt|spotbugs|pmd|site|analyze|enforce|cmp|compare|diff|^\W*\d"
 )
-_HARMFUL_GOAL = r"install|publish|deploy|upload|push|release(?:$|:|repo)|docker|image|connected|apply|format$|write"
+_HARMFUL_GOAL = (
+    r"install|publish|deploy|upload|push|release(?:$|:|repo)|docker|image|connected|apply|format$|write|dump|update"
+    r"|coveralls|sonar"
+)
 _OUTPUT_OPTIONS = "-o --out --outdir --outDir --out-dir --outfile --output --output-dir --site-dir"
 _BUNDLER_SETTINGS = r"(?:webpack|vite|rollup|rolldown|tsup|tsdown|esbuild)\..*[jt]s"
 _BUNDLER_OUTPUT = r"""\b(?:outDir|outdir|outfile|path|dir|file): [^'"\n]{0,200}['"]([\w./-]+)['"]"""
 _NAMED_TO_PUBLISH = r"(?:^|[\W_]|pre|post)(?:deploy|publish|release|upload)(?:$|[\W_]|only)"
 _GIT_READS = "diff status log show ls-files ls-tree rev-parse rev-list describe grep merge-base blame".split()
-# In the text of a script that is not shell.
-_HARMFUL_TEXT = r"""\b(?:sudo|(?:pip|npm|apt-get)\W{1,4}install|(?:npm|cargo)\W{1,4}publish|twine|git\W{1,4}push)\b"""
+# A command that starts a string in a file that is not shell, as in `exec("npm i")` and `run(["git", "push"])`.
+_HARMFUL_TEXT = re.compile(
+    r"""
+    (?: ["'`] | && \s | -m \s )
+    (?: sudo \W | twine \W{1,4} upload | docker \W{1,4} (?:run|compose)
+      | (?:pip3?|p?npm|yarn|apt-get|go|cargo|gem) \W{1,4} (?:install|i|publish) \b
+      | git \W{1,4} push \b )
+    """,
+    re.VERBOSE,
+)
+# In a manifest or a test: a server, its driver or its address, or a secret.
+_SIGN_OF_A_SERVICE = (
+    rf"(?i:{SERVICES}|psycopg|asyncpg|prisma|docker)|(?:localhost|127\.0\.0\.1):\d{{4}}|_(?:API_KEY|TOKEN|PASSWORD)\b"
+)
 _NOT_MADE_ANEW = r"\.|env|node_modules|vendor|data|db|uploads|storage|media|local|config|secret"
 # Where builds and tests put what they make.
 _OUTPUT = (
@@ -132,7 +152,11 @@ def is_named_to_publish(name: str) -> bool:
 
 
 def has_harmful_text(script: str, tree: Tree) -> bool:
-    return bool(re.search(_HARMFUL_TEXT, tree.text(script)))
+    return bool(_HARMFUL_TEXT.search(tree.text(script)))
+
+
+def names_a_service(path: str, tree: Tree) -> bool:
+    return bool(re.search(_SIGN_OF_A_SERVICE, tree.text(path)))
 
 
 def has_committed_bundle(folder: str, tree: Tree) -> bool:

@@ -12,6 +12,7 @@ from checks.commands.script import Command
 from checks.commands.writers import HARMLESS, WRITE_THEIR_LAST, WRITE_THEIR_OPERANDS
 from checks.ecosystems.python.project import ruff_fixes_unasked
 from checks.ecosystems.tool import Check
+from checks.file_table import SOURCE, kind_of
 from checks.model import BUILD, END_TO_END, TEST, Effect
 from checks.options import parse
 from checks.paths import is_within, relative, resolve
@@ -170,6 +171,8 @@ class Inspection:
         check = found[0].check
         if check.end_to_end or (check.step == TEST and _picks_end_to_end_tests(command, check, self.tree.root)):
             return Part(command, END_TO_END, IS_END_TO_END, found)
+        if check.step == TEST and self._names_a_harmful_file(command):
+            return Part(command, TEST, harm.DOES_MORE, found)
         rewrites_a_bundle = check.bundles and harm.has_committed_bundle(check.folder, self.tree)
         fixes = check.fixes or fixes_unasked(command, self.tree)
         return Part(command, check.step, harm.REWRITES if fixes or rewrites_a_bundle else "", found)
@@ -178,10 +181,12 @@ class Inspection:
         arguments = command.argv[1:]
         if "--fix" in arguments or "--write" in arguments:
             return Part(command, named_kind, harm.REWRITES, is_unknown=True)
+        if named_kind == TEST and self._names_a_harmful_file(command):
+            return Part(command, named_kind, harm.DOES_MORE, is_unknown=True)
         if script := self._find_script(command):
             name = posixpath.splitext(posixpath.basename(script))[0]
             if harm.is_named_to_publish(name) or harm.has_harmful_text(script, self.tree):
-                return Part(command, named_kind, "it does more than check", is_unknown=True)
+                return Part(command, named_kind, harm.DOES_MORE, is_unknown=True)
             kind = GENERATED if "--check" in arguments else named_kind or _kind_of_task(name, arguments)
             if not kind and arguments[-1:] in (("test",), ("lint",), ("check",), ("typecheck",)):
                 kind = _kind_of_task(arguments[-1], ())
@@ -190,6 +195,11 @@ class Inspection:
             kinds = [_kind_of_task(word, ()) for word in arguments if not re.match(r"-|xtask|\d", word)]
             named_kind = kinds[0] if kinds and all(kinds) else named_kind
         return _unknown_part(command, named_kind)
+
+    def _names_a_harmful_file(self, command: Command) -> bool:
+        """Tell whether a source file that the command is given, such as a single test, installs or publishes."""
+        paths = (resolve(command.folder, word) for word in command.argv[1:] if kind_of(word) == SOURCE)
+        return any(is_within(path, self.tree.root) and harm.has_harmful_text(path, self.tree) for path in paths)
 
     def _find_script(self, command: Command) -> str:
         """The project's own file or package that the command runs, as in `python a.py`, `go run ./a` or `-m a.b`."""

@@ -20,6 +20,7 @@ class Outline(NamedTuple):
     tree: Tree
     inspect: Inspect
     has_tests: Callable[[], bool]
+    test_files: Callable[[], list[str]]
     is_home: Callable[[str], bool]  # given a folder: whether this is the main project around it
     has_type: Callable[[str], bool]  # whether any project of the repository has this type
 

@@ -226,6 +226,11 @@ def test_the_command_of_a_step(project, files, command):
         ("./gradlew build dockerPush", {}, "nothing shows that it only checks"),
         ("RUSTFLAGS=-Zsanitizer=address cargo test", {}, "it needs another toolchain"),
         ("pytest tests/e2e", {"tests/e2e/test_b.py": ""}, "it is an end-to-end suite"),
+        ("pytest tests/test_b.py", {"tests/test_b.py": "os.system('pip install .')"}, "it does more than check"),
+        ("python check.py out.xml", {"check.py": ""}, "it reads what an earlier command makes"),
+        ("make check", {"Makefile": 'check:\n\t./a\n\ttest -z "$$(git diff shop)"\n'}, COMPARES),
+        ("make test-all", {"Makefile": "test-all:\n\tsnyk test\n"}, "it uses the network"),
+        ("make test-all", {"Makefile": "test-all:\n\tkarma start\n"}, "it is an end-to-end suite"),
         ("pytest -m e2e", {}, "it is an end-to-end suite"),
         ("make check", {"Makefile": "check:\n\t./a\n\tgit diff --exit-code\n"}, COMPARES),
     ],
@@ -269,6 +274,7 @@ def test_convention_gives_the_tests_where_those_of_ci_need_more(project, files, 
             "check-sql",
             "./check-sql.sh",
         ),
+        (["python check.py"], {"check.py": "print('Try pip install a')"}, "check", "python check.py"),
         (["python do.py check"], {"do.py": ""}, "do", "python do.py check"),
         (["go fmt ./...", "git diff --exit-code"], {}, "format", 'test -z "$(gofmt -l .)"'),
         (["uv sync --locked"], {"uv.lock": ""}, "lock", "uv lock --check"),
@@ -557,3 +563,35 @@ def test_a_file_of_another_shape_costs_no_step(project, name, text):
 @pytest.mark.parametrize(("command", "names"), [("pytest", {"lint"}), ("pytest --doctest-modules", {"lint", "test"})])
 def test_a_templates_workflow_makes_no_test_step_without_tests(project, command, names):
     assert set(commands(project(workflow("flake8", command), {"setup.py": "", "shop.py": ""}))) == names
+
+
+@pytest.mark.parametrize(
+    ("files", "is_runnable"),
+    [
+        ({}, True),
+        ({"tests/conftest.py": "import psycopg"}, False),
+        ({"tests/test_b.py": "URL = 'http://127.0.0.1:4010'"}, False),
+        ({"pyproject.toml": "[project]\ndependencies = ['redis']"}, False),
+    ],
+)
+def test_tests_that_need_the_service_of_ci_are_only_asked_of_the_agent(project, files, is_runnable):
+    (step,) = project(workflow("pytest", services={"db": {}}) | files).steps[:1]
+    assert (step.command, step.is_runnable) == ("pytest", is_runnable)
+
+
+def test_tests_that_ci_runs_without_a_service_may_name_one(project):
+    (step,) = project(workflow("pytest") | {"tests/conftest.py": "import psycopg"}).steps
+    assert step.is_runnable
+
+
+def test_a_suite_that_ci_passes_over_is_no_step(tmp_path):
+    live = {"tests/functional/requirements.txt": "pytest", "tests/functional/test_b.py": "def test_b(): pass"}
+    write_files(tmp_path, PYTHON | workflow("pytest tests/unit") | {"tests/unit/test_c.py": ""} | live)
+    assert commands(Projects(Tree(str(tmp_path))).at(f"{tmp_path}/tests/functional")[0]) == {}
+
+
+def test_the_tests_of_a_subfolder_do_not_make_the_suite_a_second_one(project):
+    files = workflow({"run": "../test.sh", "working-directory": "shop"}, "make test")
+    found = project(files | {"test.sh": "#!/bin/sh\n./a", "Makefile": "test:\n\t./b\n"})
+    assert commands(found)["test"] == "make test"
+    assert len([step for step in found.steps if step.kind == "test"]) == 2
