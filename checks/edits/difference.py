@@ -3,6 +3,7 @@
 import bisect
 import functools
 import re
+from collections.abc import Set
 
 from checks import documents
 from checks.edits import manifests
@@ -11,10 +12,12 @@ from checks.model import STEPS, Edit
 from checks.syntax.comparison import Comparison
 from checks.syntax.languages import PYTHON, Language, language_of
 from checks.syntax.parsing import is_parsed, parse, plain
+from checks.syntax.wording import Wording
 
 ALL_STEPS = frozenset(STEPS)
 _LINE_OF_PYTHON = r"(?m)^[ \t]*+[^\s#].*(?:(?<=\\)\n.*)*"  # with the lines that a backslash joins to it
-_PLAIN_CLASSES = r"""class(?:Name)?=(?:"[^"]*"|'[^']*')"""
+_DECLARES_A_MODULE = r"(?:pub\S* )?(?:mod|use) |export .{0,200} from |from \."
+_WITH_CODE_IN_STRINGS = ("html", "terraform")
 _TOP_LEVEL_BREAK = re.compile(r"\n\n(?=\S)|\Z")
 
 
@@ -38,16 +41,26 @@ def steps_affected(edit: Edit) -> frozenset[str]:
     return manifests.steps_of_difference(edit.path, old, new)
 
 
-def changes_only_looks(edit: Edit) -> bool:
-    """Tell whether a JSX component changed only in the text that it shows, or in its plain style classes."""
+def changes_only_wording(edit: Edit) -> bool:
+    """Tell whether the code changed, and only in its sentences or in the plain markup of a component."""
     language = language_of(edit.path)
-    if not language or not edit.before or not edit.after or not edit.path.endswith((".jsx", ".tsx")):
+    if not language or language.name in _WITH_CODE_IN_STRINGS or not edit.before or not edit.after:
         return False
     old = parse(plain(edit.before), language)
     new = parse(plain(edit.after), language)
     if old.has_error or new.has_error or Comparison(language).is_same(old, new):
         return False
-    return Comparison(language, "|".join(SUPPRESSIONS.values()), ("jsx_text",), _PLAIN_CLASSES).is_same(old, new)
+    return Wording(language, "|".join(SUPPRESSIONS.values())).is_same(old, new)
+
+
+def only_declares_modules(edit: Edit, names: Set[str]) -> bool:
+    """Tell whether the edit only adds lines that declare or export modules with these names."""
+    before = set((edit.before or "").split("\n"))
+    after = set((edit.after or "").split("\n"))
+    added = [line for line in after - before if line.strip()]
+    if not edit.before or not before <= after or not all(re.match(_DECLARES_A_MODULE, line) for line in added):
+        return False
+    return bool(added) and not any(names.isdisjoint(re.findall(r"\w+", line)) for line in added)
 
 
 def _steps_of_source(before: str, after: str, language: Language) -> frozenset[str]:

@@ -38,7 +38,8 @@ _KEYS: dict[str, dict[tuple[str, ...], str]] = {
         for name in ("setup.cfg", "tox.ini")
     },
     "package.json": {
-        (): f"{_ABOUT} private publishConfig lint-staged",
+        (): f"{_ABOUT} private publishConfig lint-staged bin files man engines",
+        (TEST, BUILD, TYPECHECK): "dependencies peerDependencies optionalDependencies overrides resolutions",
         (LINT,): "eslintConfig eslintIgnore prettier stylelint xo",
         (TEST,): "jest mocha ava nyc c8",
     },

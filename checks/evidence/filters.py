@@ -17,6 +17,7 @@ TRIMMED_LINES = 2  # blank ones at either end, which do not reach us
 BANNER_LINES = 4  # what a task runner may print before the tool does
 UNCOUNTED = 10**9  # more lines than any `head` or `tail` keeps
 _GREP_VALUED = "-e --regexp -A -B -C -m --max-count"
+_GREP_CHANGES_LINES = "-c --count -q --quiet -o -l -L -m --max-count -x -w -f"
 _ONLY_STRIPS_COLOUR = r"s/\\(x1[bB]|033|e)\\?\[[^/]*//g"
 
 
@@ -49,6 +50,18 @@ class View(NamedTuple):
     def cuts_the_start(self) -> bool:
         return any(argv[0] == "tail" for argv in self.lossy())
 
+    def sought_words(self) -> list[str]:
+        """Return the plain words of which a line had to hold one to come through. Empty for any other filters."""
+        filters = self.lossy()
+        if len(filters) != 1 or filters[0][0] not in GREPS:
+            return []
+        options = parse(filters[0][1:], _GREP_VALUED)
+        if options.has(f"{_GREP_CHANGES_LINES} -v --invert-match"):
+            return []
+        globs = [glob or "" for glob in _list_globs(filters[0][0], options)]
+        words = (glob.replace("[.]", ".").replace("?", ".").strip("*") for glob in globs if glob[:1] == "*" == glob[-1])
+        return [word for word in words if re.fullmatch(r"[\w./-]{3,}", word)]
+
     def lets_through(self, marks: Marks, samples: tuple[str, ...]) -> bool:
         if self.is_followed and self.cuts_the_start():
             return False
@@ -79,10 +92,9 @@ def _grep_keeps(argv: Filter, line: str, varies: bool) -> bool:
     if argv[0] not in GREPS:
         return False
     options = parse(argv[1:], _GREP_VALUED)
-    patterns = options.values("-e --regexp") or (options.words + options.rest)[:1]
-    if not patterns or options.has("-c --count -q --quiet -o -l -L -m --max-count -x -w -f"):
+    globs = _list_globs(argv[0], options)
+    if not globs or options.has(_GREP_CHANGES_LINES):
         return False
-    globs = [glob for pattern in patterns for glob in _globs(pattern, argv[0], options)]
     text = line.replace("\t", " ")
     if options.has("-i --ignore-case"):
         text = text.lower()
@@ -90,6 +102,11 @@ def _grep_keeps(argv: Filter, line: str, varies: bool) -> bool:
     if options.has("-v --invert-match"):
         return not varies and not any(glob is None or fnmatchcase(text, glob) for glob in globs)
     return any(glob is not None and fnmatchcase(text, glob) for glob in globs)
+
+
+def _list_globs(program: str, options: Options) -> list[str | None]:
+    patterns = options.values("-e --regexp") or (options.words + options.rest)[:1]
+    return [glob for pattern in patterns for glob in _globs(pattern, program, options)]
 
 
 def _globs(pattern: str, program: str, options: Options) -> list[str | None]:

@@ -1,5 +1,8 @@
 """Whether output alone shows a pass: by a summary, or by the lack of a mark that a failure would have left."""
 
+import re
+
+from checks.ecosystems.file_kinds import type_of
 from checks.evidence import progress, runners
 from checks.evidence.filters import View, line_limit
 from checks.evidence.formatting import UNFORMATTED
@@ -7,6 +10,7 @@ from checks.evidence.observations import Observer
 from checks.evidence.output import matches
 from checks.evidence.sections import Section
 from checks.model import TEST
+from checks.paths import relative
 
 
 def shows_a_pass(section: Section, observer: Observer, *, has_run: bool) -> bool:
@@ -32,6 +36,20 @@ def shows_a_pass(section: Section, observer: Observer, *, has_run: bool) -> bool
         return False
     would_show = bool(section.stderr) and view.lets_through(marks, marks.earlier)
     return would_show and _is_clean(section, view, marks.clean_end, observer)
+
+
+def find_files_shown_clean(section: Section, observer: Observer) -> tuple[str, ...]:
+    """Return the parts of file names that `tsc | grep cart` looked for, and that no line of the output holds."""
+    check, command = section.found[:2]
+    marks = section.reader.marks
+    view = section.stderr if marks and marks.on_stderr else section.stdout
+    if check.step == TEST or not marks or not view or not observer.ran_to_its_end(command):
+        return ()
+    words = view.sought_words()
+    files = observer.tree.files(check.folder) if words else ()
+    sources = "\n".join(relative(file, check.folder) for file in files if type_of(file) == check.type).lower()
+    shown = " ".join(re.findall(r"(?<!\S)\S*[./]\w\S*", section.text)).lower()
+    return tuple(word for word in words if word.lower() in sources and word.lower() not in shown)
 
 
 def has_no_complaint(section: Section, observer: Observer) -> bool:

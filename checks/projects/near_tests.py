@@ -17,9 +17,6 @@ from checks.syntax.cases import Case, cases_in
 from checks.syntax.definitions import Definition, definitions_in, uses_name, word_pattern
 from checks.syntax.parsing import code_holds
 
-_IMPORTS_BY_COMPUTED_NAME = r"import_module\(|__import__\(|iter_modules\(|import\.meta\.glob|(?:import|require)\(`"
-MAX_FOLLOWED_IMPORTERS = 50
-MAX_SAMPLED_TESTS = 10
 _TEST_AFFIXES = r"^tests?[_-]|[._-](?:tests?|spec|unit|integration|e2e)$|(?<=[a-z\d])(?:Tests?|Spec|IT)$|^Test(?=[A-Z])"
 _SLOW_TEST = r"(?i)e2e|integration|bench|acceptance|smoke"
 
@@ -74,35 +71,7 @@ class NearTests:
         return self.related_to_any([path])
 
     def related_to_any(self, paths: Sequence[str]) -> list[str]:
-        return self.graph.reaching(paths, [*self._tests, *filter(self._has_inline_tests, self._sources)])
-
-    def is_reached(self, path: str) -> bool | None:
-        """Tell whether any test reaches the source file through imports. None where that cannot be told."""
-        if not self.ecosystem.imports or file_kinds.type_of(path) != self.step.type:
-            return None
-        reached = [path]
-        for file in reached:
-            if len(reached) > MAX_FOLLOWED_IMPORTERS:
-                return None
-            if self.is_test(file) or file.endswith("/conftest.py") or self.named_after(file):
-                return True
-            if any(self.importers(file)):
-                return True
-            users = (user for user in self._sources if self.graph.imports_by_name(user, file))
-            reached += [user for user in users if user not in reached]
-        return False if self._follows_the_tests_imports and not self._may_be_loaded(reached) else None
-
-    def _may_be_loaded(self, paths: Sequence[str]) -> bool:
-        """Tell whether another file names one of these in a string, or imports its neighbours by computed names."""
-        names = "|".join(re.escape(file_kinds.module_name(path)) for path in paths)
-        folders = set(map(posixpath.dirname, paths))
-        for file in {*self._sources, *self._tests}.difference(paths):
-            text = self.graph.tree.text(file)
-            if re.search(rf"""["/'.](?:{names})(?:\.\w+)?["']""", text):
-                return True
-            if posixpath.dirname(file) in folders and re.search(_IMPORTS_BY_COMPUTED_NAME, text):
-                return True
-        return False
+        return self.graph.reaching(paths, [*self.tests, *filter(self._has_inline_tests, self.sources)])
 
     def changed(self, edits: Sequence[Edit]) -> list[Definition]:
         """Return the changed definitions that are not themselves tests."""
@@ -126,7 +95,7 @@ class NearTests:
     def naming(self, path: str, definitions: Sequence[Definition]) -> Iterator[str]:
         """Yield the tests that name one of the file's `definitions`."""
         own = self.named_after(path)
-        for test in dict.fromkeys([*own, *self._tests]) if definitions else ():
+        for test in dict.fromkeys([*own, *self.tests]) if definitions else ():
             named = (definition for definition in definitions if self._uses(test, definition))
             if any(test in own or self.graph.refers_to(test, definition, path) for definition in named):
                 yield test
@@ -141,7 +110,7 @@ class NearTests:
         named = self._by_subject.get(subject, [])
         if self.ecosystem.folder_is_package:
             folder = posixpath.dirname(path)
-            return [test for test in dict.fromkeys([*named, *self._tests]) if posixpath.dirname(test) == folder]
+            return [test for test in dict.fromkeys([*named, *self.tests]) if posixpath.dirname(test) == folder]
         modules = [self.ecosystem.test_module(path)] if self.ecosystem.test_module else []
         inline = filter(self._has_inline_tests, [path, *modules])
         named = [test for test in named if not self._is_for_a_namesake(test, path)]
@@ -154,42 +123,35 @@ class NearTests:
         return path not in imported and not file_kinds.stands_for_folder(path) and any(map(self.tree.exists, namesakes))
 
     def importers(self, path: str) -> Iterator[str]:
-        return (test for test in self._tests if self.graph.imports_by_name(test, path))
+        return (test for test in self.tests if self.graph.imports_by_name(test, path))
 
     def quoting(self, path: str) -> list[str]:
         """Return the tests that hold the name of a file, such as a template or a stylesheet."""
         folder, name = posixpath.split(path)
         # A folder before the name must be the file's own, since many folders have an `index.html`.
         pattern = rf"(?:\b{re.escape(posixpath.basename(folder))}/|(?<![\w-])(?<!\w/)){re.escape(name)}\b"
-        holding = (test for test in self._tests if name in self.tree.text(test))
+        holding = (test for test in self.tests if name in self.tree.text(test))
         return [test for test in holding if re.search(pattern, self.tree.text(test))]
 
     @functools.cached_property
-    def _tests(self) -> list[str]:
+    def tests(self) -> list[str]:
         return tests_of(self.step, self.projects)
 
     @functools.cached_property
-    def _sources(self) -> list[str]:
+    def sources(self) -> list[str]:
         return [file for file in self.tree.files(self.root) if file_kinds.type_of(file) == self.step.type]
-
-    @functools.cached_property
-    def _follows_the_tests_imports(self) -> bool:
-        """False where the tests start the product, or import it as built or by its published name."""
-        sources = {file for file in self._sources if not file_kinds.is_test_support(relative(file, self.root))}
-        sample = self._tests[:MAX_SAMPLED_TESTS]
-        return sum(not sources.isdisjoint(self.graph.imports(test)) for test in sample) * 2 > len(sample)
 
     @functools.cached_property
     def _by_subject(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for test in self._tests:
+        for test in self.tests:
             index.setdefault(_subject(file_kinds.module_name(test)), []).append(test)
         return index
 
     @functools.cached_property
     def _by_folder(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for test in self._tests:
+        for test in self.tests:
             for folder in relative(test, self.root).split("/")[:-1]:
                 index.setdefault(_subject(folder), []).append(test)
         return index

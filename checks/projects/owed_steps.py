@@ -22,7 +22,8 @@ DATA_FOLDERS = frozenset({*TEST_FOLDERS, "src", "lib", "app", "testdata", "fixtu
 DEPLOYMENT_FOLDERS = ("ansible", "chart", "charts", "deployment", "helm", "infra", "k8s", "kubernetes", "terraform")
 SERVED_FOLDERS = frozenset({"static", "public"})
 _VERSION = (
-    r"""(?m)^([ \t]*+(?:\w+ ){0,4}(?:__version__|VERSION|[vV]ersion)\b[^=\n]{0,30}= *["']v?)\d+\.\d[\w.+-]*(?=["'])"""
+    r"""(?m)^([ \t]*+(?:\w+ ){0,4}"?(?:__version__|VERSION|[vV]ersion)\b(?:[^=\n]{0,30}=|"?:) *["']v?)"""
+    r"""\d+\.\d[\w.+-]*(?=["'])"""
 )
 
 
@@ -57,9 +58,13 @@ def changes_only_tests(edit: Edit) -> bool:
 
 
 def changes_only_a_version(edit: Edit) -> bool:
-    if not edit.before or not edit.after or edit.before == edit.after or not file_kinds.is_source(edit.path):
+    """A manifest goes by its keys, and a lock file's versions are those of other packages."""
+    if not edit.before or not edit.after or edit.before == edit.after or "version" not in edit.after.lower():
         return False
-    if "version" not in edit.after.lower() or file_kinds.is_test(edit.path):
+    is_data = not file_kinds.is_source(edit.path)
+    if is_data and (file_kinds.configured_by(edit.path) or file_kinds.is_test_support(edit.path)):
+        return False
+    if file_kinds.is_test(edit.path):
         return False
     return re.sub(_VERSION, r"\1", edit.before) == re.sub(_VERSION, r"\1", edit.after)
 

@@ -16,7 +16,7 @@ from checks.model import BUILD, LINT, TEST, TYPECHECK, Edit, Step
 from checks.paths import is_within, relative
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
-from checks.projects.step_tests import build_tag, gives_tag, is_end_to_end, is_in_reach
+from checks.projects.step_tests import build_tag, gives_tag, is_end_to_end, is_in_reach, is_set_to
 from checks.tasks.definitions import strings
 from checks.tree import Tree, lookup
 
@@ -33,7 +33,6 @@ UNTESTED_FOLDERS = (
     "tests/typing",
 )
 SIDE_FOLDERS = (*UNTESTED_FOLDERS, "scripts", "tools", "hack", "deploy")
-RUNNER_SETTINGS = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
 STYLE_LINTERS = {"stylelint": tuple(SUFFIXES[STYLESHEET].split()), "biome": (".css",)}
 
 
@@ -171,5 +170,4 @@ def is_apart_from_tests(projects: Projects, step: Step, path: str) -> bool:
     helpers = (file for file in tree.files(step.project) if file.endswith("/conftest.py"))
     if any(re.search(mention, tree.text(file), re.MULTILINE) for file in (*tests, *helpers)):
         return False
-    settings = (f"{step.project}/{name}" for name in RUNNER_SETTINGS)
-    return not any(re.search(rf"doctest-|testpaths[^]]{{0,2000}}?{name}", tree.text(file)) for file in settings)
+    return not is_set_to(rf"doctest-|testpaths[^]]{{0,2000}}?{name}", step, tree)

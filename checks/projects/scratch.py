@@ -8,12 +8,11 @@ from checks.ecosystems import BY_TYPE, file_kinds
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.import_graph import ImportGraph
+from checks.projects.sight import LOADED_BY_TESTS
 from checks.syntax.definitions import definitions_in, uses_name
 
-# Frameworks and test runners load these without anyone naming them.
 _LOADED_UNNAMED = (
-    r"(?:^|/)(?:migrations?|migrate|initializers|templatetags|management|pages|routes|plugins|support|__mocks__)/"
-    r"|(?:^|/)(?:conftest|__init__|sitecustomize|setup\w*|middleware|page|route|layout)\.\w+$|\.d\.ts$|^build\.rs$"
+    rf"{LOADED_BY_TESTS}|(?:^|/)(?:pages|routes)/|(?:^|/)(?:middleware|page|route|layout)\.\w+$|\.d\.ts$|^build\.rs$"
 )
 
 

@@ -8,6 +8,15 @@ from checks.projects.discovery import Projects
 from checks.shell.words import is_known
 from checks.tree import Tree
 
+RUNNER_SETTINGS = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
+
+
+def is_set_to(pattern: str, step: Step, tree: Tree) -> bool:
+    """Tell whether the step's command, or pytest's settings, hold the pattern."""
+    options = (option for selection in step.selections for option in selection.widened_by)
+    settings = (tree.text(f"{step.project}/{name}") for name in RUNNER_SETTINGS)
+    return any(re.search(pattern, text) for text in (step.command, *options, *settings))
+
 
 def is_in_reach(path: str, step: Step) -> bool:
     return not step.selections or any(selection.includes(path, step.project) for selection in step.selections)

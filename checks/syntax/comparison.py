@@ -18,7 +18,6 @@ class Comparison(NamedTuple):
     language: Language
     counted_comments: str = ""  # a pattern for comments that count as code, besides the language's directives
     ignored_types: tuple[str, ...] = ()
-    ignored_attributes: str = ""  # a pattern for those of JSX
 
     def is_same(self, old: Node, new: Node) -> bool:
         """Where the grammar met an error, a comment can change the tree's shape. The tokens decide then."""
@@ -74,8 +73,6 @@ class Comparison(NamedTuple):
     def _is_remark(self, node: Node) -> bool:
         if node.type in self.ignored_types or node.type == "line_continuation":
             return True
-        if node.type == "jsx_attribute":
-            return bool(self.ignored_attributes and re.fullmatch(self.ignored_attributes, text_of(node)))
         types, pattern = self.language.documentation
         is_documentation = node.type in types.split() and re.fullmatch(pattern, text_of(node))
         if not is_documentation and not is_comment(node):

@@ -42,13 +42,19 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/App.css", "2px", "4px", set()),
         ("index.html", "Shop", "Our shop", set()),
         ("index.html", "<div", "<meta charset='utf-8'><div", set()),
-        ("src/App.tsx", "Some", "All of", EVERYTHING),
+        ("src/App.tsx", "Some", "All of", {"test"}),
         ("src/App.tsx", '"title mb-2"', "{mode}", EVERYTHING),
-        ("src/App.tsx", "mb-2", "mb-4", EVERYTHING),
+        ("src/App.tsx", "mb-2", "mb-4", {"test"}),
         ("src/Home.tsx", "mb-2", "mb-4", set()),
         ("src/Home.tsx", "Some", "All of", set()),
         ("src/Home.tsx", '"title mb-2"', "{mode}", EVERYTHING),
-        ("src/Home.tsx", "/docs", "/help", EVERYTHING),
+        ("src/Home.tsx", "/docs", "/help", set()),
+        ("src/Home.tsx", "Read the docs", "<b className='x'>Read</b> {/* now */}<br />{' '}it", set()),
+        ("src/Home.tsx", "Read the docs", "<Bold>Read</Bold>", EVERYTHING),
+        ("src/Home.tsx", "Read the docs", "<b>Read</i>", EVERYTHING),
+        ("src/Home.tsx", "Read the docs", "<b onClick={read}>Read</b>", EVERYTHING),
+        ("src/Home.tsx", "Pick one", "Take one", set()),
+        ("src/Home.tsx", "title=", "label=", EVERYTHING),
         ("src/Home.tsx", "today</h1>", "now", EVERYTHING),
         ("src/Card.vue", "Hello", "Hi", EVERYTHING),
         ("src/Card.vue", "margin: 0", "margin: 1px", set()),
@@ -56,7 +62,7 @@ EVERYTHING = {"test", "lint", "build"}
         ("test/fixtures/page.html", "One", "Two", {"test"}),
         ("src/App.tsx", ": other ?", ": another ?", EVERYTHING),
         ("src/App.tsx", '"few"', '"some"', EVERYTHING),
-        ("src/App.tsx", "/docs", "/help", EVERYTHING),
+        ("src/App.tsx", "/docs", "/help", {"test"}),
         ("src/App.tsx", "Some {items.length}", "Some {items.size}", EVERYTHING),
         ("src/App.tsx", "today</h1>", "now", EVERYTHING),
         ("src/Card.vue", "{{ n }}", "{{ m }}", EVERYTHING),
@@ -67,6 +73,88 @@ EVERYTHING = {"test", "lint", "build"}
 def test_a_page_or_a_style_owes_only_a_step_that_reads_it(tmp_path, name, old, new, owed):
     story = Story(tmp_path, "node", VITE)
     story.edit(name, old, new)
+    assert set(story.missing()) == owed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "owed"),
+    [
+        ("Thank you", "Many thanks", {"test"}),
+        ("{name}!", "{name}, and goodbye!", {"test"}),
+        ("{name}", "{nme}", {"test", "lint"}),
+        ("%s items", "%s of %s items", {"test", "lint"}),
+        ('"text/plain"', '"text/html"', {"test", "lint"}),
+        ('f"Thank', '"Thank', {"test", "lint"}),
+    ],
+)
+def test_a_reworded_sentence_owes_only_the_tests_at_a_stop(tmp_path, old, new, owed):
+    mail = 'def thank(name):\n    return f"Thank you, {name}!", "You got %s items" % 2, "text/plain"\n'
+    story = Story(tmp_path, "python", {"shop/mail.py": mail})
+    story.edit("shop/mail.py", old, new)
+    verdict = story.stop()
+    assert {status.step.name for status in verdict.missing} == owed
+    assert {status.step.name for status in verdict.statuses} == {"test", "lint"}
+
+
+STARTS_IT = "import subprocess\nimport shop.text\n\nsubprocess.run(['seed-shop'])\n"
+ENTRY_POINT = "[project.scripts]\nseed-shop = 'jobs.seed:main'\n[tool.ruff]\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "is_owed"),
+    [
+        ("try_it.py", {}, False),
+        ("jobs/seed.py", {}, False),
+        ("shop/coupons.py", {}, True),
+        ("jobs/seed.py", {"jobs/clean.py": "", "shop/text.py": "import jobs.clean\n"}, True),
+        ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nrun('jobs/seed.py')\n"}, True),
+        ("jobs/seed.py", {"shop/settings.py": "APPS = ['jobs']\n"}, True),
+        ("jobs/seed.py", {"pyproject.toml": ENTRY_POINT}, False),
+        ("jobs/seed.py", {"pyproject.toml": ENTRY_POINT, "tests/test_a.py": STARTS_IT}, True),
+        ("conftest.py", {}, True),
+    ],
+)
+def test_a_folder_that_no_test_reaches_owes_the_tests_only_at_the_push(tmp_path, name, files, is_owed):
+    story = Story(tmp_path, "python", files)
+    story.write(name, "VALUE = 1\n")
+    story.run("ruff check .")
+    verdict = story.stop()
+    assert [status.step.name for status in verdict.statuses if status.lacks_a_pass] == ["test"]
+    assert verdict.ruling == ("blocked" if is_owed else "verified in part")
+
+
+def test_a_test_script_without_any_tests_does_not_block(tmp_path):
+    story = Story(tmp_path, files={"package.json": '{"scripts": {"test": "vitest run"}}', "src/a.ts": ""})
+    story.write("src/a.ts", "export const a = 1;\n")
+    assert story.missing() == {}
+    story.write("src/a.test.ts", "it('is one', () => {});\n")
+    assert story.missing() == {"test": "not run"}
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "state"),
+    [
+        ("ruff check . | grep pricing", "", None),
+        ("ruff check . 2>&1 | grep -E 'cart|pricing\\.py' || echo 'None in pricing'", "None in pricing", None),
+        ("ruff check . | grep pricing", " --> shop/pricing.py:1:8", "failed"),
+        ("ruff check . | grep cart", "", "failed"),
+        ("ruff check . | grep -v pricing", "", "failed"),
+        ("ruff check . | grep -c pricing", "0", "failed"),
+        ("ruff check . | tail -1 | grep pricing", "", "failed"),
+    ],
+)
+def test_a_search_of_the_findings_for_the_changed_file_clears_that_file(tmp_path, line, output, state):
+    story = Story(tmp_path, "python")
+    story.edit("shop/pricing.py", "def ", "EXTRA = 1\n\n\ndef ")
+    story.run("ruff check . | tail -1", "Found 41 errors.")
+    story.run(line, output)
+    assert story.missing().get("lint") == state
+
+
+@pytest.mark.parametrize(("name", "owed"), [("shop/plugin.json", set()), ("tests/plugin.json", {"test"})])
+def test_a_version_in_data_owes_nothing_unless_the_tests_keep_it(tmp_path, name, owed):
+    story = Story(tmp_path, "python", {name: '{\n  "version": "1.4.0"\n}\n'})
+    story.edit(name, "1.4", "1.5")
     assert set(story.missing()) == owed
 
 
@@ -106,7 +194,7 @@ MYPY_FILES = "[tool.ruff]\n[tool.mypy]\nfiles = ['shop', 'tests/typing']\n"
         ("pyproject.toml", MYPY_FILES, "tests/test_new.py", {"typecheck"}),
         ("pyproject.toml", MYPY_FILES, "docs/conf.py", {"typecheck", "test"}),
         ("pyproject.toml", MYPY_FILES, "tests/typing/calls.py", {"test"}),
-        ("pyproject.toml", MYPY_FILES, "common/money.py", set()),  # `shop` may import it
+        ("pyproject.toml", MYPY_FILES, "common/money.py", {"test"}),  # `shop` may import it
         ("mypy.ini", "[mypy]\nfiles = shop/**/*.py, tests/typing\n", "tests/test_new.py", {"typecheck"}),
         ("mypy.ini", "[mypy]\nfiles = shop, tests/**/*.py\n", "tests/test_new.py", set()),
         ("mypy.ini", "[mypy]\nstrict = true\n", "tests/test_new.py", {"typecheck"}),  # its command is `mypy shop`
@@ -231,10 +319,10 @@ def test_deleting_a_new_file_that_the_tests_used_makes_them_stale(tmp_path, name
 
 
 def test_deleting_a_file_that_was_there_before_makes_the_tests_stale(tmp_path):
-    story = Story(tmp_path, "python", {"tool.py": "print(1)\n"})
+    story = Story(tmp_path, "python", {"shop/tool.py": "print(1)\n"})
     story.edit("shop/text.py", "lower()", "casefold()")
     checked(story)
-    story.write("tool.py", None, Cause.SHELL)
+    story.write("shop/tool.py", None, Cause.SHELL)
     assert story.missing()["test"] == "stale"
 
 

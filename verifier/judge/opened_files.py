@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from checks.file_table import LEFTOVER, PROSE, SOURCE, SUFFIXES, is_inert, kind_of
 from checks.model import Step
 from checks.paths import relative
-from checks.projects.reach import RUNNER_SETTINGS
+from checks.projects.step_tests import is_set_to
 from verifier.judge.head import Head
 
 SOURCES = tuple(f"*{suffix}" for suffix in SUFFIXES[SOURCE].split())
@@ -21,7 +21,7 @@ def find_opened_files(paths: Sequence[str], step: Step, head: Head) -> list[str]
     pages = [path for path in paths if is_inert(path) and kind_of(path) != LEFTOVER]
     opened = _find_named({path: _list_names_of_data(path, step) for path in data}, SOURCES, head)
     opened += _find_named({path: _list_names_of_page(path) for path in pages}, TESTS, head)
-    if pages and _runs_prose(step, head):
+    if pages and is_set_to(RUNS_PROSE, step, head.projects.tree):
         opened += [path for path in pages if kind_of(path) == PROSE]
     return opened
 
@@ -48,8 +48,3 @@ def _list_names_of_page(path: str) -> list[str]:
 def _list_string_ends(name: str) -> list[str]:
     """A comment may well use the bare word."""
     return [f'{name}"', f"{name}'"]
-
-
-def _runs_prose(step: Step, head: Head) -> bool:
-    settings = (head.projects.tree.text(f"{step.project}/{name}") for name in RUNNER_SETTINGS)
-    return any(RUNS_PROSE in text for text in (step.command, *settings))

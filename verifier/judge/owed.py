@@ -5,8 +5,8 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
-from checks.ecosystems.file_kinds import is_source, matches
-from checks.edits.difference import changes_only_looks, steps_affected
+from checks.ecosystems.file_kinds import is_source, is_test, matches
+from checks.edits.difference import changes_only_wording, steps_affected
 from checks.file_table import is_inert, is_lock_file
 from checks.model import LINT, STEPS, TEST, TEXT, Edit, Gate, Step
 from checks.paths import is_within, relative
@@ -16,6 +16,7 @@ from checks.projects.near_tests import NearTests
 from checks.projects.owed_steps import changes_only_a_version, changes_only_tests, owed_steps
 from checks.projects.references import find_missed_references
 from checks.projects.scratch import was_scratch
+from checks.projects.sight import is_out_of_sight
 from checks.projects.submodules import projects_holding
 from checks.proof.changes import needs_proof
 from checks.syntax.parsing import plain
@@ -27,6 +28,7 @@ from verifier.values import ABSENT, LINK, MAX_PUSH_SUITE_S, MAX_STOP_SUITE_S, SU
 
 ALL_STEPS = frozenset(STEPS)
 KEPT_EDITS = 100  # those of thousands of files would fill the memory
+MAX_FOLLOWED_FILES = 50  # a larger change owes its steps without a close look at each file
 
 
 class Owed:
@@ -44,10 +46,11 @@ class Owed:
         self._owed = functools.cache(self._find_owed)
         self._near_tests = functools.cache(NearTests)
         self._dependents = functools.cache(Dependents)
+        self._is_out_of_sight = functools.cache(is_out_of_sight)
         self.changed = [path for path in work.changed if not self._is_tidied_away(path)]
         here, at_a_push = self._collect_steps()
         self.steps = at_a_push | here  # each with the files that owe it
-        self.spared = at_a_push.keys() - here.keys()  # owed for comments or layout alone
+        self.spared = at_a_push.keys() - here.keys()  # they can hardly see the change
 
     @functools.cached_property
     def paths(self) -> list[str]:
@@ -87,6 +90,12 @@ class Owed:
     def dependent_steps(self, path: str) -> list[Step]:
         """Return the steps of the workspace's other members that use this file."""
         return self.dependents(path).steps(path)
+
+    def is_unseen_by(self, step: Step, path: str) -> bool:
+        """True where the step is the file's own suite, and it is plain that none of its tests reads the file."""
+        if step.kind != TEST or len(self.work.changed) > MAX_FOLLOWED_FILES or step in self.dependent_steps(path):
+            return False
+        return self._is_out_of_sight(path, self.near_tests(path, step))
 
     def related_tests(self, path: str, step: Step) -> list[str]:
         if step in self.dependent_steps(path):
@@ -229,14 +238,20 @@ class Owed:
         if ABSENT not in ids and mode_of(ids.before) != mode_of(ids.after):
             affected |= {TEST}
         if gate is Gate.STOP:
-            return frozenset() if changes_only_looks(edit) and not self._has_related_tests(path) else affected
+            return self._find_affected_by_wording(path) if self._is_only_reworded(edit) else affected
         if plain(edit.before) == plain(edit.after):
             return affected
         return affected | ({TEXT, LINT} if is_source(path) else {TEXT})
 
-    def _has_related_tests(self, path: str) -> bool:
-        steps = [*owed_steps(self.projects_of(path), path), *self.dependent_steps(path)]
-        return any(self.related_tests(path, step) for step in steps if step.kind == TEST)
+    def _is_only_reworded(self, edit: Edit) -> bool:
+        is_worth_a_look = len(self.work.changed) <= MAX_FOLLOWED_FILES and not is_test(relative(edit.path, self.root))
+        return is_worth_a_look and changes_only_wording(edit)
+
+    def _find_affected_by_wording(self, path: str) -> frozenset[str]:
+        """A test may read what a program prints, but it has to import a component."""
+        steps = (*owed_steps(self.projects_of(path), path), *self.dependent_steps(path))
+        related = (self.related_tests(path, step) for step in steps if step.kind == TEST)
+        return frozenset({TEST} if not path.endswith((".jsx", ".tsx")) or any(related) else ())
 
     def _find_owed(self, path: str, edits: Edits, gate: Gate) -> list[Step]:
         """Return the steps that some edits to a file owe. Two may cancel out, though a formatter came between."""
@@ -253,7 +268,9 @@ class Owed:
             return []
         edit = self.read_edit(path, net)
         steps = owed_steps(projects, path, affected, edit)
-        dependent = self.dependent_steps(path) if TEST in affected else []
+        if gate is Gate.STOP:
+            steps = [step for step in steps if not self.is_unseen_by(step, path)]
+        dependent = [step for step in self.dependent_steps(path) if step.kind in affected] if TEST in affected else []
         if dependent and edit and (changes_only_tests(edit) or changes_only_a_version(edit)):
             return steps
         return list(dict.fromkeys([*steps, *dependent]))

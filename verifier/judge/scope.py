@@ -1,21 +1,19 @@
 """Whether the runs that passed are wide enough for what changed."""
 
 import itertools
-import re
 from collections.abc import Sequence
 
 from checks.ecosystems import file_kinds
 from checks.edits.cases import altered_cases
+from checks.edits.difference import only_declares_modules
 from checks.edits.picking import picks, picks_file
 from checks.evidence.comparison import is_whole
-from checks.model import BUILD, TEST, Edit, Gate, Run, Step
+from checks.model import BUILD, LINT, TEST, Edit, Gate, Run, Step
 from checks.projects.near_tests import NearTests
 from checks.projects.owed_steps import owed_steps
 from checks.projects.step_tests import is_in_reach
 from checks.syntax.cases import Case
 from verifier.judge.owed import Owed
-
-DECLARES_A_MODULE = r"(?:pub\S* )?(?:mod|use) |export .{0,200} from |from \."
 
 
 def find_left_out(paths: Sequence[str], step: Step, runs: Sequence[Run], owed: Owed, scope: str) -> list[str]:
@@ -35,6 +33,8 @@ def _find_left_out_for_file(path: str, step: Step, runs: Sequence[Run], owed: Ow
     if step.kind == TEST:
         return _find_tests_left_out(path, TestsRun(runs, near_tests), owed, scope)
     if file_kinds.type_of(path) != step.type or owed.is_deleted(path) or not is_in_reach(path, step):
+        return []
+    if step.kind == LINT and _only_names_new_files(path, owed):
         return []
     is_compiled = step.kind == BUILD and any(_compiles(run, path, near_tests) for run in runs)
     # A test run that picks by name still compiles whole files.
@@ -79,7 +79,7 @@ def _find_tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> li
     if near_tests.is_test(path):
         is_asked_for = near_tests.is_asked_for(path) and not owed.is_deleted(path)
         return [path] if is_asked_for and not _ran_changed_tests(path, edits, ran) else []
-    if edits and all(_only_names_new_files(edit, owed) for edit in edits):
+    if edits and _only_names_new_files(path, owed):
         return []
     if near_tests.is_asked_for(path) and _find_altered_cases(path, edits, near_tests):  # inline tests
         if not _ran_changed_tests(path, edits, ran):
@@ -89,15 +89,11 @@ def _find_tests_left_out(path: str, ran: TestsRun, owed: Owed, scope: str) -> li
     return _find_near_test_left_out(path, edits, ran)
 
 
-def _only_names_new_files(edit: Edit, owed: Owed) -> bool:
-    """True where each new line is one such as `pub mod budget;`. The new files' own tests are the near ones."""
-    before = set((edit.before or "").split("\n"))
-    after = set((edit.after or "").split("\n"))
-    added = [line for line in after - before if line.strip()]
-    if not edit.before or not before <= after or not all(re.match(DECLARES_A_MODULE, line) for line in added):
-        return False
-    names = {file_kinds.module_name(path) for path in owed.paths if owed.work.is_new(path)}
-    return bool(added) and all(names.intersection(re.findall(r"\w+", line)) for line in added)
+def _only_names_new_files(path: str, owed: Owed) -> bool:
+    """True where all that the file gained are lines such as `pub mod budget;`. The new files then stand for it."""
+    names = {file_kinds.module_name(other) for other in owed.paths if owed.work.is_new(other)}
+    edits = owed.edits(path) if names else []
+    return bool(edits) and all(only_declares_modules(edit, names) for edit in edits)
 
 
 def _is_test_that_owes_only_itself(path: str, near_tests: NearTests, owed: Owed) -> bool:

@@ -191,8 +191,9 @@ def _weigh(
     new = [failure for failure in new if failure not in expected]
     if named := [failure for failure in new if failure != UNNAMED]:
         return StepStatus(step, State.FAILED, standing[-1].run, failures=tuple(named), old=tuple(old))
-    is_excusable = (step.kind == LINT and bool(old)) or bool(expected)
     proofs = [run for run in runs if run.outcome is Outcome.PASSED or run.all_failures_named or expected]
+    has_passed_in_part = {found.run.tool for found in standing} <= {run.tool for run in proofs}
+    is_excusable = (step.kind == LINT and (bool(old) or has_passed_in_part)) or bool(expected)
     scope = "near" if expected else owed.find_scope(step)
     left_out = find_left_out(paths, step, proofs, owed, scope)
     if step.kind == LINT and old and not proofs and not any(map(file_kinds.is_source, paths)):

@@ -7,12 +7,11 @@ from checks.ecosystems.file_kinds import is_test
 from checks.file_table import is_inert
 from checks.model import TEST, LeftToCi
 from checks.paths import relative
-from checks.projects.owed_steps import left_to_ci_for
+from checks.projects.owed_steps import left_to_ci_for, owed_steps
+from checks.projects.sight import is_reached
 from checks.proof.changes import needs_proof
 from verifier.judge.findings import Finding
-from verifier.judge.owed import Owed
-
-MAX_FOLLOWED_FILES = 50
+from verifier.judge.owed import MAX_FOLLOWED_FILES, Owed
 
 
 def find_left_to_ci(owed: Owed) -> list[LeftToCi]:
@@ -45,12 +44,10 @@ def _is_worth_naming(path: str, owed: Owed) -> bool:
 def find_unimported(owed: Owed) -> list[str]:
     """Return the changed source files that no test reaches through imports."""
     unimported = []
-    for step, paths in owed.steps.items():
-        if step.name != TEST:
-            continue
-        for path in paths[:MAX_FOLLOWED_FILES]:
-            if owed.is_deleted(path) or not needs_proof(path, owed.projects_of(path)) or owed.dependent_steps(path):
-                continue
-            if owed.near_tests(path, step).is_reached(path) is False:
+    for path in owed.changed if len(owed.changed) <= MAX_FOLLOWED_FILES else ():
+        projects = owed.projects_of(path)
+        if _is_worth_naming(path, owed) and needs_proof(path, projects) and not owed.dependent_steps(path):
+            suites = [step for step in owed_steps(projects, path) if step.name == TEST]
+            if suites and all(is_reached([path], owed.near_tests(path, step)) is False for step in suites):
                 unimported.append(path)
     return unimported
