@@ -1,6 +1,7 @@
 """Shell text as statements, with the precedence that the shell gives its operators."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Iterator
 from importlib.machinery import PathFinder
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser
 
 MAX_CHARACTERS = 200_000
+MAX_LONG_PIPELINES = 50
 HEREDOC = "/dev/heredoc/"
 
 
@@ -47,7 +49,9 @@ def parse(text: str) -> Parsed:
     root = _parser().parse(source).root_node
     heredocs: dict[str, str] = {}
     if b"<<" in source:
-        root = _parser().parse(_without_heredocs(source, root, heredocs)).root_node
+        source = _without_heredocs(source, root, heredocs)
+        root = _parser().parse(source).root_node
+    root = _with_lines_apart(source, root)
     if root.has_error:
         raise Unreadable
     return Parsed(root, heredocs)
@@ -102,6 +106,30 @@ def _pipelines(statement: Node) -> list[Pipeline]:
         elif node.is_named and node.type != "comment":
             stages.append(Stage(node, (node,) if node.type == "file_redirect" else ()))
     return pipelines
+
+
+def _with_lines_apart(source: bytes, root: Node) -> Node:
+    """After `a | b | c`, the grammar may take the next lines for arguments of `c`. A semicolon keeps it from that."""
+    if b"\n" not in source or source.count(b"|") < 2:
+        return root
+    for _ in range(MAX_LONG_PIPELINES):
+        if (end := next(_find_overrun_line_ends(source, root), None)) is None:
+            return root
+        source = source[:end] + b";" + source[end:]
+        root = _parser().parse(source).root_node
+    raise PastLimit(f"{MAX_LONG_PIPELINES} lines with several pipes")
+
+
+def _find_overrun_line_ends(source: bytes, root: Node) -> Iterator[int]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.type in ("command", "file_redirect", "redirected_statement"):
+            words = (child for child in node.children if child.type != "comment")
+            for word, following in itertools.pairwise(words):
+                if b"\n" in source[word.end_byte : following.start_byte].replace(b"\\\n", b""):
+                    yield word.end_byte
+        pending += (child for child in node.children if child.start_point[0] < child.end_point[0])
 
 
 def _without_heredocs(source: bytes, root: Node, heredocs: dict[str, str]) -> bytes:
