@@ -108,7 +108,7 @@ def _leaves(root: Node, language: Language) -> Iterator[Node]:
     pending = [root]
     while pending:
         node = pending.pop()
-        if is_comment(node) or node.type in _WITHOUT_MEANING:
+        if is_comment(node) or (node.type in _WITHOUT_MEANING and not node.child_count):  # Python's `await x` has some
             continue
         if node.type == "parenthesized_expression":
             pending += reversed(parts_of(node))

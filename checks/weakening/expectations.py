@@ -212,7 +212,7 @@ class TestComparison:
         is_partial = bool(parts) and old.relation in (Relation.PART, Relation.TRUTH)
         if is_partial and any(all(part in whole for part in parts) for whole in wholes):
             return True
-        is_slight = old.relation is Relation.VAGUE or (old.relation is Relation.TRUTH and old.subject[-1] != ")")
+        is_slight = old.relation is Relation.VAGUE or (old.relation is Relation.TRUTH and old.subject[-1:] != (")",))
         return is_slight and any(contains(new.subject, old.subject) for new in self._live)
 
     def _has_vanished(self, tokens: Iterable[str]) -> bool:

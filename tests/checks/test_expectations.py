@@ -50,6 +50,8 @@ def edited(language, before, after, beside=""):
     [
         ("py", "", "assert vat(10)", Harm.LOOSENED),
         ("py", "", "assert vat(10) >= 12", Harm.LOOSENED),
+        ("py", "assert await vat(10) == 12", "assert await vat(10) >= 12", Harm.LOOSENED),
+        ("py", f"{TWO}\n    left = await rest()\n    assert left == {{}}", TWO, Harm.REMOVED),
         ("py", "", "result = vat(10)\n    assert result is not None", Harm.LOOSENED),
         ("py", "", "assert isinstance(vat(10), float)", Harm.LOOSENED),
         ("py", "", "assert vat(10) in (12, 12.5)", Harm.LOOSENED),
