@@ -66,12 +66,12 @@ class Recipe(NamedTuple):
 
 def expand(call: Invocation) -> Tasks:
     options = call.options
-    path = find_file(call, "-f --justfile", FILES)
+    path, words = _follow_modules(find_file(call, "-f --justfile", FILES), options.words + options.rest, call.tree)
     text = call.tree.text(path)
     recipes = _recipes(text)
     values = _variables(text, call.environment) | dict(verb.split("=", 1) for verb in call.verbs)
     aliases = dict(re.findall(r"(?m)^alias (\S+) *:= *(\S+)", text))
-    goals = _goals(options.words + options.rest or list(recipes)[:1], recipes, aliases)
+    goals = _goals(words or list(recipes)[:1], recipes, aliases)
 
     def define(name: str) -> Node:
         arguments = goals.get(name, [])
@@ -93,6 +93,17 @@ def listed(folder: str, tree: Tree) -> list[Listed]:
         for name, recipe in _recipes(tree.text(path)).items()
         if all(default or repetition == "*" for repetition, _, default in recipe.parameters)
     ]
+
+
+def _follow_modules(path: str, words: tuple[str, ...], tree: Tree) -> tuple[str, tuple[str, ...]]:
+    """Return the file that `just web::test` or `just web test` means, and the words that are left."""
+    name, _, rest = words[0].partition("::") if words else ("", "", "")
+    declared = re.search(rf"(?m)^mod\?? +{re.escape(name)}(?: +({_QUOTED}))? *(?:#.*)?$", tree.text(path))
+    if not declared:
+        return path, words
+    place = resolve(posixpath.dirname(path), declared[1][1:-1] if declared[1] else name)
+    module = file_in(place, ("mod.just", *FILES), tree) or (place if declared[1] else f"{place}.just")
+    return _follow_modules(module, (rest, *words[1:]) if rest else words[1:], tree)
 
 
 def _variables(text: str, environment: Environment) -> dict[str, str]:
