@@ -50,6 +50,16 @@ def test_a_copy_without_a_mark_is_told_by_its_messages(past, tmp_path):
     assert verdicts(past, fork) == ["block"]
 
 
+def test_a_finding_that_blocks_once_does_so_in_a_replay_too(past):
+    past.run("printf '#!/bin/sh\\nexit 1\\n' > .git/hooks/pre-commit && chmod +x .git/hooks/pre-commit")
+    past.bash("git commit --allow-empty -m more")
+    past.stop()
+    notification = {"type": "user", "message": {"content": "<task-notification></task-notification>"}}
+    rows = rows_of(past)
+    save([*rows, rows[-1] | notification, rows[-1] | {"uuid": "again"}], past.transcript)
+    assert verdicts(past) == ["block", "allow"]
+
+
 @pytest.mark.parametrize(("option", "verdict"), [("core.hooksPath .githooks", "allow"), ("core.quotePath no", "block")])
 def test_a_tracked_hook_counts_where_the_output_shows_it(option, verdict, tmp_path):
     past = Session.in_sample(tmp_path, {".githooks/pre-commit": f"#!/bin/sh\n{CHECKS}\n"}, hook=NO_HOOK)

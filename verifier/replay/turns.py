@@ -208,6 +208,7 @@ class Replay:
         if not message.is_copied:
             yield Turn(message.session, message.id, {"time": message.time, **as_json(verdict), "runs": self.runs})
         if verdict.ruling is Ruling.BLOCKED:
+            self.entries.append(verdict.as_entry(message.time))  # so that a finding has had its one block
             verdict = verdict._replace(ruling=Ruling.RELEASED)
         if verdict.ruling.settles:
             self.entries = self.entries[-LOOK_BACK:]

@@ -1,5 +1,6 @@
 """A transcript's rows as events. The format is internal and changes, so a row of any other shape is passed over."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from checks.model import CUT_MARK
@@ -38,7 +39,8 @@ REFUSALS = (
     "Hook PreToolUse",
 )
 THE_PERSONS_WORDS = "To tell you how to proceed, the user said:\n"
-TASK_TOOLS = ("Agent", "Task", "Workflow", "TaskOutput", "BashOutput")
+TASK_TOOLS = ("Agent", "Task", "Workflow", "SendMessage", "TaskOutput", "BashOutput")
+RESUMED_SUBAGENT = r'Agent "([^"]+)" .* in the background'
 TODO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
 MAX_TIMEOUT_PREAMBLE = 200  # characters before the host's word that a command timed out
 
@@ -201,6 +203,8 @@ def _with_old_text(call: Call, text: str, details: Json) -> Call:
 def _parse_task_result(call_id: str, arguments: Json, text: str, details: Json) -> Event | None:
     if details.get("status") == "async_launched":
         return SubagentStarted(call_id=call_id, task_id=str(details.get("agentId") or details.get("taskId")))
+    if resumed := re.match(RESUMED_SUBAGENT, text_at(details, "message")):
+        return SubagentStarted(call_id=call_id, task_id=resumed[1])
     if "<status>completed" not in text and "<exit_code>" not in text:
         return None
     status = parse_status(text.partition("<exit_code>")[2].partition("<")[0])
