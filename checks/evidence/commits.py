@@ -8,6 +8,7 @@ from checks.shell.git import parse_git
 
 HOOK_FAILED = 1  # git's status then
 _MADE = r"(?m)^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] "
+_COUNTED_FILES = r"(?m)^ ?(?:\d+ files? changed, |(?:create|delete) mode \d{6} )"  # what `tail` leaves of its words
 _GITS_OWN_COMPLAINT = r"""(?mx)
     ^fatal:\  | ^error:\ (?:pathspec|gpg|failed\ to\ push|src\ refspec|Committing\ is\ not)
   | ^nothing\ (?:added\ )?to\ commit | ^no\ changes\ added | ^The\ following\ paths\ are\ ignored | ^Aborting\ commit
@@ -34,6 +35,20 @@ def find_commit(call: CommandLine, script: Script, has_failed_check: bool) -> Co
     if re.search(_MANAGERS_COMPLAINT, call.output) or (has_failed and _only_commits(script)):
         return Commit.REFUSED
     return Commit.MADE  # or may have been, which is enough to hold no earlier refusal against the agent
+
+
+def find_made_commit(script: Script, output: str) -> Command | None:
+    """Return the line's one commit, if git says that it made it. Its hooks have passed then."""
+    commands = script.every_command()
+    commits = [command for command in commands if _git_subcommand(command) == "commit"]
+    others = (command for command in commands if _git_subcommand(command) not in ("", "commit"))
+    is_its_own = not any(_may_count_files(command) for command in others)
+    is_made = re.search(_MADE, output) or (is_its_own and re.search(_COUNTED_FILES, output))
+    return commits[0] if len(commits) == 1 and is_made else None
+
+
+def _may_count_files(git: Command) -> bool:
+    return _git_subcommand(git) not in ("add", "status", "push", "log") or "stat" in " ".join(git.argv[2:])
 
 
 def _made(commit: Command) -> Commit:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from checks.commands.scan import Found
 from checks.commands.script import Command
 from checks.evidence import runners
+from checks.evidence.commits import find_made_commit
 from checks.evidence.filters import View
 from checks.evidence.observations import Observer
 from checks.evidence.output import matches
@@ -27,6 +28,8 @@ def list_facts(observer: Observer) -> Iterator[Fact]:
     yield from (_failure_of(found) for found in failing if not has_last_word(found))
     yield from (fact for fact in split.facts if observer.ended or fact.states != NOT_RUN)
     yield from (_failure_of(found) for found in failing if has_last_word(found))
+    if observer.ended and (commit := find_made_commit(observer.scan.script, observer.call.output)):
+        yield Fact(commit.node, SUCCEEDED)
     for command in split.commands:
         if command.argv and command.argv[0] in DEPENDABLE and not split.complains(command):
             yield Fact(command.node, SUCCEEDED | NOT_RUN)
