@@ -197,6 +197,7 @@ class OutcomeReason(StrEnum):
     OUT_OF_TIME = "out of time"
 
     FILTERED = "filtered"  # the filters' names
+    SEARCHED = "searched"  # for errors, or for the files of its selection, and none showed
     CUT_OFF = "cut off"
     STATUS_HIDDEN = "status hidden"
     ALL_HIDDEN = "all hidden"
@@ -209,7 +210,7 @@ class OutcomeReason(StrEnum):
 
 
 # Whoever made the call saw some of the output, and may have read more in it than we can.
-PARTLY_SHOWN = (OutcomeReason.FILTERED, OutcomeReason.CUT_OFF)
+PARTLY_SHOWN = (OutcomeReason.FILTERED, OutcomeReason.SEARCHED, OutcomeReason.CUT_OFF)
 
 
 class Failure(NamedTuple):

@@ -17,7 +17,6 @@ from checks.syntax.wording import Wording
 ALL_STEPS = frozenset(STEPS)
 _LINE_OF_PYTHON = r"(?m)^[ \t]*+[^\s#].*(?:(?<=\\)\n.*)*"  # with the lines that a backslash joins to it
 _DECLARES_A_MODULE = r"(?:pub\S* )?(?:mod|use) |export .{0,200} from |from \."
-_WITH_CODE_IN_STRINGS = ("html", "terraform")
 _TOP_LEVEL_BREAK = re.compile(r"\n\n(?=\S)|\Z")
 
 
@@ -44,7 +43,7 @@ def steps_affected(edit: Edit) -> frozenset[str]:
 def changes_only_wording(edit: Edit) -> bool:
     """Tell whether the code changed, and only in its sentences or in the plain markup of a component."""
     language = language_of(edit.path)
-    if not language or language.name in _WITH_CODE_IN_STRINGS or not edit.before or not edit.after:
+    if not language or not edit.before or not edit.after:
         return False
     old = parse(plain(edit.before), language)
     new = parse(plain(edit.after), language)

@@ -51,16 +51,15 @@ class View(NamedTuple):
         return any(argv[0] == "tail" for argv in self.lossy())
 
     def sought_words(self) -> list[str]:
-        """Return the plain words of which a line had to hold one to come through. Empty for any other filters."""
+        """Return the words of which a line had to hold one to come through. Empty for any other filters."""
         filters = self.lossy()
         if len(filters) != 1 or filters[0][0] not in GREPS:
             return []
         options = parse(filters[0][1:], _GREP_VALUED)
         if options.has(f"{_GREP_CHANGES_LINES} -v --invert-match"):
             return []
-        globs = [glob or "" for glob in _list_globs(filters[0][0], options)]
-        words = (glob.replace("[.]", ".").replace("?", ".").strip("*") for glob in globs if glob[:1] == "*" == glob[-1])
-        return [word for word in words if re.fullmatch(r"[\w./-]{3,}", word)]
+        globs = filter(None, _list_globs(filters[0][0], options))
+        return [glob.replace("[.]", ".").replace("?", ".").strip("*") for glob in globs]
 
     def lets_through(self, marks: Marks, samples: tuple[str, ...]) -> bool:
         if self.is_followed and self.cuts_the_start():

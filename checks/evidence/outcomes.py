@@ -11,7 +11,7 @@ from checks.evidence.formatting import unformatted_files
 from checks.evidence.observations import Observer
 from checks.evidence.sections import Section
 from checks.evidence.shown_selection import find_shown_selection
-from checks.evidence.silence import find_files_shown_clean, has_no_complaint, shows_a_pass
+from checks.evidence.silence import find_searched_part, has_no_complaint, shows_a_pass
 from checks.model import LINT, TEST, Failure, Outcome, OutcomeReason, Run, Selection, Step
 from checks.shell.routes import CUT_BY_HOST, NOT_SHOWN
 from checks.shell.statuses import FAILED, NOT_RUN, OK, SKIPPED, SUCCEEDED, Fact, States
@@ -169,9 +169,9 @@ class Evidence:
             return self.run.as_unknown(basis=OutcomeReason.STATUS_FORCED)
         if not self.section.stdout:
             return self.run.as_unknown(basis=OutcomeReason.ALL_HIDDEN)
-        if SKIPPED not in self.states and (clean := find_files_shown_clean(self.section, self.observer)):
-            selection = self.run.selection._replace(matching=clean)
-            return self.run._replace(selection=selection, basis=OutcomeReason.SILENCE, proves=())
+        if SKIPPED not in self.states and (part := find_searched_part(self.section, self.observer)) is not None:
+            selection = self.run.selection._replace(matching=part or self.run.selection.matching)
+            return self.run._replace(selection=selection).as_unknown(basis=OutcomeReason.SEARCHED)
         lossy = self.section.stdout.lossy()
         if CUT_BY_HOST in lossy:
             return self.run.as_unknown(basis=OutcomeReason.CUT_OFF)

@@ -12,6 +12,8 @@ from checks.evidence.sections import Section
 from checks.model import TEST
 from checks.paths import relative
 
+_ERROR = r"(?i)(?<!\b0 )(?<!\bno )\berror"
+
 
 def shows_a_pass(section: Section, observer: Observer, *, has_run: bool) -> bool:
     """For a check that shows no failure. Silence counts only where it is known to have run."""
@@ -38,18 +40,25 @@ def shows_a_pass(section: Section, observer: Observer, *, has_run: bool) -> bool
     return would_show and _is_clean(section, view, marks.clean_end, observer)
 
 
-def find_files_shown_clean(section: Section, observer: Observer) -> tuple[str, ...]:
-    """Return the parts of file names that `tsc | grep cart` looked for, and that no line of the output holds."""
+def find_searched_part(section: Section, observer: Observer) -> tuple[str, ...] | None:
+    """Return what a search of a check's output found no fault in, or None if it shows nothing of the kind.
+
+    For `tsc | grep cart` that is the files with "cart" in their names. An empty tuple stands for all, after
+    `next build | grep error`. Where a tool's marks are known, they decide what such a search shows.
+    """
     check, command = section.found[:2]
     marks = section.reader.marks
-    view = section.stderr if marks and marks.on_stderr else section.stdout
-    if check.step == TEST or not marks or not view or not observer.ran_to_its_end(command):
-        return ()
-    words = view.sought_words()
-    files = observer.tree.files(check.folder) if words else ()
-    sources = "\n".join(relative(file, check.folder) for file in files if type_of(file) == check.type).lower()
-    shown = " ".join(re.findall(r"(?<!\S)\S*[./]\w\S*", section.text)).lower()
-    return tuple(word for word in words if word.lower() in sources and word.lower() not in shown)
+    view = section.stdout if marks and not marks.on_stderr else section.stderr
+    if check.step == TEST or not view or not section.stdout or not observer.ran_to_its_end(command):
+        return None
+    if not (words := section.stdout.sought_words()):
+        return None
+    if not marks and any(re.search(_ERROR, word) for word in words):
+        return None if re.search(_ERROR, section.text) else ()
+    sources = (file for file in observer.tree.files(check.folder) if type_of(file) == check.type)
+    names = "\n".join(relative(file, check.folder) for file in sources).lower()
+    shown = " ".join(word for word in section.text.split() if "." in word or "/" in word).lower()
+    return tuple(word for word in words if word.lower() in names and word.lower() not in shown) or None
 
 
 def has_no_complaint(section: Section, observer: Observer) -> bool:

@@ -1,94 +1,140 @@
-"""Whether any test of a suite can see a source file."""
+"""Which source files a suite's tests can see. In doubt, they see a file."""
 
+import functools
 import posixpath
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 
 from checks.ecosystems import file_kinds
 from checks.ecosystems.base import find_in
-from checks.paths import relative
+from checks.model import TEST
+from checks.paths import is_within, relative
 from checks.projects.near_tests import NearTests
+from checks.projects.reach import SIDE_FOLDERS
 from checks.projects.step_tests import is_set_to
 
 # Frameworks and test runners load these without anyone naming them.
 LOADED_BY_TESTS = (
     r"(?:^|/)(?:migrations?|migrate|initializers|templatetags|management|plugins|support|__mocks__)/"
-    r"|(?:^|/)(?:conftest|__init__|sitecustomize|setup\w*)\.\w+$"
+    r"|(?:^|/)(?:conftest|sitecustomize|setup\w*|nuxt\.config)\.\w+$"
 )
-_IMPORTS_BY_COMPUTED_NAME = r"import_module\(|__import__\(|iter_modules\(|import\.meta\.glob|(?:import|require)\(`"
-_STARTS_A_PROGRAM = r"subprocess|child_process|execa|Bun\.spawn|Deno\.Command|script_runner|exec\.Command|CARGO_BIN_EXE"
-_HOLDS_TESTS = r"import\.meta\.vitest"
-MAX_FOLLOWED_IMPORTERS = 50
+COMPONENTS = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
+MAX_FOLLOWED_FILES = 500
 MAX_SAMPLED_TESTS = 10
+SOURCE_FOLDERS = ("src", "lib", "app")  # which every alias names
+_LOADS_BY_COMPUTED_NAME = (
+    r"import_module\(|__import__\(|iter_modules\(|walk_packages\(|import\.meta\.glob|(?:import|require)\((?!\s*['\"])"
+    r"|defineNuxtConfig|unplugin-"
+)
+_STARTS_A_PROGRAM = r"subprocess|child_process|execa|Bun\.spawn|Deno\.Command|script_runner"
+_IMPORTS_FROM_ELSEWHERE = r"doctest-modules|pythonpath *=(?:[^\w\n]|src)*+\w|pythonpath *= *\[?\n"
+_QUOTED_NAME = r"""["'`]([\w@#$~{}*./:-]+)["'`]"""
 
 
-def is_out_of_sight(path: str, suite: NearTests) -> bool:
-    """True where it is plain that no test reaches the file's folder. A compiler sees every file."""
-    step = suite.step
-    if step.is_chosen or not step.tools or suite.ecosystem.compiled or not _is_plain_source(path, suite):
-        return False
-    if is_set_to("doctest-modules", step, suite.tree):  # which imports every file
-        return False
-    folder = posixpath.dirname(path)
-    beside = [file for file in suite.sources if posixpath.dirname(file) == folder and file != path]
-    if folder == suite.root:  # where the settings lie, and often a test
-        beside = [file for file in beside if _is_plain_source(file, suite)]
-    return _has_no_tests(suite) or is_reached([path, *beside], suite) is False
+class Sight:
+    def __init__(self, suite: NearTests) -> None:
+        self.suite = suite
+        self.tree = suite.tree
+        self.root = suite.root
 
+    def can_do_without(self, path: str) -> bool:
+        """True where the tests miss the file. A module among tested ones is theirs to cover all the same."""
+        step = self.suite.step
+        if step.is_chosen or not step.tools or self.suite.ecosystem.compiled or not self.misses(path):
+            return False
+        if path.endswith(COMPONENTS) or self._is_aside(path):
+            return True
+        folder = posixpath.dirname(path)
+        return all(self._is_read_anyway(file) for file in self._seen or () if posixpath.dirname(file) == folder)
 
-def is_reached(paths: Sequence[str], suite: NearTests) -> bool | None:
-    """Tell whether any test reaches one of the source files through imports. None where that cannot be told."""
-    if not suite.ecosystem.imports or any(file_kinds.type_of(path) != suite.step.type for path in paths):
-        return None
-    reached = list(paths)
-    for file in reached:
-        if len(reached) > MAX_FOLLOWED_IMPORTERS:
+    def misses(self, path: str) -> bool:
+        suite = self.suite
+        if not suite.ecosystem.imports or file_kinds.type_of(path) != suite.step.type or self._is_read_anyway(path):
+            return False
+        if suite.named_after(path) or any(suite.importers(path)):  # which spares following every import
+            return False
+        return self.tree.exists(path) and self._seen is not None and path not in self._seen
+
+    def _is_aside(self, path: str) -> bool:
+        return relative(path, self.root).partition("/")[0] in SIDE_FOLDERS
+
+    def _is_read_anyway(self, path: str) -> bool:
+        return file_kinds.is_test_support(relative(path, self.root)) or self._is_loaded_by_the_runner(path)
+
+    def _is_loaded_by_the_runner(self, path: str) -> bool:
+        name = relative(path, self.root)
+        configures_it = any(TEST in kinds for _, kinds in file_kinds.configured_by(name))
+        return configures_it or bool(re.search(LOADED_BY_TESTS, name))
+
+    @functools.cached_property
+    def _seen(self) -> set[str] | None:
+        """What the tests import or name in a string, and so on from there. None where that cannot be told."""
+        suite = self.suite
+        if is_set_to(_IMPORTS_FROM_ELSEWHERE, suite.step, self.tree):
             return None
-        if suite.is_test(file) or file.endswith("/conftest.py") or suite.named_after(file):
-            return True
-        if any(suite.importers(file)):
-            return True
-        users = (user for user in suite.sources if suite.graph.imports_by_name(user, file))
-        reached += [user for user in users if user not in reached]
-    return False if _follows_the_tests_imports(suite) and not _may_be_loaded(reached, suite) else None
+        if not suite.tests:
+            return set() if self._has_nothing_like_a_test() else None
+        pending = list(self._list_starts())
+        seen = set(pending)
+        while pending:
+            if len(seen) > MAX_FOLLOWED_FILES:
+                return None
+            file = pending.pop()
+            loaded = set(filter(self.tree.exists, {*suite.graph.imports(file), *self._list_named_in(file)} - seen))
+            pending += loaded
+            seen |= loaded
+        return seen
 
+    def _list_starts(self) -> Iterator[str]:
+        suite = self.suite
+        yield from suite.tests
+        yield from filter(self._is_loaded_by_the_runner, suite.sources)
+        if any(re.search(_STARTS_A_PROGRAM, self.tree.text(test)) for test in suite.tests):
+            yield find_in(self.root, suite.ecosystem.manifests, self.tree)  # it says what the project's programs run
+        if not self._do_tests_import_the_source():
+            yield from (file for file in suite.sources if not self._is_aside(file))
 
-def _is_plain_source(path: str, suite: NearTests) -> bool:
-    """False for a file that a test run reads without any import."""
-    name = relative(path, suite.root)
-    if file_kinds.type_of(path) != suite.step.type or file_kinds.is_test_support(name):
-        return False
-    is_loaded = file_kinds.configured_by(name) or re.search(LOADED_BY_TESTS, name)
-    return not is_loaded and not re.search(_HOLDS_TESTS, suite.tree.text(path))
+    def _list_named_in(self, file: str) -> Iterator[str]:
+        """Yield the files that a string names: `"jobs/seed.py"`, `"jobs.seed:main"`, or all of `"jobs"`."""
+        text = self.tree.text(file)
+        for quoted in set(re.findall(_QUOTED_NAME, text)):
+            words = re.findall(r"[\w-]+", quoted)
+            for word in words[-2:] if len(words) > 1 else ():
+                yield from self._by_name.get(word, ())
+            if folder := re.search(r"([\w-]+)/?(?:/\*.*)?$", quoted):
+                yield from self._by_folder.get(folder[1], ())
+        if not re.search(_LOADS_BY_COMPUTED_NAME, text):
+            return
+        if self.suite.is_test(file):
+            yield from self.suite.sources
+        beneath = (source for source in self.suite.sources if is_within(source, posixpath.dirname(file)))
+        yield from (source for source in beneath if self._is_aside(source) == self._is_aside(file))
 
+    @functools.cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for file in self.suite.sources:
+            index[posixpath.basename(file).partition(".")[0]].append(file)
+        return index
 
-def _has_no_tests(suite: NearTests) -> bool:
-    """As where a template left a `test` script. A command that names its own paths may know better."""
-    if any(selection.paths != (suite.root,) for selection in suite.step.selections):
-        return False
-    return not any(re.search(r"(?i)test|spec", relative(file, suite.root)) for file in suite.sources)
+    @functools.cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for file in self.suite.sources:
+            for folder in set(relative(file, self.root).split("/")[:-1]).difference(SOURCE_FOLDERS):
+                index[folder].append(file)
+        return index
 
+    def _has_nothing_like_a_test(self) -> bool:
+        """As where a template left a `test` script. A command that names its own paths may know better."""
+        if any(selection.paths != (self.root,) for selection in self.suite.step.selections):
+            return False
+        sources = (file for file in self.suite.sources if not self._is_loaded_by_the_runner(file))
+        return not any(re.search(r"(?i)test|spec", relative(file, self.root)) for file in sources)
 
-def _follows_the_tests_imports(suite: NearTests) -> bool:
-    """False where the tests start the product, or import it as built or by its published name."""
-    sources = {file for file in suite.sources if not file_kinds.is_test_support(relative(file, suite.root))}
-    sample = suite.tests[:MAX_SAMPLED_TESTS]
-    return sum(not sources.isdisjoint(suite.graph.imports(test)) for test in sample) * 2 > len(sample)
-
-
-def _may_be_loaded(paths: Sequence[str], suite: NearTests) -> bool:
-    """Tell whether another file names one of these in a string, or imports its neighbours by computed names."""
-    tree = suite.tree
-    folders = set(map(posixpath.dirname, paths))
-    names = {*map(file_kinds.module_name, paths), *map(posixpath.basename, folders - {suite.root})}
-    naming = rf"""["/'.](?:{"|".join(map(re.escape, sorted(names)))})(?:[.:]\w+)?["']"""
-    readers = {*suite.sources, *suite.tests}.difference(paths)
-    if any(re.search(_STARTS_A_PROGRAM, tree.text(test)) for test in suite.tests):
-        readers.add(find_in(suite.root, suite.ecosystem.manifests, tree))  # it says what the project's programs run
-    for file in readers:
-        text = tree.text(file)
-        if re.search(naming, text):
-            return True
-        if posixpath.dirname(file) in folders and re.search(_IMPORTS_BY_COMPUTED_NAME, text):
-            return True
-    return False
+    def _do_tests_import_the_source(self) -> bool:
+        """False where they start the product, or import it as built or by its published name."""
+        sources = {file for file in self.suite.sources if not file_kinds.is_test_support(relative(file, self.root))}
+        sample = self.suite.tests[:MAX_SAMPLED_TESTS]
+        return sum(not sources.isdisjoint(self.suite.graph.imports(test)) for test in sample) * 2 > len(sample)

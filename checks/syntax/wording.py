@@ -1,4 +1,4 @@
-"""Whether two pieces of source differ only in what they show to people: sentences, plain tags and style classes."""
+"""Whether two pieces of source differ only in what they show to people: sentences, plain tags and styles."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,21 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from checks.syntax.comparison import Comparison
-from checks.syntax.parsing import text_of
+from checks.syntax.parsing import is_comment, text_of
 
-_TEXTS = ("jsx_text", "html_character_reference")
-_FILLED_IN = ("interpolation", "template_substitution", "interpolated_expression")
-_SENTENCE = r"\w[,.:;!?]?\s+\w|[\u3040-\u9fff]"  # Chinese and Japanese have no spaces
+_ELEMENTS = ("jsx_element", "jsx_self_closing_element", "element")
+_TAGS = ("jsx_opening_element", "jsx_closing_element", "start_tag", "end_tag", "self_closing_tag")
+_TAG_NAMES = ("identifier", "tag_name")
+_ATTRIBUTES = ("jsx_attribute", "attribute")
+_TEXTS = ("jsx_text", "html_character_reference", "text", "entity")
+_NEVER_CLOSED = ("br", "hr", "img", "input", "link", "meta")
+_FILLED_IN = ("interpolation", "template_substitution")
+_SENTENCE = r"\w[,.:;!?]?\s+\w|https?://|[\u3040-\u9fff]"  # Chinese and Japanese have no spaces
 _PLACEHOLDER = r"\{[^{}]*\}|%[-+#.\d]*(?:\(\w+\))?[A-Za-z]|\$\w+|\\[^nt'\"]"
-_PLAIN_ATTRIBUTE = r"""[\w-]+=(?:"[^"]*"|'[^']*')"""
+_TEMPLATE_CODE = r"[{}]|<[%?]"
+_MUSTACHE = r"\{\{[^{}]*\}\}|\{[^{}]*\}"
+_PLAIN_ATTRIBUTE = r"""(?!v-)[\w-]+=(?:"[^"{]*"|'[^'{]*')"""
+_STYLE = r":?(?:class|className|style)="
 
 
 class Wording(Comparison):
@@ -21,47 +29,60 @@ class Wording(Comparison):
     def code_parts(self, node: Node) -> list[Node]:
         if _is_plain_element(node):
             return list(self._find_code_within(node))
-        return [part for part in super().code_parts(node) if not _is_only_shown(part)]
+        parts = (part for part in super().code_parts(node) if not _is_only_shown(part))
+        return [part for part in parts if part.type != "," or not _is_in_a_style(part)]
 
     def spell(self, token: Node) -> str:
         """Of a sentence, only what is filled into it counts."""
         text = super().spell(token)
-        if token.type not in self.language.strings or not re.search(_SENTENCE, text):
+        if token.type == "quoted_attribute_value":  # in Vue, it may be an expression
+            return re.sub(r"'[^']*'", "", text_of(token)) if _is_in_a_style(token) else text
+        is_prose = token.type in self.language.strings and (re.search(_SENTENCE, text) or _is_in_a_style(token))
+        is_prose = is_prose or (token.type == "text" and not re.search(_TEMPLATE_CODE, re.sub(_MUSTACHE, "", text)))
+        if not is_prose:
             return text
         filled_in = (text_of(part) for part in token.children if part.type in _FILLED_IN)
         return "\0".join([*filled_in, *re.findall(_PLACEHOLDER, text)])
 
-    def _find_code_within(self, element: Node) -> Iterator[Node]:
-        """Yield its expressions and components. The plain tags around them may come and go."""
-        attributes = _opening_tag(element).children_by_field_name("attribute")
-        yield from (part for part in attributes if not re.fullmatch(_PLAIN_ATTRIBUTE, text_of(part)))
-        for part in element.children[1:-1] if element.type == "jsx_element" else ():
-            if _is_plain_element(part):
+    def _find_code_within(self, node: Node) -> Iterator[Node]:
+        """Yield an element's expressions and components. The plain tags around them may come and go."""
+        for part in super().code_parts(node):
+            is_markup = not part.is_named or part.type in _TAG_NAMES or re.fullmatch(_PLAIN_ATTRIBUTE, text_of(part))
+            if part.type in _TAGS or _is_plain_element(part):
                 yield from self._find_code_within(part)
-            elif not _is_only_shown(part):
+            elif not is_markup and not _is_only_shown(part):
                 yield part
 
 
 def _is_only_shown(node: Node) -> bool:
-    if node.type == "jsx_expression":  # `{/* a comment */}` or `{" "}`
-        return all(part.type == "string" or re.match(r"/\*(?!.*@ts-)", text_of(part)) for part in node.named_children)
-    if node.type == "jsx_attribute":
-        return text_of(node).startswith("className=") and bool(re.fullmatch(_PLAIN_ATTRIBUTE, text_of(node)))
-    return node.type in _TEXTS
+    if node.type == "jsx_expression":  # `{/* a comment */}`, `{" "}` or `{{ margin: 0 }}`
+        return all(_is_remark_or_constant(part) for part in node.named_children)
+    if node.type in _ATTRIBUTES and re.match(_STYLE, text_of(node)):
+        return bool(re.fullmatch(_PLAIN_ATTRIBUTE, text_of(node))) or _is_only_shown(node.children[-1])
+    if node.type == "pair":
+        return node.children[-1].type in ("string", "number") and _is_in_a_style(node)
+    return node.type in _TEXTS and not re.search(_TEMPLATE_CODE, text_of(node))
+
+
+def _is_remark_or_constant(node: Node) -> bool:
+    if node.type == "object":
+        return _is_in_a_style(node) and all(map(_is_only_shown, node.named_children))
+    return node.type == "string" or (is_comment(node) and "@ts-" not in text_of(node))
+
+
+def _is_in_a_style(node: Node) -> bool:
+    above = node.parent
+    while above and above.type not in _ATTRIBUTES:
+        above = above.parent
+    return above is not None and bool(re.match(_STYLE, text_of(above)))
 
 
 def _is_plain_element(node: Node) -> bool:
-    """True for one of HTML's own, if it is closed by its own name. The grammar takes any name there."""
-    if node.type not in ("jsx_element", "jsx_self_closing_element"):
+    """True for one of HTML's own that is closed by its own name, which the grammars do not see to."""
+    if node.type not in _ELEMENTS:
         return False
-    name = _name_of(_opening_tag(node))
-    return bool(re.fullmatch(r"[a-z\d]*", name)) and name == _name_of(node.child_by_field_name("close_tag") or node)
-
-
-def _opening_tag(element: Node) -> Node:
-    return element.child_by_field_name("open_tag") or element
-
-
-def _name_of(tag: Node) -> str:
-    name = tag.child_by_field_name("name")
-    return text_of(name) if name else ""
+    text = text_of(node)
+    name = re.match(r"<([a-z\d]*)(?=[\s/>])", text)
+    if name and len(node.children) > 1 and node.type != "jsx_self_closing_element":
+        return text.endswith(f"</{name[1]}>")
+    return name is not None and (text.endswith("/>") or name[1] in _NEVER_CLOSED)

@@ -488,3 +488,48 @@ def test_a_task_fails_where_one_that_it_needs_does(runs):
     output = "All checks passed!\nmake: *** [Makefile:5: spelling] Error 1"
     passed, failed = runs("make lint", output, 2, files)
     assert (passed.outcome, [failure.name for failure in failed.failures]) == ("passed", ["spellcheck"])
+
+
+PASSED = "1 passed in 0.1s"
+NEXT = {"package.json": '{"scripts": {"build": "next build"}}', "app/page.tsx": ""}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git log | sort | head\necho tests\npytest 2>&1 | tail -1",
+        "git log | sort | head  # the latest\nif true\nthen\n  pytest 2>&1\nfi",
+        "ls | sort | head\nls >/dev/null\nls | sort | head\npytest -q \\\n  -x 2>&1",
+    ],
+)
+def test_the_lines_after_a_long_pipeline_are_commands_of_their_own(runs, command):
+    assert endings(runs(command, f"tests\n{PASSED}")) == ["passed"]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("npm run build 2>&1 | grep -E 'error|Error|✓'", "✓ Compiled successfully", "searched"),
+        ("npm run build 2>&1 | grep -E 'error|Error|✓'", "✓ Compiled successfully\nType error: No.", "filtered"),
+        ("npm run build 2>&1 | grep ✓", "✓ Compiled successfully", "filtered"),
+        ("npm run build 2>/dev/null | grep error", "", "filtered"),
+        ("npm run build 2>&1 | grep error | grep -v old", "", "filtered"),
+        ("go vet ./... 2>&1 | grep error", "", "filtered"),
+        ("pytest 2>&1 | grep -i error", "", "filtered"),
+    ],
+)
+def test_a_search_for_errors_that_finds_none_is_told_from_other_filters(runs, command, output, expected):
+    assert endings(runs(command, output, files=NEXT)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"justfile": "mod api\n", "api/justfile": "quick:\n  pytest\n"}, "just api::quick"),
+        ({"justfile": "mod? api\n", "api/mod.just": "quick:\n  pytest\n"}, "just api quick"),
+        ({"justfile": "mod api 'api/tasks.just'\n", "api/tasks.just": "quick:\n  pytest\n"}, "just api"),
+    ],
+)
+def test_a_module_of_just_is_followed(runs, tmp_path, files, command):
+    (run,) = runs(command, PASSED, files=files)
+    assert (run.tool, run.selection.paths) == ("pytest", (f"{tmp_path}/api",))

@@ -7,7 +7,7 @@ from checks.model import TEST, Edit, Step
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
 from checks.projects.references import find_missed_references, find_needed_files
-from checks.projects.sight import is_reached
+from checks.projects.sight import Sight
 from checks.tree import Tree
 from tests.helpers import write_files
 
@@ -70,8 +70,8 @@ def test_whether_a_test_reaches_a_file(tmp_path, type, test, reached):
     write_files(tmp_path, PROJECTS[type] | {test: "import shop.invoice\n"})
     projects = Projects(Tree(str(tmp_path)))
     near_tests = NearTests(projects, Step(TEST, str(tmp_path), type, "", str(tmp_path), "", TEST))
-    answers = {path: is_reached([f"{tmp_path}/{path}"], near_tests) for path in list(PROJECTS[type])[:-1]}
-    assert answers == {path: reached and path in reached for path in answers}
+    answers = {path: Sight(near_tests).misses(f"{tmp_path}/{path}") for path in list(PROJECTS[type])[:-1]}
+    assert answers == {path: reached is not None and path not in reached for path in answers}
 
 
 @pytest.mark.parametrize(

@@ -47,16 +47,25 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/App.tsx", "mb-2", "mb-4", {"test"}),
         ("src/Home.tsx", "mb-2", "mb-4", set()),
         ("src/Home.tsx", "Some", "All of", set()),
-        ("src/Home.tsx", '"title mb-2"', "{mode}", EVERYTHING),
+        ("src/Home.tsx", '"title mb-2"', "{mode}", {"lint", "build"}),
         ("src/Home.tsx", "/docs", "/help", set()),
         ("src/Home.tsx", "Read the docs", "<b className='x'>Read</b> {/* now */}<br />{' '}it", set()),
-        ("src/Home.tsx", "Read the docs", "<Bold>Read</Bold>", EVERYTHING),
-        ("src/Home.tsx", "Read the docs", "<b>Read</i>", EVERYTHING),
-        ("src/Home.tsx", "Read the docs", "<b onClick={read}>Read</b>", EVERYTHING),
+        ("src/Home.tsx", "Read the docs", "<Bold>Read</Bold>", {"lint", "build"}),
+        ("src/Home.tsx", "Read the docs", "<b>Read</i>", {"lint", "build"}),
+        ("src/Home.tsx", "Read the docs", "<b onClick={read}>Read</b>", {"lint", "build"}),
         ("src/Home.tsx", "Pick one", "Take one", set()),
-        ("src/Home.tsx", "title=", "label=", EVERYTHING),
-        ("src/Home.tsx", "today</h1>", "now", EVERYTHING),
-        ("src/Card.vue", "Hello", "Hi", EVERYTHING),
+        ("src/Home.tsx", "title=", "label=", {"lint", "build"}),
+        ("src/Home.tsx", "today</h1>", "now", {"lint", "build"}),
+        ("src/Card.vue", "Hello", "Hi", set()),
+        ("src/Card.vue", "<p ", "<hr class='wide'><p class='p-2' ", set()),
+        ("src/Card.vue", "Hello", "<span>Hello</span>", set()),
+        ("src/Card.vue", "<p ", "<p v-if='a in b' ", EVERYTHING),
+        ("src/Card.vue", "Hello", "<Greeting />", EVERYTHING),
+        ("src/Card.vue", "Hello", "{{ greeting }}", EVERYTHING),
+        ("src/Card.vue", "</p>", "", EVERYTHING),
+        ("src/Home.tsx", "<a ", "<a style={{ margin: 0, color: 'red' }} ", set()),
+        ("src/Home.tsx", "<a ", "<a style={{ margin: 0, color }} ", {"lint", "build"}),
+        ("src/Home.tsx", "Read the docs", "{label}", {"lint", "build"}),
         ("src/Card.vue", "margin: 0", "margin: 1px", set()),
         ("test/Card.test.tsx", "Child", "Kid", {"test"}),
         ("test/fixtures/page.html", "One", "Two", {"test"}),
@@ -108,13 +117,16 @@ ENTRY_POINT = "[project.scripts]\nseed-shop = 'jobs.seed:main'\n[tool.ruff]\n"
         ("shop/coupons.py", {}, True),
         ("jobs/seed.py", {"jobs/clean.py": "", "shop/text.py": "import jobs.clean\n"}, True),
         ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nrun('jobs/seed.py')\n"}, True),
-        ("jobs/seed.py", {"shop/settings.py": "APPS = ['jobs']\n"}, True),
+        ("jobs/seed.py", {"shop/text.py": "APPS = ['jobs']\n"}, True),
         ("jobs/seed.py", {"pyproject.toml": ENTRY_POINT}, False),
         ("jobs/seed.py", {"pyproject.toml": ENTRY_POINT, "tests/test_a.py": STARTS_IT}, True),
+        ("jobs/seed.py", {"pytest.ini": "[pytest]\npythonpath = . jobs\n"}, True),
+        ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nimport_module(name)\n"}, True),
+        ("scripts/seed.py", {"scripts/clean.py": "", "shop/text.py": "import scripts.clean\n"}, False),
         ("conftest.py", {}, True),
     ],
 )
-def test_a_folder_that_no_test_reaches_owes_the_tests_only_at_the_push(tmp_path, name, files, is_owed):
+def test_code_that_no_test_reaches_owes_the_tests_only_at_the_push(tmp_path, name, files, is_owed):
     story = Story(tmp_path, "python", files)
     story.write(name, "VALUE = 1\n")
     story.run("ruff check .")
@@ -149,6 +161,15 @@ def test_a_search_of_the_findings_for_the_changed_file_clears_that_file(tmp_path
     story.run("ruff check . | tail -1", "Found 41 errors.")
     story.run(line, output)
     assert story.missing().get("lint") == state
+
+
+def test_a_search_for_errors_is_a_pass_in_part(tmp_path):
+    story = Story(tmp_path, files={"package.json": '{"scripts": {"build": "next build"}}', "app/page.tsx": ""})
+    story.write("app/page.tsx", "export const a = 1;\n")
+    story.run("npm run build 2>&1 | grep -i error")
+    verdict = story.stop()
+    assert verdict.ruling == "verified in part"
+    assert [step.name for step in verdict.steps_to_run] == ["build"]
 
 
 @pytest.mark.parametrize(("name", "owed"), [("shop/plugin.json", set()), ("tests/plugin.json", {"test"})])

@@ -90,8 +90,9 @@ def test_the_parents_tests_do_not_pay_for_a_submodule(tmp_path, manifest, comman
 
 
 def test_a_submodule_without_steps_is_left_to_the_parent(tmp_path):
-    story = Story(tmp_path, "python", {"shop/tax/.git": "gitdir: ../../.git/modules/tax\n"})
-    story.write("shop/tax/__init__.py", "RATE = 1\n")
+    files = {"shop/tax/.git": "gitdir: ../../.git/modules/tax\n", "shop/text.py": "import shop.tax.rates\n"}
+    story = Story(tmp_path, "python", files)
+    story.write("shop/tax/rates.py", "RATE = 1\n")
     assert missing_tests(story) == {".": "not run"}
 
 

@@ -16,7 +16,7 @@ from checks.projects.near_tests import NearTests
 from checks.projects.owed_steps import changes_only_a_version, changes_only_tests, owed_steps
 from checks.projects.references import find_missed_references
 from checks.projects.scratch import was_scratch
-from checks.projects.sight import is_out_of_sight
+from checks.projects.sight import COMPONENTS, Sight
 from checks.projects.submodules import projects_holding
 from checks.proof.changes import needs_proof
 from checks.syntax.parsing import plain
@@ -46,7 +46,7 @@ class Owed:
         self._owed = functools.cache(self._find_owed)
         self._near_tests = functools.cache(NearTests)
         self._dependents = functools.cache(Dependents)
-        self._is_out_of_sight = functools.cache(is_out_of_sight)
+        self._sight = functools.cache(Sight)
         self.changed = [path for path in work.changed if not self._is_tidied_away(path)]
         here, at_a_push = self._collect_steps()
         self.steps = at_a_push | here  # each with the files that owe it
@@ -84,6 +84,9 @@ class Owed:
     def near_tests(self, path: str, step: Step) -> NearTests:
         return self._near_tests(self.projects_of(path), step)
 
+    def sight(self, path: str, step: Step) -> Sight:
+        return self._sight(self.near_tests(path, step))
+
     def dependents(self, path: str) -> Dependents:
         return self._dependents(self.projects_of(path))
 
@@ -95,7 +98,7 @@ class Owed:
         """True where the step is the file's own suite, and it is plain that none of its tests reads the file."""
         if step.kind != TEST or len(self.work.changed) > MAX_FOLLOWED_FILES or step in self.dependent_steps(path):
             return False
-        return self._is_out_of_sight(path, self.near_tests(path, step))
+        return self.sight(path, step).can_do_without(path)
 
     def related_tests(self, path: str, step: Step) -> list[str]:
         if step in self.dependent_steps(path):
@@ -251,7 +254,7 @@ class Owed:
         """A test may read what a program prints, but it has to import a component."""
         steps = (*owed_steps(self.projects_of(path), path), *self.dependent_steps(path))
         related = (self.related_tests(path, step) for step in steps if step.kind == TEST)
-        return frozenset({TEST} if not path.endswith((".jsx", ".tsx")) or any(related) else ())
+        return frozenset({TEST} if not path.endswith(COMPONENTS) or any(related) else ())
 
     def _find_owed(self, path: str, edits: Edits, gate: Gate) -> list[Step]:
         """Return the steps that some edits to a file owe. Two may cancel out, though a formatter came between."""

@@ -19,6 +19,8 @@ from verifier.judge.scope import find_left_out
 from verifier.judge.shortfalls import MAX_NAMED_FILES, Lack, Shortfall, find_shortfall
 from verifier.judge.work import PlacedRun
 
+ONLY_SEARCHED = "its output was only searched for errors"
+
 
 class State(StrEnum):
     PASSED = "passed"
@@ -95,6 +97,8 @@ def _find_runs(step: Step, link: Link | None, owed: Owed) -> list[PlacedRun]:
 def _as_run_of(step: Step, run: Run, link: Link | None, owed: Owed) -> Run | None:
     """A run of another step says something only by passing, or by getting as far as its last test."""
     seen = as_seen_from(step, run, link, owed) if counts_for(run, step) else None
+    if seen and seen.basis is OutcomeReason.SEARCHED and owed.gate is Gate.STOP:
+        seen = seen._replace(outcome=Outcome.PASSED, doubt=ONLY_SEARCHED)
     if not seen or step.kind not in seen.proves or seen.step == step.kind or seen.outcome is Outcome.PASSED:
         return seen
     if seen.step == TEST and seen.all_failures_named:

@@ -8,7 +8,6 @@ from checks.file_table import is_inert
 from checks.model import TEST, LeftToCi
 from checks.paths import relative
 from checks.projects.owed_steps import left_to_ci_for, owed_steps
-from checks.projects.sight import is_reached
 from checks.proof.changes import needs_proof
 from verifier.judge.findings import Finding
 from verifier.judge.owed import MAX_FOLLOWED_FILES, Owed
@@ -48,6 +47,6 @@ def find_unimported(owed: Owed) -> list[str]:
         projects = owed.projects_of(path)
         if _is_worth_naming(path, owed) and needs_proof(path, projects) and not owed.dependent_steps(path):
             suites = [step for step in owed_steps(projects, path) if step.name == TEST]
-            if suites and all(is_reached([path], owed.near_tests(path, step)) is False for step in suites):
+            if suites and all(owed.sight(path, step).misses(path) for step in suites):
                 unimported.append(path)
     return unimported
