@@ -11,7 +11,10 @@ from checks.projects.import_graph import ImportGraph
 from checks.projects.sight import LOADED_BY_TESTS
 from checks.syntax.definitions import definitions_in, uses_name
 
-_LOADED_UNNAMED = rf"{LOADED_BY_TESTS}|(?:^|/)(?:pages|routes)/|(?:^|/)(?:__init__|middleware|page|route|layout)\.\w+$|\.d\.ts$|^build\.rs$"
+_LOADED_UNNAMED = (
+    rf"{LOADED_BY_TESTS}|(?:^|/)(?:pages|routes)/"
+    r"|(?:^|/)(?:__init__|middleware|page|route|layout)\.\w+$|\.d\.ts$|^build\.rs$"
+)
 
 
 def was_scratch(projects: Projects, path: str, text: str, changed: Collection[str]) -> bool:
