@@ -10,7 +10,11 @@ COMMANDS = {
     "actions-rust-lang/rustfmt": "cargo fmt --all --check",
     "astral-sh/ruff-action": "ruff {args=check} {src=.}",
     "bnjbvr/cargo-machete": "cargo machete",
+    "borales/actions-yarn": "yarn {cmd=}",
     "chartboost/ruff-action": "ruff {args=check} {src=.}",
+    "clechasseur/rs-cargo": "cargo {command=} {args=}",
+    "clechasseur/rs-clippy-check": "cargo clippy {args=}",
+    "coactions/setup-xvfb": "{run=}",
     "codespell-project/actions-codespell": "codespell {path=}",
     "crate-ci/typos": "typos {files=}",
     "davidanson/markdownlint-cli2-action": "markdownlint-cli2 {globs=*.md}",
@@ -18,9 +22,12 @@ COMMANDS = {
     "dprint/check": "dprint check",
     "embarkstudios/cargo-deny-action": "cargo deny {command=check}",
     "editorconfig-checker/action-editorconfig-checker": "editorconfig-checker",
+    "eskatos/gradle-command-action": "./gradlew {arguments=--version}",
     "fsfe/reuse-action": "reuse lint",
+    "gabrielbb/xvfb-action": "{run=}",
     "golang/govulncheck-action": "govulncheck {go-package=./...}",
     "golangci/golangci-lint-action": "golangci-lint run {args=}",
+    "gradle/actions/setup-gradle": "./gradlew {arguments=--version}",
     "gradle/gradle-build-action": "./gradlew {arguments=--version}",
     "hadolint/hadolint-action": "hadolint {dockerfile=Dockerfile}",
     "hynek/build-and-inspect-python-package": "python -m build {path=}",
@@ -28,31 +35,39 @@ COMMANDS = {
     "isort/isort-action": "isort {configuration=--check-only --diff} {sort-paths=.}",
     "j178/prek-action": "prek run --all-files",
     "jakebailey/pyright-action": "pyright {extra-args=}",
+    "johnnymorganz/stylua-action": "stylua {args=--version}",
     "karancode/yamllint-github-action": "yamllint {yamllint_file_or_dir=.}",
+    "liskin/gh-problem-matcher-wrap": "{run=}",
     "ludeeus/action-shellcheck": "git ls-files -z '*.sh' | xargs -0 shellcheck",
     "nick-fields/retry": "{command=}",
     "nick-invision/retry": "{command=}",
+    "nosborn/github-action-markdown-cli": "markdownlint {files=.}",
     "obi1kenobi/cargo-semver-checks-action": "cargo semver-checks",
+    "oskarstark/php-cs-fixer-ga": "php-cs-fixer fix {args=}",
+    "paambaati/codeclimate-action": "{coverageCommand=}",
     "pre-commit/action": "pre-commit run --all-files",
     "psf/black": "black {options=--check --diff} {src=.}",
     "raven-actions/actionlint": "actionlint",
     "reviewdog/action-actionlint": "actionlint",
+    "rhysd/actionlint": "actionlint",
     "securego/gosec": "gosec {args=./...}",
+    "standardrb/standard-ruby-action": "bundle exec standardrb",
     "streetsidesoftware/cspell-action": "cspell {files=.}",
     "zizmorcore/zizmor-action": "zizmor {inputs=.}",
 }
-FOLDER_INPUTS = ("working-directory", "workdir", "work-dir")
+FOLDER_INPUTS = ("working-directory", "workdir", "work-dir", "dir", "build-root-directory")
+_IMAGE = r"^docker://(?:[^/]+/)?([^/]+/[^/:]+)(?::.*)?$"  # with its registry and its tag
 _NAMED_AS_A_CHECK = r"lint|\btest|analy[sz]e|audit|scan|fuzz|check(?!out)"
 _NAMED_AS_PLUMBING = r"setup|install|cache|upload|report|publish|result|matcher"
 
 
 def command_of(action: str, inputs: Mapping[str, str]) -> str:
     """Return the command that the action runs, or an empty string if we do not know it."""
-    template = COMMANDS.get(action.lower(), "")
+    template = COMMANDS.get(re.sub(_IMAGE, r"\1", action.lower()), "")
     filled = re.sub(r"\{([\w-]+)=([^{}]*)\}", lambda field: inputs.get(field[1]) or field[2], template)
     if action == "crate-ci/typos" and "config" in inputs:
         filled += f" --config {inputs['config']}"
-    return filled if template == "{command=}" else " ".join(filled.split())
+    return filled if template.startswith("{") else " ".join(filled.split())
 
 
 def seems_to_check(action: str) -> bool:

@@ -37,6 +37,7 @@ _EVENT_NAMES = "|".join(EVENTS)
 _MENTIONS_AN_EVENT = rf"""(?m)^(?:["']?on["']?:.*|[ "'-]*+)\b(?:{_EVENT_NAMES})\b"""
 # A job has these for its reports and its caches, and its tests do without them.
 _OPTIONAL_SECRET = r"GITHUB_TOKEN|CODECOV|CODACY|COVERALLS|TURBO|NX_CLOUD|DEVELOCITY|GRADLE|SONAR"
+_OTHER_TOOLCHAINS = r"/setup-(?:graalvm|emsdk|ndk)@"
 _THIS_REPOSITORY = r"|\$\{\{[^}]*+\}\}"
 _SETS_A_VARIABLE = r"""echo ["']?(\w+)=([^"'$`>]*?)["']? ?>> ?"?\$\{?GITHUB_ENV\}?"?"""
 
@@ -205,7 +206,7 @@ def _steps_lines(steps: object, outer: Scope, tree: Tree) -> Iterator[Line]:
         if re.search(SERVICES, string(step.get("uses"))):
             outer = outer.with_line(obstacle_to_tests=NEEDS_SERVICE)
             continue
-        if _picks_nightly_rust(step, outer, tree):
+        if _picks_nightly_rust(step, outer, tree) or re.search(_OTHER_TOOLCHAINS, string(step.get("uses"))):
             outer = outer.with_line(obstacle=NEEDS_TOOLCHAIN)
         others = outer.other_entries if "matrix." in as_text(step.get("if")) else ()
         scopes = [outer, *(_with_matrix(outer, entry) for entry in others)]

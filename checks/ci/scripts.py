@@ -35,6 +35,10 @@ def split_script(script: Line, text: str) -> list[Line]:
         words = split(command)
         if assignment := re.fullmatch(_ASSIGNMENT, command):
             script = script._replace(variables={**script.variables, assignment[1]: assignment[2].strip("\"'")})
+        elif words[:2] == ["mix", "do"]:
+            tasks = re.split(r", | \+ ", command.partition(" do ")[2])
+            number = line_number(text, typed, script.number)
+            lines += [script._replace(command=f"mix {task}", number=number) for task in tasks]
         elif len(words) == 2 and words[0] in ("cd", "pushd"):
             script = script._replace(folder=resolve(script.folder, words[1]))
         else:

@@ -24,6 +24,7 @@ class Prefix(NamedTuple):
     may_kill: bool = False
     adds_arguments: bool = False
     is_container: bool = False  # its operand is an image, a container or a service
+    own: str = ""  # its subcommands, after which no command follows
 
 
 _UV = "--with -w --python -p --group --extra --package --project --env-file --from --only-group --no-group"
@@ -35,7 +36,7 @@ PREFIXES = (
     Prefix("env", "-u --unset", "-C --chdir"),
     Prefix("timeout, gtimeout", "-k --kill-after -s --signal", operands=1, may_kill=True),
     Prefix("time", "-f -o"),
-    Prefix("exec, command, builtin, nohup, unbuffer, winpty, caffeinate, corepack, cross-env, xvfb-run"),
+    Prefix("exec, command, builtin, nohup, unbuffer, winpty, caffeinate, corepack, cross-env, shx, xvfb-run"),
     Prefix("nice, stdbuf, ionice", "-n -c -i -o -e"),
     Prefix("sudo", "-u -g"),
     Prefix("xargs", "-n -P -I -L -d", adds_arguments=True),
@@ -44,7 +45,7 @@ PREFIXES = (
     Prefix("conda run, mamba run, micromamba run", "-n --name -p --prefix", "--cwd"),
     Prefix("coverage run", "--source --rcfile --include --omit --data-file --context"),
     Prefix("npx, pnpx, bunx, bun x, pnpm dlx, yarn dlx, pnpm exec, yarn exec", "-p --package", "--prefix"),
-    Prefix("nyc, c8", "-r --reporter --include --exclude --lines --branches --functions"),
+    Prefix("nyc, c8", "-r --reporter --include --exclude --lines --branches --functions", own="report check-coverage"),
     Prefix("dotenv, dotenvx run, mise exec, mise x, op run, doppler run, devbox run", needs_dashes=True),
     Prefix("bundle exec, composer exec, rbenv exec, pyenv exec, asdf exec, go tool, fvm, sail"),
     Prefix("direnv exec, rustup run", operands=1),
@@ -124,7 +125,7 @@ def _behind(prefix: Prefix, args: tuple[str, ...], command: Unwrapped) -> Unwrap
         args = args[args.index("--") :]
     options = parse(args, f"{prefix.valued} {prefix.chdir}", words=prefix.operands + 1)
     argv = (*options.words, *options.rest)[prefix.operands :]
-    if not argv:
+    if not argv or argv[0] in prefix.own.split():
         return None
     argv = (*argv, UNKNOWN) if prefix.adds_arguments else argv
     folder = resolve(command.folder, options.last(prefix.chdir, "."))

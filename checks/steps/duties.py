@@ -6,6 +6,7 @@ from typing import NamedTuple
 from checks.ci import filters
 from checks.ci.model import Line, Origin
 from checks.commands.scan import Found
+from checks.commands.script import Command
 from checks.model import STEPS, STRICT, TEST
 from checks.shell.prefixes import program_of
 from checks.steps.further_checks import CHECK, COVERAGE
@@ -101,8 +102,16 @@ def _signature(duty: Duty) -> object:
         program, *arguments = command.argv or (command.typed,)
         words = frozenset(word.rstrip("/") for word in _ONLY_REPORTS.sub("", " ".join(["", *arguments])).split())
         flags = frozenset(value for name, value in command.environment.items() if name.endswith("FLAGS"))
-        programs.add((program_of(program), words, command.folder, flags))
+        settings = _find_own_settings(command, duty.line) if part.is_in_a_task else frozenset()
+        programs.add((program_of(program), words, command.folder, flags | settings))
     return duty.kind, frozenset(programs) or duty.line.command
+
+
+def _find_own_settings(command: Command, line: Line) -> frozenset[str]:
+    """Return the variables that a task sets for its command, as `test:prod` does with `NODE_ENV`."""
+    settings = [*map("=".join, command.environment.items()), *command.prefixes]
+    names = {setting: setting.partition("=")[0] for setting in settings if re.match(r"\w+=", setting)}
+    return frozenset(setting for setting, name in names.items() if f"{name}=" not in line.command)
 
 
 def _is_covered(duty: Duty, others: list[Duty]) -> bool:

@@ -11,12 +11,12 @@ from checks.model import BUILD, TEST
 from checks.paths import is_within, resolve
 from checks.steps import harm, rewording
 from checks.steps.duties import Duty, drop_repeats, find_duties
-from checks.steps.further_checks import READING_HOOKS, REQUIRED
+from checks.steps.further_checks import REQUIRED
 from checks.steps.inspection import Inspection, Part, find_objection
 from checks.steps.installed import as_installed, missing_program
 from checks.steps.jobs import add_effects_of_jobs, fails_on_rewrite, is_side_job, name_job, spread_over_folders
 from checks.steps.lock_files import lock_duty
-from checks.steps.managed_hooks import ManagedHooks
+from checks.steps.managed_hooks import ManagedHooks, is_a_reading_hook
 from checks.steps.pieces import checks_within, default_tasks
 from checks.tree import Tree
 
@@ -131,12 +131,15 @@ class Enforced:
             return
         reason = line.obstacle or find_objection(remaining) or inspection.objection
         if line.hook and reason == harm.UNPROVEN:
-            reason = "pre-commit is not set up here" if READING_HOOKS.match(line.hook) else "it may rewrite files"
+            reason = "pre-commit is not set up here" if is_a_reading_hook(line) else "it may rewrite files"
         self.left.append(Left(line, reason, tuple(remaining if pieces else inspection.parts)))
 
     def _take_checks(self, line: Line, inspection: Inspection) -> None:
         """Make duties of a line that only checks, unless a laptop lacks what it needs."""
         if not (checks := inspection.must_pass()):
+            return
+        if with_files := self._hooks.name_files(line, checks[0]):
+            self._take(with_files)
             return
         kinds = {part.kind for part in checks}
         reason = inspection.objection or self._find_obstacle(line, checks)

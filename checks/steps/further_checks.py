@@ -56,7 +56,7 @@ class FurtherCheck(NamedTuple):
 FURTHER_CHECKS = (
     FurtherCheck(FORMAT, "ruff format, black, hatch fmt", _PYTHON, "--check --diff"),
     FurtherCheck(FORMAT, "isort", _PYTHON, "--check-only --check -c"),
-    FurtherCheck(FORMAT, "docformatter, autoflake", _PYTHON, "--check -c", "-i"),
+    FurtherCheck(FORMAT, "docformatter, autoflake, pycln", _PYTHON, "--check -c", "-i"),
     FurtherCheck(FORMAT, "yapf, autopep8", _PYTHON, "--diff -d", "-i"),
     FurtherCheck(FORMAT, "pyproject-fmt, sort-package-json", "pyproject.toml package.json", "--check"),
     FurtherCheck(FORMAT, "mdformat", "*.md", "--check"),
@@ -65,7 +65,7 @@ FURTHER_CHECKS = (
     FurtherCheck(FORMAT, "deno fmt", _WEB, "--check"),
     FurtherCheck(FORMAT, "dprint check, editorconfig-checker, eclint check"),
     FurtherCheck(FORMAT, "cargo fmt, rustfmt", _RUST, "--check"),
-    FurtherCheck(FORMAT, "cargo sort, cargo-sort, taplo fmt, taplo format", "*.toml", "--check -c"),
+    FurtherCheck(FORMAT, "cargo sort, cargo-sort, taplo fmt, taplo format, tombi format", "*.toml", "--check -c"),
     FurtherCheck(FORMAT, "gofmt, gofumpt, goimports", _GO, "-l -d", "-w", only_lists=True),
     FurtherCheck(FORMAT, "golangci-lint fmt", _GO, "--diff -d"),
     FurtherCheck(FORMAT, "php-cs-fixer fix", "*.php", "--dry-run"),
@@ -73,7 +73,7 @@ FURTHER_CHECKS = (
     FurtherCheck(FORMAT, "pint", "*.php", "--test"),
     FurtherCheck(FORMAT, "composer normalize", "composer.json", "--dry-run"),
     FurtherCheck(FORMAT, "mix format", "*.ex *.exs *.heex", "--check-formatted"),
-    FurtherCheck(FORMAT, "dart format", "*.dart", "--output=none -o=none"),
+    FurtherCheck(FORMAT, "dart format, flutter format", "*.dart", "--output=none -o=none"),
     FurtherCheck(FORMAT, "swiftformat", "*.swift", "--lint"),
     FurtherCheck(FORMAT, "swift format lint, swift-format lint", "*.swift"),
     FurtherCheck(FORMAT, "clang-format", "*.c *.cc *.cpp *.h *.hpp", "--dry-run -n", "-i"),
@@ -81,41 +81,51 @@ FURTHER_CHECKS = (
     FurtherCheck(FORMAT, "terraform fmt, tofu fmt", "*.tf *.tfvars", "-check"),
     FurtherCheck(FORMAT, "shfmt", "*.sh *.bash", "-d", "-w"),
     FurtherCheck(FORMAT, "stylua", "*.lua", "--check -c"),
+    FurtherCheck(FORMAT, "scalafmt", "*.scala *.sbt", "--test --check"),
     FurtherCheck(FORMAT, "zig fmt", "*.zig", "--check"),
     FurtherCheck(FORMAT, "yamlfmt", "*.yml *.yaml", "-lint"),
     FurtherCheck(SPELLING, "codespell, typos, cspell, misspell, vale", rewrites="-w"),
     FurtherCheck(DOCS, "mkdocs build, zensical build, sphinx-build, sphinx", f"{_PYTHON} *.md *.rst *.yml"),
-    FurtherCheck(DOCS, "markdownlint, markdownlint-cli2, pymarkdown scan, remark, textlint", "*.md", "", "-o"),
+    FurtherCheck(DOCS, "markdownlint, markdownlint-cli2, pymarkdown scan, remark, textlint", "*.md", "", "-o --output"),
     FurtherCheck(DOCS, "doc8, sphinx-lint, rstcheck, rst-lint", "*.rst"),
-    FurtherCheck(DOCS, "cargo doc, cargo rustdoc, mdbook build, mdbook test", f"{_RUST} *.md"),
+    FurtherCheck(DOCS, "mdl, rumdl check, markdownlint-cli, proselint", "*.md *.rst"),
+    FurtherCheck(DOCS, "towncrier build", "", "--draft"),
+    FurtherCheck(DOCS, "cargo doc, cargo rustdoc, cargo deadlinks, mdbook build, mdbook test", f"{_RUST} *.md"),
     FurtherCheck(DOCS, "typedoc, vitepress build, deno doc", f"{_SCRIPT} *.md"),
-    FurtherCheck(DOCS, "yard-junk, yard doc, rake yard", "*.rb"),
+    FurtherCheck(DOCS, "yard-junk, yard doc, yard stats, yardoc, rake yard, rake rdoc", "*.rb"),
     FurtherCheck(GENERATED, "cog, cogapp", "*.py *.md *.rst", "--check", "-r"),
+    FurtherCheck(GENERATED, "cargo rdme, cargo sync-rdme", f"{_RUST} *.md", "--check"),
+    FurtherCheck(GENERATED, "mix gettext.extract", "*.ex *.heex *.pot", "--check-up-to-date"),
     FurtherCheck(DOCS, "gradlew javadoc, gradlew dokkaHtml, mvn javadoc:javadoc", "*.java *.kt"),
     FurtherCheck(DOCS, "mix docs", "*.ex *.md"),
     FurtherCheck(COVERAGE, "coverage report", _PYTHON, follows="test"),
-    FurtherCheck(COVERAGE, "nyc check-coverage, c8 check-coverage", _SCRIPT, follows="test"),
+    FurtherCheck(COVERAGE, "nyc check-coverage, c8 check-coverage, nyc report, c8 report", _SCRIPT, follows="test"),
     FurtherCheck(MIGRATIONS, "manage.py makemigrations, django-admin makemigrations", "*.py", "--check"),
     FurtherCheck(LOCK, "uv lock", "pyproject.toml uv.lock", "--check --locked"),
     FurtherCheck(LOCK, "poetry check", "pyproject.toml poetry.lock"),
     FurtherCheck(LOCK, "poetry lock, pdm lock", "pyproject.toml *.lock", "--check"),
     FurtherCheck(LOCK, "pipenv verify", "Pipfile Pipfile.lock"),
-    FurtherCheck(LOCK, "pnpm dedupe, yarn dedupe", "package.json *lock*", "--check"),
+    FurtherCheck(LOCK, "pnpm dedupe, yarn dedupe, bun dedupe", "package.json *lock*", "--check"),
     FurtherCheck(LOCK, "go mod tidy", _GO, "-diff"),
     FurtherCheck(LOCK, "go mod verify", "go.mod go.sum"),
     FurtherCheck(LOCK, "composer validate", "composer.json composer.lock"),
     FurtherCheck(LOCK, "mix deps.unlock", "mix.exs mix.lock", "--check-unused"),
     FurtherCheck(CHECK, "manage.py check, bandit, vulture, deptry, lint-imports, tach check, slotscheck", _PYTHON),
     FurtherCheck(CHECK, "pyflakes, pycodestyle, pydocstyle, pydoclint, interrogate, mypy.stubtest, stubtest", _PYTHON),
-    FurtherCheck(CHECK, "compileall, numpydoc lint, ufmt check", _PYTHON),
-    FurtherCheck(CHECK, "check-manifest, validate-pyproject, check-sdist", "*.toml *.cfg *.in setup.py"),
+    FurtherCheck(CHECK, "compileall, py_compile, numpydoc lint, ufmt check, usort check, pep257, refurb", _PYTHON),
+    FurtherCheck(CHECK, "check-manifest, validate-pyproject, check-sdist, pyroma", "*.toml *.cfg *.in setup.py"),
     FurtherCheck(CHECK, "twine check, check-wheel-contents", "*.toml *.cfg setup.py README*", follows="build package"),
     FurtherCheck(PACKAGE, "build, pyproject-build, flit build, maturin build", "*.toml *.cfg *.in setup.py"),
     FurtherCheck(PACKAGE, "jsr publish, deno publish", _SCRIPT, "--dry-run"),
+    FurtherCheck(PACKAGE, "cargo package", _RUST, "--allow-dirty"),
+    FurtherCheck(PACKAGE, "dotnet pack", "*.cs *.csproj *.props"),
+    FurtherCheck(PACKAGE, "rake build", "*.gemspec"),
     FurtherCheck(CHECK, "type-coverage, jscpd, ls-lint, yarn constraints, prisma validate", f"{_SCRIPT} *.prisma"),
-    FurtherCheck(CHECK, "knip, depcheck, madge, depcruise, tsd, tstyche, sherif", _SCRIPT),
-    FurtherCheck(DOCS, "doctest", f"{_PYTHON} *.md *.rst"),
-    FurtherCheck(LINT, "standard, ts-standard", _SCRIPT),
+    FurtherCheck(CHECK, "knip, depcheck, madge, depcruise, tsd, tstyche, sherif, installed-check", _SCRIPT),
+    FurtherCheck(CHECK, "check-dts, dtslint", _SCRIPT),
+    FurtherCheck(DOCS, "doctest, xdoctest", f"{_PYTHON} *.md *.rst"),
+    FurtherCheck(LINT, "standard, ts-standard, semistandard, jshint, tslint, gts lint, gts check", _SCRIPT),
+    FurtherCheck(LINT, "hlint, ameba, clj-kondo"),
     FurtherCheck(TYPECHECK, "flow check", _SCRIPT),
     FurtherCheck(TYPECHECK, "srb tc, steep check", "*.rb *.rbi *.rbs", "", "-a"),
     FurtherCheck(CHECK, "publint, attw, size-limit, bundlewatch, api-extractor run", _SCRIPT, follows="build"),
@@ -125,14 +135,18 @@ FURTHER_CHECKS = (
         CHECK, "cargo hack check, cargo hack clippy, cargo hack test, cargo hack build", _RUST, "", "--*dev-deps"
     ),
     FurtherCheck(CHECK, "cargo bench", _RUST, "--no-run"),
-    FurtherCheck(CHECK, "revive, golint, gosec, errcheck, ineffassign, deadcode", _GO),
+    FurtherCheck(
+        CHECK, "revive, golint, gosec, errcheck, ineffassign, deadcode, gocyclo, gocritic check, nilaway", _GO
+    ),
     FurtherCheck(CHECK, "psalm, phpmd, parallel-lint, deptrac, composer-require-checker", "*.php", "", "--alter"),
+    FurtherCheck(CHECK, "phan, phplint, composer-unused, composer-dependency-analyser, phparkitect check", "*.php"),
     FurtherCheck(CHECK, "rector", "*.php", "--dry-run -n"),
     FurtherCheck(CHECK, "brakeman, erb_lint, erblint, haml-lint", "*.rb *.erb *.haml", "", "-a"),
     FurtherCheck(CHECK, "reek, rbs validate, rails zeitwerk:check", "*.rb *.rbs"),
-    FurtherCheck(CHECK, "mix sobelow, mix xref", "*.ex *.exs"),
+    FurtherCheck(CHECK, "mix sobelow, mix xref, rebar3 xref, rebar3 dialyzer", "*.ex *.exs *.erl"),
     FurtherCheck(CHECK, "cpplint", "*.c *.cc *.cpp *.h *.hpp"),
-    FurtherCheck(CHECK, "taplo check, taplo lint", "*.toml"),
+    FurtherCheck(CHECK, "taplo check, taplo lint, tombi lint", "*.toml"),
+    FurtherCheck(CHECK, "cffconvert", "*.cff", "--validate"),
     FurtherCheck(CHECK, "luacheck, selene", "*.lua"),
     FurtherCheck(CHECK, "shellcheck", "*.sh *.bash"),
     FurtherCheck(CHECK, "buf lint", "*.proto"),
@@ -143,9 +157,16 @@ FURTHER_CHECKS = (
     FurtherCheck(CHECK, "actionlint, zizmor, check-github-workflows", _WORKFLOWS),
     FurtherCheck(CHECK, "reuse lint, gitleaks, secretlint, check-jsonschema"),
 )
+# Test runners whose output we cannot read, and checks of syntax. Each counts as a script that is named for a check.
+OTHER_CHECKS = re.compile(
+    r"(?:tape|borp|bnt|qunit|nose2|trial|stestr run|behave|cucumber|sus|busted|phpspec run|behat|ginkgo|dune runtest"
+    r"|(?:richgo|opa|cabal|stack|lein|gleam|zig build) test|crystal spec|rebar3 (?:eunit|ct)"
+    r"|php -l|(?:ba)?sh -n|ruby -c|node --check) "
+)
 # Published hooks of pre-commit that never write. Their programs exist only in its environments.
 READING_HOOKS = re.compile(
     r"(?:check|detect(?!-secrets)|forbid|validate|python-(?:check|no|use)|rst)-|debug-statements|pygrep"
+    r"|name-tests-test|text-unicode-replacement-char"
 )
 
 _BY_SPELLING = {spelling.strip(): check for check in FURTHER_CHECKS for spelling in check.spellings.split(",")}
@@ -161,4 +182,4 @@ def find_further_check(argv: Sequence[str]) -> FurtherCheck | None:
 def _options(argv: Sequence[str]) -> Options:
     """What follows `--` counts too, as in `cargo fmt -- --check`."""
     args = [arg for arg in argv[1:] if arg != "--"]
-    return parse(args, "-o --output", switches="-check -diff -lint")
+    return parse(args, "-o", switches="-check -diff -lint")

@@ -31,6 +31,7 @@ RUNS_HOOKS = "its hooks are read one by one"
 DOES_MORE = "it does more than check"
 UNPROVEN = "nothing shows that it only checks"
 
+REMOVERS = ("rimraf", "del", "del-cli", "premove")
 FAILS_ON_A_CHANGE = (
     r"git (?:\S+ )?(?:diff\S{0,9} .{0,200}--(?:exit-code|quiet)|status .{0,200}(?:--porcelain|--short|-s\b))"
 )
@@ -45,20 +46,21 @@ _BY_WORDS = {
     r"(?:-*install\S*|uninstall|binstall|i|add|sync|venv|update|upgrade|require|get|download|restore|link|config"
     r"|deps\.get|deps\.compile|local\.\w+) "
     r"|^(?:p?npm|bun) (?:-\S+ )*ci |^make (?:.* )?install |^(?:yarn|bundle)(?: -\S+)* $"
-    r"|^(?:venv|virtualenv|ensurepip) ",
+    r"|^(?:venv|virtualenv|ensurepip) |^\S+ (?:clean-)?install ",
     "it needs sudo": r"^(?:sudo|doas|su) ",
     PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|(?:php-)?coveralls|goveralls|semantic-release|scp|rsync)\b"
     r"|goreleaser (?!check)|mix coveralls\.(?:github|post)"
     r"|(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) )",
     USES_NETWORK: r"^(?:curl|wget|lychee|govulncheck|pip[-_]audit|bundler?-audit|snyk|safety|trivy|osv-scanner)\b"
-    r"|^(?:\w+ ){1,2}(?:hex\.|deps\.)?audit | linkcheck ",
+    r"|^(?:\w+ ){1,2}(?:hex\.|deps\.)?audit |linkcheck ",
     IS_END_TO_END: r"^(?:\S+ ){0,4}(?:karma start|testcafe|nightwatch|protractor) ",
     NEEDS_TOOLCHAIN: r"^cargo (?:\+(?!stable)|.*(?:--target[ =]| -Z|--rust-version|--version-range)|miri )"
     r"|^(?:cross|nix|nix-shell) |^(?:tox|nox) .*pypy",
     # To Maven, `--update-snapshots` is about its dependencies.
     REWRITES: r"^(?!mvn).* --?(?:(?:test-|snapshot-|force-)?(?:update|regen)[\w-]*|bless|accept|install-types"
     r"|(?:set|generate)-baseline|suppress-all|add-ignore|(?:inline-snapshot|record-mode)(?==))"
-    r"(?: |=(?!false|none|disable|report))|^(?:jest|vitest|ava|bun) (?:.* )?-u |^tap .*--snapshot|^go generate ",
+    r"(?: |=(?!false|none|disable|report))|^(?:jest|vitest|ava|bun) (?:.* )?-u |^tap .*--snapshot|^go generate "
+    r"|^go test .*-fuzz[= ]",
     # A task that looks at the changes has made some first, and would fail on the person's own.
     COMPARES: rf"^{FAILS_ON_A_CHANGE}|^git diff (?!.*(?:--(?:cached|staged|check|no-index|name)|\.\.|HEAD|origin/))",
     "it stops processes": r"^(?:pkill|killall) ",
@@ -114,7 +116,9 @@ _HARMFUL_TEXT = re.compile(
 _SIGN_OF_A_SERVICE = (
     rf"(?i:{SERVICES}|psycopg|asyncpg|prisma|docker)|(?:localhost|127\.0\.0\.1):\d{{4}}|_(?:API_KEY|TOKEN|PASSWORD)\b"
 )
-_NOT_MADE_ANEW = r"\.|env|node_modules|vendor|data|db|uploads|storage|media|local|config|secret"
+_NOT_MADE_ANEW = (
+    r"\.(?!(?:[cm]?js|map|css|out|tgz)\b)|env|node_modules|vendor|data|db|uploads|storage|media|local|config|secret"
+)
 # Where builds and tests put what they make.
 _OUTPUT = (
     r"(?:^|[/._-])(?:build|dist|out|output|target|bin|obj|lib|site|te?mp|cache|__pycache__|(?:html)?cov|cover"
@@ -139,7 +143,8 @@ def find_harm(command: Command, tree: Tree, *, has_scratch_folder: bool = False)
     for path in _written_paths(command, tree):
         if not (_is_output(path, tree) if is_known(path) else has_scratch_folder):
             return REWRITES
-    for name in parse(command.argv[1:], _OUTPUT_OPTIONS).values(_OUTPUT_OPTIONS):
+    output_options = f"{_OUTPUT_OPTIONS} -d" if command.argv[0] == "babel" else _OUTPUT_OPTIONS
+    for name in parse(command.argv[1:], output_options).values(output_options):
         path = resolve(command.folder, name)
         if _holds_source(path, tree) if is_within(path, tree.root) else not _is_output(path, tree):
             return REWRITES
@@ -203,7 +208,7 @@ def _written_paths(command: Command, tree: Tree) -> Iterator[str]:
     program = program_of(command.argv[0])
     operands = [word for word in command.argv[1:] if not word.startswith("-")]
     removes_the_unknown = program == "rm" and not all(map(is_known, operands))
-    if program in ("rimraf", "del", "del-cli", "premove", "ln") or removes_the_unknown:
+    if program in (*REMOVERS, "ln") or removes_the_unknown:
         yield from (resolve(command.folder, operand) for operand in operands)
     elif program == "find" and not {"-delete", "rm", "-i"}.isdisjoint(command.argv):
         yield resolve(command.folder, parse(command.argv[1:], "-name", single_dash=True).last("-name", "."))
@@ -222,8 +227,9 @@ def _is_output(path: str, tree: Tree) -> bool:
         return path.startswith(("/dev/", "/tmp/")) and not is_the_users
     name = posixpath.basename(path)
     ignored = {line.strip("/ ") for line in tree.text(f"{tree.root}/.gitignore").split("\n")}
-    is_ignored_folder = name in ignored and not re.search(_NOT_MADE_ANEW, name)
-    return (is_ignored_folder or bool(re.search(_OUTPUT, relative(path, tree.root)))) and not _holds_source(path, tree)
+    from_root = relative(path, tree.root)
+    is_made_anew = not ignored.isdisjoint((name, from_root)) and not re.search(_NOT_MADE_ANEW, name)
+    return (is_made_anew or bool(re.search(_OUTPUT, from_root))) and not _holds_source(path, tree)
 
 
 def _holds_source(path: str, tree: Tree) -> bool:

@@ -19,15 +19,31 @@ from checks.paths import is_within, relative, resolve
 from checks.shell.prefixes import program_of
 from checks.shell.statuses import DID_FAIL, SUCCEEDED, Fact
 from checks.steps import harm
-from checks.steps.further_checks import CHECK, COVERAGE, GENERATED, FurtherCheck, find_further_check
+from checks.steps.further_checks import (
+    CHECK,
+    COVERAGE,
+    GENERATED,
+    OTHER_CHECKS,
+    FurtherCheck,
+    find_further_check,
+)
 from checks.steps.harm import IS_END_TO_END
-from checks.tasks.names import step_of_task
+from checks.tasks.names import step_of_subtask, step_of_task
 from checks.tree import Tree
 
+COVERAGE_TOOLS = ("coverage", "nyc", "c8")
 PLUMBING = (HARMLESS - {".", "source"}).union(
-    WRITE_THEIR_OPERANDS, WRITE_THEIR_LAST, ("awk", "coverage", "find", "git", "rimraf", "sed")
+    WRITE_THEIR_OPERANDS,
+    WRITE_THEIR_LAST,
+    COVERAGE_TOOLS,
+    harm.REMOVERS,
+    "awk break continue find git let lscpu mapfile mkdirp readarray sed shopt".split(),
 )
-_ONLY_ASKS = r"go (?:list|env)|cover |(?:p?npm|pip3?) (?:ls|list|freeze)|cargo (?:tree|metadata)|(?:node|p?npm) -v$"
+_CLEARS_ITS_OUTPUT = r"(?:go|mix|cargo|dotnet) clean\b|tsc .*--clean"
+_ONLY_ASKS = (
+    r"go (?:list|env)|cover |(?:p?npm|pip3?) (?:ls|list|freeze)|cargo (?:tree|metadata)|(?:node|p?npm) -v$"
+    r"|\S+ (?:version|-VV?|-version)$|\S*python\S* -\w*c (?:import [\w, ]+; ?)*print\([^;]*\)$"
+)
 # These run the project's tasks from files that we do not read.
 UNREAD_RUNNERS = ("rake", "invoke", "inv", "mage", "gulp", "grunt", "sbt", "gradle", "gradlew", "mvn", "mvnw", "mix")
 
@@ -36,6 +52,8 @@ _NAMED_FOR_CHECKING = (
 )
 _NAMED_FOR_MORE = r"fix|write|update|install|setup|clean|reset|seed|migrate|db|watch|serve|dev|ui|bench|fuzz"
 _NAMED_END_TO_END = r"e2e|smoke|live|acceptance|playwright|cypress"
+_NAMES_A_PROGRAM = "--bin -p --package --manifest-path"
+_GATHERS_STATUSES = r'wait\b|exit "?\$'  # of checks that run side by side, or as in `mypy || status=1`
 _PICKS_A_SUITE = "-c --config -m --project -tags"
 _MEASURES_COVERAGE = r"--cov|coverage report|\b(?:nyc|c8) "
 _COVERAGE_SETTINGS = r"pyproject|setup\.cfg|tox\.ini|package\.json|\.(?:coverage|nyc|c8)rc|(?:vite|vitest|jest)\.config"
@@ -57,7 +75,9 @@ class Part(NamedTuple):
     @property
     def is_plumbing(self) -> bool:
         """True for a common command of the shell's, outside any task."""
-        return not self.is_in_a_task and program_of("".join(self.command.argv[:1])) in PLUMBING - {"coverage"}
+        return not self.is_in_a_task and program_of("".join(self.command.argv[:1])) in PLUMBING.difference(
+            COVERAGE_TOOLS
+        )
 
     @property
     def runs_the_code(self) -> bool:
@@ -91,8 +111,8 @@ class Inspection:
         checks = [part for part in self.parts if part.kind]
         checks = [part for part in checks if all(found.check.trusts_status for found in part.found)]
         script = self.scanned.script
-        waits = any(part.command.argv[:1] == ("wait",) for part in self.parts)  # for checks that run side by side
-        if waits or (len(self.parts) == 1 and not script.commands[0].inner):
+        gathers = any(re.match(_GATHERS_STATUSES, part.command.typed) for part in self.parts)
+        if gathers or (len(self.parts) == 1 and not script.commands[0].inner):
             return checks
         states = script.circuit.solve([Fact(script.node, SUCCEEDED)])
         return [part for part in checks if states[part.command.node].isdisjoint(DID_FAIL) or part.only_lists]
@@ -106,7 +126,7 @@ class Inspection:
 
     def _read_parts(self, command: Command, named_kind: str) -> Iterator[Part]:
         if task := command.task:
-            named_kind = _kind_of_task(task.name, task.arguments) or named_kind
+            named_kind = _kind_within(named_kind, task.name, task.arguments)
             if harm.is_named_to_publish(task.name) and not self._runs_only_known_checks(command):
                 yield Part(command, harm=harm.PUBLISHES)
                 return
@@ -116,13 +136,15 @@ class Inspection:
                 yield _unknown_part(command, "" if is_in_doubt else named_kind)
         elif harmful := harm.find_harm(command, self.tree, has_scratch_folder=self._has_scratch_folder):
             found = self._find_checks(command)
-            yield Part(command, found[0].check.step if found else "", harmful, found)
+            further = find_further_check(command.argv)
+            part = Part(command, further.kind, harmful, further=further) if further else Part(command, harm=harmful)
+            yield Part(command, found[0].check.step, harmful, found) if found else part
             return
         elif command.inner is None:
             yield self._program(command, named_kind)
-        served_kind = _find_served_kind(command)
+        served_kind = _find_served_kind(command, named_kind)
         for inner in command.inner or ():
-            for part in self.find_parts(inner, (inner.task and served_kind) or named_kind):
+            for part in self.find_parts(inner, served_kind if inner.task else named_kind):
                 if named_kind == END_TO_END and part.kind == TEST:
                     part = part._replace(kind=END_TO_END, harm=IS_END_TO_END)
                 yield part._replace(is_in_a_task=True) if command.task else part
@@ -145,15 +167,14 @@ class Inspection:
         return tuple(found for found in self.scanned.found if found.command is command and found.check.type)
 
     def _program(self, command: Command, named_kind: str) -> Part:
-        if _only_asks(command):
+        if _only_asks(command) or re.match(_CLEARS_ITS_OUTPUT, " ".join(command.argv)):
             return Part(command)
         if named_kind == TEST and command.argv[0] in ("diff", "cmp", "grep", "doctest"):
             return _unknown_part(command, named_kind)
         further = find_further_check(command.argv)
         if further and (further.kind != COVERAGE or self.has_threshold(command)):
-            return Part(
-                command, further.kind, harm.REWRITES if further.would_rewrite(command.argv) else "", (), further
-            )
+            rewrites = further.would_rewrite(command.argv)
+            return Part(command, further.kind, harm.REWRITES if rewrites else "", (), further)
         if found := self._find_checks(command):
             return self._known_check(command, found)
         known = recognise(command.argv, command.folder, self.tree, command.environment)
@@ -161,7 +182,8 @@ class Inspection:
             return Part(command, harm=harm.NEVER_ENDS)
         if known and known.writer and known.writer.effect is Effect.FORMAT:
             return Part(command, harm=harm.REWRITES)
-        if named_kind == CHECK and command.argv == ("exit", "1"):  # a check that is made of `grep` and the like
+        may_fail = command.argv[0] == "exit" and command.argv[1:] not in ((), ("0",))
+        if named_kind == CHECK and may_fail:  # a check that is made of `grep` and the like
             return _unknown_part(command, named_kind)
         if program_of(command.argv[0]) in PLUMBING:
             return Part(command)
@@ -183,7 +205,8 @@ class Inspection:
             return Part(command, named_kind, harm.REWRITES, is_unknown=True)
         if named_kind == TEST and self._names_a_harmful_file(command):
             return Part(command, named_kind, harm.DOES_MORE, is_unknown=True)
-        if script := self._find_script(command):
+        is_a_runner = program_of(command.argv[0]) in UNREAD_RUNNERS or arguments[:1] == ("xtask",)
+        if not is_a_runner and (script := self._find_script(command)):
             name = posixpath.splitext(posixpath.basename(script))[0]
             if harm.is_named_to_publish(name) or harm.has_harmful_text(script, self.tree):
                 return Part(command, named_kind, harm.DOES_MORE, is_unknown=True)
@@ -191,7 +214,12 @@ class Inspection:
             if not kind and arguments[-1:] in (("test",), ("lint",), ("check",), ("typecheck",)):
                 kind = _kind_of_task(arguments[-1], ())
             return _unknown_part(command, kind)._replace(script=script)
-        if program_of(command.argv[0]) in UNREAD_RUNNERS or arguments[:1] == ("xtask",):
+        if OTHER_CHECKS.match(" ".join([program_of(command.argv[0]), *arguments, ""])):
+            return _unknown_part(command, named_kind or CHECK)
+        if command.argv[:2] == ("cargo", "run"):  # a program of the project's, which goes by its name as a script does
+            name = parse(arguments, _NAMES_A_PROGRAM).last(_NAMES_A_PROGRAM).removesuffix("/Cargo.toml")
+            return _unknown_part(command, named_kind or _kind_of_task(posixpath.basename(name), arguments))
+        if is_a_runner:
             kinds = [_kind_of_task(word, ()) for word in arguments if not re.match(r"-|xtask|\d", word)]
             named_kind = kinds[0] if kinds and all(kinds) else named_kind
         return _unknown_part(command, named_kind)
@@ -248,10 +276,17 @@ def _kind_of_task(name: str, arguments: tuple[str, ...]) -> str:
     return CHECK if is_named else ""
 
 
-def _find_served_kind(runner: Command) -> str:
+def _kind_within(outer_kind: str, name: str, arguments: tuple[str, ...]) -> str:
+    """Return the kind of a task that another runs. Within `test`, `test:api` is a part of the tests."""
+    kind = _kind_of_task(name, arguments)
+    is_a_part = kind == CHECK and outer_kind == TEST == step_of_subtask(name)
+    return outer_kind if is_a_part or not kind else kind
+
+
+def _find_served_kind(runner: Command, outer_kind: str) -> str:
     """Return the kind of the one task that a runner is asked for. What that needs, as `pretest`, is a part of it."""
     asked_for = [inner.task for inner in runner.inner or () if inner.task and inner.task.name in runner.argv]
-    return _kind_of_task(asked_for[0].name, ()) if len(asked_for) == 1 else ""
+    return _kind_within(outer_kind, asked_for[0].name, ()) if len(asked_for) == 1 else outer_kind
 
 
 def _picks_end_to_end_tests(command: Command, check: Check, root: str) -> bool:
@@ -266,6 +301,6 @@ def _picks_end_to_end_tests(command: Command, check: Check, root: str) -> bool:
 
 def _only_asks(command: Command) -> bool:
     """True for a command that prints a version, its help or a list."""
-    if command.argv[1:] in (("version",), ("-V",)) or not {"--version", "--help"}.isdisjoint(command.argv):
+    if not {"--version", "--help"}.isdisjoint(command.argv):
         return True
     return bool(re.match(_ONLY_ASKS, " ".join(command.argv)))

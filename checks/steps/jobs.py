@@ -8,6 +8,7 @@ from checks.steps.harm import FAILS_ON_A_CHANGE, IS_END_TO_END
 from checks.tree import Tree
 
 _IN_THE_BACKGROUND = r"\s&(?![&>])"
+_FAILS_AS_IT_FORMATS = r"--exit-non-zero-on-format|--set-exit-if-changed"
 _MANIFEST = r"\b(?:package\.json|pyproject\.toml|go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml)\b"
 _SWITCHES_TOOLCHAIN = r"rustup (?:default|override set) (?!stable)"
 _NAMED_END_TO_END = r"(?i)\W*(?:tests?\W)?(?:e2e|playwright|cypress)"
@@ -34,7 +35,7 @@ def is_side_job(line: Line) -> bool:
 
 
 def fails_on_rewrite(command: str) -> bool:
-    return bool(re.search(FAILS_ON_A_CHANGE, command)) or "non-zero-on-format" in command
+    return bool(re.search(FAILS_ON_A_CHANGE, command)) or bool(re.search(_FAILS_AS_IT_FORMATS, command))
 
 
 def spread_over_folders(line: Line, tree: Tree) -> list[Line]:

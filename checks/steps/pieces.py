@@ -1,6 +1,5 @@
 """The checks inside a command that may not run as a whole, each as a command of its own."""
 
-import itertools
 import re
 import shlex
 from collections.abc import Iterator
@@ -11,36 +10,55 @@ from checks.model import BUILD, END_TO_END, TEST
 from checks.shell.words import UNKNOWN, is_known
 from checks.steps import harm
 from checks.steps.inspection import Inspection, Part, find_objection
-from checks.steps.rewording import checking_form, failing_form
+from checks.steps.installed import as_installed
+from checks.steps.rewording import adapt_to_laptop, checking_form, failing_form
 from checks.tree import Tree
 
 _RAKE_DEFAULT = r"(?m)^task[ (]+(?:default:|:default +=>) *(?P<tasks>[^#\n]*)$"  # `task default: %i[spec rubocop]`
 
 
 def default_tasks(line: Line, inspection: Inspection, tree: Tree) -> list[Line]:
-    """Return a line for each task that a bare `tox` or `rake` runs. Of tox's many Pythons, one will do."""
+    """Return a line for each task that a bare `tox`, `nox`, `rake` or `mvn` runs. Of many Pythons, one will do."""
     last = inspection.scanned.script.commands[-1]
     if re.search(r"\btox(?: run| r)?$", line.command):
         names = ["py" if task.typed == TEST else task.typed for task in last.inner or ()]
         return [line._replace(command=f"{line.command} -e {shlex.quote(name)}") for name in dict.fromkeys(names)]
+    if re.search(r"\bnox$", line.command):
+        return [line._replace(command=f"{line.command} -s {shlex.quote(task.typed)}") for task in last.inner or ()]
+    if re.fullmatch(r"\S*mvnw?(?: -\S+)*", line.command):
+        goals = re.search(r"<defaultGoal>([\w :@.-]+)<", tree.text(f"{line.folder}/pom.xml"))
+        return [line._replace(command=adapt_to_laptop(f"{line.command} {goals[1]}", {}))] if goals else []
     default = re.search(_RAKE_DEFAULT, tree.text(f"{line.folder}/Rakefile")) if last.argv == ("rake",) else None
     names = re.findall(r"[a-z][\w:]+", default["tasks"]) if default else []
     return [line._replace(command=f"{line.command} {name}") for name in names]
 
 
 def checks_within(line: Line, inspection: Inspection) -> Iterator[Line]:
-    """Yield the checks inside a line, such as a task that installs its linter first. A fixer only checks."""
+    """Yield the checks inside a line, such as a task that installs its linter first. A fixer only checks.
+
+    Tests come out only with the builds before them, and not at all after anything else that may set them up.
+    """
     must_pass = {part.command.node for part in inspection.must_pass()}
-    after_set_up = itertools.dropwhile(lambda part: not _may_set_tests_up(part), inspection.parts)
-    needs_set_up = {part.command.node for part in after_set_up if part.runs_the_code}
+    waiting = [part.command.node for part in inspection.parts if _may_set_tests_up(part)]  # that no piece has run
+    places = {part.command.node: place for place, part in enumerate(inspection.parts)}
+    builds: list[str] = []
     pending = list(inspection.scanned.script.commands)
     while pending:
         command = pending.pop(0)
         parts = inspection.find_parts(command)
-        if must_pass.isdisjoint(part.command.node for part in parts):
+        nodes = [part.command.node for part in parts]
+        if must_pass.isdisjoint(nodes):
             continue
-        stands_alone = _may_set_tests_up(parts[0]) or needs_set_up.isdisjoint(part.command.node for part in parts)
-        if stands_alone and (text := _as_a_check(command, parts, line, inspection.tree)):
+        runs_the_code = any(part.runs_the_code for part in parts)
+        lacks_set_up = runs_the_code and any(places[node] < places[nodes[0]] for node in waiting)
+        lacks_set_up = lacks_set_up or (runs_the_code and bool(builds) and command.folder != line.folder)
+        if not lacks_set_up and (text := _as_a_check(command, parts, line, inspection.tree)):
+            installed = as_installed(text, command.folder, inspection.tree)
+            if runs_the_code and builds:
+                text = " && ".join([*builds, installed])
+            if command.folder == line.folder and not set(waiting).isdisjoint(nodes):
+                waiting = [node for node in waiting if node not in nodes]
+                builds.append(installed)
             variables = {**line.variables, **command.environment}
             yield line._replace(command=text, folder=command.folder, variables=variables, is_piece=True)
         elif command.inner and parts[0].command is not command and not _is_end_to_end(parts):
@@ -64,6 +82,8 @@ def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> 
         words[-1] = "."
     if not command.argv or not all(map(is_known, words)) or "$_" in words or any(part.only_lists for part in parts[1:]):
         return ""
+    if parts[0].harm and (adapted := adapt_to_laptop(shlex.join(words), {})) != shlex.join(words):
+        return adapted
     if command.inner is not None:
         return "" if find_objection(parts) or parts[0].only_lists else shlex.join(words)
     part = parts[0]

@@ -11,6 +11,7 @@ from checks.steps.inspection import Part, fixes_unasked
 from checks.tree import Tree
 
 _VALUE = r"""[ =](?:"[^"]*"|\$\([^)]*\)|\S+)"""
+_GO_FMT = r"go fmt (?:\./\.\.\.|\$\(go list \./\.\.\.\))"
 # What only suits CI's machine, with what takes its place.
 _REPLACEMENTS = (
     (
@@ -22,6 +23,7 @@ _REPLACEMENTS = (
     (r"(?<=\btox)(?: (?:-p|--parallel)(?: auto| all| \d+)?| -[vq]+)+$", ""),
     (r"(?<=\btox )(.*-e ?)['\"]?(?:py)?3\.?\d+\b['\"]?", r"\1py"),
     (r"(?<=\btox )(.*?)\$MATRIX_PYTHON\w*", r"\1py"),
+    (r"""(?<=\b[tn]ox)(?: run)? (?:-[es]|--session) "?\$MATRIX_\w+"?(?: --)?$""", ""),  # a matrix of all that it lists
     (rf"(?: --)? --installpkg{_VALUE}| --shard{_VALUE}", ""),
     (r"(?<=\bcargo) \+stable| --target[ =]x86_64-unknown-linux-gnu\b", ""),
     (r" --install-types| --non-interactive| --shepherd\b", ""),  # mypy's would install, and Psalm's upload
@@ -30,8 +32,14 @@ _REPLACEMENTS = (
     (r"(?<=\bdotnet )(.*?)(?: --no-(?:build|restore))+", r"\1"),
     (r"(?<=\b[tn]ox)(.*?) (?:--skip-pkg-install|--skip-env-install|--no-install|-R)\b", r"\1"),
     (r"^(\S*mvnw? (?:.* )?)install\b(?!:)", r"\1verify"),  # the phase before the one that installs
+    # Goals and options that only upload the results.
+    (r"^(\S*(?:mvn|gradle)w? .*?)(?: (?:--scan|coveralls\S*|\S*sonar(?:qube)?|publishToMavenLocal)(?= |$))+", r"\1"),
+    (r"^(cargo hack .*?) --(?:no|remove)-dev-deps\b", r"\1"),  # it would edit Cargo.toml meanwhile
+    (r"^cargo publish(.*?) --dry-run", r"cargo package\1"),
+    (r"^(cargo package\b(?!.*--allow-dirty))", r"\1 --allow-dirty"),
     (r"^node --run (\S+)$", r"npm run \1"),
-    (r"^go fmt \./\.\.\.$", "gofmt -w ."),  # which has a form that only checks
+    (rf"(?<=[$<]\(){_GO_FMT}", "gofmt -l ."),  # both print the files, and this one leaves them alone
+    (rf"^{_GO_FMT}$", "gofmt -w ."),  # which has a form that only checks
     (r"^(?:diff|bash -ec 'if) .*[$<]\((go(?:fmt|fumpt|imports) -[\w ./-]*)\).*", r'test -z "$(\1)"'),
 )
 # The variables that pick a runner's tasks, with the option that does the same.
@@ -39,7 +47,7 @@ _PICKS_TASKS = {"TOXENV": ("tox", "-e"), "TOX_ENV": ("tox", "-e"), "NOXSESSION":
 # Variables that set up CI's machine, its interpreter or its log, and do not bear on the result.
 _OF_THE_MACHINE = re.compile(
     r"COLOR|TERM|VERSION|CACHE|_HOME$|_DIR$|PATH$(?<!PYTHONPATH)|_FORMAT$|BACKTRACE|INCREMENTAL|TOKEN|TELEMETRY|NOLOGO"
-    r"|^(?:PIP|UV|POETRY|NOX|TOX_?ENV|GITHUB|GIT|GH|CI_|DEBIAN|DOCKER|TURBO|NX|HUSKY|CARGO_(?:NET|PROFILE)|RUSTUP|RUSTC)"
+    r"|^(?:PIP|UV|POETRY|NOX|TOX|GITHUB|GIT|GH|CI_|DEBIAN|DOCKER|TURBO|NX|HUSKY|CARGO_(?:NET|PROFILE)|RUSTUP|RUSTC)"
     r"|COVERAGE_FILE|GRADLE_OPTS|MAVEN_ARGS|PYTHONUNBUFFERED|^[a-z]"
     r"|^(?:FF|FDO|CIBW)_|_TAG$|_ACTION$|IMAGE|_REPO$|REGISTRY|SKIP_\w*(?:DOWNLOAD|INSTALL)"
 )

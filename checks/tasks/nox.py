@@ -40,9 +40,10 @@ def expand(call: Invocation) -> Tasks:
     named = options.values("-s -e --session --sessions") or options.values("--NOXSESSION")
     # The variable has commas between names, and a name may have them between its parameters.
     wanted = [name.rstrip("0123456789.-") for value in named for name in re.sub(r"\([^()]*\)", "", value).split(",")]
+    unasked = [name for name, session in sessions.items() if _setting(session, "default") is not False]
     tasks = []
-    for name in wanted or _defaults(body) or list(sessions) or ["test"]:
-        session = sessions.get(name.replace("-", "_"))
+    for name in wanted or _defaults(body) or unasked or ["test"]:
+        session = sessions.get(name) or sessions.get(name.replace("-", "_"))
         if session and (lines := _lines(session, options.rest)):
             tasks.append(Task(name, posixpath.dirname(path), lines, source=path, arguments=options.rest))
         else:
@@ -55,7 +56,15 @@ def _parse(text: str) -> tuple[list[ast.stmt], dict[str, ast.FunctionDef]]:
     """A noxfile's statements, and its sessions by name."""
     body = (parse_python(text) or ast.Module([], [])).body
     functions = (node for node in body if isinstance(node, ast.FunctionDef))
-    return body, {node.name: node for node in functions if "session" in "".join(map(ast.unparse, node.decorator_list))}
+    sessions = (node for node in functions if "session" in "".join(map(ast.unparse, node.decorator_list)))
+    return body, {str(_setting(node, "name") or node.name): node for node in sessions}
+
+
+def _setting(session: ast.FunctionDef, name: str) -> object:
+    """Return a constant that the session's decorator is given, or None."""
+    keywords = (keyword for call in session.decorator_list if isinstance(call, ast.Call) for keyword in call.keywords)
+    values = (keyword.value for keyword in keywords if keyword.arg == name)
+    return next((value.value for value in values if isinstance(value, ast.Constant)), None)
 
 
 def _defaults(body: list[ast.stmt]) -> list[str]:

@@ -42,6 +42,8 @@ FLAGS = Flags(
 )
 _ONLY_SHOW = frozenset({"list", "l", "config", "c", "depends", "de", "devenv", "d", "quickstart", "q", "schema"})
 _ROOT = r"\{(?:toxinidir|tox_root)\}"
+_ANOTHER_SETTING = r"\{\[([^\]{}]+)\](\w+)\}"  # as in `{[testenv]commands}`
+_OWN_FOLDER = r"\{(?:env_?tmp_?dir|(?:tox)?work_?dir|temp_dir)\}"
 _A_PYTHON = r"(?:py|pypy)?[\d.]*t?(?:-.*)?"
 
 
@@ -95,6 +97,10 @@ def _ini(text: str) -> Settings:
             continue
         for env in _names(name.partition(":")[2]) or [""]:
             if commands := string(section.get("commands")):
+                commands += "\n" + string(section.get("commands_post"))
+                commands = re.sub(
+                    _ANOTHER_SETTING, lambda use: string(lookup(sections, *use.groups())) or "{}", commands
+                )
                 settings.commands[env] = commands.replace("\\\n", " ").split("\n")
             settings.folders[env] = string(section.get("changedir") or section.get("change_dir"))
     return settings
@@ -124,6 +130,12 @@ def _word(word: object) -> str:
     return shlex.quote(word) if isinstance(word, str) else f"{{posargs:{shlex.join(strings(lookup(word, 'default')))}}}"
 
 
+def _with_known_values(command: str) -> str:
+    """Fill in the separator, tox's own folders, and the default of a variable."""
+    command = re.sub(_OWN_FOLDER, ".tox/tmp", command.replace("{/}", "/"))
+    return re.sub(r"\{env:\w+:([^{}]*+)\}", r"\1", command)
+
+
 def _lines(commands: list[str], env: str, arguments: Sequence[str]) -> list[str]:
     lines = []
     for command in filter(None, map(str.strip, commands)):
@@ -133,6 +145,7 @@ def _lines(commands: list[str], env: str, arguments: Sequence[str]) -> list[str]
             if is_named == is_negated:
                 continue
             command = command[factor.end() :]
+        command = _with_known_values(command)
         line = re.sub(r"'?\{posargs:?([^{}]*+)\}'?", lambda match: shlex.join(arguments) or match[1], command)
         line = re.sub(r"\{[^{}]*+\}", "$_", re.sub(r"\{env_?python\}", "python", line))
         lines.append(ignoring_failure(line[1:]) if line.startswith("-") else line)

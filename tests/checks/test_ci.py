@@ -11,6 +11,7 @@ from checks.ci.matrix import expand
 from checks.model import Gate
 from checks.projects.discovery import Projects
 from checks.steps.harm import COMPARES, DOWNLOADS
+from checks.steps.rewording import adapt_to_laptop
 from checks.tree import Tree
 from tests.helpers import write_files
 
@@ -137,6 +138,26 @@ def test_what_does_not_gate_is_no_step(project, files):
         ({".gitlab-ci.yml": "before_script: [cd a]\na: {script: mypy ., inherit: {default: false}}"}, "mypy ."),
         (workflow("tox --skip-pkg-install -e a") | {"tox.ini": "[testenv:a]\ncommands = mypy ."}, "tox -e a"),
         (workflow("tox -p auto") | {"tox.ini": "[tox]\nenvlist = a\n[testenv:a]\ncommands = mypy ."}, "tox -e a"),
+        (
+            workflow("./ci.sh") | {"ci.sh": "#!/bin/sh\npip install .\nmypy shop || status=1\nexit $status\n"},
+            "mypy shop",
+        ),
+        (workflow("make a") | {"Makefile": "a:\n\tuv run -p 3.14 mypy shop\n"}, "uv run mypy shop"),
+        (workflow({"uses": "coactions/setup-xvfb@v1", "with": {"run": "mypy shop"}}), "mypy shop"),
+        (
+            workflow("tox -e ${{ matrix.env }}", strategy={"matrix": {"env": "${{ fromJson(needs.a.outputs.b) }}"}})
+            | {"tox.ini": "[tox]\nenvlist = a\n[testenv:a]\ncommands = mypy ."},
+            "tox -e a",
+        ),
+        (
+            workflow("nox") | {"noxfile.py": "@nox.session(name='my-types')\ndef a(session): session.run('mypy', '.')"},
+            "nox -s my-types",
+        ),
+        (
+            workflow("tox -e a")
+            | {"tox.ini": "[testenv:a]\ncommands =\n ./a\n mypy --cache-dir {env:A:{envtmpdir}{/}a} shop"},
+            "mypy --cache-dir .tox/tmp/a shop",
+        ),
         (workflow("make ci") | {"Makefile": "ci:\n\tmypy .\n"}, "make ci"),
         (workflow("make both") | {"Makefile": "both:\n\tmypy . & pid=$$!; wait $$pid\n"}, "make both"),
         (workflow("mypy $WHAT", env={"WHAT": "shop", "FORCE_COLOR": 1}), "mypy shop"),
@@ -212,7 +233,7 @@ def test_the_command_of_a_step(project, files, command):
         ("pipx run --spec mypy==1.0 mypy .", {}, DOWNLOADS),
         ("uv run --with 'django>=5' pytest -x", {}, DOWNLOADS),
         ("npx -y --package=typescript@5.4 -- tsc --noEmit", {}, DOWNLOADS),
-        ("make types", {"Makefile": "types:\n\tuv run -p python3.14 pyright\n"}, DOWNLOADS),
+        ("make types", {"Makefile": "types:\n\tuv run --with a pyright\n"}, DOWNLOADS),
         ("npx -p typescript tsc --noEmit", {}, DOWNLOADS),
         ("npx knip", {"node_modules/.bin/eslint": ""}, DOWNLOADS),
         ("make lint-go", {"Makefile": "lint-go:\n\tgo run example.com/lint@v1 ./...\n"}, DOWNLOADS),
@@ -231,6 +252,11 @@ def test_the_command_of_a_step(project, files, command):
         ("make check", {"Makefile": 'check:\n\t./a\n\ttest -z "$$(git diff shop)"\n'}, COMPARES),
         ("make test-all", {"Makefile": "test-all:\n\tsnyk test\n"}, "it uses the network"),
         ("make test-all", {"Makefile": "test-all:\n\tkarma start\n"}, "it is an end-to-end suite"),
+        ("remark . --frail --output", {}, "it rewrites files"),
+        ("go test -fuzz=FuzzA .", {}, "it rewrites files"),
+        ("babel src -d shop", {}, "it rewrites files"),
+        ("tox -e a", {"tox.ini": "[b]\nc = coveralls\n[testenv:a]\ncommands = {[b]c}"}, "it publishes"),
+        ("tox -e a", {"tox.ini": "[testenv:a]\ncommands = true\ncommands_post = codecov"}, "it publishes"),
         ("pytest -m e2e", {}, "it is an end-to-end suite"),
         ("make check", {"Makefile": "check:\n\t./a\n\tgit diff --exit-code\n"}, COMPARES),
     ],
@@ -275,6 +301,8 @@ def test_convention_gives_the_tests_where_those_of_ci_need_more(project, files, 
             "./check-sql.sh",
         ),
         (["python check.py"], {"check.py": "print('Try pip install a')"}, "check", "python check.py"),
+        (["diff <(echo -n) <(go fmt $(go list ./...))"], {}, "format", 'test -z "$(gofmt -l .)"'),
+        (["bash -n a.sh"], {"a.sh": ""}, "bash", "bash -n a.sh"),
         (["python do.py check"], {"do.py": ""}, "do", "python do.py check"),
         (["go fmt ./...", "git diff --exit-code"], {}, "format", 'test -z "$(gofmt -l .)"'),
         (["uv sync --locked"], {"uv.lock": ""}, "lock", "uv lock --check"),
@@ -595,3 +623,49 @@ def test_the_tests_of_a_subfolder_do_not_make_the_suite_a_second_one(project):
     found = project(files | {"test.sh": "#!/bin/sh\n./a", "Makefile": "test:\n\t./b\n"})
     assert commands(found)["test"] == "make test"
     assert len([step for step in found.steps if step.kind == "test"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "adapted"),
+    [
+        ("./gradlew check coveralls --scan", "./gradlew check"),
+        ("cargo hack check --each-feature --no-dev-deps", "cargo hack check --each-feature"),
+        ("cargo publish -p shop --dry-run", "cargo package --allow-dirty -p shop"),
+    ],
+)
+def test_a_command_loses_what_uploads_or_edits(command, adapted):
+    assert adapt_to_laptop(command, {}) == adapted
+
+
+def test_a_bare_maven_runs_its_default_goals(project):
+    files = {"pom.xml": "<project><build><defaultGoal>clean install</defaultGoal></build></project>"}
+    files["src/test/java/ATest.java"] = "@Test void a() { assertTrue(b); }"
+    assert commands(project(workflow("mvn -B") | files, {}))["test"] == "mvn -B clean verify"
+
+
+def test_each_task_of_mix_do_is_read(project):
+    found = project(workflow("mix do deps.get, compile + test") | {"mix.exs": "", "test/a_test.exs": ""}, {})
+    assert commands(found) == {"build": "mix compile", "test": "mix test"}
+
+
+def test_setting_a_runner_up_is_no_test(project):
+    files = {"composer.json": "{}", "vendor/bin/simple-phpunit": ""}
+    found = project(workflow("vendor/bin/simple-phpunit install", "vendor/bin/simple-phpunit") | files, {})
+    assert commands(found) == {"test": "vendor/bin/simple-phpunit"}
+
+
+def test_tests_come_out_of_a_script_with_their_build(project):
+    scripts = '{"scripts": {"test": "tsc && prettier --write . && npm run unit", "unit": "node a.js"}}'
+    files = {"package.json": scripts, "a.js": "", "node_modules/.bin/tsc": ""}
+    assert commands(project(workflow("npm test") | files, NODE))["test"] == "npx tsc && npm run unit"
+
+
+def test_tasks_that_set_different_variables_are_different_steps(project):
+    found = project(workflow("make test", "make slim") | {"Makefile": "test:\n\tpytest\nslim:\n\tSLIM=1 pytest\n"})
+    assert list(commands(found).values()) == ["make test", "make slim"]
+
+
+def test_a_hook_is_given_the_folders_that_its_filters_leave(project):
+    hooks = "repos: [{repo: a, hooks: [{id: black, exclude: ^tests/data/}]}]"
+    found = project({".pre-commit-config.yaml": hooks, "tests/data/b.py": ""})
+    assert commands(found)["format"] == "black --check pyproject.toml shop tests/test_a.py"

@@ -202,7 +202,9 @@ TOOLS = (
     _bundler("webpack", "webpack, webpack-cli, rspack build", WEBPACK),
     _bundler("next build", "", NEXT)._replace(proves=(TYPECHECK,)),
     _bundler(
-        "tsup", "tsup, tsdown, esbuild, rollup, bun build, unbuild, obuild, rolldown, bunchee, pkgroll", OTHER_BUNDLERS
+        "tsup",
+        "tsup, tsdown, esbuild, rollup, bun build, unbuild, obuild, rolldown, bunchee, pkgroll, microbundle, babel",
+        OTHER_BUNDLERS,
     ),
     _bundler("rsbuild build", "", RSBUILD),
     _bundler("astro build", "", ASTRO),
