@@ -13,14 +13,15 @@ from checks.tasks.definitions import split
 
 # These only copy the output to where CI shows it.
 _FOR_DISPLAY = (
-    r"""(?: 2>&1)? ?(?:\| ?(?:tee |cs2pr)[^|&;\n]*+|>> ?"?\$\{?GITHUB_STEP_SUMMARY\}?"?| > ?[\w./-]{1,200}\.sarif)$"""
+    r"(?: \\\n *+| )?(?:2>&1 ?)?"
+    r"""(?:\| ?(?:tee |cs2pr)[^|&;\n]*+|>> ?"?\$\{?GITHUB_STEP_SUMMARY\}?"?|(?<= )> ?[\w./-]{1,200}\.sarif)$"""
 )
 _ASSIGNMENT = r"""(?:export\s+)?([A-Za-z_]\w*)=("[^"`$]*"|'[^']*'|[^\s"'`$;]*)"""
 _ENDS_BY_FAILING = (
     r"\b(?:(?:exit|travis_terminate) [1-9]\d*|false)[\s;)}]*$"  # as `tool || { echo hint; exit 1; }` does
 )
 # What makes later lines depend on earlier ones in ways that we do not follow.
-_KEEPS_STATE = r"(?m)^[ \t]*+(?:\w++=\S*(?:\$\(|`|\$\?)|set \+e|[\w-]++ *+\(\) *+\{)"
+_KEEPS_STATE = r"(?m)^[ \t]*+(?:\w++=\S*(?:\$\(|`|\$\?)|set \+e|exit \"?\$|[\w-]++ *+\(\) *+\{)"
 
 
 def split_script(script: Line, text: str) -> list[Line]:

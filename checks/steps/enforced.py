@@ -11,7 +11,7 @@ from checks.model import BUILD, TEST
 from checks.paths import is_within, resolve
 from checks.steps import harm, rewording
 from checks.steps.duties import Duty, drop_repeats, find_duties
-from checks.steps.further_checks import REQUIRED
+from checks.steps.further_checks import PACKAGE, REQUIRED
 from checks.steps.inspection import Inspection, Part, find_objection
 from checks.steps.installed import as_installed, missing_program
 from checks.steps.jobs import add_effects_of_jobs, fails_on_rewrite, is_side_job, name_job, spread_over_folders
@@ -162,7 +162,7 @@ class Enforced:
             return NEEDS_SERVICE
         used = set(re.findall(r"\$\{?([A-Za-z_]\w*)", line.command))
         assigned = set(re.findall(r"\b(\w++)(?:=| in )", line.command))
-        if unset := used - assigned - {"PWD", "HOME", "PATH"}:
+        if unset := used - assigned - {"PWD", "HOME", "PATH", "PIPESTATUS"}:
             return NEEDS_SECRET if "SECRET" in "".join(unset) else "it needs a value that only CI has"
         if not is_within(line.folder, self.tree.root) or not self.tree.names(line.folder):
             return "its folder exists only in CI"
@@ -173,10 +173,11 @@ class Enforced:
         return line.obstacle or (line.obstacle_to_tests if runs_the_code else "") or self._hooks.obstacle(line, checks)
 
     def _join_with_maker(self, line: Line, kinds: str) -> tuple[Line, Inspection] | None:
-        """Put the job's earlier command in front of a line that reads its output, as `coverage report` does."""
+        """Put an earlier command in front of a line that reads its output, as `coverage report` does."""
         for duty in reversed(self.duties):
             earlier = duty.line
-            is_beside_it = name_job(earlier) == name_job(line) and earlier.folder == line.folder
+            # A Python package is often built in one job and checked in another.
+            is_beside_it = earlier.folder == line.folder and (PACKAGE in kinds or name_job(earlier) == name_job(line))
             if duty.kind in kinds.split() and is_beside_it and (duty.kind != BUILD or not earlier.is_piece):
                 joined = line._replace(command=f"{earlier.command} && {line.command}")
                 if duty.kind == TEST:  # so that the tests run once

@@ -158,6 +158,11 @@ def test_what_does_not_gate_is_no_step(project, files):
             | {"tox.ini": "[testenv:a]\ncommands =\n ./a\n mypy --cache-dir {env:A:{envtmpdir}{/}a} shop"},
             "mypy --cache-dir .tox/tmp/a shop",
         ),
+        (workflow("pip install .\nmypy shop || status=1\nexit $status"), "mypy shop"),
+        (
+            workflow("pip install .\nmypy shop \\\n  2>&1 | tee log.txt\nSTATUS=${PIPESTATUS[0]}\nexit $STATUS"),
+            "mypy shop",
+        ),
         (workflow("make ci") | {"Makefile": "ci:\n\tmypy .\n"}, "make ci"),
         (workflow("make both") | {"Makefile": "both:\n\tmypy . & pid=$$!; wait $$pid\n"}, "make both"),
         (workflow("mypy $WHAT", env={"WHAT": "shop", "FORCE_COLOR": 1}), "mypy shop"),
@@ -669,3 +674,9 @@ def test_a_hook_is_given_the_folders_that_its_filters_leave(project):
     hooks = "repos: [{repo: a, hooks: [{id: black, exclude: ^tests/data/}]}]"
     found = project({".pre-commit-config.yaml": hooks, "tests/data/b.py": ""})
     assert commands(found)["format"] == "black --check pyproject.toml shop tests/test_a.py"
+
+
+def test_a_package_that_another_job_builds_is_built_before_its_check(project):
+    text = "on: push\njobs: {a: {steps: [{run: uv build}]}, b: {steps: [{run: twine check dist/*}]}}"
+    found = project({WORKFLOW: text, ".venv/bin/twine": ""})
+    assert commands(found)["twine"] == "uv build && .venv/bin/twine check dist/*"
