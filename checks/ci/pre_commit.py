@@ -1,14 +1,13 @@
 """The hooks of pre-commit and prek, each as the command that it would run on all files."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from checks.ci import filters
 from checks.ci.model import Line, Origin, line_number
 from checks.tasks.definitions import entries, string, strings, table
-from checks.tasks.pre_commit import ENTRIES
+from checks.tasks.pre_commit import command_of
 from checks.tree import Tree
 
 FILE = ".pre-commit-config.yaml"
@@ -27,7 +26,7 @@ def read_lines(tree: Tree) -> Iterator[Line]:
             stages = set(strings(hook.get("stages") or settings.get("default_stages")) or COMMIT_STAGES)
             if name and stages & (COMMIT_STAGES | PUSH_STAGES):
                 yield Line(
-                    _command(name, hook),
+                    _command(hook),
                     tree.root,
                     path,
                     number,
@@ -38,12 +37,12 @@ def read_lines(tree: Tree) -> Iterator[Line]:
                 )
 
 
-def _command(name: str, hook: dict[str, Any]) -> str:
+def _command(hook: dict[str, Any]) -> str:
     if hook.get("language") in ("fail", "pygrep"):  # its entry is a message or a pattern
         return "pygrep"
-    entry = string(hook.get("entry")).strip() or ENTRIES.get(name, shlex.quote(name))
-    takes_files = hook.get("pass_filenames", True) and not re.match(r"go |cargo |golangci", entry)
-    return " ".join([entry, *map(shlex.quote, strings(hook.get("args"))), *(["."] if takes_files else [])])
+    command = command_of(hook)
+    takes_files = hook.get("pass_filenames", True) and not re.match(r"go |cargo |golangci", command)
+    return f"{command} ." if takes_files else command
 
 
 def find_filter(keys: dict[str, Any]) -> str:

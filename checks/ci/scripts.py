@@ -14,7 +14,7 @@ from checks.tasks.definitions import split
 # These only copy the output to where CI shows it.
 _FOR_DISPLAY = (
     r"(?: \\\n *+| )?(?:2>&1 ?)?"
-    r"""(?:\| ?(?:tee |cs2pr)[^|&;\n]*+|>> ?"?\$\{?GITHUB_STEP_SUMMARY\}?"?|(?<= )> ?[\w./-]{1,200}\.sarif)$"""
+    r"""(?:\| ?(?:tee |cs2pr)[^|&;'\n]*+|>> ?"?\$\{?GITHUB_STEP_SUMMARY\}?"?|(?<= )> ?[\w./-]{1,200}\.sarif)$"""
 )
 _ASSIGNMENT = r"""(?:export\s+)?([A-Za-z_]\w*)=("[^"`$]*"|'[^']*'|[^\s"'`$;]*)"""
 _ENDS_BY_FAILING = (

@@ -9,7 +9,7 @@ from checks.ci.model import Line
 from checks.ecosystems.base import Candidate, find_in
 from checks.model import BUILD, LINT, TEST, TYPECHECK, Step
 from checks.paths import folders_up, is_within
-from checks.steps.harm import IS_END_TO_END
+from checks.steps.harm import DOES_MORE, IS_END_TO_END, REWRITES
 from checks.steps.inspection import Inspection
 from checks.steps.installed import as_installed
 from checks.steps.outline import Outline
@@ -31,8 +31,25 @@ def conventional_step(kind: str, project: Outline) -> Step | None:
         if inspection and inspection.harm == IS_END_TO_END:
             continue
         step = _make_step(kind, line, project)
-        return step._replace(is_runnable=not (step.bundles and inspection and inspection.objection))
+        may_do_harm = inspection and (inspection.objection if step.bundles else inspection.harm)
+        return step._replace(is_runnable=not may_do_harm)
+    return _ask_for_tests(project) if kind == TEST else None
+
+
+def _ask_for_tests(project: Outline) -> Step | None:
+    """Return the test task for the agent to run, where it also writes files and the tests cannot do without that."""
+    for task in _find_tasks(TEST, project.root, project):
+        inspection = project.inspect(task.command, project.root)
+        parts = inspection.parts if inspection else []
+        only_writes = all(part.harm in ("", REWRITES, DOES_MORE) for part in parts)
+        if task.name in PLAIN_NAMES and only_writes and any(part.kind == TEST for part in parts):
+            step = _make_step(TEST, _line_of(task, project.root, project), project)
+            return step._replace(is_runnable=False) if project.has_tests() else None
     return None
+
+
+def _line_of(task: Listed, folder: str, project: Outline) -> Line:
+    return Line(task.command, folder, task.source, _find_line_number(task.name, project.tree.text(task.source)))
 
 
 def find_typecheck_in_build(project: Outline) -> Step | None:
@@ -56,13 +73,13 @@ def _task_lines(kind: str, project: Outline) -> Iterator[Line]:
         for task in _find_tasks(kind, folder, project):
             if folder != project.root and (task.name, task.source) in walked:
                 continue
-            line = Line(task.command, folder, task.source, _find_line_number(task.name, project.tree.text(task.source)))
+            line = _line_of(task, folder, project)
             if not (inspection := project.inspect(line.command, folder)):
                 continue
             commands = inspection.scanned.script.every_command()
             walked.update((command.task.name, command.task.source) for command in commands if command.task)
             is_named = _find_kind(task, project) == kind
-            pieces = checks_within(line, inspection) if inspection.harm else [line]
+            pieces = checks_within(line, inspection) if _is_refused(inspection, kind) else [line]
             yield from (piece for piece in pieces if _suits(piece, kind, project, is_named and piece is line))
 
 
@@ -81,9 +98,14 @@ def _find_kind(task: Listed, project: Outline) -> str | None:
     return TEST if task.command == "make check" and project.ecosystem.type == "cpp" else step_of_task(task.name)
 
 
+def _is_refused(inspection: Inspection, kind: str) -> bool:
+    """Tell whether a task is no step as a whole. A build that we cannot vouch for is one, for the agent to run."""
+    return bool(inspection.harm if kind == BUILD else inspection.objection)
+
+
 def _suits(line: Line, kind: str, project: Outline, is_named: bool) -> bool:
     inspection = project.inspect(line.command, line.folder)
-    if not inspection or inspection.harm:
+    if not inspection or _is_refused(inspection, kind):
         return False
     if project.is_in_a_nested_project(line.folder) or not project.tree.names(line.folder):
         return False

@@ -60,7 +60,7 @@ _BY_WORDS = {
     REWRITES: r"^(?!mvn).* --?(?:(?:test-|snapshot-|force-)?(?:update|regen)[\w-]*|bless|accept|install-types"
     r"|(?:set|generate)-baseline|suppress-all|add-ignore|(?:inline-snapshot|record-mode)(?==))"
     r"(?: |=(?!false|none|disable|report))|^(?:jest|vitest|ava|bun) (?:.* )?-u |^tap .*--snapshot|^go generate "
-    r"|^go test .*-fuzz[= ]",
+    r"|^go test .*-fuzz[= ]|^(?:[tz]shy|automd|doctoc) ",
     # A task that looks at the changes has made some first, and would fail on the person's own.
     COMPARES: rf"^{FAILS_ON_A_CHANGE}|^git diff (?!.*(?:--(?:cached|staged|check|no-index|name)|\.\.|HEAD|origin/))",
     "it stops processes": r"^(?:pkill|killall) ",
@@ -112,6 +112,19 @@ _HARMFUL_TEXT = re.compile(
     """,
     re.VERBOSE,
 )
+_WRITES_A_FILE = (
+    r"""\bopen\([^()\n]{1,200}, *(?:mode=)?["'][wa]b?\+?["']|\.write_(?:text|bytes)\(|\b(?:os\.remove|rmtree)\("""
+    r"|\b(?:[wW]riteFile|unlink|rm)(?:Sync)?\(|\bFile\.write\b|\bfile_put_contents\("
+)
+# Shows that a script writes only on request, or only to a temporary folder or a build's.
+_WRITES_WITH_CARE = (
+    r"""(?i)--(?:fix|write|update)\b|te?mp(?:file|dir|orary)|mkdtemp|["'`/](?:dist|build|out|lib|te?mp)["'`/]"""
+)
+# Settings that make a tool rewrite source whenever it runs: its program, its files, and the setting.
+_REWRITING_SETTINGS = (
+    (r"golangci-lint", r"\.golangci\.\w+", r"(?m)^ +fix: true|^fix = true"),
+    (r"mvnw?", r"pom\.xml", r"(?s)\A(?:(?!<profiles>).)*?<goal>(?:format|apply|sort)</goal>"),
+)
 # In a manifest or a test: a server, its driver or its address, or a secret.
 _SIGN_OF_A_SERVICE = (
     rf"(?i:{SERVICES}|psycopg|asyncpg|prisma|docker)|(?:localhost|127\.0\.0\.1):\d{{4}}|_(?:API_KEY|TOKEN|PASSWORD)\b"
@@ -136,6 +149,8 @@ def find_harm(command: Command, tree: Tree, *, has_scratch_folder: bool = False)
         return harm
     if is_verify(command.argv, command.folder, tree.root):
         return IS_VERIFY
+    if _is_set_to_rewrite(command, tree):
+        return REWRITES
     if _would_download(command, tree):
         return DOWNLOADS
     if command.argv[0] == "git" and set(_GIT_READS).isdisjoint(command.argv[1:4]):
@@ -158,6 +173,12 @@ def is_named_to_publish(name: str) -> bool:
 
 def has_harmful_text(script: str, tree: Tree) -> bool:
     return bool(_HARMFUL_TEXT.search(tree.text(script)))
+
+
+def writes_files(script: str, tree: Tree) -> bool:
+    """Tell whether a script that is not shell seems to write over the project's files, whatever its name."""
+    text = tree.text(script)
+    return bool(re.search(_WRITES_A_FILE, text)) and not re.search(_WRITES_WITH_CARE, text)
 
 
 def names_a_service(path: str, tree: Tree) -> bool:
@@ -189,6 +210,14 @@ def _find_harm_in_words(command: Command) -> str:
             if not is_variant and (re.search(_HARMFUL_GOAL, goal) or not re.search(_CHECKING_GOAL, goal)):
                 return UNPROVEN
     return ""
+
+
+def _is_set_to_rewrite(command: Command, tree: Tree) -> bool:
+    for program, files, setting in _REWRITING_SETTINGS:
+        if re.fullmatch(program, program_of(command.argv[0])):
+            names = [name for name in tree.names(command.folder) if re.fullmatch(files, name)]
+            return any(re.search(setting, tree.text(f"{command.folder}/{name}")) for name in names)
+    return False
 
 
 def _would_download(command: Command, tree: Tree) -> bool:

@@ -210,6 +210,8 @@ class Inspection:
             name = posixpath.splitext(posixpath.basename(script))[0]
             if harm.is_named_to_publish(name) or harm.has_harmful_text(script, self.tree):
                 return Part(command, named_kind, harm.DOES_MORE, is_unknown=True)
+            if "--check" not in arguments and harm.writes_files(script, self.tree):
+                return Part(command, is_unknown=True, script=script)  # so its name is no evidence
             kind = GENERATED if "--check" in arguments else named_kind or _kind_of_task(name, arguments)
             if not kind and arguments[-1:] in (("test",), ("lint",), ("check",), ("typecheck",)):
                 kind = _kind_of_task(arguments[-1], ())

@@ -10,7 +10,7 @@ from checks.model import TEST
 from checks.steps.inspection import Part, fixes_unasked
 from checks.tree import Tree
 
-_VALUE = r"""[ =](?:"[^"]*"|\$\([^)]*\)|\S+)"""
+_VALUE = r"""[ =](?:"[^"]*"|\$\([^)]*\)|`[^`]*`|\S+)"""
 _GO_FMT = r"go fmt (?:\./\.\.\.|\$\(go list \./\.\.\.\))"
 # What only suits CI's machine, with what takes its place.
 _REPLACEMENTS = (
@@ -30,6 +30,7 @@ _REPLACEMENTS = (
     (r"^((?:npx|pnpm|pnpm exec|yarn|bunx) vitest)(?!.*--run)(?= -|$)", r"\1 run"),  # on a terminal it would watch
     # With these it would test what was built before the change.
     (r"(?<=\bdotnet )(.*?)(?: --no-(?:build|restore))+", r"\1"),
+    (r" -Dmaven\.main\.skip(?:=true)?(?= |$)", ""),
     (r"(?<=\b[tn]ox)(.*?) (?:--skip-pkg-install|--skip-env-install|--no-install|-R)\b", r"\1"),
     (r"^(\S*mvnw? (?:.* )?)install\b(?!:)", r"\1verify"),  # the phase before the one that installs
     # Goals and options that only upload the results.
@@ -95,7 +96,7 @@ def checking_form(part: Part, words: list[str], tree: Tree) -> str:
             words.insert(place, part.further.needs.partition(" ")[0])
     elif part.found and (part.found[0].check.fixes or fixes_unasked(part.command, tree)):
         fixing = next(tool.fix for _, tool in TOOLS if tool.name == part.found[0].check.tool)
-        words = [word for word in words if word not in (*fixing.split(), "--show-fixes")]
+        words = [word for word in words if word not in (*fixing.split(), "--fix", "--show-fixes")]
         if fixes_unasked(part.command, tree):
             words.insert(words.index("check") + 1, "--no-fix")
     elif part.kind == TEST and "-u" in words:  # Jest and its kin would update their snapshots

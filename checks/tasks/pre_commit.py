@@ -13,15 +13,19 @@ ENTRIES = {
     "ruff": "ruff check",
     "ruff-check": "ruff check",
     "ruff-format": "ruff format",
-    "biome-check": "biome check",
+    "biome-check": "biome check --write",
+    "biome-lint": "biome lint --write",
+    "biome-format": "biome format --write",
     "biome-ci": "biome ci",
-    "golangci-lint": "golangci-lint run",
-    "golangci-lint-full": "golangci-lint run",
+    "golangci-lint": "golangci-lint run --fix",
+    "golangci-lint-full": "golangci-lint run --fix",
     "go-vet": "go vet ./...",
     "clippy": "cargo clippy",
     "cargo-check": "cargo check",
     "prettier": "prettier --write",
 }
+# What a published hook is given where the project sets no `args`.
+DEFAULT_ARGUMENTS = {"typos": ["--write-changes"], "rubocop": ["--auto-correct", "--force-exclusion"]}
 # With those of prek.
 FLAGS = Flags(
     switches="""
@@ -74,8 +78,15 @@ def _names(hook: dict[str, Any]) -> set[str]:
     return {string(hook.get("id")), string(hook.get("alias"))} - {""}
 
 
-def _line(hook: dict[str, Any], files: list[str]) -> str:
+def command_of(hook: dict[str, Any]) -> str:
+    """Return what the hook runs, without its files."""
     name = string(hook.get("id"))
-    entry = string(hook.get("entry")) or ENTRIES.get(name, shlex.quote(name))
-    words = strings(hook.get("args")) + (files if hook.get("pass_filenames", True) else [])
-    return ":" if hook.get("language") in ("fail", "pygrep") else f"{entry.strip()} {shlex.join(words)}"
+    entry = string(hook.get("entry")).strip()
+    arguments = strings(hook.get("args", None if entry else DEFAULT_ARGUMENTS.get(name)))
+    return " ".join([entry or ENTRIES.get(name, shlex.quote(name)), *map(shlex.quote, arguments)])
+
+
+def _line(hook: dict[str, Any], files: list[str]) -> str:
+    if hook.get("language") in ("fail", "pygrep"):
+        return ":"
+    return f"{command_of(hook)} {shlex.join(files if hook.get('pass_filenames', True) else [])}"
