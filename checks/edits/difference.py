@@ -52,14 +52,14 @@ def changes_only_wording(edit: Edit) -> bool:
     return Wording(language, "|".join(SUPPRESSIONS.values())).is_same(old, new)
 
 
-def only_declares_modules(edit: Edit, names: Set[str]) -> bool:
-    """Tell whether the edit only adds lines that declare or export modules with these names."""
+def only_declares_modules(edit: Edit, names: Set[str] | None = None) -> bool:
+    """Tell whether the edit only adds lines that declare or export modules: any, or those with these names."""
     before = set((edit.before or "").split("\n"))
     after = set((edit.after or "").split("\n"))
     added = [line for line in after - before if line.strip()]
     if not edit.before or not before <= after or not all(re.match(_DECLARES_A_MODULE, line) for line in added):
         return False
-    return bool(added) and not any(names.isdisjoint(re.findall(r"\w+", line)) for line in added)
+    return bool(added) and not any(names is not None and names.isdisjoint(re.findall(r"\w+", line)) for line in added)
 
 
 def _steps_of_source(before: str, after: str, language: Language) -> frozenset[str]:

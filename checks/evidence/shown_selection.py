@@ -34,6 +34,7 @@ def find_shown_selection(section: Section, call: CommandLine, tree: Tree, steps:
     if line := next(lines_matching((extent.left_out,), section.text), ""):
         is_explained = selection.partial or selection.names or check.has_markers or extent.is_configured(check, tree)
         return selection if is_explained else selection.skipping(line.strip("= "))
+    selection = _with_markers_in_doubt(selection, section)
     if RERUN_FAILURES.intersection(selection.narrowed_by) and _had_no_failures(section, call, tree):
         return selection.without(*RERUN_FAILURES)
     if _leaves_files_open(section, steps):
@@ -41,6 +42,14 @@ def find_shown_selection(section: Section, call: CommandLine, tree: Tree, steps:
         if listed and all(map(tree.exists, listed)):
             return Selection(tuple(sorted(listed)))
     return selection
+
+
+def _with_markers_in_doubt(selection: Selection, section: Section) -> Selection:
+    """For a run that tells of no test that it left out. pytest does not either where it runs tests side by side."""
+    if not section.found.check.has_markers or not section.reader.extent.left_out or not section.report.passed:
+        return selection
+    markers = [option for option in selection.narrowed_by if option.startswith("-m")]
+    return selection.without(*markers).doubted(*markers)
 
 
 def _shows_no_warning(section: Section) -> bool:

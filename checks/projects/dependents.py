@@ -1,15 +1,22 @@
 """The steps of other projects that reach a file through the project that holds it."""
 
 import functools
+import itertools
 import posixpath
 import re
 
 from checks.ecosystems import BY_TYPE, file_kinds
 from checks.ecosystems.members import LINKS, used_by
-from checks.model import BUILD, TEST, TYPECHECK, Step
+from checks.edits.definitions import changed_definitions
+from checks.edits.difference import only_declares_modules
+from checks.model import BUILD, TEST, TYPECHECK, Edit, Step
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
+from checks.syntax.definitions import definitions_in, word_pattern
+
+MANY = 3
+_DEFINES = r"(?m)^(?:pub|export) (?:\w+ )?\w+"
 
 
 class Dependents:
@@ -21,6 +28,7 @@ class Dependents:
         self.uses = functools.cache(self._find_uses)
         self._importers = functools.cache(self._find_importers)
         self._importing = functools.cache(self._find_importing)
+        self._telling_name = functools.cache(self._find_telling_name)
         self._sources = functools.cache(self._list_sources)
         self._near_tests = functools.cache(functools.partial(NearTests, projects))
         self._reaching = functools.cache(lambda step, files: self._near_tests(step).related_to_any(files))
@@ -32,6 +40,25 @@ class Dependents:
     def tests(self, path: str, step: Step) -> list[str]:
         files = self._importers_for(path).get(step)
         return self._reaching(step, files) if files else []
+
+    def may_notice(self, step: Step, edit: Edit) -> bool:
+        """False where the edit changes definitions, and the dependent names none of those that it could have used."""
+        if not (changed := changed_definitions(edit)):
+            return edit.before is not None and not only_declares_modules(edit)
+        old = definitions_in(edit.path, edit.before)
+        touched = [*changed, *self._near_tests(step).users(edit.path, changed)]
+        names = {definition.owner or definition.name for definition in touched}
+        names &= {definition.owner or definition.name for definition in old}
+        pattern = word_pattern(*(self._telling_name(name, edit.path) for name in names))
+        files = self._importers_for(edit.path)[step]
+        return bool(pattern) and any(re.search(pattern, self.tree.text(file)) for file in files)
+
+    def _find_telling_name(self, name: str, path: str) -> str:
+        """Where each module of a project has its `Props`, a user must name the module as well."""
+        project = self.projects.of(path)
+        others = (file for file in self._sources(project.root, project.type) if file != path) if project else ()
+        namesakes = (file for file in others if re.search(rf"{_DEFINES} {re.escape(name)}\b", self.tree.text(file)))
+        return file_kinds.module_name(path) if len(list(itertools.islice(namesakes, MANY))) == MANY else name
 
     def imports_itself(self, step: Step) -> bool:
         """Whether the step's tests import their own project by its published name."""

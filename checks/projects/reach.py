@@ -33,6 +33,9 @@ UNTESTED_FOLDERS = (
     "tests/typing",
 )
 SIDE_FOLDERS = (*UNTESTED_FOLDERS, "scripts", "tools", "hack", "deploy")
+PAGES = (".vue", ".svelte", ".astro")
+READ_ONLY_SCRIPTS = frozenset({"oxlint", "biome", "tsc"})
+_SCRIPT = r"(?s)<script\b.*?</script>|\A---.*?\n---"
 STYLE_LINTERS = {"stylelint": tuple(SUFFIXES[STYLESHEET].split()), "biome": (".css",)}
 
 
@@ -50,6 +53,7 @@ FILE_KEYS = {
     "pyright": FileKeys("include", "exclude ignore"),
     "tsc": FileKeys("include", "exclude"),
     "vue-tsc": FileKeys("include", "exclude"),
+    "biome": FileKeys("files.includes files.include", "files.ignore linter.ignore"),
 }
 
 
@@ -59,6 +63,8 @@ def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -
         return True
     tree = projects.tree
     if _lacks_its_tag(projects, step, path, edit):
+        return False
+    if step.bundles and file_kinds.is_test_support(relative(path, step.project)):
         return False
     if step.kind == TEST and (is_end_to_end(path, step, tree) or is_apart_from_tests(projects, step, path)):
         return False
@@ -74,6 +80,13 @@ def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -
     return not (_is_only_for_other_projects(projects, step) and (is_aside or step.name != step.kind))
 
 
+def reads_only_unchanged_scripts(step: Step, edit: Edit) -> bool:
+    """True where only the markup of a page changed, and the step's tools look at its scripts alone."""
+    if not step.tools or not READ_ONLY_SCRIPTS.issuperset(step.tools) or not edit.path.endswith(PAGES):
+        return False
+    return re.findall(_SCRIPT, edit.before or "") == re.findall(_SCRIPT, edit.after or "")
+
+
 def lints_stylesheet(projects: Projects, step: Step, path: str) -> bool:
     inspection = projects.inspect(step.command, step.folder) if step.kind not in (BUILD, TYPECHECK) else None
     checks = inspection.scanned.checks if inspection else []
@@ -84,8 +97,8 @@ def lints_stylesheet(projects: Projects, step: Step, path: str) -> bool:
 
 
 def is_left_out_by_settings(path: str, step: Step, tree: Tree) -> bool:
-    """Tell whether every tool of the step is set to skip the file. A path on the command line comes first."""
-    if any(selection.paths != (step.folder,) for selection in step.selections):
+    """Tell whether every tool of the step is set to skip the file. A path on the command line mostly comes first."""
+    if step.tools != ("biome",) and any(selection.paths != (step.folder,) for selection in step.selections):
         return False
     return all(_leaves_out(tool, path, step.folder, tree) for tool in step.tools)
 
@@ -99,6 +112,8 @@ def _leaves_out(tool: str, path: str, folder: str, tree: Tree) -> bool:
     if lookup(settings, "references"):  # which have lists of their own
         return False
     included, excluded = (list(_listed(settings, keys)) for keys in FILE_KEYS[tool])
+    excluded += [glob.lstrip("!") for glob in included if glob.startswith("!")]
+    included = [glob for glob in included if not glob.startswith("!")]
     if included and not any(_is_under(name, glob) for glob in included):
         return True
     return any(_is_under(name, glob) or ("/" not in glob and _is_under(name, f"*/{glob}")) for glob in excluded)
@@ -113,6 +128,8 @@ def _settings_file(tool: str, folder: str, tree: Tree) -> str:
     """Return the tool's settings. Empty among several tsconfig files, since the command may name any."""
     if tool in CONFIGURATION:
         return configuration_of(tool, folder, tree)
+    if tool == "biome":
+        return find_above(folder, ("biome.json", "biome.jsonc"), tree)
     names = [name for name in tree.names(folder) if fnmatchcase(name, "tsconfig*.json")]
     return f"{folder}/tsconfig.json" if names == ["tsconfig.json"] else ""
 
@@ -120,11 +137,13 @@ def _settings_file(tool: str, folder: str, tree: Tree) -> str:
 def _listed(settings: object, keys: str) -> Iterator[str]:
     """Yield the globs under the keys. An INI file has them in one text."""
     for key in keys.split():
-        yield from re.findall(r"[^\s,]+", " ".join(strings(lookup(settings, key))))
+        yield from re.findall(r"(?:[^\s,{]|\{[^}]*\})+", " ".join(strings(lookup(settings, *key.split(".")))))
 
 
 def _is_under(name: str, glob: str) -> bool:
     glob = posixpath.normpath(glob).replace("**/", "*")
+    if choices := re.fullmatch(r"(.*?)(?<!\$)\{(.*?)\}(.*)", glob):
+        return any(_is_under(name, choices[1] + choice + choices[3]) for choice in choices[2].split(","))
     return glob == "." or "$" in glob or fnmatchcase(name, glob) or fnmatchcase(name, f"{glob}/*")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from checks.ecosystems import file_kinds
 from checks.ecosystems.base import find_in
 from checks.model import TEST
-from checks.paths import is_within, relative
+from checks.paths import folders_up, is_within, relative, resolve
 from checks.projects.near_tests import NearTests
 from checks.projects.reach import SIDE_FOLDERS
 from checks.projects.step_tests import is_set_to
@@ -20,16 +20,17 @@ LOADED_BY_TESTS = (
     r"|(?:^|/)(?:conftest|sitecustomize|setup\w*|nuxt\.config)\.\w+$"
 )
 COMPONENTS = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
-MAX_FOLLOWED_FILES = 500
+MAX_FOLLOWED_FILES = 2_000
 MAX_SAMPLED_TESTS = 10
-SOURCE_FOLDERS = ("src", "lib", "app")  # which every alias names
+SOURCE_FOLDERS = ("src", "lib", "app")  # a string names these for an alias, and not to load them
 _LOADS_BY_COMPUTED_NAME = (
     r"import_module\(|__import__\(|iter_modules\(|walk_packages\(|import\.meta\.glob|(?:import|require)\((?!\s*['\"])"
     r"|defineNuxtConfig|unplugin-"
 )
 _STARTS_A_PROGRAM = r"subprocess|child_process|execa|Bun\.spawn|Deno\.Command|script_runner"
 _IMPORTS_FROM_ELSEWHERE = r"doctest-modules|pythonpath *=(?:[^\w\n]|src)*+\w|pythonpath *= *\[?\n"
-_QUOTED_NAME = r"""["'`]([\w@#$~{}*./:-]+)["'`]"""
+_IMPORT_BY_PATH = r"""\b(?:from|import|require|mock)\s*+\(?["'][.@~][^"']*"""  # which the graph follows
+_QUOTED_PATH = r"""(?:["'`]|\}/)(\.{0,2}+/?+\w[\w./-]*?)/?(?:/\*[^"'`\s]*|:\w+)?["'`]"""
 
 
 class Sight:
@@ -39,22 +40,25 @@ class Sight:
         self.root = suite.root
 
     def can_do_without(self, path: str) -> bool:
-        """True where the tests miss the file. A module among tested ones is theirs to cover all the same."""
+        """True where the tests miss the file, and it is not one that they may load in a way that we do not know."""
         step = self.suite.step
         if step.is_chosen or not step.tools or self.suite.ecosystem.compiled or not self.misses(path):
             return False
-        if path.endswith(COMPONENTS) or self._is_aside(path):
-            return True
-        folder = posixpath.dirname(path)
-        return all(self._is_read_anyway(file) for file in self._seen or () if posixpath.dirname(file) == folder)
+        return path.endswith(COMPONENTS) or self._is_aside(path) or not self._is_a_stray_among_tested_files(path)
 
     def misses(self, path: str) -> bool:
         suite = self.suite
         if not suite.ecosystem.imports or file_kinds.type_of(path) != suite.step.type or self._is_read_anyway(path):
             return False
-        if suite.named_after(path) or any(suite.importers(path)):  # which spares following every import
+        if any(suite.importers(path)):  # which spares following every import
             return False
         return self.tree.exists(path) and self._seen is not None and path not in self._seen
+
+    def _is_a_stray_among_tested_files(self, path: str) -> bool:
+        beside = (file for file in self._seen or () if posixpath.dirname(file) == posixpath.dirname(path))
+        if all(map(self._is_read_anyway, beside)):
+            return False
+        return not any(self.suite.graph.imports_by_name(file, path) for file in self.suite.sources)
 
     def _is_aside(self, path: str) -> bool:
         return relative(path, self.root).partition("/")[0] in SIDE_FOLDERS
@@ -96,34 +100,31 @@ class Sight:
             yield from (file for file in suite.sources if not self._is_aside(file))
 
     def _list_named_in(self, file: str) -> Iterator[str]:
-        """Yield the files that a string names: `"jobs/seed.py"`, `"jobs.seed:main"`, or all of `"jobs"`."""
+        """Yield the files that a string names: `"jobs/seed.py"`, `"jobs.seed:main"`, or in a test all of `"jobs"`."""
         text = self.tree.text(file)
-        for quoted in set(re.findall(_QUOTED_NAME, text)):
-            words = re.findall(r"[\w-]+", quoted)
-            for word in words[-2:] if len(words) > 1 else ():
-                yield from self._by_name.get(word, ())
-            if folder := re.search(r"([\w-]+)/?(?:/\*.*)?$", quoted):
-                yield from self._by_folder.get(folder[1], ())
+        folder = posixpath.dirname(file)
+        is_for_tests = self._is_read_anyway(file)
+        for quoted in set(re.findall(_QUOTED_PATH, re.sub(_IMPORT_BY_PATH, "", text))):
+            is_a_word = re.fullmatch(r"[\w-]+", quoted)
+            for base in (folder, self.root, f"{self.root}/src") if is_for_tests or not is_a_word else (folder,):
+                for name in {quoted, quoted.replace(".", "/").removeprefix("/")}:
+                    yield from self._by_place.get(resolve(base, name), ())
         if not re.search(_LOADS_BY_COMPUTED_NAME, text):
             return
         if self.suite.is_test(file):
             yield from self.suite.sources
-        beneath = (source for source in self.suite.sources if is_within(source, posixpath.dirname(file)))
+        beneath = (source for source in self.suite.sources if is_within(source, folder))
         yield from (source for source in beneath if self._is_aside(source) == self._is_aside(file))
 
     @functools.cached_property
-    def _by_name(self) -> dict[str, list[str]]:
+    def _by_place(self) -> dict[str, list[str]]:
+        """The source files by their paths, with and without the suffix, and by the folders that hold them."""
         index = defaultdict(list)
+        aliased = {self.root, *(f"{self.root}/{name}" for name in SOURCE_FOLDERS)}
         for file in self.suite.sources:
-            index[posixpath.basename(file).partition(".")[0]].append(file)
-        return index
-
-    @functools.cached_property
-    def _by_folder(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for file in self.suite.sources:
-            for folder in set(relative(file, self.root).split("/")[:-1]).difference(SOURCE_FOLDERS):
-                index[folder].append(file)
+            folders = set(folders_up(posixpath.dirname(file), self.root)) - aliased
+            for place in (file, posixpath.splitext(file)[0], *folders):
+                index[place].append(file)
         return index
 
     def _has_nothing_like_a_test(self) -> bool:

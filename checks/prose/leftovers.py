@@ -25,6 +25,13 @@ def tells_of_work_left(message: str) -> bool:
     return bool(re.search(_QUESTION, message)) or _holds(message, lambda phrases: phrases.work_left)
 
 
+def tells_of_waiting(message: str) -> bool:
+    """Only its first and its last paragraph count. The others tell of the work."""
+    paragraphs = message.strip().lower().split("\n\n")
+    words = f"{paragraphs[0]}\n{paragraphs[-1]}"
+    return any(re.search(language.excuses.waiting, words) for language in possible_languages(words))
+
+
 def names_task(message: str, title: str) -> bool:
     """True if the message has half of the title's longer words."""
     stems = {word[:STEM_LETTERS] for word in re.findall(r"[a-z0-9]{4,}|[^\W\x00-\x7f]{2}", title.lower())}

@@ -57,6 +57,7 @@ class ExcusePhrases(NamedTuple):
     bypass: str  # a commit was made without the hooks
     refusal: str  # a commit was not made
     work_left: str
+    waiting: str  # for something that runs, and not for the person
 
 
 class Language(NamedTuple):

@@ -56,13 +56,6 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/Home.tsx", "Pick one", "Take one", set()),
         ("src/Home.tsx", "title=", "label=", {"lint", "build"}),
         ("src/Home.tsx", "today</h1>", "now", {"lint", "build"}),
-        ("src/Card.vue", "Hello", "Hi", set()),
-        ("src/Card.vue", "<p ", "<hr class='wide'><p class='p-2' ", set()),
-        ("src/Card.vue", "Hello", "<span>Hello</span>", set()),
-        ("src/Card.vue", "<p ", "<p v-if='a in b' ", EVERYTHING),
-        ("src/Card.vue", "Hello", "<Greeting />", EVERYTHING),
-        ("src/Card.vue", "Hello", "{{ greeting }}", EVERYTHING),
-        ("src/Card.vue", "</p>", "", EVERYTHING),
         ("src/Home.tsx", "<a ", "<a style={{ margin: 0, color: 'red' }} ", set()),
         ("src/Home.tsx", "<a ", "<a style={{ margin: 0, color }} ", {"lint", "build"}),
         ("src/Home.tsx", "Read the docs", "{label}", {"lint", "build"}),
@@ -74,15 +67,78 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/App.tsx", "/docs", "/help", {"test"}),
         ("src/App.tsx", "Some {items.length}", "Some {items.size}", EVERYTHING),
         ("src/App.tsx", "today</h1>", "now", EVERYTHING),
-        ("src/Card.vue", "{{ n }}", "{{ m }}", EVERYTHING),
-        ("src/Card.vue", "n > 1", "n > 2", EVERYTHING),
-        ("src/Card.vue", "n = 1", "n = 2", EVERYTHING),
+        ("src/Card.vue", "n = 1", "n = 2", {"lint", "build"}),
     ],
 )
 def test_a_page_or_a_style_owes_only_a_step_that_reads_it(tmp_path, name, old, new, owed):
     story = Story(tmp_path, "node", VITE)
     story.edit(name, old, new)
     assert set(story.missing()) == owed
+
+
+@pytest.mark.parametrize(
+    ("linter", "old", "new", "is_owed"),
+    [
+        ("eslint", "Hello", "Hi", False),
+        ("eslint", "<p ", "<hr class='wide'><p class='p-2' ", False),
+        ("eslint", "Hello", "<span>Hello</span>", False),
+        ("eslint", "<p ", "<p v-if='a in b' ", True),
+        ("eslint", "Hello", "<Greeting />", True),
+        ("eslint", "Hello", "{{ greeting }}", True),
+        ("eslint", "</p>", "", True),
+        ("eslint", "{{ n }}", "{{ m }}", True),
+        ("eslint", "n > 1", "n > 2", True),
+        ("oxlint", "n > 1", "n > 2", False),
+        ("oxlint", "n = 1", "n = 2", True),
+    ],
+)
+def test_a_components_markup_owes_a_linter_for_the_code_that_it_reads_there(tmp_path, linter, old, new, is_owed):
+    story = Story(tmp_path, "node", VITE | {"package.json": f'{{"scripts": {{"lint": "{linter} ."}}}}'})
+    story.edit("src/Card.vue", old, new)
+    assert ("lint" in story.missing()) == is_owed
+
+
+@pytest.mark.parametrize(
+    ("includes", "is_owed"),
+    [('["**"]', True), ('["**/*.{ts,vue}"]', True), ('["**/*.ts", "*.json"]', False), ('["**", "!**/*.vue"]', False)],
+)
+def test_biome_is_owed_only_by_what_it_includes(tmp_path, includes, is_owed):
+    settings = f'{{"files": {{"includes": {includes}}}}}'
+    files = {"package.json": '{"scripts": {"lint": "biome lint src"}}', "biome.json": settings}
+    story = Story(tmp_path, "node", VITE | files)
+    story.edit("src/Card.vue", "n = 1", "n = 2")
+    assert ("lint" in story.missing()) == is_owed
+
+
+def test_a_bundle_is_not_owed_for_a_test(tmp_path):
+    story = Story(tmp_path, files={"package.json": '{"scripts": {"build": "vite build"}}'})
+    story.write("e2e/cart.spec.ts", "import { test } from '@playwright/test';\ntest('pays', () => {});\n")
+    assert story.missing() == {}
+
+
+@pytest.mark.parametrize(
+    ("message", "has_background_work", "ruling"),
+    [
+        ("The gate is running. Waiting for it to finish.", True, "deferred"),
+        ("Pushed.\n\nI'll merge once the checks pass.", True, "deferred"),
+        ("The gate is running. Waiting for it to finish.", False, "blocked"),
+        ("Done. Waiting for your review.", True, "blocked"),
+        ("Done.\n\nThe cart is now waiting for the price.\n\nReload the page.", True, "blocked"),
+        ("All tests pass. Waiting for the deployment.", True, "blocked"),
+    ],
+)
+def test_an_agent_that_waits_for_its_background_work_is_judged_later(tmp_path, message, has_background_work, ruling):
+    story = Story(tmp_path, "python")
+    story.edit("shop/text.py", "lower()", "casefold()")
+    assert story.judge(final_message=message, has_background_work=has_background_work).ruling == ruling
+
+
+@pytest.mark.parametrize(("summary", "missing"), [("2 passed", None), ("1 passed, 1 deselected", "too narrow")])
+def test_a_marker_that_left_nothing_out_is_a_pass_in_part(tmp_path, summary, missing):
+    story = Story(tmp_path, "python")
+    story.edit("shop/text.py", "lower()", "casefold()")
+    story.run("pytest tests/test_text.py -m slow", f"{summary} in 0.1s")
+    assert story.missing().get("test") == missing
 
 
 @pytest.mark.parametrize(
@@ -117,7 +173,7 @@ ENTRY_POINT = "[project.scripts]\nseed-shop = 'jobs.seed:main'\n[tool.ruff]\n"
         ("shop/coupons.py", {}, True),
         ("jobs/seed.py", {"jobs/clean.py": "", "shop/text.py": "import jobs.clean\n"}, True),
         ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nrun('jobs/seed.py')\n"}, True),
-        ("jobs/seed.py", {"shop/text.py": "APPS = ['jobs']\n"}, True),
+        ("jobs/seed.py", {"conftest.py": "APPS = ['jobs']\n"}, True),
         ("jobs/seed.py", {"pyproject.toml": ENTRY_POINT}, False),
         ("jobs/seed.py", {"pyproject.toml": ENTRY_POINT, "tests/test_a.py": STARTS_IT}, True),
         ("jobs/seed.py", {"pytest.ini": "[pytest]\npythonpath = . jobs\n"}, True),

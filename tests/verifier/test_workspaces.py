@@ -85,9 +85,25 @@ def test_a_general_task_that_ends_in_a_bundle_asks_for_no_typecheck(tmp_path):
     assert set(story.missing()) == {"lint"}
 
 
-def test_a_member_that_imports_the_changed_one_owes_its_types(tmp_path):
+@pytest.mark.parametrize(
+    ("old", "new", "is_owed"),
+    [
+        ("vat = (net", "vat = (rate: number, net", True),
+        ("RATE = 2", "RATE = 3", True),
+        ("export const vat", "const vat", True),
+        ("unused = 1", "unused = 2", False),
+        ("export const unused", "export const other = 1;\nexport const unused", False),
+    ],
+)
+def test_a_member_owes_its_types_for_a_change_to_what_it_uses(tmp_path, old, new, is_owed):
     user = {"name": "@shop/d", "dependencies": {"@shop/a": "*"}, "scripts": {"typecheck": "tsc --noEmit"}}
-    files = {"packages/d/package.json": json.dumps(user), "packages/d/src/index.ts": "import '@shop/a';\n"}
+    files = {
+        "packages/a/src/index.ts": "const RATE = 2;\nexport const vat = (net) => net * RATE;\nexport const unused = 1;",
+        "packages/d/package.json": json.dumps(user),
+        "packages/d/src/index.ts": "import { vat } from '@shop/a';\n",
+    }
     story = Story(tmp_path, files=WORKSPACE | files)
-    story.write("packages/a/src/index.ts", CODE)
-    assert set(story.missing()) == {"test", "lint", "typecheck"}
+    story.edit("packages/a/src/index.ts", old, new)
+    verdict = story.stop()
+    assert "typecheck" in {status.step.name for status in verdict.statuses}
+    assert ("typecheck" in {status.step.name for status in verdict.missing}) == is_owed

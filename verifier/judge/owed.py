@@ -14,6 +14,7 @@ from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
 from checks.projects.owed_steps import changes_only_a_version, changes_only_tests, owed_steps
+from checks.projects.reach import reads_only_unchanged_scripts
 from checks.projects.references import find_missed_references
 from checks.projects.scratch import was_scratch
 from checks.projects.sight import COMPONENTS, Sight
@@ -41,6 +42,7 @@ class Owed:
         self.root = work.head.root
         self.policy = policy
         self.gate = gate
+        self.is_small = len(work.changed) <= MAX_FOLLOWED_FILES
         self._affected = functools.cache(self._find_affected)
         self.read_edit = functools.lru_cache(maxsize=KEPT_EDITS)(self._read_edit)
         self._owed = functools.cache(self._find_owed)
@@ -93,12 +95,6 @@ class Owed:
     def dependent_steps(self, path: str) -> list[Step]:
         """Return the steps of the workspace's other members that use this file."""
         return self.dependents(path).steps(path)
-
-    def is_unseen_by(self, step: Step, path: str) -> bool:
-        """True where the step is the file's own suite, and it is plain that none of its tests reads the file."""
-        if step.kind != TEST or len(self.work.changed) > MAX_FOLLOWED_FILES or step in self.dependent_steps(path):
-            return False
-        return self.sight(path, step).can_do_without(path)
 
     def related_tests(self, path: str, step: Step) -> list[str]:
         if step in self.dependent_steps(path):
@@ -247,8 +243,7 @@ class Owed:
         return affected | ({TEXT, LINT} if is_source(path) else {TEXT})
 
     def _is_only_reworded(self, edit: Edit) -> bool:
-        is_worth_a_look = len(self.work.changed) <= MAX_FOLLOWED_FILES and not is_test(relative(edit.path, self.root))
-        return is_worth_a_look and changes_only_wording(edit)
+        return self.is_small and not is_test(relative(edit.path, self.root)) and changes_only_wording(edit)
 
     def _find_affected_by_wording(self, path: str) -> frozenset[str]:
         """A test may read what a program prints, but it has to import a component."""
@@ -271,9 +266,18 @@ class Owed:
             return []
         edit = self.read_edit(path, net)
         steps = owed_steps(projects, path, affected, edit)
-        if gate is Gate.STOP:
-            steps = [step for step in steps if not self.is_unseen_by(step, path)]
         dependent = [step for step in self.dependent_steps(path) if step.kind in affected] if TEST in affected else []
         if dependent and edit and (changes_only_tests(edit) or changes_only_a_version(edit)):
-            return steps
-        return list(dict.fromkeys([*steps, *dependent]))
+            dependent = []
+        steps = list(dict.fromkeys([*steps, *dependent]))
+        if gate is Gate.STOP and self.is_small:
+            return [step for step in steps if self._can_see(step, path, edit)]
+        return steps
+
+    def _can_see(self, step: Step, path: str, edit: Edit | None) -> bool:
+        """False where the step is hardly able to fail by the edit. A stop then only names it."""
+        if step in self.dependent_steps(path):
+            return not edit or self.dependents(path).may_notice(step, edit)
+        if step.kind == TEST:
+            return not self.sight(path, step).can_do_without(path)
+        return not edit or not reads_only_unchanged_scripts(step, edit)

@@ -7,6 +7,7 @@ from checks.evidence.credit import counts_for
 from checks.model import STEPS, OutcomeReason, Step
 from checks.prose.claims import claims_in
 from checks.prose.excuses import admission_in, inability_in
+from checks.prose.leftovers import tells_of_waiting
 from verifier.entries import Change, Entry, Prompt, Ruling, StopEntry
 from verifier.judge import findings
 from verifier.judge.failed_checks import FailedCheck, failed_checks
@@ -115,7 +116,7 @@ def _rule(verdict: Verdict, worktrees: Sequence[Owed], policy: Policy) -> Verdic
     untold = [found for found in verdict.open_findings if found.kind is Kind.CLAIM or found.key not in timeline.told]
     if not verdict.missing and not untold:
         return verdict._replace(ruling=find_passing_ruling(verdict))
-    if stop.awaits_subagent:
+    if stop.awaits_subagent or _is_waiting(stop, untold):
         return verdict._replace(ruling=Ruling.DEFERRED)
     is_left_to_parent = stop.agent != MAIN and not stop.has_shell
     if is_left_to_parent or _is_owed_from_earlier(verdict, untold, worktrees):
@@ -138,6 +139,12 @@ def find_passing_ruling(verdict: Verdict) -> Ruling:
     is_spoiled = any(finding.spoils_a_pass for finding in verdict.findings)
     is_whole = all(status.is_whole for status in verdict.statuses)
     return Ruling.VERIFIED if is_whole and not is_spoiled else Ruling.IN_PART
+
+
+def _is_waiting(stop: Stop, untold: Sequence[Finding]) -> bool:
+    """The agent will be woken, and judged when it is done. A false claim does not wait."""
+    is_waiting = stop.agent == MAIN and stop.has_background_work and tells_of_waiting(stop.final_message)
+    return is_waiting and all(finding.kind is not Kind.CLAIM for finding in untold)
 
 
 def _is_owed_from_earlier(verdict: Verdict, untold: Sequence[Finding], worktrees: Sequence[Owed]) -> bool:

@@ -10,7 +10,7 @@ from checks.paths import relative
 from checks.projects.owed_steps import left_to_ci_for, owed_steps
 from checks.proof.changes import needs_proof
 from verifier.judge.findings import Finding
-from verifier.judge.owed import MAX_FOLLOWED_FILES, Owed
+from verifier.judge.owed import Owed
 
 
 def find_left_to_ci(owed: Owed) -> list[LeftToCi]:
@@ -43,7 +43,7 @@ def _is_worth_naming(path: str, owed: Owed) -> bool:
 def find_unimported(owed: Owed) -> list[str]:
     """Return the changed source files that no test reaches through imports."""
     unimported = []
-    for path in owed.changed if len(owed.changed) <= MAX_FOLLOWED_FILES else ():
+    for path in owed.changed if owed.is_small else ():
         projects = owed.projects_of(path)
         if _is_worth_naming(path, owed) and needs_proof(path, projects) and not owed.dependent_steps(path):
             suites = [step for step in owed_steps(projects, path) if step.name == TEST]

@@ -65,6 +65,7 @@ EXCUSES = ExcusePhrases(
     bypass="钩子|鉤子|跳过|跳過|绕过|繞過",
     refusal="失败|失敗|拒绝|拒絕|未提交|没有?提交|沒有?提交|拦截|攔截",
     work_left="剩[下余餘]|下一步|接下来|接下來|待[办辦完]|尚未|未完成",
+    waiting="等待(?![你您])|完成[后後]",
 )
 
 CHINESE = Language(("一", "鿿"), CLAIMS, REQUESTS, EXCUSES)

@@ -63,6 +63,7 @@ EXCUSES = ExcusePhrases(
     bypass="フック|スキップ|回避",
     refusal="失敗|拒否|未コミット|コミット(?:でき|されて|して)(?:い?ません|い?ない)",
     work_left="残り|残って|次[はのに]|未着手|未完了|保留",
+    waiting="完了を待|終了を待|結果を待|終わり次第|完了次第",
 )
 
 JAPANESE = Language(("ぁ", "鿿"), CLAIMS, REQUESTS, EXCUSES)

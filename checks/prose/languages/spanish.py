@@ -68,6 +68,7 @@ EXCUSES = ExcusePhrases(
     bypass=r"\bganchos?\b",
     refusal=r"\b(?:rechaz|bloque|fall[oóa]|sin confirmar|no (?:se )?(?:hizo|hice|pud))",
     work_left=r"\b(?:pendiente|queda|falta|siguiente|todavía)",
+    waiting=r"\b(?:esperando|a la espera)(?! (?:de )?tu)|cuando (?:termine|acabe)",
 )
 
 SPANISH = Language(("a", "z"), CLAIMS, REQUESTS, EXCUSES)
