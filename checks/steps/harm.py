@@ -46,7 +46,7 @@ _BY_WORDS = {
     r"(?:-*install\S*|uninstall|binstall|i|add|sync|venv|update|upgrade|require|get|download|restore|link|config"
     r"|deps\.get|deps\.compile|local\.\w+) "
     r"|^(?:p?npm|bun) (?:-\S+ )*ci |^make (?:.* )?install |^(?:yarn|bundle)(?: -\S+)* $"
-    r"|^(?:venv|virtualenv|ensurepip) |^\S+ (?:clean-)?install ",
+    r"|^(?:venv|virtualenv|ensurepip|patch-package|vue-demi-switch|husky) |^\S+ (?:clean-)?install ",
     "it needs sudo": r"^(?:sudo|doas|su) ",
     PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|(?:php-)?coveralls|goveralls|semantic-release|scp|rsync)\b"
     r"|goreleaser (?!check)|mix coveralls\.(?:github|post)"

@@ -24,6 +24,9 @@ def as_installed(command: str, folder: str, tree: Tree) -> str:
     if fetched and is_installed(fetched["program"], folder, tree):
         command = command[fetched.end() :]
     program, space, arguments = command.partition(" ")
+    if program.startswith(f"{tree.root}/"):  # where a task would have installed it
+        program = f"./{relative(program, folder)}" if tree.exists(program) else program.rpartition("/")[2]
+        command = program + space + arguments
     if not re.fullmatch(r"[\w.-]+", program):
         return command
     if path := _find_in_project(program, PYTHON_ENVIRONMENTS, folder, tree):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from checks.ci.model import Line
 from checks.commands.script import Command
 from checks.model import BUILD, END_TO_END, TEST
-from checks.shell.words import UNKNOWN, is_known
+from checks.shell.words import is_known
 from checks.steps import harm
 from checks.steps.inspection import Inspection, Part, find_objection
 from checks.steps.installed import as_installed
@@ -78,7 +78,7 @@ def _is_end_to_end(parts: list[Part]) -> bool:
 
 def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> str:
     words = [word for word in (*command.prefixes, *command.argv) if word.partition("=")[0] not in command.environment]
-    if "lint-staged" in line.command and words[-1:] == [UNKNOWN]:  # for the staged files
+    if words and not is_known(words[-1]) and ("lint-staged" in line.command or parts[0].only_lists):  # a list of files
         words[-1] = "."
     if not command.argv or not all(map(is_known, words)) or "$_" in words or any(part.only_lists for part in parts[1:]):
         return ""

@@ -68,8 +68,9 @@ def _read_request(options: Options) -> tuple[list[str], list[str], list[str]]:
 def _find_projects(patterns: Sequence[str], root: str, tree: Tree) -> list[str]:
     """By their folders or names. A name's scope may be left out."""
     described = (posixpath.dirname(path) for path in tree.files(root) if path.endswith("/project.json"))
+    the_root = [root] if "nx" in tree.json(f"{root}/package.json") else []  # that key makes it a project
     found = []
-    for project in dict.fromkeys([*workspaces.members(root, tree), *described] if patterns else ()):
+    for project in dict.fromkeys([*workspaces.members(root, tree), *described, *the_root] if patterns else ()):
         name = string(tree.json(f"{project}/project.json").get("name")) or workspaces.package_name(project, tree)
         names = (name, posixpath.basename(name or project), relative(project, root))
         if any(fnmatchcase(name, pattern) for name in names for pattern in patterns):
@@ -83,4 +84,7 @@ def _find_tasks(target: str, project: str, root: str, arguments: Sequence[str], 
         folder = resolve(root, string(lookup(settings, "options", "cwd")).replace("{projectRoot}", project) or ".")
         line = with_arguments(command.replace("{projectRoot}", shlex.quote(project)), arguments)
         return (Task(target, folder, (line,), source=f"{project}/project.json"),)
+    included = lookup(tree.json(f"{project}/package.json"), "nx", "includedScripts")
+    if isinstance(included, list) and target not in included:
+        return ()
     return script_tasks(target, project, arguments, tree) or (unreadable(target, project, arguments),)

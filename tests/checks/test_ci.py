@@ -163,6 +163,7 @@ def test_what_does_not_gate_is_no_step(project, files):
             workflow("pip install .\nmypy shop \\\n  2>&1 | tee log.txt\nSTATUS=${PIPESTATUS[0]}\nexit $STATUS"),
             "mypy shop",
         ),
+        (workflow("make a") | {"Makefile": "a:\n\tpip install mypy\n\t$(CURDIR)/bin/mypy shop\n"}, "mypy shop"),
         (workflow("make ci") | {"Makefile": "ci:\n\tmypy .\n"}, "make ci"),
         (workflow("make both") | {"Makefile": "both:\n\tmypy . & pid=$$!; wait $$pid\n"}, "make both"),
         (workflow("mypy $WHAT", env={"WHAT": "shop", "FORCE_COLOR": 1}), "mypy shop"),
@@ -313,6 +314,7 @@ def test_convention_gives_the_tests_where_those_of_ci_need_more(project, files, 
         (["diff <(echo -n) <(go fmt $(go list ./...))"], {}, "format", 'test -z "$(gofmt -l .)"'),
         (["bash -n a.sh"], {"a.sh": ""}, "bash", "bash -n a.sh"),
         (["python check.py"], {"check.py": "import tempfile\nopen(name, 'w')"}, "check", "python check.py"),
+        (["make a"], {"Makefile": "a:\n\t! gofmt -l $$(ls) | grep .\n"}, "format", 'test -z "$(gofmt -l .)"'),
         (["python do.py check"], {"do.py": ""}, "do", "python do.py check"),
         (["go fmt ./...", "git diff --exit-code"], {}, "format", 'test -z "$(gofmt -l .)"'),
         (["uv sync --locked"], {"uv.lock": ""}, "lock", "uv lock --check"),
@@ -717,3 +719,9 @@ def test_tests_that_cannot_do_without_a_rewrite_are_asked_of_the_agent(project):
 
 def test_a_conventional_task_needs_the_same_evidence(project):
     assert commands(project({"Makefile": "verify:\n\tmypy shop\n\t./frobnicate\n"}))["typecheck"] == "mypy shop"
+
+
+def test_nx_runs_the_scripts_that_the_root_includes(project):
+    manifest = '{"scripts": {"a": "eslint .", "b": "nx run-many -t b"}, "nx": {"includedScripts": ["a"]}}'
+    files = {"package.json": manifest, "nx.json": "{}", "node_modules/.bin/nx": ""}
+    assert commands(project(workflow("npx nx run-many -t a b") | files, NODE)) == {"lint": "npx nx run-many -t a b"}
