@@ -178,7 +178,8 @@ class Enforced:
             earlier = duty.line
             # A Python package is often built in one job and checked in another.
             is_beside_it = earlier.folder == line.folder and (PACKAGE in kinds or name_job(earlier) == name_job(line))
-            if duty.kind in kinds.split() and is_beside_it and (duty.kind != BUILD or not earlier.is_piece):
+            is_whole = duty.kind != BUILD or not earlier.is_piece or PACKAGE in kinds
+            if duty.kind in kinds.split() and is_beside_it and is_whole:
                 joined = line._replace(command=f"{earlier.command} && {line.command}")
                 if duty.kind == TEST:  # so that the tests run once
                     self.duties = [other for other in self.duties if other.line != earlier]

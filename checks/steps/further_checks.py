@@ -27,6 +27,7 @@ _GO = "*.go go.mod go.sum"
 _RUST = "*.rs *.toml Cargo.lock"
 _SCRIPT = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue *.svelte *.json *.jsonc"
 _WEB = f"{_SCRIPT} *.css *.scss *.less *.html *.md *.mdx *.yml *.yaml"
+_SETTINGS = ("*.toml", "*.cfg", "go.mod", "go.sum", "Cargo.lock")
 _WORKFLOWS = ".github/**"
 _REWRITING = "--fix --write --write-changes --in-place --apply --update --autofix"
 
@@ -47,6 +48,12 @@ class FurtherCheck(NamedTuple):
     @property
     def inputs(self) -> str:
         return filters.from_globs(f"**/{glob}" for glob in self.reads.split())
+
+    @property
+    def subjects(self) -> str:
+        """Like `inputs`, but without the files that are only its settings."""
+        globs = [glob for glob in self.reads.split() if glob not in _SETTINGS] or self.reads.split()
+        return filters.from_globs(f"**/{glob}" for glob in globs)
 
     @property
     def rewriting_flags(self) -> str:
@@ -162,7 +169,7 @@ FURTHER_CHECKS = (
 OTHER_CHECKS = re.compile(
     r"(?:tape|borp|bnt|qunit|nose2|trial|stestr run|behave|cucumber|sus|busted|phpspec run|behat|ginkgo|dune runtest"
     r"|(?:richgo|opa|cabal|stack|lein|gleam|zig build) test|crystal spec|rebar3 (?:eunit|ct)"
-    r"|php -l|(?:ba)?sh -n|ruby -c|node --check) "
+    r"|rake (?:features|cucumber)|bazel(?:isk)? (?:test|build)|php -l|(?:ba)?sh -n|ruby -c|node --check) "
 )
 # Published hooks of pre-commit that never write. Their programs exist only in its environments.
 READING_HOOKS = re.compile(

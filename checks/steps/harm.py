@@ -66,10 +66,11 @@ _BY_WORDS = {
     "it stops processes": r"^(?:pkill|killall) ",
     RUNS_HOOKS: r"^(?:pre[-_]commit|prek|lefthook) ",
 }
-# Searched for in the variables that a command is given, and in the words of its launcher.
+# Searched for in a command's program and first word, followed by its variables and the words of its launcher.
 _BY_SETTINGS = {
     REWRITES: r" (?!\w*NO_)\w*(?:UPDATE|BLESS|REGEN)\w*=(?!0 |no |never |false | )|=overwrite ",
-    NEEDS_TOOLCHAIN: r" RUST\w*FLAGS=.*(?:-Z|--cfg docsrs)",
+    NEEDS_TOOLCHAIN: r"^cargo (?!fmt).*\b(?:RUSTFLAGS=.*-Z|CARGO_BUILD_TARGET=(?!x86_64-unknown-linux-gnu))"
+    r"|^cargo (?:doc|rustdoc|test) .*RUST\w*FLAGS=.*(?:-Z|--cfg docsrs)",
 }
 # Searched for in a command's words as far as its program. `uv run` and `npx` first look among the project's packages.
 _ALWAYS_FETCHES = r" (?:uvx|uv tool run|pipx run|pnpx|(?:pnpm|yarn) dlx|npx (?:-y|--yes)) "
@@ -135,7 +136,7 @@ _NOT_MADE_ANEW = (
 # Where builds and tests put what they make.
 _OUTPUT = (
     r"(?:^|[/._-])(?:build|dist|out|output|target|bin|obj|lib|site|te?mp|cache|__pycache__|(?:html)?cov|cover"
-    r"|coverage|lcov|nyc|reports?|results?|junit|logs?|actual|next|turbo|tsbuildinfo|egg-info|o|a|so|pyc)"
+    r"|coverage|lcov|nyc|reports?|results?|junit|logs?|actual|next|turbo|tsbuildinfo|egg-info|o|a|pyc)"
     r"(?:$|[/.*_-])"
 )
 
@@ -199,7 +200,9 @@ def _find_harm_in_words(command: Command) -> str:
     program = program_of(command.argv[0])
     launchers = [word for word in command.prefixes if word in ("sudo", "docker", "podman", "docker-compose")]
     words = " ".join([*launchers, program, *command.argv[1:], ""])
-    settings = " ".join(["", *map("=".join, command.environment.items()), *command.prefixes, ""])
+    settings = " ".join(
+        [program, *command.argv[1:2], *map("=".join, command.environment.items()), *command.prefixes, ""]
+    )
     for patterns, text in ((_BY_WORDS, words), (_BY_SETTINGS, settings)):
         for harm, pattern in patterns.items():
             if re.search(pattern, text):

@@ -41,8 +41,8 @@ PLUMBING = (HARMLESS - {".", "source"}).union(
 )
 _CLEARS_ITS_OUTPUT = r"(?:go|mix|cargo|dotnet) clean\b|tsc .*--clean"
 _ONLY_ASKS = (
-    r"go (?:list|env)|cover |(?:p?npm|pip3?) (?:ls|list|freeze)|cargo (?:tree|metadata)|(?:node|p?npm) -v$"
-    r"|\S+ (?:version|-VV?|-version)$|\S*python\S* -\w*c (?:import [\w, ]+; ?)*print\([^;]*\)$"
+    r"go (?:list|env)|cover |(?:p?npm|pip3?) (?:ls|list|freeze)|cargo (?:tree|metadata)|(?:node|p?npm|php|ruby) -v$"
+    r"|\S+ (?:version|-V[Vv]?|-version)$|\S*python\S* -\w*c (?:import [\w, ]+; ?)*print\([^;]*\)$"
 )
 # These run the project's tasks from files that we do not read.
 UNREAD_RUNNERS = ("rake", "invoke", "inv", "mage", "gulp", "grunt", "sbt", "gradle", "gradlew", "mvn", "mvnw", "mix")

@@ -12,7 +12,7 @@ from checks.steps.installed import as_installed, is_installed, missing_program
 from checks.tree import Tree
 
 MANAGERS = ("pre-commit", "prek")
-TAKE_NO_FOLDER = ("clang-format", "rustfmt", "shellcheck", "actionlint", "hadolint")
+TAKE_NO_FOLDER = ("clang-format", "rustfmt", "shellcheck", "actionlint", "hadolint", "taplo")
 MAX_PATHS = 20
 
 
@@ -92,10 +92,10 @@ class ManagedHooks:
         """Return the files of the tool's kind that the hook is given, and those that its filters leave out."""
         wanted: list[str] = []
         unwanted: list[str] = []
-        inputs = tool.inputs
+        subjects = tool.subjects
         for path in self.tree.files(self.tree.root):
             name = relative(path, self.tree.root)
-            if filters.admits(inputs, name):
+            if filters.admits(subjects, name):
                 (wanted if filters.admits(line.inputs, name) else unwanted).append(path)
         return wanted, unwanted
 

@@ -22,6 +22,8 @@ ENTRIES = {
     "go-vet": "go vet ./...",
     "clippy": "cargo clippy",
     "cargo-check": "cargo check",
+    "taplo-format": "taplo format",
+    "taplo-lint": "taplo lint",
     "prettier": "prettier --write",
 }
 # What a published hook is given where the project sets no `args`.

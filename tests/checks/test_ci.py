@@ -267,6 +267,8 @@ def test_the_command_of_a_step(project, files, command):
         ("node check.js", {"check.js": "fs.writeFileSync(name, text)"}, UNPROVEN),
         ("golangci-lint run", {".golangci.yml": "issues:\n  fix: true"}, "it rewrites files"),
         ("make test-all", {"Makefile": "test-all:\n\ttshy\n"}, "it rewrites files"),
+        ("CARGO_BUILD_TARGET=wasm32-wasip1 cargo test", {}, "it needs another toolchain"),
+        ("make check", {"Makefile": "check:\n\trm -f shop/*.so\n\t./a\n"}, "it rewrites files"),
         ("pytest -m e2e", {}, "it is an end-to-end suite"),
         ("make check", {"Makefile": "check:\n\t./a\n\tgit diff --exit-code\n"}, COMPARES),
     ],
@@ -315,6 +317,8 @@ def test_convention_gives_the_tests_where_those_of_ci_need_more(project, files, 
         (["bash -n a.sh"], {"a.sh": ""}, "bash", "bash -n a.sh"),
         (["python check.py"], {"check.py": "import tempfile\nopen(name, 'w')"}, "check", "python check.py"),
         (["make a"], {"Makefile": "a:\n\t! gofmt -l $$(ls) | grep .\n"}, "format", 'test -z "$(gofmt -l .)"'),
+        (["RUSTDOCFLAGS=-Zx codespell"], {}, "spelling", "RUSTDOCFLAGS=-Zx codespell"),
+        (["bundle exec rake features"], {}, "rake", "bundle exec rake features"),
         (["python do.py check"], {"do.py": ""}, "do", "python do.py check"),
         (["go fmt ./...", "git diff --exit-code"], {}, "format", 'test -z "$(gofmt -l .)"'),
         (["uv sync --locked"], {"uv.lock": ""}, "lock", "uv lock --check"),
@@ -682,7 +686,7 @@ def test_tasks_that_set_different_variables_are_different_steps(project):
 def test_a_hook_is_given_the_folders_that_its_filters_leave(project):
     hooks = "repos: [{repo: a, hooks: [{id: black, exclude: ^tests/data/}]}]"
     found = project({".pre-commit-config.yaml": hooks, "tests/data/b.py": ""})
-    assert commands(found)["format"] == "black --check pyproject.toml shop tests/test_a.py"
+    assert commands(found)["format"] == "black --check shop tests/test_a.py"
 
 
 def test_a_package_that_another_job_builds_is_built_before_its_check(project):
