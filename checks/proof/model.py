@@ -21,6 +21,7 @@ class Obstacle(StrEnum):
     """Why something was not measured. A comment says what the `detail` beside it holds."""
 
     NO_TEST_STEP = "no test step"
+    NOT_RUNNABLE = "not runnable"  # the test command
     UNSUPPORTED = "unsupported"  # the test command
     NO_REPORT = "no report"  # the test command
     NO_TEST_PASSED = "no test passed"  # the last line of output

@@ -160,6 +160,8 @@ class StepFinder:
         if duty.missing_program and (step.gate is Gate.PUSH or self._has_a_stand_in(step, duty.missing_program)):
             self._left.append(Left(duty.line, f"{duty.missing_program} {NOT_INSTALLED}", duty.parts))
             return
+        if duty.line.origin is not Origin.CI:
+            step = self._unless_it_needs_a_service(step)
         taken = {other.name for other in self.steps}
         self.steps.append(step._replace(name=choose_name(duty, taken, may_be_main=may_be_main)))
 
@@ -183,9 +185,13 @@ class StepFinder:
             step = self._conventional_step(kind)
             if not step or self._is_passed_over_by_ci(step) or self._lacks_its_tool_too(step):
                 continue
-            if kind == TEST and self._tests_need_a_service():
-                step = step._replace(is_runnable=False)
-            self.steps.append(step)
+            self.steps.append(self._unless_it_needs_a_service(step))
+
+    def _unless_it_needs_a_service(self, step: Step) -> Step:
+        """Return a step that is not CI's, as not runnable if it runs tests that need CI's service."""
+        inspection = self.project.inspect(step.command, step.folder)
+        runs_tests = step.kind == TEST or (inspection and any(part.kind == TEST for part in inspection.parts))
+        return step._replace(is_runnable=False) if runs_tests and self._tests_need_a_service() else step
 
     def _tests_need_a_service(self) -> bool:
         """Tell whether CI runs tests only with a service or a secret, and the project's own files name one."""

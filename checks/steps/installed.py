@@ -6,6 +6,7 @@ import shutil
 from checks.commands.script import Command
 from checks.commands.writers import HARMLESS
 from checks.ecosystems.base import find_above
+from checks.model import Step
 from checks.paths import folders_up, relative, resolve
 from checks.tasks.package_json import nearest_package, scripts
 from checks.tree import Tree
@@ -38,6 +39,13 @@ def as_installed(command: str, folder: str, tree: Tree) -> str:
     if program == "python":
         return f"python3 {arguments}"
     return _without_python_manager(command, folder, tree) or _through_npm(command, folder, tree) or command
+
+
+def without_downloads(step: Step) -> str:
+    """Away from a terminal, npx and bunx fetch and run whichever package has the name of a missing program."""
+    if step.is_chosen:
+        return step.command
+    return re.sub(r"^((?:\w+=\S* )*(?:npx|bunx)) ", r"\1 --no-install ", step.command)
 
 
 def is_installed(program: str, folder: str, tree: Tree) -> bool:

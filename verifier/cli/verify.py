@@ -51,8 +51,6 @@ def run(arguments: Namespace, root: str) -> int:
 def _run_and_tell(named: Sequence[Step], verdict: Verdict, asking: Asking, arguments: Namespace) -> Verdict:
     root = asking.stop.root
     started = time.time()
-    if refused := next((step for step in named if not step.is_runnable), None):
-        raise VerifierError(f"nothing shows that {refused.command} only checks, so run it yourself")
     results = run_all(named or verdict.steps_to_run, asking, arguments)
     runs = {step: result.deciding_for(step) for step, result in results.items()}
     verdict = _limit_to_named_steps(asking.verdict(), named, runs)

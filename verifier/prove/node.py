@@ -17,6 +17,7 @@ from checks.proof.invocation import Invocation, Pick, invocations
 from checks.proof.model import Obstacle, Unmeasured
 from checks.proof.reach import Measurement, merged
 from verifier.git.copies import find_ignored
+from checks.steps.installed import without_downloads
 from verifier.prove import scratch
 from verifier.prove.runner import Journal, Runner
 from verifier.prove.scratch import Launch
@@ -37,7 +38,8 @@ class NodeRunner(Runner):
     def plan_measuring(self, pick: Pick, out: str) -> Launch:
         options = self._install(["test_tool.cjs", "lines.cjs"], out)
         if not self.invocation:
-            return Launch(self.step.command, self.step.folder, {"NODE_OPTIONS": options, "TMPDIR": self.temporary})
+            environment = {"NODE_OPTIONS": options, "TMPDIR": self.temporary}
+            return Launch(without_downloads(self.step), self.step.folder, environment)
         folder = self.invocation.folder
         environment = {"NODE_OPTIONS": options, "PATH": self._path(folder)}
         if self.invocation.tool != "jest":  # which keeps its cache there

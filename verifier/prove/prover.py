@@ -65,7 +65,9 @@ class Prover:
         step = _find_test_step(project)
         if not step and self.changes.old_tests:
             step = _find_old_test_step(project, Copy(projects, folder), old_texts(self.changes.test_side))
-        if step:
+        if step and not step.is_runnable:
+            self._obstacle = Unmeasured(Obstacle.NOT_RUNNABLE, step.command)
+        elif step:
             self._obstacle = Unmeasured(Obstacle.UNSUPPORTED, step.command)
             if project.type in RUNNERS:
                 runner = RUNNERS[project.type](step, projects, self.changes, folder)

@@ -34,6 +34,7 @@ STAGES = {
 }
 OBSTACLES = {
     Obstacle.NO_TEST_STEP: "the project has no tests",
+    Obstacle.NOT_RUNNABLE: "verify never runs {}, unless the policy names it",
     Obstacle.UNSUPPORTED: "there is no way to follow the tests of {}",
     Obstacle.NO_REPORT: "{} left no LCOV, Cobertura or JaCoCo report",
     Obstacle.NO_TEST_PASSED: "no test succeeded ({})",

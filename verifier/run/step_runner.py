@@ -13,6 +13,7 @@ from checks.projects.discovery import Projects
 from checks.projects.lanes import group_in_lanes
 from checks.proof.model import Proof, Stage
 from checks.proof.outline import lines_of
+from verifier.errors import VerifierError
 from verifier.judge.verdict import Stop
 from verifier.prove.prover import Prover
 from verifier.prove.scratch import scratch_folder
@@ -141,6 +142,9 @@ def step_runner(
     files: ChangedFiles | None = None,
 ) -> Iterator[StepRunner]:
     """`tell` is given a notice if uncommitted work changes while the steps run."""
+    for step in steps:
+        if not step.is_runnable:
+            raise VerifierError(f"nothing shows that {step.command} only checks, so run it yourself")
     roots = {evaluation.files.root_of(step.project) for step in steps}
     work = UncommittedWork(filter(evaluation.files.is_in_git, roots))
     try:

@@ -1,6 +1,5 @@
 """Runs a step's own command, for `verify` and for mode "run"."""
 
-import re
 import tempfile
 import time
 from collections.abc import Callable, Iterable
@@ -13,6 +12,7 @@ from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.owed_steps import owed_steps
 from checks.proof.model import Proof
+from checks.steps.installed import without_downloads
 from verifier import process
 from verifier.attribute.project_files import ProjectFiles
 from verifier.attribute.runs import with_relative_paths
@@ -86,7 +86,7 @@ def execute(step: Step, keep_waiting: Callable[[], bool]) -> CommandLine:
     with tempfile.TemporaryDirectory(prefix="verify-", ignore_cleanup_errors=True) as scratch:
         path = f"{scratch}/output"
         with open(path, "wb") as log:
-            status = process.run(_without_downloads(step), step.folder, None, log, keep_waiting)
+            status = process.run(without_downloads(step), step.folder, None, log, keep_waiting)
         return CommandLine(step.command, step.folder, read_end(path), status, started=started, ended=time.time())
 
 
@@ -99,13 +99,6 @@ def runs_of(step: Step, call: CommandLine, files: ProjectFiles) -> list[Run]:
     if call.status:
         return [*runs, own_run(step, Outcome.FAILED, basis=OutcomeReason.NONZERO_STATUS)]
     return [*runs, own_run(step, Outcome.PASSED, basis=OutcomeReason.ZERO_STATUS)]
-
-
-def _without_downloads(step: Step) -> str:
-    """Away from a terminal, npx and bunx fetch and run whichever package has the name of a missing program."""
-    if step.is_chosen:
-        return step.command
-    return re.sub(r"^((?:\w+=\S* )*(?:npx|bunx)) ", r"\1 --no-install ", step.command)
 
 
 def _find_writes(step: Step, before: Content, after: Content, worktree: Worktree) -> tuple[list[str], tuple[str, ...]]:
