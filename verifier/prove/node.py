@@ -16,8 +16,8 @@ from checks.proof.changes import Changes
 from checks.proof.invocation import Invocation, Pick, invocations
 from checks.proof.model import Obstacle, Unmeasured
 from checks.proof.reach import Measurement, merged
-from verifier.git.copies import find_ignored
 from checks.steps.installed import without_downloads
+from verifier.git.copies import find_ignored
 from verifier.prove import scratch
 from verifier.prove.runner import Journal, Runner
 from verifier.prove.scratch import Launch
