@@ -120,10 +120,11 @@ def imports(path: str, project: str, tree: Tree) -> Iterator[str]:
         stems += ["/".join([bases[start], *parts, name]) for name in re.findall(r"\w+", listed)]
     # `use super::*` in a file's own test module names that file, not the crate that declares every module.
     is_outside = not path.startswith(f"{source}/")
+    uses_the_root = re.search(r"\bcrate::(?:\{(?:[^;{]{0,500},)?\s*)?(?:[A-Z*]|\w+[(!])", text)
     for stem in stems:
         if stem != source:
             yield from (f"{stem}.rs", f"{stem}/mod.rs")
-        elif is_outside:
+        elif is_outside or uses_the_root:
             yield f"{source}/lib.rs"
 
 

@@ -33,9 +33,11 @@ UNTESTED_FOLDERS = (
     "tests/typing",
 )
 SIDE_FOLDERS = (*UNTESTED_FOLDERS, "scripts", "tools", "hack", "deploy")
+HEED_SETTINGS_FIRST = frozenset({"biome", "eslint"})  # even for a path on the command line
+_GLOBAL_IGNORES = r"""globalIgnores\(\s*\[([^][]*)\]|\{\s*(?:name:[^{,]*,\s*)?ignores: *\[([^][]*)\],?\s*\}"""
 PAGES = (".vue", ".svelte", ".astro")
 READ_ONLY_SCRIPTS = frozenset({"oxlint", "biome", "tsc"})
-_SCRIPT = r"(?s)<script\b.*?</script>|\A---.*?\n---"
+_SCRIPT = r"(?s)<script\b.*?(?:</script>|\Z)|\A---.*?\n---"
 STYLE_LINTERS = {"stylelint": tuple(SUFFIXES[STYLESHEET].split()), "biome": (".css",)}
 
 
@@ -74,6 +76,8 @@ def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -
     is_aside = name.partition("/")[0] in SIDE_FOLDERS or relative(path, tree.root).partition("/")[0] in SIDE_FOLDERS
     if step.kind == LINT or (step.kind == TEST and _is_another_suites_test(projects, step, path)):
         return False
+    if step.kind == BUILD and BY_TYPE[step.type].folder_is_package:
+        return _is_imported_by_what_is_built(projects, step, path)
     checks_types = step.kind == TYPECHECK or set(step.tools) <= {"tsc", "vue-tsc"}
     if checks_types and (is_aside or file_kinds.is_test_support(name)):
         return False
@@ -97,13 +101,17 @@ def lints_stylesheet(projects: Projects, step: Step, path: str) -> bool:
 
 
 def is_left_out_by_settings(path: str, step: Step, tree: Tree) -> bool:
-    """Tell whether every tool of the step is set to skip the file. A path on the command line mostly comes first."""
-    if step.tools != ("biome",) and any(selection.paths != (step.folder,) for selection in step.selections):
+    """Tell whether every tool of the step is set to skip the file."""
+    if set(step.tools) - HEED_SETTINGS_FIRST and any(
+        selection.paths != (step.folder,) for selection in step.selections
+    ):
         return False
     return all(_leaves_out(tool, path, step.folder, tree) for tool in step.tools)
 
 
 def _leaves_out(tool: str, path: str, folder: str, tree: Tree) -> bool:
+    if tool == "eslint":
+        return _is_ignored_by_eslint(path, folder, tree)
     if tool not in FILE_KEYS or not (source := _settings_file(tool, folder, tree)):
         return False
     document = _parse_settings(source, tree.text(source))
@@ -117,6 +125,17 @@ def _leaves_out(tool: str, path: str, folder: str, tree: Tree) -> bool:
     if included and not any(_is_under(name, glob) for glob in included):
         return True
     return any(_is_under(name, glob) or ("/" not in glob and _is_under(name, f"*/{glob}")) for glob in excluded)
+
+
+def _is_ignored_by_eslint(path: str, folder: str, tree: Tree) -> bool:
+    """Its settings are code. Only a list that stands by itself holds for every rule."""
+    source = find_above(folder, ("eslint.config.*",), tree)
+    lists = re.findall(_GLOBAL_IGNORES, re.sub(r"(?m)(?:^|\s)//.*", "", tree.text(source)))
+    globs = re.findall(r"""["']([^"'\n]+)["']""", " ".join(map("".join, lists)))
+    if any(glob.startswith("!") for glob in globs):
+        return False
+    name = relative(path, posixpath.dirname(source))
+    return file_kinds.matches([f"/{glob.removeprefix('./')}" for glob in globs], name)
 
 
 @functools.lru_cache(maxsize=16)
@@ -137,7 +156,7 @@ def _settings_file(tool: str, folder: str, tree: Tree) -> str:
 def _listed(settings: object, keys: str) -> Iterator[str]:
     """Yield the globs under the keys. An INI file has them in one text."""
     for key in keys.split():
-        yield from re.findall(r"(?:[^\s,{]|\{[^}]*\})+", " ".join(strings(lookup(settings, *key.split(".")))))
+        yield from re.findall(r"(?:[^\s,{]|\{[^{}]*\})+", " ".join(strings(lookup(settings, *key.split(".")))))
 
 
 def _is_under(name: str, glob: str) -> bool:
@@ -145,6 +164,13 @@ def _is_under(name: str, glob: str) -> bool:
     if choices := re.fullmatch(r"(.*?)(?<!\$)\{(.*?)\}(.*)", glob):
         return any(_is_under(name, choices[1] + choice + choices[3]) for choice in choices[2].split(","))
     return glob == "." or "$" in glob or fnmatchcase(name, glob) or fnmatchcase(name, f"{glob}/*")
+
+
+def _is_imported_by_what_is_built(projects: Projects, step: Step, path: str) -> bool:
+    """`go build ./cmd/server` compiles no other program."""
+    suite = NearTests(projects, step)
+    built = (file for file in suite.sources if is_in_reach(file, step))
+    return not projects.tree.exists(path) or path in suite.graph.reached(built)
 
 
 def _is_another_suites_test(projects: Projects, step: Step, path: str) -> bool:

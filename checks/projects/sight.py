@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from checks.ecosystems import file_kinds
-from checks.ecosystems.base import find_in
 from checks.model import TEST
 from checks.paths import folders_up, is_within, relative, resolve
 from checks.projects.near_tests import NearTests
@@ -27,7 +26,12 @@ _LOADS_BY_COMPUTED_NAME = (
     r"import_module\(|__import__\(|iter_modules\(|walk_packages\(|import\.meta\.glob|(?:import|require)\((?!\s*['\"])"
     r"|defineNuxtConfig|unplugin-"
 )
-_STARTS_A_PROGRAM = r"subprocess|child_process|execa|Bun\.spawn|Deno\.Command|script_runner"
+_ENTRY_POINT = r"/(?:main|index|cli|__main__)\.\w+$"
+_STARTS_A_PROGRAM = (  # other than git, with which many tests make their samples
+    r"(?:subprocess\.\w+|\bspawn\w*|(?<!\.)exec(?:File|Sync|a)\w*|\bPopen|Deno\.Command|exec\.Command|Command::new)"
+    r"""\([\s\[]*+(?!["'`]git\b)|script_runner|CARGO_BIN_EXE|assert_cmd|testscript"""
+)
+_HOLDS_A_DOCTEST_OR_MACRO = r"//[/!] *```|macro_rules!"
 _IMPORTS_FROM_ELSEWHERE = r"doctest-modules|pythonpath *=(?:[^\w\n]|src)*+\w|pythonpath *= *\[?\n"
 _IMPORT_BY_PATH = r"""\b(?:from|import|require|mock)\s*+\(?["'][.@~][^"']*"""  # which the graph follows
 _QUOTED_PATH = r"""(?:["'`]|\}/)(\.{0,2}+/?+\w[\w./-]*?)/?(?:/\*[^"'`\s]*|:\w+)?["'`]"""
@@ -42,9 +46,10 @@ class Sight:
     def can_do_without(self, path: str) -> bool:
         """True where the tests miss the file, and it is not one that they may load in a way that we do not know."""
         step = self.suite.step
-        if step.is_chosen or not step.tools or self.suite.ecosystem.compiled or not self.misses(path):
+        if step.is_chosen or not step.tools or not self.misses(path):
             return False
-        return path.endswith(COMPONENTS) or self._is_aside(path) or not self._is_a_stray_among_tested_files(path)
+        stands_alone = path.endswith(COMPONENTS) or self._is_aside(path) or re.search(_ENTRY_POINT, path)
+        return bool(stands_alone) or not self._is_a_stray_among_tested_files(path)
 
     def misses(self, path: str) -> bool:
         suite = self.suite
@@ -77,7 +82,7 @@ class Sight:
         suite = self.suite
         if is_set_to(_IMPORTS_FROM_ELSEWHERE, suite.step, self.tree):
             return None
-        if not suite.tests:
+        if not self._tests:
             return set() if self._has_nothing_like_a_test() else None
         pending = list(self._list_starts())
         seen = set(pending)
@@ -90,13 +95,22 @@ class Sight:
             seen |= loaded
         return seen
 
+    @functools.cached_property
+    def _tests(self) -> list[str]:
+        """The test files, and the source files that hold tests of their own."""
+        suite = self.suite
+        if not suite.ecosystem.inline_tests:
+            return suite.tests
+        pattern = f"{suite.ecosystem.inline_tests}|{_HOLDS_A_DOCTEST_OR_MACRO}"
+        return [*suite.tests, *(file for file in suite.sources if re.search(pattern, self.tree.text(file)))]
+
     def _list_starts(self) -> Iterator[str]:
         suite = self.suite
-        yield from suite.tests
+        yield from self._tests
         yield from filter(self._is_loaded_by_the_runner, suite.sources)
-        if any(re.search(_STARTS_A_PROGRAM, self.tree.text(test)) for test in suite.tests):
-            yield find_in(self.root, suite.ecosystem.manifests, self.tree)  # it says what the project's programs run
-        if not self._do_tests_import_the_source():
+        helpers = (file for file in suite.sources if file.endswith("/conftest.py"))
+        may_run_it = any(re.search(_STARTS_A_PROGRAM, self.tree.text(file)) for file in (*suite.tests, *helpers))
+        if may_run_it or not self._do_tests_import_the_source():
             yield from (file for file in suite.sources if not self._is_aside(file))
 
     def _list_named_in(self, file: str) -> Iterator[str]:
@@ -138,4 +152,5 @@ class Sight:
         """False where they start the product, or import it as built or by its published name."""
         sources = {file for file in self.suite.sources if not file_kinds.is_test_support(relative(file, self.root))}
         sample = self.suite.tests[:MAX_SAMPLED_TESTS]
-        return sum(not sources.isdisjoint(self.suite.graph.imports(test)) for test in sample) * 2 > len(sample)
+        importing = [test for test in sample if not sources.isdisjoint(self.suite.graph.imports(test))]
+        return not sample or len(importing) * 2 > len(sample)

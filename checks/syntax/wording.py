@@ -1,4 +1,4 @@
-"""Whether two pieces of source differ only in what they show to people: sentences, plain tags and styles."""
+"""Whether two pieces of source differ only in their sentences, plain tags and styles."""
 
 import re
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ _TAG_NAMES = ("identifier", "tag_name")
 _ATTRIBUTES = ("jsx_attribute", "attribute")
 _TEXTS = ("jsx_text", "html_character_reference", "text", "entity")
 _NEVER_CLOSED = ("br", "hr", "img", "input", "link", "meta")
-_FILLED_IN = ("interpolation", "template_substitution")
+_FILLED_IN = r"interpol|substitution|variable|expression|identifier"  # in the type of a part of a string
 _SENTENCE = r"\w[,.:;!?]?\s+\w|https?://|[\u3040-\u9fff]"  # Chinese and Japanese have no spaces
-_PLACEHOLDER = r"\{[^{}]*\}|%[-+#.\d]*(?:\(\w+\))?[A-Za-z]|\$\w+|\\[^nt'\"]"
+_PLACEHOLDER = r"\{[^{}\s]*\}|%[-+#.\d]*(?:\(\w+\))?[A-Za-z]|\$\w+|\\[^nt'\"]"
 _TEMPLATE_CODE = r"[{}]|<[%?]"
 _MUSTACHE = r"\{\{[^{}]*\}\}|\{[^{}]*\}"
 _PLAIN_ATTRIBUTE = r"""(?!v-)[\w-]+=(?:"[^"{]*"|'[^'{]*')"""
@@ -37,11 +37,11 @@ class Wording(Comparison):
         text = super().spell(token)
         if token.type == "quoted_attribute_value":  # in Vue, it may be an expression
             return re.sub(r"'[^']*'", "", text_of(token)) if _is_in_a_style(token) else text
-        is_prose = token.type in self.language.strings and (re.search(_SENTENCE, text) or _is_in_a_style(token))
-        is_prose = is_prose or (token.type == "text" and not re.search(_TEMPLATE_CODE, re.sub(_MUSTACHE, "", text)))
-        if not is_prose:
+        if token.type == "text" and not re.search(_TEMPLATE_CODE, re.sub(_MUSTACHE, "", text)):
+            return "\0".join(re.findall(_MUSTACHE, text))
+        if token.type not in self.language.strings or not (re.search(_SENTENCE, text) or _is_in_a_style(token)):
             return text
-        filled_in = (text_of(part) for part in token.children if part.type in _FILLED_IN)
+        filled_in = (text_of(part) for part in token.children if re.search(_FILLED_IN, part.type))
         return "\0".join([*filled_in, *re.findall(_PLACEHOLDER, text)])
 
     def _find_code_within(self, node: Node) -> Iterator[Node]:

@@ -110,6 +110,68 @@ def test_biome_is_owed_only_by_what_it_includes(tmp_path, includes, is_owed):
     assert ("lint" in story.missing()) == is_owed
 
 
+RUST = {
+    "src/lib.rs": "pub mod vat;\npub mod window;\npub use window::Window;\n",
+    "src/vat.rs": "pub fn rate() {}\n#[test]\nfn runs() { rate() }\n",
+    "src/window.rs": "pub struct Window;\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("project", "name", "files", "owed"),
+    [
+        ("go", "cmd/shop/flags.go", {"cmd/shop/flags.go": "package main\n"}, {"build"}),
+        ("go", "pricing/more.go", {"pricing/more.go": "package pricing\n"}, {"build", "test"}),
+        (None, "src/window.rs", RUST, {"build"}),
+        (None, "src/vat.rs", RUST, {"build", "test"}),
+        (None, "src/window.rs", RUST | {"src/vat.rs": f"use crate::Window;\n{RUST['src/vat.rs']}"}, {"build", "test"}),
+        (None, "src/window.rs", RUST | {"tests/a.rs": "use shop::Window;\n#[test]\nfn a() {}\n"}, {"build", "test"}),
+    ],
+)
+def test_compiled_code_that_no_test_reaches_owes_its_compile(tmp_path, project, name, files, owed):
+    story = Story(tmp_path, project, files if project else files | {"Cargo.toml": "[package]\nname = 'shop'\n"})
+    story.write(name, files[name] + ("func more() {}\n" if project else "fn more() {}\n"))
+    assert set(story.missing()) == owed
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_owed"),
+    [
+        ("[{ ignores: ['dist', 'src/Home.*'] }]", False),
+        ("[globalIgnores([\n  // made by a tool\n  '**/*.tsx',\n])]", False),
+        ("[{ ignores: ['Home.tsx'] }]", True),
+        ("[{ ignores: ['src/**', '!src/Home.tsx'] }]", True),
+        ("[{ ignores: ['src/**'], rules: {} }]", True),
+    ],
+)
+def test_eslint_is_not_owed_by_what_it_ignores_for_every_rule(tmp_path, settings, is_owed):
+    files = {"package.json": '{"scripts": {"lint": "eslint src"}}', "eslint.config.js": f"export default {settings};"}
+    story = Story(tmp_path, "node", VITE | files)
+    story.edit("src/Home.tsx", "other ?", "another ?")
+    assert ("lint" in story.missing()) == is_owed
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "owed"),
+    [
+        ("cmd/b/main.go", "package main\nfunc main() {}\n", {"lint"}),
+        ("cmd/a/flags.go", "package main\nfunc flags() {}\n", {"lint", "build"}),
+    ],
+)
+def test_a_go_step_is_owed_for_its_own_packages(tmp_path, name, text, owed):
+    jobs = "on: push\njobs:\n  a:\n    steps:\n      - run: go vet ./...\n      - run: go build ./cmd/a\n"
+    files = {"go.mod": "module shop\n", "cmd/a/main.go": "package main\n", ".github/workflows/ci.yml": jobs}
+    story = Story(tmp_path, files=files)
+    story.write(name, text)
+    assert set(story.missing()) == owed
+
+
+def test_a_ruby_script_that_is_only_named_like_a_test_makes_no_step(tmp_path):
+    story = Story(tmp_path, files={"Gemfile": "", "Rakefile": "", "test_jobs.rb": "puts Job.all\n"})
+    story.write("lib/job.rb", "class Job; end\n")
+    assert story.missing() == {}
+
+
 def test_a_bundle_is_not_owed_for_a_test(tmp_path):
     story = Story(tmp_path, files={"package.json": '{"scripts": {"build": "vite build"}}'})
     story.write("e2e/cart.spec.ts", "import { test } from '@playwright/test';\ntest('pays', () => {});\n")
@@ -146,6 +208,7 @@ def test_a_marker_that_left_nothing_out_is_a_pass_in_part(tmp_path, summary, mis
     [
         ("Thank you", "Many thanks", {"test"}),
         ("{name}!", "{name}, and goodbye!", {"test"}),
+        ("% 2", "% 30", {"test", "lint"}),
         ("{name}", "{nme}", {"test", "lint"}),
         ("%s items", "%s of %s items", {"test", "lint"}),
         ('"text/plain"', '"text/html"', {"test", "lint"}),
@@ -162,7 +225,6 @@ def test_a_reworded_sentence_owes_only_the_tests_at_a_stop(tmp_path, old, new, o
 
 
 STARTS_IT = "import subprocess\nimport shop.text\n\nsubprocess.run(['seed-shop'])\n"
-ENTRY_POINT = "[project.scripts]\nseed-shop = 'jobs.seed:main'\n[tool.ruff]\n"
 
 
 @pytest.mark.parametrize(
@@ -174,8 +236,9 @@ ENTRY_POINT = "[project.scripts]\nseed-shop = 'jobs.seed:main'\n[tool.ruff]\n"
         ("jobs/seed.py", {"jobs/clean.py": "", "shop/text.py": "import jobs.clean\n"}, True),
         ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nrun('jobs/seed.py')\n"}, True),
         ("jobs/seed.py", {"conftest.py": "APPS = ['jobs']\n"}, True),
-        ("jobs/seed.py", {"pyproject.toml": ENTRY_POINT}, False),
-        ("jobs/seed.py", {"pyproject.toml": ENTRY_POINT, "tests/test_a.py": STARTS_IT}, True),
+        ("jobs/seed.py", {"tests/test_a.py": STARTS_IT}, True),
+        ("jobs/seed.py", {"tests/test_a.py": STARTS_IT.replace("seed-shop", "git")}, False),
+        ("shop/cli.py", {}, False),
         ("jobs/seed.py", {"pytest.ini": "[pytest]\npythonpath = . jobs\n"}, True),
         ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nimport_module(name)\n"}, True),
         ("scripts/seed.py", {"scripts/clean.py": "", "shop/text.py": "import scripts.clean\n"}, False),

@@ -229,7 +229,12 @@ WORKSPACES = {
         "app/tests/AppTest.php",
     ),
     "bundler": (
-        {"core/core.gemspec": "", "core/a.rb": "", "app/Gemfile": 'gem "core", path: "../core"', "app/a_spec.rb": ""},
+        {
+            "core/core.gemspec": "",
+            "core/a.rb": "",
+            "app/Gemfile": 'gem "core", path: "../core"',
+            "app/a_spec.rb": "describe A",
+        },
         "core/a.rb",
         "app/a_spec.rb",
     ),

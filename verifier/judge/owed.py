@@ -3,12 +3,13 @@
 import functools
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from checks.ecosystems.file_kinds import is_source, is_test, matches
+from checks.ecosystems import BY_TYPE
+from checks.ecosystems.file_kinds import is_source, matches
 from checks.edits.difference import changes_only_wording, steps_affected
 from checks.file_table import is_inert, is_lock_file
-from checks.model import LINT, STEPS, TEST, TEXT, Edit, Gate, Step
+from checks.model import BUILD, LINT, STEPS, TEST, TEXT, Edit, Gate, Step
 from checks.paths import is_within, relative
 from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
@@ -243,7 +244,7 @@ class Owed:
         return affected | ({TEXT, LINT} if is_source(path) else {TEXT})
 
     def _is_only_reworded(self, edit: Edit) -> bool:
-        return self.is_small and not is_test(relative(edit.path, self.root)) and changes_only_wording(edit)
+        return self.is_small and changes_only_wording(edit)
 
     def _find_affected_by_wording(self, path: str) -> frozenset[str]:
         """A test may read what a program prints, but it has to import a component."""
@@ -271,13 +272,14 @@ class Owed:
             dependent = []
         steps = list(dict.fromkeys([*steps, *dependent]))
         if gate is Gate.STOP and self.is_small:
-            return [step for step in steps if self._can_see(step, path, edit)]
+            return [step for step in steps if self._can_see(step, path, edit, steps)]
         return steps
 
-    def _can_see(self, step: Step, path: str, edit: Edit | None) -> bool:
+    def _can_see(self, step: Step, path: str, edit: Edit | None, steps: Sequence[Step]) -> bool:
         """False where the step is hardly able to fail by the edit. A stop then only names it."""
         if step in self.dependent_steps(path):
             return not edit or self.dependents(path).may_notice(step, edit)
         if step.kind == TEST:
-            return not self.sight(path, step).can_do_without(path)
+            only_it_compiles = BY_TYPE[step.type].compiled and all(other.kind not in (BUILD, LINT) for other in steps)
+            return only_it_compiles or not self.sight(path, step).can_do_without(path)
         return not edit or not reads_only_unchanged_scripts(step, edit)

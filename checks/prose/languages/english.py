@@ -27,7 +27,7 @@ CLAIMS = ClaimPhrases(
     done=r"\b(?:implemented|executed|applied|followed|finished|completed?|went with"
     r"|(?:are|is|was|all) (?:met|done))\b",
     orders=r"(?:run|verify|check|confirm|then|finally)(?: (?!pass|succe)|, )",
-    doubts=" keep| goal is | with option | makes | make | gets | get | leaves | require| means | so the "
+    doubts=" keep| goal is | with option | makes | make | gets | get | leaves | require| means | so the | so tests "
     "| that way | this way | if | once | when | whenever | until | unless | whether "
     "| assuming | provided | as long as | before "
     "| should | would | will |'ll | could | might | may | must | can | need| ensure| make sure| making sure| expect"
