@@ -1,9 +1,10 @@
 """Published actions that are checks, and the command that each runs."""
 
 import re
+import shlex
 from collections.abc import Mapping
 
-# `{name=default}` stands for one of the action's inputs.
+# `{name=default}` stands for one of the action's inputs, and `{--option name}` for an option, if that is set.
 COMMANDS = {
     "actions-rs/cargo": "cargo {command=} {args=}",
     "actions-rs/clippy-check": "cargo clippy {args=}",
@@ -15,9 +16,9 @@ COMMANDS = {
     "clechasseur/rs-cargo": "cargo {command=} {args=}",
     "clechasseur/rs-clippy-check": "cargo clippy {args=}",
     "coactions/setup-xvfb": "{run=}",
-    "codespell-project/actions-codespell": "codespell {path=}",
-    "crate-ci/typos": "typos {files=}",
-    "davidanson/markdownlint-cli2-action": "markdownlint-cli2 {globs=*.md}",
+    "codespell-project/actions-codespell": "codespell {-S skip} {-L ignore_words_list} {-I ignore_words_file} {path=}",
+    "crate-ci/typos": "typos {files=} {--config config}",
+    "davidanson/markdownlint-cli2-action": "markdownlint-cli2 {--config config} {globs=*.md}",
     "dominikh/staticcheck-action": "staticcheck ./...",
     "dprint/check": "dprint check",
     "embarkstudios/cargo-deny-action": "cargo deny {command=check}",
@@ -27,11 +28,12 @@ COMMANDS = {
     "gabrielbb/xvfb-action": "{run=}",
     "golang/govulncheck-action": "govulncheck {go-package=./...}",
     "golangci/golangci-lint-action": "golangci-lint run {args=}",
+    "goreleaser/goreleaser-action": "goreleaser {args=--version}",
     "gradle/actions/setup-gradle": "./gradlew {arguments=--version}",
     "gradle/gradle-build-action": "./gradlew {arguments=--version}",
     "hadolint/hadolint-action": "hadolint {dockerfile=Dockerfile}",
     "hynek/build-and-inspect-python-package": "python -m build {path=}",
-    "ibiqlik/action-yamllint": "yamllint {file_or_dir=.}",
+    "ibiqlik/action-yamllint": "yamllint {-c config_file} {-d config_data} {file_or_dir=.}",
     "isort/isort-action": "isort {configuration=--check-only --diff} {sort-paths=.}",
     "j178/prek-action": "prek run --all-files",
     "jakebailey/pyright-action": "pyright {extra-args=}",
@@ -41,10 +43,11 @@ COMMANDS = {
     "ludeeus/action-shellcheck": "git ls-files -z '*.sh' | xargs -0 shellcheck",
     "nick-fields/retry": "{command=}",
     "nick-invision/retry": "{command=}",
-    "nosborn/github-action-markdown-cli": "markdownlint {files=.}",
+    "nosborn/github-action-markdown-cli": "markdownlint {-c config} {-c config_file} {-i ignore} {files=.}",
     "obi1kenobi/cargo-semver-checks-action": "cargo semver-checks",
     "oskarstark/php-cs-fixer-ga": "php-cs-fixer fix {args=}",
     "paambaati/codeclimate-action": "{coverageCommand=}",
+    "php-actions/phpstan": "vendor/bin/phpstan analyse {-c configuration} {-l level} {path=}",
     "pre-commit/action": "pre-commit run --all-files",
     "psf/black": "black {options=--check --diff} {src=.}",
     "raven-actions/actionlint": "actionlint",
@@ -55,7 +58,8 @@ COMMANDS = {
     "streetsidesoftware/cspell-action": "cspell {files=.}",
     "zizmorcore/zizmor-action": "zizmor {inputs=.}",
 }
-FOLDER_INPUTS = ("working-directory", "workdir", "work-dir", "dir", "build-root-directory")
+FOLDER_INPUTS = ("working-directory", "workdir", "work-dir", "workingDirectory", "dir", "build-root-directory")
+_FIELD = r"\{(?P<option>-[\w-]++ )?(?P<name>[\w-]++)=?(?P<default>[^{}]*+)\}"
 _IMAGE = r"^docker://(?:[^/]+/)?([^/]+/[^/:]+)(?::.*)?$"  # with its registry and its tag
 _NAMED_AS_A_CHECK = r"lint|\btest|analy[sz]e|audit|scan|fuzz|check(?!out)"
 _NAMED_AS_PLUMBING = r"setup|install|cache|upload|report|publish|result|matcher"
@@ -64,9 +68,14 @@ _NAMED_AS_PLUMBING = r"setup|install|cache|upload|report|publish|result|matcher"
 def command_of(action: str, inputs: Mapping[str, str]) -> str:
     """Return the command that the action runs, or an empty string if we do not know it."""
     template = COMMANDS.get(re.sub(_IMAGE, r"\1", action.lower()), "")
-    filled = re.sub(r"\{([\w-]+)=([^{}]*)\}", lambda field: inputs.get(field[1]) or field[2], template)
-    if action == "crate-ci/typos" and "config" in inputs:
-        filled += f" --config {inputs['config']}"
+
+    def fill(field: re.Match[str]) -> str:
+        value = inputs.get(field["name"], "")
+        if field["option"] and value:
+            return field["option"] + shlex.quote(value)
+        return value or field["default"]
+
+    filled = re.sub(_FIELD, fill, template)
     return filled if template.startswith("{") else " ".join(filled.split())
 
 

@@ -103,7 +103,7 @@ class StepFinder:
         paths = [relative(path, step.project) for selection in step.selections for path in selection.paths]
         is_for_tooling = all(path.partition("/")[0] in TOOLING_FOLDERS for path in paths)
         are_files = all(is_source(path) and "*" not in path for path in paths)
-        is_narrow = are_files or all(selection.names or selection.matching for selection in step.selections)
+        is_narrow = are_files or all(selection.partial or selection.matching for selection in step.selections)
         unread = [part.kind for left in self._left for part in left.parts]
         unread += [other.kind for other in self.enforced.duties if not other.found]
         return (is_for_tooling or (is_narrow and TEST in unread)) and bool(self._conventional_step(TEST))

@@ -29,7 +29,10 @@ _SCRIPT = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue *.svelte *.json *
 _WEB = f"{_SCRIPT} *.css *.scss *.less *.html *.md *.mdx *.yml *.yaml"
 _SETTINGS = ("*.toml", "*.cfg", "go.mod", "go.sum", "Cargo.lock")
 _WORKFLOWS = ".github/**"
-_REWRITING = "--fix --write --write-changes --in-place --apply --update --autofix"
+_REWRITING = """
+    --fix -fix --write --write-changes --in-place --apply --update --autofix --autocorrect --auto-correct
+    --automatic-fix
+"""
 
 
 class FurtherCheck(NamedTuple):
@@ -67,12 +70,13 @@ FURTHER_CHECKS = (
     FurtherCheck(FORMAT, "yapf, autopep8", _PYTHON, "--diff -d", "-i"),
     FurtherCheck(FORMAT, "pyproject-fmt, sort-package-json", "pyproject.toml package.json", "--check"),
     FurtherCheck(FORMAT, "mdformat", "*.md", "--check"),
-    FurtherCheck(FORMAT, "prettier, oxfmt", _WEB, "--check -c -l --list-different", "-w"),
+    FurtherCheck(FORMAT, "prettier", _WEB, "--check -c -l --list-different", "-w"),
+    FurtherCheck(FORMAT, "oxfmt", _WEB, "--check --list-different"),
     FurtherCheck(FORMAT, "biome format", _WEB),
     FurtherCheck(FORMAT, "deno fmt", _WEB, "--check"),
     FurtherCheck(FORMAT, "dprint check, editorconfig-checker, eclint check"),
     FurtherCheck(FORMAT, "cargo fmt, rustfmt", _RUST, "--check"),
-    FurtherCheck(FORMAT, "cargo sort, cargo-sort, taplo fmt, taplo format, tombi format", "*.toml", "--check -c"),
+    FurtherCheck(FORMAT, "cargo sort, cargo-sort, taplo fmt, taplo format, tombi format", "*.toml", "--check"),
     FurtherCheck(FORMAT, "gofmt, gofumpt, goimports", _GO, "-l -d", "-w", only_lists=True),
     FurtherCheck(FORMAT, "golangci-lint fmt", _GO, "--diff -d"),
     FurtherCheck(FORMAT, "php-cs-fixer fix", "*.php", "--dry-run"),
@@ -80,7 +84,7 @@ FURTHER_CHECKS = (
     FurtherCheck(FORMAT, "pint", "*.php", "--test"),
     FurtherCheck(FORMAT, "composer normalize, composer-normalize", "composer.json", "--dry-run"),
     FurtherCheck(FORMAT, "mix format", "*.ex *.exs *.heex", "--check-formatted"),
-    FurtherCheck(FORMAT, "dart format, flutter format", "*.dart", "--output=none -o=none"),
+    FurtherCheck(FORMAT, "dart format", "*.dart", "--output=none -o=none"),
     FurtherCheck(FORMAT, "swiftformat", "*.swift", "--lint"),
     FurtherCheck(FORMAT, "swift format lint, swift-format lint", "*.swift"),
     FurtherCheck(FORMAT, "clang-format", "*.c *.cc *.cpp *.h *.hpp", "--dry-run -n", "-i"),
@@ -93,9 +97,9 @@ FURTHER_CHECKS = (
     FurtherCheck(FORMAT, "yamlfmt", "*.yml *.yaml", "-lint"),
     FurtherCheck(SPELLING, "codespell, typos, cspell, misspell, vale", rewrites="-w"),
     FurtherCheck(DOCS, "mkdocs build, zensical build, sphinx-build, sphinx", f"{_PYTHON} *.md *.rst *.yml"),
-    FurtherCheck(DOCS, "markdownlint, markdownlint-cli2, pymarkdown scan, remark, textlint", "*.md", "", "-o --output"),
+    FurtherCheck(DOCS, "markdownlint, markdownlint-cli, markdownlint-cli2, rumdl check", "*.md", "", "-f"),
+    FurtherCheck(DOCS, "mdl, proselint, pymarkdown scan, remark, textlint", "*.md", "", "-o --output"),
     FurtherCheck(DOCS, "doc8, sphinx-lint, rstcheck, rst-lint", "*.rst"),
-    FurtherCheck(DOCS, "mdl, rumdl check, markdownlint-cli, proselint", "*.md *.rst"),
     FurtherCheck(DOCS, "towncrier build", "", "--draft"),
     FurtherCheck(DOCS, "cargo doc, cargo rustdoc, cargo deadlinks, mdbook build, mdbook test", f"{_RUST} *.md"),
     FurtherCheck(DOCS, "typedoc, vitepress build, deno doc", f"{_SCRIPT} *.md"),
@@ -127,16 +131,16 @@ FURTHER_CHECKS = (
     FurtherCheck(PACKAGE, "jsr publish, deno publish", _SCRIPT, "--dry-run"),
     FurtherCheck(PACKAGE, "cargo package", _RUST, "--allow-dirty"),
     FurtherCheck(PACKAGE, "dotnet pack", "*.cs *.csproj *.props"),
-    FurtherCheck(PACKAGE, "rake build", "*.gemspec"),
     FurtherCheck(CHECK, "type-coverage, jscpd, ls-lint, yarn constraints, prisma validate", f"{_SCRIPT} *.prisma"),
-    FurtherCheck(CHECK, "knip, depcheck, madge, depcruise, tsd, tstyche, sherif, installed-check", _SCRIPT),
-    FurtherCheck(CHECK, "check-dts, dtslint", _SCRIPT),
+    FurtherCheck(CHECK, "depcheck, madge, depcruise, tsd, tstyche, check-dts, installed-check", _SCRIPT),
+    FurtherCheck(CHECK, "knip, sherif", _SCRIPT, "", "-f"),
     FurtherCheck(DOCS, "doctest, xdoctest", f"{_PYTHON} *.md *.rst"),
     FurtherCheck(LINT, "standard, ts-standard, semistandard, jshint, tslint, gts lint, gts check", _SCRIPT),
-    FurtherCheck(LINT, "hlint, ameba, clj-kondo"),
+    FurtherCheck(LINT, "hlint, ameba, clj-kondo", rewrites="--refactor"),
     FurtherCheck(TYPECHECK, "flow check", _SCRIPT),
     FurtherCheck(TYPECHECK, "srb tc, steep check", "*.rb *.rbi *.rbs", "", "-a"),
-    FurtherCheck(CHECK, "publint, attw, size-limit, bundlewatch, api-extractor run", _SCRIPT, follows="build"),
+    FurtherCheck(CHECK, "publint, attw, size-limit, bundlewatch", _SCRIPT, follows="build"),
+    FurtherCheck(CHECK, "api-extractor run", _SCRIPT, "", "--local -l", follows="build"),
     FurtherCheck(CHECK, "syncpack lint, syncpack list-mismatches, manypkg check, lockfile-lint", "package*.json"),
     FurtherCheck(CHECK, "cargo machete, cargo shear, cargo deny, cargo semver-checks, cargo udeps", _RUST),
     FurtherCheck(
@@ -167,7 +171,8 @@ FURTHER_CHECKS = (
 )
 # Test runners whose output we cannot read, and checks of syntax. Each counts as a script that is named for a check.
 OTHER_CHECKS = re.compile(
-    r"(?:tape|borp|bnt|qunit|nose2|trial|stestr run|behave|cucumber|sus|busted|phpspec run|behat|ginkgo|dune runtest"
+    r"(?:tape|borp|bnt|qunit|nose2|trial|stestr run|behave|cucumber|sus|busted|phpspec run|behat|dune runtest"
+    r"|ginkgo(?= -| run| \.| $)"
     r"|(?:richgo|opa|cabal|stack|lein|gleam|zig build) test|crystal spec|rebar3 (?:eunit|ct)"
     r"|rake (?:features|cucumber)|bazel(?:isk)? (?:test|build)|php -l|(?:ba)?sh -n|ruby -c|node --check) "
 )
@@ -190,4 +195,4 @@ def find_further_check(argv: Sequence[str]) -> FurtherCheck | None:
 def _options(argv: Sequence[str]) -> Options:
     """What follows `--` counts too, as in `cargo fmt -- --check`."""
     args = [arg for arg in argv[1:] if arg != "--"]
-    return parse(args, "-o", switches="-check -diff -lint")
+    return parse(args, "-o", switches="-check -diff -fix -lint")

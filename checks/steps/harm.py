@@ -12,7 +12,7 @@ from checks.ecosystems.base import find_above
 from checks.file_table import SOURCE, kind_of
 from checks.model import Effect
 from checks.options import parse
-from checks.paths import is_within, relative, resolve
+from checks.paths import folders_up, is_within, relative, resolve
 from checks.shell.prefixes import program_of
 from checks.shell.words import is_known
 from checks.steps.installed import is_installed
@@ -58,6 +58,7 @@ _BY_WORDS = {
     r"|^(?:cross|nix|nix-shell) |^(?:tox|nox) .*pypy",
     # To Maven, `--update-snapshots` is about its dependencies.
     REWRITES: r"^(?!mvn).* --?(?:(?:test-|snapshot-|force-)?(?:update|regen)[\w-]*|bless|accept|install-types"
+    r"|auto-promote|append-snippets"
     r"|(?:set|generate)-baseline|suppress-all|add-ignore|(?:inline-snapshot|record-mode)(?==))"
     r"(?: |=(?!false|none|disable|report))|^(?:jest|vitest|ava|bun) (?:.* )?-u |^tap .*--snapshot|^go generate "
     r"|^go test .*-fuzz[= ]|^(?:[tz]shy|automd|doctoc) ",
@@ -70,7 +71,7 @@ _BY_WORDS = {
 _BY_SETTINGS = {
     REWRITES: r" (?!\w*NO_)\w*(?:UPDATE|BLESS|REGEN)\w*=(?!0 |no |never |false | )|=overwrite ",
     NEEDS_TOOLCHAIN: r"^cargo (?!fmt).*\b(?:RUSTFLAGS=.*-Z|CARGO_BUILD_TARGET=(?!x86_64-unknown-linux-gnu))"
-    r"|^cargo (?:doc|rustdoc|test) .*RUST\w*FLAGS=.*(?:-Z|--cfg docsrs)",
+    r"| RUSTUP_TOOLCHAIN=(?!stable)|^cargo (?:doc|rustdoc|test) .*RUST\w*FLAGS=.*(?:-Z|--cfg docsrs)",
 }
 # Searched for in a command's words as far as its program. `uv run` and `npx` first look among the project's packages.
 _ALWAYS_FETCHES = r" (?:uvx|uv tool run|pipx run|pnpx|(?:pnpm|yarn) dlx|npx (?:-y|--yes)) "
@@ -96,11 +97,13 @@ _CHECKING_GOAL = (
 )
 _HARMFUL_GOAL = (
     r"install|publish|deploy|upload|push|release(?:$|:|repo)|docker|image|connected|apply|format$|write|dump|update"
-    r"|coveralls|sonar"
+    r"|coveralls|sonar|(?:^|:)(?:pre|post|generate)|copy|delete|sync"
 )
 _OUTPUT_OPTIONS = "-o --out --outdir --outDir --out-dir --outfile --output --output-dir --site-dir"
 _BUNDLER_SETTINGS = r"(?:webpack|vite|rollup|rolldown|tsup|tsdown|esbuild)\..*[jt]s"
 _BUNDLER_OUTPUT = r"""\b(?:outDir|outdir|outfile|path|dir|file): [^'"\n]{0,200}['"]([\w./-]+)['"]"""
+_DOCS_FOLDERS = {"typedoc": "docs", "mkdocs": "site", "yard": "doc", "yardoc": "doc"}
+_DOCS_OUTPUT = r"""\b(?:out|site_dir)"?: ?["']?([\w./-]+)"""
 _NAMED_TO_PUBLISH = r"(?:^|[\W_]|pre|post)(?:deploy|publish|release|upload)(?:$|[\W_]|only)"
 _GIT_READS = "diff status log show ls-files ls-tree rev-parse rev-list describe grep merge-base blame".split()
 # A command that starts a string in a file that is not shell, as in `exec("npm i")` and `run(["git", "push"])`.
@@ -121,10 +124,16 @@ _WRITES_A_FILE = (
 _WRITES_WITH_CARE = (
     r"""(?i)--(?:fix|write|update)\b|te?mp(?:file|dir|orary)|mkdtemp|["'`/](?:dist|build|out|lib|te?mp)["'`/]"""
 )
-# Settings that make a tool rewrite source whenever it runs: its program, its files, and the setting.
+_SET_TO_FIX = r"""(?m)(?:^|[{,])[ \t]*+["']?fix["']? ?[:=] ?true"""
+# Settings that make a tool rewrite source whenever it runs: its command, its files, and the setting.
 _REWRITING_SETTINGS = (
-    (r"golangci-lint", r"\.golangci\.\w+", r"(?m)^ +fix: true|^fix = true"),
-    (r"mvnw?", r"pom\.xml", r"(?s)\A(?:(?!<profiles>).)*?<goal>(?:format|apply|sort)</goal>"),
+    (r"golangci-lint ", r"\.golangci\.\w+", _SET_TO_FIX),
+    (r"standardrb |rake standard ", r"\.standard\.yml", _SET_TO_FIX),
+    (r"markdownlint-cli2 ", r"\.markdownlint-cli2\.\w+", _SET_TO_FIX),
+    (r"stylelint ", r"\.?stylelint(?:rc|\.config).*", _SET_TO_FIX),
+    (r"sherif ", r"package\.json", _SET_TO_FIX),
+    (r"codespell ", r"\.codespellrc|setup\.cfg|pyproject\.toml", r"(?m)^write-changes\b(?! ?= ?false)"),
+    (r"mvnw? ", r"pom\.xml", r"(?s)\A(?:(?!<profiles>).)*?<goal>(?:format|apply|sort)</goal>"),
 )
 # In a manifest or a test: a server, its driver or its address, or a secret.
 _SIGN_OF_A_SERVICE = (
@@ -150,7 +159,7 @@ def find_harm(command: Command, tree: Tree, *, has_scratch_folder: bool = False)
         return harm
     if is_verify(command.argv, command.folder, tree.root):
         return IS_VERIFY
-    if _is_set_to_rewrite(command, tree):
+    if _is_set_to_rewrite(command, tree) or _replaces_kept_docs(command, tree):
         return REWRITES
     if _would_download(command, tree):
         return DOWNLOADS
@@ -188,10 +197,7 @@ def names_a_service(path: str, tree: Tree) -> bool:
 
 def has_committed_bundle(folder: str, tree: Tree) -> bool:
     """Tell whether a bundler that runs in the folder would write over source that git does not ignore."""
-    outputs = ["dist"]
-    for name in tree.names(folder):
-        if re.fullmatch(_BUNDLER_SETTINGS, name):
-            outputs += re.findall(_BUNDLER_OUTPUT, tree.text(f"{folder}/{name}"))
+    outputs = ["dist", *re.findall(_BUNDLER_OUTPUT, _read_settings(folder, _BUNDLER_SETTINGS, tree))]
     paths = [resolve(folder, output) for output in outputs if "src" not in output]
     return any(_holds_source(path, tree) or os.path.islink(path) for path in paths)
 
@@ -216,11 +222,28 @@ def _find_harm_in_words(command: Command) -> str:
 
 
 def _is_set_to_rewrite(command: Command, tree: Tree) -> bool:
-    for program, files, setting in _REWRITING_SETTINGS:
-        if re.fullmatch(program, program_of(command.argv[0])):
-            names = [name for name in tree.names(command.folder) if re.fullmatch(files, name)]
-            return any(re.search(setting, tree.text(f"{command.folder}/{name}")) for name in names)
+    words = " ".join([program_of(command.argv[0]), *command.argv[1:], ""])
+    for tool, files, setting in _REWRITING_SETTINGS:
+        if re.match(tool, words):
+            folders = folders_up(command.folder, tree.root)
+            return any(re.search(setting, _read_settings(folder, files, tree)) for folder in folders)
     return False
+
+
+def _read_settings(folder: str, files: str, tree: Tree) -> str:
+    """Return the text of the folder's files whose names match a pattern."""
+    return "\n".join(tree.text(f"{folder}/{name}") for name in tree.names(folder) if re.fullmatch(files, name))
+
+
+def _replaces_kept_docs(command: Command, tree: Tree) -> bool:
+    """Tell whether a generator of docs would fill a folder with files that git keeps. TypeDoc and MkDocs empty it."""
+    program = program_of(command.argv[0])
+    if program not in _DOCS_FOLDERS:
+        return False
+    configured = re.search(_DOCS_OUTPUT, _read_settings(command.folder, rf"{program}\..*", tree))
+    default = configured[1] if configured else _DOCS_FOLDERS[program]
+    folder = resolve(command.folder, parse(command.argv[1:], _OUTPUT_OPTIONS).last(_OUTPUT_OPTIONS, default))
+    return any(is_within(file, folder) for file in tree.files(tree.root))
 
 
 def _would_download(command: Command, tree: Tree) -> bool:

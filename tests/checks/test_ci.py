@@ -259,6 +259,24 @@ def test_the_command_of_a_step(project, files, command):
         ("make test-all", {"Makefile": "test-all:\n\tsnyk test\n"}, "it uses the network"),
         ("make test-all", {"Makefile": "test-all:\n\tkarma start\n"}, "it is an end-to-end suite"),
         ("remark . --frail --output", {}, "it rewrites files"),
+        ("taplo fmt -c taplo.toml", {}, "it rewrites files"),
+        ("oxfmt -c oxfmt.json", {}, "it rewrites files"),
+        ("markdownlint -f .", {}, "it rewrites files"),
+        ("knip -f", {}, "it rewrites files"),
+        ("nilaway -fix ./...", {}, "it rewrites files"),
+        ("phan --automatic-fix", {}, "it rewrites files"),
+        ("hlint --refactor a.hs", {}, "it rewrites files"),
+        ("api-extractor run --local", {}, "it rewrites files"),
+        ("dune runtest --auto-promote", {}, "it rewrites files"),
+        ("ginkgo unfocus", {}, UNPROVEN),
+        ("./gradlew shop:postTest", {}, UNPROVEN),
+        ("RUSTUP_TOOLCHAIN=nightly mdbook test", {}, "it needs another toolchain"),
+        ("codespell", {".codespellrc": "[codespell]\nwrite-changes =\n"}, "it rewrites files"),
+        ("markdownlint-cli2 a.md", {".markdownlint-cli2.jsonc": '{"fix": true}'}, "it rewrites files"),
+        ("bundle exec standardrb", {".standard.yml": "fix: true  # at once"}, "it rewrites files"),
+        ("typedoc", {"docs/guide.md": ""}, "it rewrites files"),
+        ("typedoc", {"docs/guide.md": "", "typedoc.json": '{"out": "docs/api"}'}, "typedoc is not installed"),
+        ("mkdocs build", {"web/index.html": "", "mkdocs.yml": "site_dir: web"}, "it rewrites files"),
         ("go test -fuzz=FuzzA .", {}, "it rewrites files"),
         ("babel src -d shop", {}, "it rewrites files"),
         ("tox -e a", {"tox.ini": "[b]\nc = coveralls\n[testenv:a]\ncommands = {[b]c}"}, "it publishes"),
@@ -729,3 +747,13 @@ def test_nx_runs_the_scripts_that_the_root_includes(project):
     manifest = '{"scripts": {"a": "eslint .", "b": "nx run-many -t b"}, "nx": {"includedScripts": ["a"]}}'
     files = {"package.json": manifest, "nx.json": "{}", "node_modules/.bin/nx": ""}
     assert commands(project(workflow("npx nx run-many -t a b") | files, NODE)) == {"lint": "npx nx run-many -t a b"}
+
+
+def test_an_actions_inputs_become_its_tools_options(project):
+    action = {"uses": "codespell-project/actions-codespell@v2", "with": {"skip": "*.svg", "path": "shop"}}
+    assert commands(project(workflow(action)))["spelling"] == "codespell -S '*.svg' shop"
+
+
+def test_a_few_picked_tests_do_not_stand_for_a_suite_that_only_ci_can_run(project):
+    found = project(workflow("pytest --lf --deselect tests/test_a.py::test_a", "sudo pytest"))
+    assert commands(found)["test"] == "pytest"
