@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from checks.ci.model import Line, Origin, line_number
+from checks.ci.model import NEEDS_SERVICE, SERVICES, Line, Origin, line_number
 from checks.ci.scripts import split_script
 from checks.paths import resolve
 from checks.tasks.definitions import entries, string, strings, table
@@ -17,7 +17,9 @@ FOLDER_KEYS = ("workingDirectory", "working_directory")
 def read_lines(tree: Tree) -> Iterator[Line]:
     for name in FILES:
         path = f"{tree.root}/{name}"
-        yield from _lines_in(tree.yaml(path), Line("", tree.root, path, origin=Origin.ADDITION), tree)
+        service = NEEDS_SERVICE if re.search(SERVICES, tree.text(path)) else ""
+        line = Line("", tree.root, path, origin=Origin.ADDITION, obstacle_to_tests=service)
+        yield from _lines_in(tree.yaml(path), line, tree)
 
 
 def _lines_in(node: object, line: Line, tree: Tree) -> Iterator[Line]:

@@ -26,7 +26,9 @@ READS_EARLIER_OUTPUT = "it reads what an earlier command makes"
 NEED_A_BUILD_FOLDER = ("cmake --build", "ctest", "meson test")
 _SET_UP_SCRIPT = r"\S*/(?:install|setup|bootstrap)(?:\.sh)?(?: |$)"  # to read an installer can take 400 ms
 _A_REPORT = r"[\w./-]+\.(?:xml|json|ya?ml|log|txt|out|info)"
-_SETS_CI_UP = r"^(?:source|\.|corepack|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP"
+_SETS_CI_UP = (
+    r"^(?:source|\.|corepack|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP|GITHUB_OUTPUT"
+)
 
 
 class Left(NamedTuple):

@@ -1,8 +1,9 @@
 """A project's steps, in order of precedence: what its CI enforces, or else convention, and then what its hooks add."""
 
 import functools
+import re
 
-from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, RUNS_ON, Line, Origin
+from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, NEEDS_SERVICE, RUNS_ON, Line, Origin
 from checks.ecosystems.file_kinds import TEST_FOLDERS, is_source
 from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
 from checks.paths import is_within, relative
@@ -160,6 +161,9 @@ class StepFinder:
         if duty.missing_program and (step.gate is Gate.PUSH or self._has_a_stand_in(step, duty.missing_program)):
             self._left.append(Left(duty.line, f"{duty.missing_program} {NOT_INSTALLED}", duty.parts))
             return
+        if step.gate is Gate.PUSH and _is_named_for_a_service(duty) and self._names_a_service():
+            self._left.append(Left(duty.line, NEEDS_SERVICE, duty.parts))
+            return
         if duty.line.origin is not Origin.CI:
             step = self._unless_it_needs_a_service(step)
         taken = {other.name for other in self.steps}
@@ -195,8 +199,9 @@ class StepFinder:
 
     def _tests_need_a_service(self) -> bool:
         """Tell whether CI runs tests only with a service or a secret, and the project's own files name one."""
-        if not any(left.shows_what_tests_need for left in self._left):
-            return False
+        return any(left.shows_what_tests_need for left in self._left) and self._names_a_service()
+
+    def _names_a_service(self) -> bool:
         root = self.project.root
         tree = self.project.tree
         manifests = [f"{root}/{name}" for name in self.project.ecosystem.manifests]
@@ -227,6 +232,10 @@ class StepFinder:
         enforced = {step.name for step in self.steps}.intersection(STEPS)
         parts = [part for left in self._left if left.line.origin is Origin.CI for part in left.parts]
         only_in_ci = {part.kind for part in parts}.intersection(STEPS)
+        actions = " ".join(left.line.command for left in self.enforced.left if left.reason == IS_AN_ACTION)
+        only_in_ci |= {
+            usual.step for usual in self.project.description.candidates if usual.tool in re.split(r"\W", actions)
+        }
         is_partly_unread = any(left.reason == IS_ELSEWHERE for left in self.enforced.left)
         wanted = {TEST, *only_in_ci} if (enforced or only_in_ci) and not is_partly_unread else set(STEPS)
         if self.project.ecosystem.compiled and TEST not in enforced:
@@ -247,6 +256,11 @@ class StepFinder:
         if not found:
             return self.project.is_home(left.line.folder)
         return any(self.project.is_looked_at_by(item.check) for item in found)
+
+
+def _is_named_for_a_service(duty: Duty) -> bool:
+    """True for tests that may start their own containers, so that their job declares no service."""
+    return duty.kind == TEST and bool(re.search(r"(?i)integration|\blive\b", f"{duty.line.job} {duty.line.command}"))
 
 
 def _find_kind(left: Left) -> str:

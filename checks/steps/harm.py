@@ -113,6 +113,7 @@ _HARMFUL_TEXT = re.compile(
     (?: sudo \W | twine \W{1,4} upload | docker \W{1,4} (?:run|compose)
       | (?:pip3?|p?npm|yarn|apt-get|go|cargo|gem) \W{1,4} (?:install|i|publish) \b
       | git \W{1,4} push \b )
+    | \[ ["'] (?:install|publish) ["']  # the arguments of a program that a variable holds
     """,
     re.VERBOSE,
 )

@@ -19,6 +19,7 @@ ENTRIES = {
     "biome-ci": "biome ci",
     "golangci-lint": "golangci-lint run --fix",
     "golangci-lint-full": "golangci-lint run --fix",
+    "gitleaks": "gitleaks git --pre-commit --staged --redact",
     "go-vet": "go vet ./...",
     "clippy": "cargo clippy",
     "cargo-check": "cargo check",

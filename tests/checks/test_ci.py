@@ -268,6 +268,7 @@ def test_the_command_of_a_step(project, files, command):
         ("hlint --refactor a.hs", {}, "it rewrites files"),
         ("api-extractor run --local", {}, "it rewrites files"),
         ("dune runtest --auto-promote", {}, "it rewrites files"),
+        ("node check.js", {"check.js": "run(manager, ['install'])"}, "it does more than check"),
         ("ginkgo unfocus", {}, UNPROVEN),
         ("./gradlew shop:postTest", {}, UNPROVEN),
         ("RUSTUP_TOOLCHAIN=nightly mdbook test", {}, "it needs another toolchain"),
@@ -757,3 +758,20 @@ def test_an_actions_inputs_become_its_tools_options(project):
 def test_a_few_picked_tests_do_not_stand_for_a_suite_that_only_ci_can_run(project):
     found = project(workflow("pytest --lf --deselect tests/test_a.py::test_a", "sudo pytest"))
     assert commands(found)["test"] == "pytest"
+
+
+@pytest.mark.parametrize(("imports", "count"), [("import testcontainers.postgres", 1), ("import json", 2)])
+def test_a_second_suite_that_may_start_its_own_service_is_left_to_ci(project, imports, count):
+    found = project(workflow("pytest", "pytest -m integration") | {"tests/conftest.py": imports})
+    assert [step.kind for step in found.steps] == ["test"] * count
+
+
+def test_a_service_in_another_ci_keeps_its_tests_there(project):
+    found = project({".travis.yml": "services: [postgresql]\nscript: [mypy ., pytest --db]"})
+    assert reasons(found) == {"pytest --db": "it needs a service"}
+    assert commands(found)["typecheck"] == "mypy ."
+
+
+def test_an_unknown_action_that_is_named_for_a_tool_keeps_its_conventional_step(project):
+    found = project(workflow("pytest", {"uses": "someone/flake8-action@v1"}) | {".flake8": "[flake8]"})
+    assert "lint" in commands(found)
