@@ -105,7 +105,10 @@ _BUNDLER_OUTPUT = r"""\b(?:outDir|outdir|outfile|path|dir|file): [^'"\n]{0,200}[
 _DOCS_FOLDERS = {"typedoc": "docs", "mkdocs": "site", "yard": "doc", "yardoc": "doc"}
 _DOCS_OUTPUT = r"""\b(?:out|site_dir)"?: ?["']?([\w./-]+)"""
 _NAMED_TO_PUBLISH = r"(?:^|[\W_]|pre|post)(?:deploy|publish|release|upload)(?:$|[\W_]|only)"
-_GIT_READS = "diff status log show ls-files ls-tree rev-parse rev-list describe grep merge-base blame".split()
+_GIT_READS = """
+    diff status log show ls-files ls-tree rev-parse rev-list describe grep merge-base blame for-each-ref cat-file
+    check-ignore --list --show-current
+""".split()
 # A command that starts a string in a file that is not shell, as in `exec("npm i")` and `run(["git", "push"])`.
 _HARMFUL_TEXT = re.compile(
     r"""
@@ -139,6 +142,7 @@ _REWRITING_SETTINGS = (
 # In a manifest or a test: a server, its driver or its address, or a secret.
 _SIGN_OF_A_SERVICE = (
     rf"(?i:{SERVICES}|psycopg|asyncpg|prisma|docker)|(?:localhost|127\.0\.0\.1):\d{{4}}|_(?:API_KEY|TOKEN|PASSWORD)\b"
+    r"|RefreshDatabase"
 )
 _NOT_MADE_ANEW = (
     r"\.(?!(?:[cm]?js|map|css|out|tgz)\b)|env|node_modules|vendor|data|db|uploads|storage|media|local|config|secret"
@@ -214,12 +218,20 @@ def _find_harm_in_words(command: Command) -> str:
         for harm, pattern in patterns.items():
             if re.search(pattern, text):
                 return harm
-    if program in _BUILD_SYSTEMS:
-        for goal in map(str.lower, parse(command.argv[1:], _GOAL_OPTIONS, switches="-ntp -fae -ff -npu").words):
-            is_variant = re.match(r"(?:.*:)?(?:assemble|lint|bundle)\w*release$", goal)  # of an Android app
-            if not is_variant and (re.search(_HARMFUL_GOAL, goal) or not re.search(_CHECKING_GOAL, goal)):
-                return UNPROVEN
-    return ""
+    return "" if all(map(is_checking_goal, find_goals(command))) else UNPROVEN
+
+
+def find_goals(command: Command) -> tuple[str, ...]:
+    if program_of(command.argv[0]) not in _BUILD_SYSTEMS:
+        return ()
+    return parse(command.argv[1:], _GOAL_OPTIONS, switches="-ntp -fae -ff -npu").words
+
+
+def is_checking_goal(goal: str) -> bool:
+    goal = goal.lower()
+    if re.match(r"(?:.*:)?(?:assemble|lint|bundle)\w*release$", goal):  # a variant of an Android app
+        return True
+    return bool(re.search(_CHECKING_GOAL, goal)) and not re.search(_HARMFUL_GOAL, goal)
 
 
 def _is_set_to_rewrite(command: Command, tree: Tree) -> bool:

@@ -49,9 +49,11 @@ UNREAD_RUNNERS = ("rake", "invoke", "inv", "mage", "gulp", "grunt", "sbt", "grad
 
 _NAMED_FOR_CHECKING = (
     r"(?:run|unit|self|doc|py)?tests?|\w*lint(?:s|er|ing)?|(?:type|spell)checks?|check(?!out)\w*|typing|specs?"
+    r"|validate"
 )
 _NAMED_FOR_MORE = r"fix|write|update|install|setup|clean|reset|seed|migrate|db|watch|serve|dev|ui|bench|fuzz"
 _NAMED_END_TO_END = r"e2e|smoke|live|acceptance|playwright|cypress"
+_ENTRY_POINT = r"/(?:all|run|index|main)$"  # such a script goes by the name of its folder
 _NAMES_A_PROGRAM = "--bin -p --package --manifest-path"
 _GATHERS_STATUSES = r'wait\b|exit "?\$'  # of checks that run side by side, or as in `mypy || status=1`
 _PICKS_A_SUITE = "-c --config -m --project -tags"
@@ -207,7 +209,7 @@ class Inspection:
             return Part(command, named_kind, harm.DOES_MORE, is_unknown=True)
         is_a_runner = program_of(command.argv[0]) in UNREAD_RUNNERS or arguments[:1] == ("xtask",)
         if not is_a_runner and (script := self._find_script(command)):
-            name = posixpath.splitext(posixpath.basename(script))[0]
+            name = re.sub(_ENTRY_POINT, "", posixpath.splitext(relative(script, self.tree.root))[0]).rpartition("/")[2]
             if harm.is_named_to_publish(name) or harm.has_harmful_text(script, self.tree):
                 return Part(command, named_kind, harm.DOES_MORE, is_unknown=True)
             if "--check" not in arguments and harm.writes_files(script, self.tree):

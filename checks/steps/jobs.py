@@ -9,6 +9,7 @@ from checks.tree import Tree
 
 _IN_THE_BACKGROUND = r"\s&(?![&>])"
 _FAILS_AS_IT_FORMATS = r"--exit-non-zero-on-format|--set-exit-if-changed"
+_DATABASE_FILE = r"^(?!.*/tmp/).*\.(?:sqlite3?|db)$"  # on a laptop it may hold data that the tests would wipe
 _MANIFEST = r"\b(?:package\.json|pyproject\.toml|go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml)\b"
 _SWITCHES_TOOLCHAIN = r"rustup (?:default|override set) (?!stable)"
 _NAMED_END_TO_END = r"(?i)\W*(?:tests?\W)?(?:e2e|playwright|cypress)"
@@ -72,7 +73,9 @@ def add_effects_of_jobs(lines: list[Line]) -> list[Line]:
 
 
 def _shows_a_service(line: Line) -> bool:
-    """Tell whether the line leaves a process running, or names a service by its program or by an address."""
+    """Tell whether the line leaves a process running, or names a service by its program, its address or its file."""
+    if any(re.search(_DATABASE_FILE, value) for value in line.variables.values()):
+        return True
     program = line.command.removeprefix("sudo ").partition(" ")[0]
     addresses = [value for value in (line.command, *line.variables.values()) if "://" in value]
     return bool(re.search(_IN_THE_BACKGROUND, line.command) or re.search(SERVICES, " ".join([program, *addresses])))

@@ -1,5 +1,6 @@
 """The checks inside a command that may not run as a whole, each as a command of its own."""
 
+import itertools
 import re
 import shlex
 from collections.abc import Iterator
@@ -78,6 +79,8 @@ def _is_end_to_end(parts: list[Part]) -> bool:
 
 def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> str:
     words = [word for word in (*command.prefixes, *command.argv) if word.partition("=")[0] not in command.environment]
+    if "xargs" in words:  # without its list of files it would pass on nothing
+        words = [*command.argv, "$FILES"]
     if words and not is_known(words[-1]) and ("lint-staged" in line.command or parts[0].only_lists):  # a list of files
         words[-1] = "."
     if not command.argv or not all(map(is_known, words)) or "$_" in words or any(part.only_lists for part in parts[1:]):
@@ -87,11 +90,15 @@ def _as_a_check(command: Command, parts: list[Part], line: Line, tree: Tree) -> 
     if command.inner is not None:
         return "" if find_objection(parts) or parts[0].only_lists else shlex.join(words)
     part = parts[0]
-    if part.harm == harm.REWRITES and (line.fails_on_rewrite or not part.further):
+    goals = harm.find_goals(command)
+    unproven = list(itertools.dropwhile(harm.is_checking_goal, goals))  # the first may set up those after it
+    if 0 < len(unproven) < len(goals):
+        text = shlex.join(word for word in words if word not in unproven)
+    elif part.harm == harm.REWRITES and (line.fails_on_rewrite or not part.further):
         text = checking_form(part, words, tree)
     elif find_objection(parts):
         return ""
     else:
-        is_as_typed = not set("$=") & set(command.typed)  # which keeps the globs that a shell expands
+        is_as_typed = not re.search(r"[$=]|xargs", command.typed)  # which keeps the globs that a shell expands
         text = command.typed if is_as_typed else shlex.join(words)
     return failing_form(text) if text and part.only_lists else text

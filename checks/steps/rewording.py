@@ -33,8 +33,7 @@ _REPLACEMENTS = (
     (r" -Dmaven\.main\.skip(?:=true)?(?= |$)", ""),
     (r"(?<=\b[tn]ox)(.*?) (?:--skip-pkg-install|--skip-env-install|--no-install|-R)\b", r"\1"),
     (r"^(\S*mvnw? (?:.* )?)install\b(?!:)", r"\1verify"),  # the phase before the one that installs
-    # Goals and options that only upload the results.
-    (r"^(\S*(?:mvn|gradle)w? .*?)(?: (?:--scan|coveralls\S*|\S*sonar(?:qube)?|publishToMavenLocal)(?= |$))+", r"\1"),
+    (r"^(\S*gradlew?\b.*?) --scan(?= |$)", r"\1"),  # it uploads
     (r"^(cargo hack .*?) --(?:no|remove)-dev-deps\b", r"\1"),  # it would edit Cargo.toml meanwhile
     (r"^cargo publish(.*?) --dry-run", r"cargo package\1"),
     (r"^(cargo package\b(?!.*--allow-dirty))", r"\1 --allow-dirty"),

@@ -250,7 +250,7 @@ def test_the_command_of_a_step(project, files, command):
         ("go build -o /usr/local/bin/shop .", {}, "it rewrites files"),
         ("mkdocs build --site-dir shop", {}, "it rewrites files"),
         ("mvn flyway:migrate test", {}, "nothing shows that it only checks"),
-        ("./gradlew build dockerPush", {}, "nothing shows that it only checks"),
+        ("./gradlew dockerPush build", {}, "nothing shows that it only checks"),
         ("RUSTFLAGS=-Zsanitizer=address cargo test", {}, "it needs another toolchain"),
         ("pytest tests/e2e", {"tests/e2e/test_b.py": ""}, "it is an end-to-end suite"),
         ("pytest tests/test_b.py", {"tests/test_b.py": "os.system('pip install .')"}, "it does more than check"),
@@ -270,6 +270,7 @@ def test_the_command_of_a_step(project, files, command):
         ("dune runtest --auto-promote", {}, "it rewrites files"),
         ("node check.js", {"check.js": "run(manager, ['install'])"}, "it does more than check"),
         ("ginkgo unfocus", {}, UNPROVEN),
+        ("make check", {"Makefile": "check:\n\tgit tag --list\n\t./a\n"}, "git is not installed"),
         ("./gradlew shop:postTest", {}, UNPROVEN),
         ("RUSTUP_TOOLCHAIN=nightly mdbook test", {}, "it needs another toolchain"),
         ("codespell", {".codespellrc": "[codespell]\nwrite-changes =\n"}, "it rewrites files"),
@@ -304,6 +305,7 @@ def test_what_is_left_to_ci(project, command, files, reason):
         (workflow("mypy .", "pytest --db", services={"postgres": {}}), "it needs a service"),
         (workflow("A=1 docker compose up -d", "mypy .", "pytest --db"), "it needs a service"),
         (workflow("make db", "mypy .", "pytest --db") | {"Makefile": "db:\n\tdocker start db\n"}, "it needs a service"),
+        (workflow("mypy .", {"run": "pytest --db", "env": {"DB_DIR": "data/shop.sqlite"}}), "it needs a service"),
         (workflow("./mock --daemon", "mypy .", "pytest --db"), "it needs a service"),
         (workflow("mypy .", "pytest --db", env={"KEY": "${{ secrets.STRIPE }}"}), "it needs a secret"),
         ({".gitlab-ci.yml": "a: {services: [postgres], script: [mypy ., pytest --db]}"}, "it needs a service"),
@@ -322,6 +324,9 @@ def test_convention_gives_the_tests_where_those_of_ci_need_more(project, files, 
         (["black .", "git diff --exit-code"], {}, "format", "black --check ."),
         (['out=$(gofmt -l .)\nif [ -n "$out" ]; then\n  exit 1\nfi'], {}, "format", 'test -z "$(gofmt -l .)"'),
         ([{"uses": "codespell-project/actions-codespell@v2"}], {}, "spelling", "codespell"),
+        (['out=$(git ls-files | xargs gofmt -l)\ntest -z "$out"'], {}, "format", 'test -z "$(gofmt -l .)"'),
+        (["python validate_names.py"], {"validate_names.py": ""}, "validate-names", "python validate_names.py"),
+        (["python checks/run.py"], {"checks/run.py": ""}, "run", "python checks/run.py"),
         (["python gen.py --check"], {"gen.py": ""}, "generated", "python gen.py --check"),
         (["python check_links.py"], {"check_links.py": ""}, "check-links", "python check_links.py"),
         (["make lint-docs"], {"Makefile": "lint-docs:\n\trm -rf build\n\t./a\n"}, "lint-docs", "make lint-docs"),
@@ -665,7 +670,7 @@ def test_the_tests_of_a_subfolder_do_not_make_the_suite_a_second_one(project):
     [
         ("tox -e a --installpkg `find dist/*.tar.gz`", "tox -e a"),
         ("mvn verify -Dmaven.main.skip=true", "mvn verify"),
-        ("./gradlew check coveralls --scan", "./gradlew check"),
+        ("./gradlew check --scan", "./gradlew check"),
         ("cargo hack check --each-feature --no-dev-deps", "cargo hack check --each-feature"),
         ("cargo publish -p shop --dry-run", "cargo package --allow-dirty -p shop"),
     ],
@@ -775,3 +780,9 @@ def test_a_service_in_another_ci_keeps_its_tests_there(project):
 def test_an_unknown_action_that_is_named_for_a_tool_keeps_its_conventional_step(project):
     found = project(workflow("pytest", {"uses": "someone/flake8-action@v1"}) | {".flake8": "[flake8]"})
     assert "lint" in commands(found)
+
+
+def test_the_checking_goals_before_another_are_a_step(project):
+    files = {"build.gradle": "", "gradlew": "", "src/test/java/ATest.java": "assertTrue(b);"}
+    found = project(workflow("./gradlew check coveralls --info") | files, {})
+    assert set(commands(found).values()) == {"./gradlew check --info"}
