@@ -46,7 +46,8 @@ _BY_WORDS = {
     r"(?:-*install\S*|uninstall|binstall|i|add|sync|venv|update|upgrade|require|get|download|restore|link|config"
     r"|deps\.get|deps\.compile|local\.\w+) "
     r"|^(?:p?npm|bun) (?:-\S+ )*ci |^make (?:.* )?install |^(?:yarn|bundle)(?: -\S+)* $"
-    r"|^(?:venv|virtualenv|ensurepip|patch-package|vue-demi-switch|husky) |^\S+ (?:clean-)?install ",
+    r"|^(?:venv|virtualenv|ensurepip|patch-package|vue-demi-switch|husky) |^\S+ (?:clean-)?install "
+    r"|^(?:terraform|tofu) init ",
     "it needs sudo": r"^(?:sudo|doas|su) ",
     PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|(?:php-)?coveralls|goveralls|semantic-release|scp|rsync)\b"
     r"|goreleaser (?!check)|mix coveralls\.(?:github|post)"
@@ -142,7 +143,7 @@ _REWRITING_SETTINGS = (
 # In a manifest or a test: a server, its driver or its address, or a secret.
 _SIGN_OF_A_SERVICE = (
     rf"(?i:{SERVICES}|psycopg|asyncpg|prisma|docker)|(?:localhost|127\.0\.0\.1):\d{{4}}|_(?:API_KEY|TOKEN|PASSWORD)\b"
-    r"|RefreshDatabase"
+    r"""|RefreshDatabase|["']pg["']"""
 )
 _NOT_MADE_ANEW = (
     r"\.(?!(?:[cm]?js|map|css|out|tgz)\b)|env|node_modules|vendor|data|db|uploads|storage|media|local|config|secret"

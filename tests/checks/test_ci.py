@@ -638,6 +638,7 @@ def test_a_templates_workflow_makes_no_test_step_without_tests(project, command,
     [
         ({}, True),
         ({"tests/conftest.py": "import psycopg"}, False),
+        ({"tests/helper.rb": "require 'pg'"}, False),
         ({"tests/test_b.py": "URL = 'http://127.0.0.1:4010'"}, False),
         ({"pyproject.toml": "[project]\ndependencies = ['redis']"}, False),
     ],
@@ -786,3 +787,8 @@ def test_the_checking_goals_before_another_are_a_step(project):
     files = {"build.gradle": "", "gradlew": "", "src/test/java/ATest.java": "assertTrue(b);"}
     found = project(workflow("./gradlew check coveralls --info") | files, {})
     assert set(commands(found).values()) == {"./gradlew check --info"}
+
+
+@pytest.mark.parametrize(("files", "is_runnable"), [({}, False), ({".terraform/providers": ""}, True)])
+def test_verify_installs_no_terraform_providers(project, files, is_runnable):
+    assert [step.is_runnable for step in project({"main.tf": ""} | files, {}).steps] == [is_runnable]

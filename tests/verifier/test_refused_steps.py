@@ -53,3 +53,16 @@ def test_the_policy_lets_a_proof_run_them(tmp_path):
     session, trace = start(tmp_path, NEEDS_A_SERVICE | {"verifier.toml": '[steps]\ntest = "pytest"\n'})
     session.verify("prove")
     assert trace.exists()
+
+
+def test_a_proof_runs_no_test_task_that_rewrites_files(tmp_path):
+    files = {
+        "web/package.json": '{"scripts": {"pretest": "sed -i s/2/3/ a.js", "test": "tap"}}',
+        "web/a.js": "exports.a = 1\n",
+        "web/test/a.test.js": "",
+    }
+    session = Session.in_sample(tmp_path, files)
+    session.prompt()
+    session.write("web/a.js", "exports.a = 2\n")
+    assert "verify never runs npm test" in session.verify("prove").stdout
+    assert (session.root / "web/a.js").read_text() == "exports.a = 2\n"
