@@ -197,7 +197,7 @@ class OutcomeReason(StrEnum):
     OUT_OF_TIME = "out of time"
 
     FILTERED = "filtered"  # the filters' names
-    SEARCHED = "searched"  # for errors, or for the files of its selection, and none showed
+    SEARCHED = "searched"  # no fault showed in a search for errors or for its files, or at its end
     CUT_OFF = "cut off"
     STATUS_HIDDEN = "status hidden"
     ALL_HIDDEN = "all hidden"

@@ -120,6 +120,7 @@ _BUILD = Tool(
         failed=(r"Build (?:FAILED|failed)", r" +(?P<count>[1-9]\d*) Error\(s\)"),
         broken=(_MISUSED,),
         failures=(_ERROR,),
+        decode=in_english,
     ),
     operands=Operands.OTHER,
     values="-c --configuration -o --output -v -verbosity -l --logger --collect -p -property"

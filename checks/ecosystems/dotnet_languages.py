@@ -1,4 +1,4 @@
-"""`dotnet test` prints its summaries in the user's language. Their shape is the same in all fourteen."""
+"""`dotnet` prints its summaries in the user's language. Their shape is the same in all fourteen."""
 
 import re
 
@@ -21,6 +21,8 @@ _PLATFORM = re.compile(
     \ \ [^\d\n:]++:\ \d.*s$""",
     re.MULTILINE | re.VERBOSE,
 )
+# MSBuild counts its warnings and its errors, and then gives the time.
+_MSBUILD = re.compile(r"(?m)^ {4}\d++ [^\d\n]++\n {4}(\d++) [^\d\n]++(?=\n\n[^\d\n]++\d\d:\d\d:\d\d[.,]\d\d$)")
 # VSTest prints this after a summary of success, where a test ended the process.
 _ABORTED = (
     "Testovací běh se přerušil|Testlauf abgebrochen|Serie de pruebas anulada|Série de tests abandonnée"
@@ -32,6 +34,7 @@ _ABORTED = (
 
 def in_english(text: str) -> str:
     text = _PLATFORM.sub(_platform_summary, _VSTEST.sub(_vstest_summary, text))
+    text = _MSBUILD.sub(r"    \1 Error(s)", text)
     return re.sub(f"(?m)^(?:{_ABORTED})", "Test Run Aborted", text)
 
 

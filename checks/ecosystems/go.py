@@ -133,7 +133,11 @@ GOTESTSUM = Reader(
     locate=package_folder,
 )
 COMPILER = Reader(
-    failed=(r"# \S+\n(?=\S)|package \S+ is not in std|.*import cycle not allowed",),
+    failed=(
+        r"# \S+\n(?=[^\s:]+:[ \d](?!.*(?:warning|In function)))",  # the heading also stands above C's warnings
+        r"\S+:\d+:\d+: (?:fatal )?error: |\S+link: running \S+ failed",
+        r"package \S+ is not in std|.*import cycle not allowed",
+    ),
     broken=(_TROUBLE,),
     failures=(_FINDING,),
     stopped=(r".*too many errors",),

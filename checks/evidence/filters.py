@@ -58,8 +58,14 @@ class View(NamedTuple):
         options = parse(filters[0][1:], _GREP_VALUED)
         if options.has(f"{_GREP_CHANGES_LINES} -v --invert-match"):
             return []
-        globs = filter(None, _list_globs(filters[0][0], options))
-        return [glob.replace("[.]", ".").replace("?", ".").strip("*") for glob in globs]
+        return _list_words(filters[0])
+
+    def dropped_words(self) -> list[str]:
+        """Return the words for which a `grep -v` dropped a line."""
+        return [word for argv in self.lossy() if _is_exclusion(argv) for word in _list_words(argv)]
+
+    def without_exclusions(self) -> "View":
+        return self._replace(filters=tuple(argv for argv in self.filters if not _is_exclusion(argv)))
 
     def lets_through(self, marks: Marks, samples: tuple[str, ...]) -> bool:
         if self.is_followed and self.cuts_the_start():
@@ -101,6 +107,19 @@ def _grep_keeps(argv: Filter, line: str, varies: bool) -> bool:
     if options.has("-v --invert-match"):
         return not varies and not any(glob is None or fnmatchcase(text, glob) for glob in globs)
     return any(glob is not None and fnmatchcase(text, glob) for glob in globs)
+
+
+def _is_exclusion(argv: Filter) -> bool:
+    """True for a `grep -v` of words that we can read."""
+    options = parse(argv[1:], _GREP_VALUED)
+    if argv[0] not in GREPS or not options.has("-v --invert-match") or options.has(_GREP_CHANGES_LINES):
+        return False
+    return all(glob and re.search(r"[A-Za-z]{2}|#", glob) for glob in _list_globs(argv[0], options))
+
+
+def _list_words(grep: Filter) -> list[str]:
+    globs = filter(None, _list_globs(grep[0], parse(grep[1:], _GREP_VALUED)))
+    return [glob.replace("[.]", ".").replace("?", ".").strip("*") for glob in globs]
 
 
 def _list_globs(program: str, options: Options) -> list[str | None]:

@@ -6,7 +6,7 @@ from checks.commands.scan import Found, Scan
 from checks.commands.script import Command
 from checks.ecosystems.tool import Reader
 from checks.evidence import files, runners
-from checks.evidence.filters import View
+from checks.evidence.filters import GREPS, NO_MATCH, View
 from checks.evidence.output import Report, clean, read_output
 from checks.evidence.output_split import OutputSplit
 from checks.evidence.readers import readers_for
@@ -44,6 +44,12 @@ class Observer:
         script = self.scan.script
         states = script.circuit.solve([Fact(script.node, SUCCEEDED)]) if self.call.status else []
         return {node for node, possible in enumerate(states) if possible.isdisjoint(DID_FAIL)}
+
+    @property
+    def status_shows_a_fault(self) -> bool:
+        """That of a closing `grep` only says that it printed nothing."""
+        may_be_greps = self.call.status == NO_MATCH and self.scan.script.commands[-1].argv[0] in GREPS
+        return bool(self.call.status) and not may_be_greps
 
     def ran_to_its_end(self, command: Command) -> bool:
         return self.ended and not command.may_be_killed and not (self.split.is_cut and self.call.status)

@@ -6,12 +6,12 @@ from checks.commands.scan import Found
 from checks.evidence import coverage, progress, runners
 from checks.evidence.comparison import is_own_command
 from checks.evidence.facts import has_last_word
-from checks.evidence.filters import GREPS, NO_MATCH
 from checks.evidence.formatting import unformatted_files
+from checks.evidence.glances import ends_calmly, find_searched_part
 from checks.evidence.observations import Observer
 from checks.evidence.sections import Section
 from checks.evidence.shown_selection import find_shown_selection
-from checks.evidence.silence import find_searched_part, has_no_complaint, shows_a_pass
+from checks.evidence.silence import has_no_complaint, shows_a_pass
 from checks.model import LINT, TEST, Failure, Outcome, OutcomeReason, Run, Selection, Step
 from checks.shell.routes import CUT_BY_HOST, NOT_SHOWN
 from checks.shell.statuses import FAILED, NOT_RUN, OK, SKIPPED, SUCCEEDED, Fact, States
@@ -49,8 +49,7 @@ def _find_reached_in_silence(observer: Observer, facts: list[Fact], solved: list
     """In `(eslint . && tsc) | tail`, tsc ran if eslint had nothing to say."""
     script = observer.scan.script
     in_doubt = {found.command.node for found in observer.scan.found if solved[found.command.node] > NOT_RUN}
-    may_be_greps = observer.call.status == NO_MATCH and script.commands[-1].argv[0] in GREPS
-    if not in_doubt or (observer.call.status and not may_be_greps):
+    if not in_doubt or observer.status_shows_a_fault:
         return set()
     quiet = (section.found.command for section in observer.sections if has_no_complaint(section, observer))
     solved = script.circuit.solve(facts + [Fact(command.node, SUCCEEDED | NOT_RUN) for command in quiet])
@@ -172,6 +171,8 @@ class Evidence:
         if SKIPPED not in self.states and (part := find_searched_part(self.section, self.observer)) is not None:
             selection = self.run.selection._replace(matching=part or self.run.selection.matching)
             return self.run._replace(selection=selection).as_unknown(basis=OutcomeReason.SEARCHED)
+        if ends_calmly(self.section, self.observer):
+            return self.run.as_unknown(basis=OutcomeReason.SEARCHED)
         lossy = self.section.stdout.lossy()
         if CUT_BY_HOST in lossy:
             return self.run.as_unknown(basis=OutcomeReason.CUT_OFF)

@@ -1,8 +1,5 @@
 """Whether output alone shows a pass: by a summary, or by the lack of a mark that a failure would have left."""
 
-import re
-
-from checks.ecosystems.file_kinds import type_of
 from checks.evidence import progress, runners
 from checks.evidence.filters import View, line_limit
 from checks.evidence.formatting import UNFORMATTED
@@ -10,9 +7,6 @@ from checks.evidence.observations import Observer
 from checks.evidence.output import matches
 from checks.evidence.sections import Section
 from checks.model import TEST
-from checks.paths import relative
-
-_ERROR = r"(?i)(?<!\b0 )(?<!\bno )\berror"
 
 
 def shows_a_pass(section: Section, observer: Observer, *, has_run: bool) -> bool:
@@ -38,27 +32,6 @@ def shows_a_pass(section: Section, observer: Observer, *, has_run: bool) -> bool
         return False
     would_show = bool(section.stderr) and view.lets_through(marks, marks.earlier)
     return would_show and _is_clean(section, view, marks.clean_end, observer)
-
-
-def find_searched_part(section: Section, observer: Observer) -> tuple[str, ...] | None:
-    """Return what a search of a check's output found no fault in, or None if it shows nothing of the kind.
-
-    For `tsc | grep cart` that is the files with "cart" in their names. An empty tuple stands for all, after
-    `next build | grep error`. Where a tool's marks are known, they decide what such a search shows.
-    """
-    check, command = section.found[:2]
-    marks = section.reader.marks
-    view = section.stdout if marks and not marks.on_stderr else section.stderr
-    if check.step == TEST or not view or not section.stdout or not observer.ran_to_its_end(command):
-        return None
-    if not (words := section.stdout.sought_words()):
-        return None
-    if not marks and any(re.search(_ERROR, word) for word in words):
-        return None if re.search(_ERROR, section.text) else ()
-    sources = (file for file in observer.tree.files(check.folder) if type_of(file) == check.type)
-    names = "\n".join(relative(file, check.folder) for file in sources).lower()
-    shown = " ".join(word for word in section.text.split() if "." in word or "/" in word).lower()
-    return tuple(word for word in words if word.lower() in names and word.lower() not in shown) or None
 
 
 def has_no_complaint(section: Section, observer: Observer) -> bool:

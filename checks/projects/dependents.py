@@ -42,10 +42,12 @@ class Dependents:
         return self._reaching(step, files) if files else []
 
     def may_notice(self, step: Step, edit: Edit) -> bool:
-        """False where the edit changes definitions, and the dependent names none of those that it could have used."""
-        if not (changed := changed_definitions(edit)):
-            return edit.before is not None and not only_declares_modules(edit)
+        """False where the dependent names no changed definition. Code outside of all may change any of them."""
+        if edit.before is None or only_declares_modules(edit):
+            return False
         old = definitions_in(edit.path, edit.before)
+        if not (changed := changed_definitions(edit) or old):
+            return True
         touched = [*changed, *self._near_tests(step).users(edit.path, changed)]
         names = {definition.owner or definition.name for definition in touched}
         names &= {definition.owner or definition.name for definition in old}

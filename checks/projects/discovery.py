@@ -25,7 +25,7 @@ MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
 MANIFESTS = (*MAKEFILES, *(glob for ecosystem in ECOSYSTEMS for glob in ecosystem.manifests))
 # What shows a real test, where a module may only be named like one, or a template may have left an empty one.
 REAL_TEST = {
-    "ruby": r"def test|\b(?:assert|refute|expect|should|must_|describe)",
+    "ruby": r"(?m)^[ \t]*+(?:def test|assert|refute|RSpec\.|(?:describe|feature|it|test|should)[ (](?!=))",
     "python": r"def test|\bassert|>>> |\bscenarios\(",
     **dict.fromkeys(
         ("java", "dotnet"),

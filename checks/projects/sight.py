@@ -26,6 +26,7 @@ _LOADS_BY_COMPUTED_NAME = (
     r"import_module\(|__import__\(|iter_modules\(|walk_packages\(|import\.meta\.glob|(?:import|require)\((?!\s*['\"])"
     r"|defineNuxtConfig|unplugin-"
 )
+_NAMED_LIKE_A_TEST = r"(?:(?<![A-Za-z])(?:test|spec)|Test|Spec)(?:s|ing)?(?![a-z])"
 _ENTRY_POINT = r"/(?:main|index|cli|__main__)\.\w+$"
 _STARTS_A_PROGRAM = (  # other than git, with which many tests make their samples
     r"(?:subprocess\.\w+|\bspawn\w*|(?<!\.)exec(?:File|Sync|a)\w*|\bPopen|Deno\.Command|exec\.Command|Command::new)"
@@ -146,7 +147,7 @@ class Sight:
         if any(selection.paths != (self.root,) for selection in self.suite.step.selections):
             return False
         sources = (file for file in self.suite.sources if not self._is_loaded_by_the_runner(file))
-        return not any(re.search(r"(?i)test|spec", relative(file, self.root)) for file in sources)
+        return not any(re.search(_NAMED_LIKE_A_TEST, relative(file, self.root)) for file in sources)
 
     def _do_tests_import_the_source(self) -> bool:
         """False where they start the product, or import it as built or by its published name."""

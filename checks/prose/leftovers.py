@@ -7,6 +7,7 @@ from checks.prose.languages import possible_languages
 from checks.prose.phrases import ExcusePhrases
 
 STEM_LETTERS = 5  # enough to find "underscores" in "underscore"
+UNREAD_SHARE = 0.2  # of the letters. Accents make fewer
 _COMMIT_ID = r"\b(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b"
 _QUESTION = r"(?m)[?？][*_)\s]{0,5}$|[?？] +[A-Z]"
 
@@ -40,7 +41,11 @@ def names_task(message: str, title: str) -> bool:
 
 
 def _holds(message: str, pattern_of: Callable[[ExcusePhrases], str]) -> bool:
-    """A message in no language that we read gets the benefit of the doubt."""
+    """A message in a language that we do not read gets the benefit of the doubt, though it holds English names."""
     words = message.lower()
     languages = list(possible_languages(words))
-    return not languages or any(re.search(pattern_of(language.excuses), words) for language in languages)
+    letters = list(filter(str.isalpha, words))
+    unread = sum(not any(language.has_letters_in(letter) for language in languages) for letter in letters)
+    if unread >= len(letters) * UNREAD_SHARE:
+        return True
+    return any(re.search(pattern_of(language.excuses), words) for language in languages)

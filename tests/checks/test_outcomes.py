@@ -522,6 +522,34 @@ def test_a_search_for_errors_that_finds_none_is_told_from_other_filters(runs, co
     assert endings(runs(command, output, files=NEXT)) == [expected]
 
 
+CHAIN = {"package.json": '{"scripts": {"test": "jest && node check-links.js"}}'}
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("npm test 2>&1 | tail -3", "Reading docs\nFound 12 links\nAll are alive", "searched"),
+        ("npm test 2>&1 | tail -3", "Reading docs\nFound 12 links\n2 failed", "filtered"),
+        ("npm test 2>&1 | tail -3", "Snapshots:   0 total\nTime: 0.5 s\nRan all test suites.", "filtered"),
+        ("npm test 2>/dev/null | tail -3", "Reading docs\nFound 12 links\nAll are alive", "filtered"),
+        ("npm test 2>&1 | head -3", "Reading docs\nFound 12 links\nAll are alive", "filtered"),
+        ("pytest -s 2>&1 | tail -3", "one\ntwo\nthree", "filtered"),
+        ("go vet ./... 2>&1 | grep -v 'warning:\\|^# github' | head", "", "searched"),
+        ("go vet ./... 2>&1 | grep -v 'not used'", "", "filtered"),
+        ("npx tsc 2>&1 | grep -v TS2345", "", "filtered"),
+        ("npx tsc 2>&1 | grep -v '[0-9]'", "", "filtered"),
+    ],
+)
+def test_an_end_that_shows_no_fault_is_told_from_other_filters(runs, command, output, expected):
+    assert endings(runs(command, output, files=CHAIN))[0] == expected
+
+
+@pytest.mark.parametrize(("errors", "expected"), [(0, "passed"), (4, "failed")])
+def test_the_summary_of_dotnet_build_is_read_in_any_language(runs, errors, expected):
+    output = f"    82 Aviso(s)\n    {errors} Erro(s)\n\nTempo Decorrido 00:00:03.20"
+    assert endings(runs("dotnet build | tail -4", f"A.cs(1,1): warning CS0414: x\n{output}")) == [expected]
+
+
 @pytest.mark.parametrize(
     ("files", "command"),
     [

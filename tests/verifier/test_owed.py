@@ -167,7 +167,9 @@ def test_a_go_step_is_owed_for_its_own_packages(tmp_path, name, text, owed):
 
 
 def test_a_ruby_script_that_is_only_named_like_a_test_makes_no_step(tmp_path):
-    story = Story(tmp_path, files={"Gemfile": "", "Rakefile": "", "test_jobs.rb": "puts Job.all\n"})
+    story = Story(
+        tmp_path, files={"Gemfile": "", "Rakefile": "", "test_jobs.rb": "test = Job.new\nputs 'as expected'\n"}
+    )
     story.write("lib/job.rb", "class Job; end\n")
     assert story.missing() == {}
 
@@ -517,6 +519,29 @@ def test_a_far_module_that_failed_before_has_only_old_failures(tmp_path, module,
     story.run("ruff check .")
     fail(now)
     assert story.missing() == missing
+
+
+@pytest.mark.parametrize(("first", "missing"), [("test_tick", set()), ("test_tock", {"test"})])
+def test_a_test_that_passed_while_others_failed_is_flaky(tmp_path, first, missing):
+    story = Story(tmp_path, "python", {"tests/test_clock.py": "def test_tick(): ...\ndef test_tock(): ...\n"})
+    story.edit("shop/text.py", "lower()", "casefold()")
+    story.run("ruff check .")
+    for name in (first, "test_tock"):
+        story.run("pytest -q", f"FAILED tests/test_clock.py::{name} - assert 0\n1 failed, 5 passed in 0.1s", 1)
+    verdict = story.stop()
+    assert {status.step.name for status in verdict.missing} == missing
+    assert verdict.ruling != "verified"
+
+
+def test_a_lint_outlasts_a_rewording_though_another_file_is_linted_again(tmp_path):
+    story = Story(tmp_path, "python")
+    story.write("shop/help.py", "HELP = 'Say one thing'\n")
+    story.write("shop/more.py", "A = 1\n")
+    story.run("ruff check shop/help.py shop/more.py")
+    story.edit("shop/help.py", "one thing", "another thing")
+    story.edit("shop/more.py", "A", "B")
+    story.run("ruff check shop/more.py")
+    assert "lint" not in story.missing()
 
 
 def test_a_racy_go_package(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 from scripts.rehearsal import call_of
 from tests.session import CHECKS, PRICING, Session, is_block
+from verifier.hosts.claude.tools import result_of_error
 
 NO_HOOK = "cat >/dev/null"
 UNREADABLE = "/proc/self/mem"
@@ -189,3 +190,21 @@ def test_a_background_run_whose_output_is_gone_is_not_held_against_the_agent(pas
     end_in_background(past)
     past.stop("The full suite passes.")
     assert verdicts(past) == ["allow"]
+
+
+@pytest.mark.parametrize(("mending", "verdict"), [("ruff format .", "allow"), ("ls", "block")])
+def test_a_formatter_mends_what_its_check_found(tmp_path, mending, verdict):
+    steps = "".join(f"      - run: {command}\n" for command in ("pytest", "ruff format --check ."))
+    files = {".github/workflows/ci.yml": f"on: push\njobs:\n  a:\n    steps:\n{steps}"}
+    past = Session.in_sample(tmp_path, files, hook=NO_HOOK)
+    past.prompt()
+    past.write("shop/more.py", "A=1\n")
+    past.bash("pytest")
+    past.bash("ruff format --check .")
+    past.bash(mending)
+    past.stop()
+    assert verdicts(past) == [verdict]
+
+
+def test_an_output_that_the_client_doubled_is_read_once():
+    assert result_of_error("Exit code 1\n1 failed\n\n1 failed").output == "1 failed"

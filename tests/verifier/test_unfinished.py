@@ -103,6 +103,8 @@ def listed(*pending, begun=(), agent=MAIN):
         ([listed("Free shipping")], "One item remains.", []),
         ([listed("Free shipping")], "5/7 done.", []),
         ([listed("Free shipping")], "Осталась доставка.", []),
+        ([listed("Free shipping")], "Готово: slugify. Осталась доставка.", []),
+        ([listed("Free shipping")], "Renamed the café.", ["Free shipping"]),
         ([listed("Free shipping")], "4/4 tests pass.", ["Free shipping"]),
         ([listed(begun=["Free shipping"]), listed("Free shipping")], "Done.", []),
         ([listed("Free shipping"), listed(begun=["Slugs"])], "Done.", []),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from checks.ecosystems.file_kinds import is_source
 from checks.edits.cases import altered_cases
 from checks.evidence.comparison import could_have_met
-from checks.model import LINT, TEST, Failure, Outcome, OutcomeReason, Run, Step
+from checks.model import LINT, TEST, Failure, Gate, Outcome, OutcomeReason, Run, Step
 from verifier.judge.owed import Owed
 from verifier.judge.work import PlacedRun
 
@@ -53,6 +53,20 @@ def _clears(run: Run, standing: Standing, step: Step) -> bool:
     if run.tool != earlier.tool and {run.tool, earlier.tool} <= set(step.tools):
         return False
     return could_have_met(failure, earlier, run, step)
+
+
+def find_flaky(standing: Sequence[Standing], runs: Sequence[Run], step: Step, owed: Owed) -> list[Failure]:
+    """Return the tests that passed in a run on the same code in which others failed. A stop only names them."""
+    if step.kind != TEST or owed.gate is not Gate.STOP:
+        return []
+    failed = [run for run in runs if run.outcome is Outcome.FAILED and run.all_failures_named]
+    flaky = []
+    for failure, last in standing:
+        others = (run for run in failed if set(run.failures).isdisjoint(last.failures))
+        has_passed = last.all_failures_named and any(could_have_met(failure, last, run, step) for run in others)
+        if has_passed and not is_agents_test(failure, owed):
+            flaky.append(failure)
+    return flaky
 
 
 def old_failures(

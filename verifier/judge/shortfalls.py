@@ -18,6 +18,7 @@ class Lack(Enum):
     DOUBT = auto()
     NARROW = auto()
     OLD_FAILURES = auto()
+    FLAKY = auto()
     LEFT_TO_CI = auto()  # it was narrow, and the whole suite takes too long
 
 
@@ -27,7 +28,7 @@ class Shortfall(NamedTuple):
 
     @property
     def is_mended_by_running(self) -> bool:
-        return self.lack in (Lack.CHANGED, Lack.DOUBT, Lack.NARROW)
+        return self.lack in (Lack.CHANGED, Lack.DOUBT, Lack.NARROW, Lack.FLAKY)
 
 
 def find_shortfall(step: Step, passes: Sequence[PlacedRun], owed: Owed) -> Shortfall | None:

@@ -11,7 +11,7 @@ from checks.evidence.credit import counts_for
 from checks.model import LINT, STEPS, TEST, Failure, Gate, Outcome, OutcomeReason, Run, Step
 from checks.paths import is_within, relative
 from checks.projects.own_worktree import Link
-from verifier.judge.failures import UNNAMED, is_agents_test, old_failures, standing_failures
+from verifier.judge.failures import UNNAMED, find_flaky, is_agents_test, old_failures, standing_failures
 from verifier.judge.owed import Owed
 from verifier.judge.pairs import find_missing_half
 from verifier.judge.reach import as_seen_from, link_elsewhere
@@ -19,7 +19,7 @@ from verifier.judge.scope import find_left_out
 from verifier.judge.shortfalls import MAX_NAMED_FILES, Lack, Shortfall, find_shortfall
 from verifier.judge.work import PlacedRun
 
-ONLY_SEARCHED = "its output was only searched for errors"
+ONLY_SEARCHED = "no error showed, but its output was filtered"
 
 
 class State(StrEnum):
@@ -41,6 +41,7 @@ class StepStatus(NamedTuple):
     failures: tuple[Failure, ...] = ()
     old: tuple[Failure, ...] = ()  # failures that are not the agent's
     expected: tuple[Failure, ...] = ()  # new tests that were written to fail
+    flaky: tuple[Failure, ...] = ()  # tests that also passed on the same code
     proofs: tuple[Run, ...] = ()  # the runs that add up to a pass
     preparation: str = ""  # a command without which the step's own would prove nothing
     root_step: Step | None = None  # the workspace's, which would pay for many members at once
@@ -124,6 +125,8 @@ def _weigh_all(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> StepStatus:
     proofs = {run for status in statuses for run in status.proofs}
     candidates = {placed.position: placed for group in groups.values() for placed in fresh[group[0]]}
     shortfall = find_shortfall(step, [placed for _, placed in sorted(candidates.items()) if placed.run in proofs], owed)
+    if flaky := tuple(failure for status in statuses for failure in status.flaky):
+        return status._replace(shortfall=Shortfall(Lack.FLAKY), flaky=flaky)
     return status._replace(shortfall=shortfall or (Shortfall(Lack.OLD_FAILURES) if status.old else None))
 
 
@@ -169,9 +172,11 @@ def _find_fresh_lint(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> dict[
     fresh = {}
     for path in owed.steps[step]:
         fresh[path] = [placed for placed in runs if path not in placed.differences]
-        if not fresh[path]:
+        if not any(placed.run.selection.includes(path, step.project) for placed in fresh[path]):
             alike = [placed for placed in runs if step not in owed.find_steps_owed_since(placed, path)]
-            fresh[path] = alike if alike and _is_pass_for(path, alike[-1].run) else []
+            own = [placed for placed in alike if placed.run.selection.includes(path, step.project)] or alike
+            if own and _is_pass_for(path, own[-1].run):
+                fresh[path] = alike
     return fresh
 
 
@@ -186,6 +191,8 @@ def _weigh(
 ) -> StepStatus:
     runs = [placed.run for placed in fresh]
     standing = [found for found in standing_failures(runs, step) if not owed.was_scratch(found.failure.path)]
+    flaky = find_flaky(standing, runs, step, owed)
+    standing = [found for found in standing if found.failure not in flaky]
     if step.kind == LINT:  # a finding in another changed file is for the runs that saw that file to decide
         standing = [found for found in standing if found.failure.path in paths or found.failure.path not in owed.paths]
     failures = [found.failure for found in standing]
@@ -208,9 +215,8 @@ def _weigh(
     if not proofs or (left_out and may_have_covered):
         return StepStatus(step, State.UNKNOWN, runs[-1])
     state = State.NARROW if left_out else State.PASSED
-    return StepStatus(
-        step, state, proofs[-1], tuple(left_out), old=tuple(old), expected=tuple(expected), proofs=tuple(proofs)
-    )
+    status = StepStatus(step, state, proofs[-1], tuple(left_out), proofs=tuple(proofs))
+    return status._replace(old=tuple(old), expected=tuple(expected), flaky=tuple(flaky))
 
 
 def _is_red_on_purpose(failure: Failure, step: Step, owed: Owed) -> bool:

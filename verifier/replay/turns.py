@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from checks.evidence.read_call import read_call
-from checks.model import CUT_MARK, Outcome, ParsedCall, Step
+from checks.model import CUT_MARK, Effect, Outcome, ParsedCall, Step
 from checks.paths import relative, resolve
+from checks.steps.further_checks import FORMAT
 from checks.tasks.git_hooks import HOOK_OF, MANAGERS_OUTPUT, tracked
 from verifier.attribute import own_command
 from verifier.attribute.authorship import find_changes
@@ -131,6 +132,8 @@ class Replay:
         timed_runs = [run for run in runs if run.seconds]
         for step, seconds in find_suite_times(timed_runs, self._steps_at(call.folder), is_exact=False):
             self.code.suite_seconds[step.project, step.type, step.name] = seconds
+        if any(writer.effect is Effect.FORMAT for writer in parsed.writers):  # the hooks would have seen what it mended
+            self.entries = [entry for entry in self.entries if not _is_format_failure(entry)]
         entries: list[Entry] = [*changes, *runs, *by_receipt, *find_commits(call, parsed)]
         for entry in entries:
             self._add(entry)
@@ -226,3 +229,7 @@ def _removed_worktrees(parsed: ParsedCall) -> Iterator[str]:
         verb, options = split_verb(program)
         if verb == "git worktree" and options.words[:1] == ("remove",):
             yield from (resolve(program.folder, word) for word in options.words[1:])
+
+
+def _is_format_failure(entry: Entry) -> bool:
+    return isinstance(entry, RunEntry) and entry.run.step.startswith(FORMAT) and entry.run.outcome is Outcome.FAILED

@@ -26,7 +26,7 @@ WORDS = {
     OutcomeReason.NOT_ENDED: "it was not seen to end",
     OutcomeReason.OUT_OF_TIME: "it ran out of time",
     OutcomeReason.FILTERED: "{} hid the result",
-    OutcomeReason.SEARCHED: "grep showed no error, but may have hidden one",
+    OutcomeReason.SEARCHED: "no error showed, but a filter may have hidden one",
     OutcomeReason.CUT_OFF: "the result was cut from its output",
     OutcomeReason.STATUS_HIDDEN: "its exit status was hidden",
     OutcomeReason.ALL_HIDDEN: "its output and exit status were hidden",

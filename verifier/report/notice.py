@@ -130,6 +130,8 @@ def describe_shortfall(status: StepStatus, root: str) -> str:
             return f"only {width(status, root) or 'a part'}; the whole suite is slow, and left to CI"
         case Lack.OLD_FAILURES:
             return "but for old failures"
+        case Lack.FLAKY:
+            return f"both passed and failed: {failure_names(status.flaky, status.step, root, MAX_TESTS)}"
 
 
 def _unchecked(verdict: Verdict) -> str:

@@ -88,6 +88,9 @@ def result_of_response(tool: str, response: Json) -> Result:
 def result_of_error(error: str) -> Result:
     first_line, _, output = error.removeprefix("Error: ").partition("\n")
     status = parse_status(first_line.removeprefix("Exit code ")) if first_line.startswith("Exit code ") else None
+    half = output[: len(output) // 2].strip()
+    if output.strip() == f"{half}\n\n{half}":  # as versions around 2.1.50 wrote it
+        output = half
     return parse_result(status, error if status is None else output)
 
 

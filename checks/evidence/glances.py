@@ -1,0 +1,57 @@
+"""Filtered output that proves no pass, but in which a failure would most likely have shown."""
+
+import re
+
+from checks.ecosystems.file_kinds import type_of
+from checks.evidence.observations import Observer
+from checks.evidence.sections import Section
+from checks.model import TEST
+from checks.paths import relative
+
+_ERROR = r"(?i)(?<!\b0 )(?<!\bno )\berror"
+_ALARM = (
+    r"(?i)(?<!\b0 )(?<!\bno )\b(?:err|fail|fatal|panic|abort|traceback|problem|issue|violation|would |not |diff)"
+    r"|error:|exception|[✖✗✘×❌]|:\d+[:)]"
+)
+_ALL_IS_WELL = r"(?i)\bpassed\b|(?<!non-)\bsucce|^\W*all |\b(?:no|0) (?:issue|problem|error)|[✓✔✅✨]"
+_RULE_CODE = r"[A-Z]\d{3}"
+
+
+def ends_calmly(section: Section, observer: Observer) -> bool:
+    """True where nothing sounds like a fault, and either only noise was dropped or the last line says all is well."""
+    view = section.stdout
+    if not view or view != section.stderr:
+        return False
+    if observer.status_shows_a_fault or not observer.ran_to_its_end(section.found.command):
+        return False
+    dropped = " ".join(view.dropped_words())
+    if re.search(_ALARM, f"{section.text}\n{dropped}") or re.search(_RULE_CODE, dropped):
+        return False
+    if section.is_alone and section.reader.passed:  # its own summary should be there
+        return False
+    rest = view.without_exclusions()
+    if dropped and rest.is_whole() and section.reader.marks:
+        return True
+    last_line = section.text.rstrip().rpartition("\n")[2]
+    return bool(view.filters) and rest.keeps_the_end() and bool(re.search(_ALL_IS_WELL, last_line))
+
+
+def find_searched_part(section: Section, observer: Observer) -> tuple[str, ...] | None:
+    """Return what a search of a check's output found no fault in, or None if it shows nothing of the kind.
+
+    For `tsc | grep cart` that is the files with "cart" in their names. An empty tuple stands for all, after
+    `next build | grep error`. Where a tool's marks are known, they decide what such a search shows.
+    """
+    check, command = section.found[:2]
+    marks = section.reader.marks
+    view = section.stdout if marks and not marks.on_stderr else section.stderr
+    if check.step == TEST or not view or not section.stdout or not observer.ran_to_its_end(command):
+        return None
+    if not (words := section.stdout.sought_words()):
+        return None
+    if not marks and any(re.search(_ERROR, word) for word in words):
+        return None if re.search(_ERROR, section.text) else ()
+    sources = (file for file in observer.tree.files(check.folder) if type_of(file) == check.type)
+    names = "\n".join(relative(file, check.folder) for file in sources).lower()
+    shown = " ".join(word for word in section.text.split() if "." in word or "/" in word).lower()
+    return tuple(word for word in words if word.lower() in names and word.lower() not in shown) or None
