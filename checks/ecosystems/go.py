@@ -103,7 +103,7 @@ def _find_shown_packages(text: str, check: Check, tree: Tree) -> tuple[str, ...]
     return None if tested and tested <= shown else tuple(f"{folder}/*" for folder in sorted(shown))
 
 
-_FINDING = rf"(?:vet: )?{located('go')} (?P<name>.*)"
+_FINDING = rf"(?:vet: )?{located('go')} (?!warning: |note: )(?P<name>.*)"
 _TROUBLE = r"go: (?!downloading|warning|finding|found|added|upgraded)\S|pattern \S+: |no Go files in |stat \S+: dir"
 _SAMPLE = "pkg/a.go:1:2: undefined: name"
 
