@@ -27,6 +27,7 @@ class Duty(NamedTuple):
     is_variant: bool = False  # another duty runs its tools on the same files, with other options
     is_runnable: bool = True
     missing_program: str = ""
+    is_required: bool = False  # by the instructions, so that it does not wait for the push
 
     @property
     def found(self) -> list[Found]:
@@ -56,6 +57,9 @@ def drop_repeats(duties: list[Duty]) -> list[Duty]:
     kept: dict[object, Duty] = {}
     for duty in sorted(duties, key=_precedence):
         key = _signature(duty)
+        if duty.is_required:  # the agent will use the instructions' wording
+            kept[key] = duty
+            continue
         if same := kept.get(key):
             inputs = filters.any_of(same.line.inputs, duty.line.inputs)
             kept[key] = same._replace(line=same.line._replace(inputs=inputs))

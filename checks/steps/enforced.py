@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from checks import ci
-from checks.ci.model import NEEDS_SECRET, NEEDS_SERVICE, Line, Origin
+from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, NEEDS_SECRET, NEEDS_SERVICE, Line, Origin
 from checks.model import BUILD, TEST
 from checks.paths import is_within, resolve
 from checks.steps import harm, rewording
@@ -29,12 +29,23 @@ _A_REPORT = r"[\w./-]+\.(?:xml|json|ya?ml|log|txt|out|info)"
 _SETS_CI_UP = (
     r"^(?:source|\.|corepack|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP|GITHUB_OUTPUT"
 )
+_SAYS_CHECK = r"test|lint|check|spec\b"
+_ERRANDS = (NEEDS_SERVICE, harm.NEEDS_SUDO, harm.PUBLISHES, harm.NEVER_ENDS, harm.CHANGES_GIT, harm.STOPS_PROCESSES)
 
 
 class Left(NamedTuple):
     line: Line
     reason: str
     parts: tuple[Part, ...] = ()
+
+    @property
+    def may_be_a_check(self) -> bool:
+        """False for a line that only notifies, uploads or sets the machine up."""
+        if self.reason in (IS_AN_ACTION, IS_ELSEWHERE):
+            return True
+        if not self.parts:
+            return bool(re.search(_SAYS_CHECK, self.line.command))
+        return any(map(_may_check, self.parts))
 
     @property
     def shows_what_tests_need(self) -> bool:
@@ -101,9 +112,12 @@ class Enforced:
         """Make duties of what the instructions require. What we cannot vouch for is still asked of the agent."""
         if inspection.harm or not all(map(self._is_the_projects_own, inspection.parts)):
             return
-        duties = find_duties(line, inspection, inspection.must_pass())
+        checks = inspection.must_pass()
+        duties = find_duties(line, inspection, checks)
         self.duties += [duty for duty in duties if duty.found]
-        if inspection.objection or any(not duty.found for duty in duties):
+        if not inspection.objection and all(part.further for part in checks):
+            self.duties += [duty._replace(is_required=True) for duty in duties]
+        elif inspection.objection or any(not duty.found for duty in duties):
             self.duties.append(Duty(line, REQUIRED, inspection, is_runnable=not inspection.objection))
 
     def _is_the_projects_own(self, part: Part) -> bool:
@@ -188,6 +202,18 @@ class Enforced:
                 inspection = self.inspect(joined.command, joined.folder)
                 return (joined, inspection) if inspection else None
         return None
+
+
+def _may_check(part: Part) -> bool:
+    if part.kind or part.is_unknown:
+        return True
+    if part.command.argv[:1] in (("curl",), ("wget",), ("gh",)) or part.is_plumbing:
+        return False
+    if (
+        part.harm in _ERRANDS and not part.is_in_a_task
+    ):  # `docker compose run app pytest` checks, and `docker pull redis:latest` does not
+        return bool(re.search(_SAYS_CHECK, part.command.typed.replace("latest", "")))
+    return part.harm not in ("", *NOT_WORTH_NAMING)
 
 
 def _is_given_a_missing_file(part: Part, tree: Tree) -> bool:

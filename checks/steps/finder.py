@@ -2,6 +2,7 @@
 
 import functools
 import re
+import textwrap
 
 from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, NEEDS_SERVICE, RUNS_ON, Line, Origin
 from checks.ecosystems.file_kinds import TEST_FOLDERS, is_source
@@ -11,16 +12,21 @@ from checks.steps.conventional import conventional_step, find_typecheck_in_build
 from checks.steps.duties import Duty
 from checks.steps.enforced import Enforced, Left
 from checks.steps.further_checks import CHECK, REQUIRED
-from checks.steps.harm import DOWNLOADS, names_a_service
+from checks.steps.harm import DOWNLOADS
 from checks.steps.inputs import find_inputs
+from checks.steps.inspection import Part
 from checks.steps.installed import as_installed, is_installed
+from checks.steps.linters import is_included_in_another
 from checks.steps.names import choose_name
 from checks.steps.outline import Outline
+from checks.steps.services import names_a_service, starts_containers, uses_a_server
 from checks.tasks import tasks_in
 
 NOT_INSTALLED = "is not installed"
 TYPE_COMPILERS = (("tsc",), ("vue-tsc",))  # a build that runs only one of these checks the types already
 TOOLING_FOLDERS = ("scripts", "tools", "hack", "magefiles", ".github")
+SAMPLE_FOLDERS = frozenset("example examples sample samples demos playground playgrounds benchmarks".split())
+MAX_LISTED_LENGTH = 200  # of a longer script, only the check is listed
 FIND_TESTS_BY_NAME = ("pytest", "go test", "cargo test", "maven", "gradle", "dotnet test")  # as we do
 
 
@@ -46,6 +52,9 @@ class StepFinder:
         self._add_duties(added)
         if self.steps and all(step.bundles for step in self.steps) and (types := find_typecheck_in_build(project)):
             self.steps.append(types)
+        for place, step in enumerate(self.steps):
+            if is_included_in_another(step, self.steps, project.tree):
+                self.steps[place] = step._replace(gate=Gate.PUSH)
 
     def left_to_ci(self) -> tuple[LeftToCi, ...]:
         """Return what CI runs for the project and no step does. A step's twin on another system is left out."""
@@ -55,10 +64,13 @@ class StepFinder:
         for left in self._left:
             line = left.line
             kind = _find_kind(left)
+            if not left.may_be_a_check:
+                continue
             if line.command.replace(" run ", " ") in commands or (left.reason.startswith(RUNS_ON) and kind in kinds):
                 continue
             inputs = find_inputs(line, left.parts, self.project.tree.root)
-            found.setdefault(line.command, LeftToCi(line.command, line.source, line.number, left.reason, kind, inputs))
+            command = _shorten(left)
+            found.setdefault(command, LeftToCi(command, line.source, line.number, left.reason, kind, inputs))
         return tuple(found.values())
 
     def _add_duties(self, duties: list[Duty]) -> None:
@@ -148,10 +160,13 @@ class StepFinder:
             return
         is_for_all_of_it = duty.kind in STEPS and not duty.found and is_within(self.project.root, line.folder)
         is_main = is_for_all_of_it and all(step.name != duty.kind for step in self.steps)
+        inputs = find_inputs(line, duty.parts, self.project.tree.root)
+        # A stop is never blocked for prose.
+        is_required = duty.kind == REQUIRED or (duty.is_required and not any(map(_reads_prose, duty.parts)))
         step = self.project.step(duty.kind, line, [])._replace(
-            gate=Gate.STOP if is_main or duty.kind == REQUIRED else Gate.PUSH,
+            gate=Gate.STOP if is_main or is_required else Gate.PUSH,
             bundles=False,
-            inputs=find_inputs(line, duty.parts, self.project.tree.root),
+            inputs=inputs,
             is_runnable=duty.is_runnable,
         )
         self._add(step, duty, may_be_main=is_main)
@@ -161,11 +176,14 @@ class StepFinder:
         if duty.missing_program and (step.gate is Gate.PUSH or self._has_a_stand_in(step, duty.missing_program)):
             self._left.append(Left(duty.line, f"{duty.missing_program} {NOT_INSTALLED}", duty.parts))
             return
-        if step.gate is Gate.PUSH and _is_named_for_a_service(duty) and self._names_a_service():
+        needs_a_service = self._needs_a_service(step, duty.line.origin)
+        if step.gate is Gate.PUSH and (
+            needs_a_service or (_is_named_for_a_service(duty) and names_a_service(self.project))
+        ):
             self._left.append(Left(duty.line, NEEDS_SERVICE, duty.parts))
             return
-        if duty.line.origin is not Origin.CI:
-            step = self._unless_it_needs_a_service(step)
+        if needs_a_service:
+            step = step._replace(is_runnable=False)
         taken = {other.name for other in self.steps}
         self.steps.append(step._replace(name=choose_name(duty, taken, may_be_main=may_be_main)))
 
@@ -189,24 +207,24 @@ class StepFinder:
             step = self._conventional_step(kind)
             if not step or self._is_passed_over_by_ci(step) or self._lacks_its_tool_too(step):
                 continue
-            self.steps.append(self._unless_it_needs_a_service(step))
+            if self._needs_a_service(step, Origin.ADDITION):
+                step = step._replace(is_runnable=False)
+            self.steps.append(step)
 
-    def _unless_it_needs_a_service(self, step: Step) -> Step:
-        """Return a step that is not CI's, as not runnable if it runs tests that need CI's service."""
+    def _needs_a_service(self, step: Step, origin: Origin) -> bool:
+        """Tell whether a step runs tests that need a service. What CI shows of them decides which signs count."""
         inspection = self.project.inspect(step.command, step.folder)
-        runs_tests = step.kind == TEST or (inspection and any(part.kind == TEST for part in inspection.parts))
-        return step._replace(is_runnable=False) if runs_tests and self._tests_need_a_service() else step
-
-    def _tests_need_a_service(self) -> bool:
-        """Tell whether CI runs tests only with a service or a secret, and the project's own files name one."""
-        return any(left.shows_what_tests_need for left in self._left) and self._names_a_service()
-
-    def _names_a_service(self) -> bool:
-        root = self.project.root
-        tree = self.project.tree
-        manifests = [f"{root}/{name}" for name in self.project.ecosystem.manifests]
-        helpers = [f"{root}/{folder}/{name}" for folder in TEST_FOLDERS for name in tree.names(f"{root}/{folder}")]
-        return any(names_a_service(path, tree) for path in (*manifests, *helpers, *self.project.test_files()))
+        tests = [part for part in inspection.parts if part.kind == TEST] if inspection else []
+        if not tests and step.kind != TEST:
+            return False
+        if starts_containers(tests, self.project):
+            return True
+        if origin is Origin.CI:
+            return False
+        if any(left.shows_what_tests_need for left in self._left):
+            return names_a_service(self.project)
+        is_vouched_for = any(other.kind == TEST and other.is_runnable for other in self.steps)
+        return not is_vouched_for and uses_a_server(self.project)
 
     def _lacks_its_tool_too(self, step: Step) -> bool:
         """True where CI's own line is left to it for want of a tool, and convention would do no better."""
@@ -227,7 +245,7 @@ class StepFinder:
 
     def _kinds_left_to_convention(self) -> list[str]:
         """Return all kinds, or where CI checks the project, the tests and what CI runs and a laptop cannot."""
-        if self._is_a_suite_that_ci_passes_over():
+        if self._is_aside_from_ci():
             return []
         enforced = {step.name for step in self.steps}.intersection(STEPS)
         parts = [part for left in self._left if left.line.origin is Origin.CI for part in left.parts]
@@ -242,11 +260,15 @@ class StepFinder:
             wanted.add(BUILD)
         return [kind for kind in STEPS if kind in wanted - enforced]
 
-    def _is_a_suite_that_ci_passes_over(self) -> bool:
-        """True for a project such as `tests/functional` in a repository whose CI gives other tests."""
-        top_folder = relative(self.project.root, self.project.tree.root).partition("/")[0]
+    def _is_aside_from_ci(self) -> bool:
+        """True for a project such as `examples/shop` where there is CI, or `tests/functional` where that has tests."""
+        folders = relative(self.project.root, self.project.tree.root).split("/")
+        if not SAMPLE_FOLDERS.isdisjoint(folders):
+            lines = [duty.line for duty in self.enforced.duties]
+            lines += [left.line for left in self.enforced.left if left.may_be_a_check]
+            return any(line.origin is Origin.CI for line in lines)
         has_tests = any(duty.kind == TEST and duty.line.origin is Origin.CI for duty in self.enforced.duties)
-        return has_tests and top_folder in TEST_FOLDERS
+        return has_tests and folders[0] in TEST_FOLDERS
 
     def _is_placed_by_its_tools(self, duty: Duty) -> bool:
         return not duty.is_variant and any(self.project.has_type(found.check.type) for found in duty.found)
@@ -261,6 +283,19 @@ class StepFinder:
 def _is_named_for_a_service(duty: Duty) -> bool:
     """True for tests that may start their own containers, so that their job declares no service."""
     return duty.kind == TEST and bool(re.search(r"(?i)integration|\blive\b", f"{duty.line.job} {duty.line.command}"))
+
+
+def _reads_prose(part: Part) -> bool:
+    return bool(part.further and part.further.reads_prose)
+
+
+def _shorten(left: Left) -> str:
+    if len(left.line.command) <= MAX_LISTED_LENGTH:
+        return left.line.command
+    checks = [part for part in left.parts if part.kind] or [part for part in left.parts if not part.is_plumbing]
+    command = checks[0].command.typed if checks else left.line.command
+    command = re.sub(r"^(?:\w+=\S* )+", "", command)
+    return textwrap.shorten(command, MAX_LISTED_LENGTH, placeholder=" ...")
 
 
 def _find_kind(left: Left) -> str:

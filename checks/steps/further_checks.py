@@ -59,6 +59,10 @@ class FurtherCheck(NamedTuple):
         return filters.from_globs(f"**/{glob}" for glob in globs)
 
     @property
+    def reads_prose(self) -> bool:
+        return not self.reads or "*.md" in self.reads or "*.rst" in self.reads
+
+    @property
     def rewriting_flags(self) -> str:
         return f"{self.rewrites} {_REWRITING}"
 

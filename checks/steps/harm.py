@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN, SERVICES
+from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN
 from checks.commands.script import Command
 from checks.commands.writers import is_verify, writer_of
 from checks.ecosystems.base import find_above
@@ -25,6 +25,9 @@ REWRITES = "it rewrites files"
 COMPARES = "it compares the files with the last commit"
 USES_NETWORK = "it uses the network"
 IS_END_TO_END = "it is an end-to-end suite"
+NEEDS_SUDO = "it needs sudo"
+CHANGES_GIT = "it changes the repository"
+STOPS_PROCESSES = "it stops processes"
 NEVER_ENDS = "it never ends"
 IS_VERIFY = "it is verify itself"
 RUNS_HOOKS = "its hooks are read one by one"
@@ -48,7 +51,7 @@ _BY_WORDS = {
     r"|^(?:p?npm|bun) (?:-\S+ )*ci |^make (?:.* )?install |^(?:yarn|bundle)(?: -\S+)* $"
     r"|^(?:venv|virtualenv|ensurepip|patch-package|vue-demi-switch|husky) |^\S+ (?:clean-)?install "
     r"|^(?:terraform|tofu) init ",
-    "it needs sudo": r"^(?:sudo|doas|su) ",
+    NEEDS_SUDO: r"^(?:sudo|doas|su) ",
     PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|(?:php-)?coveralls|goveralls|semantic-release|scp|rsync)\b"
     r"|goreleaser (?!check)|mix coveralls\.(?:github|post)"
     r"|(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) )",
@@ -65,7 +68,7 @@ _BY_WORDS = {
     r"|^go test .*-fuzz[= ]|^(?:[tz]shy|automd|doctoc) ",
     # A task that looks at the changes has made some first, and would fail on the person's own.
     COMPARES: rf"^{FAILS_ON_A_CHANGE}|^git diff (?!.*(?:--(?:cached|staged|check|no-index|name)|\.\.|HEAD|origin/))",
-    "it stops processes": r"^(?:pkill|killall) ",
+    STOPS_PROCESSES: r"^(?:pkill|killall) ",
     RUNS_HOOKS: r"^(?:pre[-_]commit|prek|lefthook) ",
 }
 # Searched for in a command's program and first word, followed by its variables and the words of its launcher.
@@ -140,11 +143,6 @@ _REWRITING_SETTINGS = (
     (r"codespell ", r"\.codespellrc|setup\.cfg|pyproject\.toml", r"(?m)^write-changes\b(?! ?= ?false)"),
     (r"mvnw? ", r"pom\.xml", r"(?s)\A(?:(?!<profiles>).)*?<goal>(?:format|apply|sort)</goal>"),
 )
-# In a manifest or a test: a server, its driver or its address, or a secret.
-_SIGN_OF_A_SERVICE = (
-    rf"(?i:{SERVICES}|psycopg|asyncpg|prisma|docker)|(?:localhost|127\.0\.0\.1):\d{{4}}|_(?:API_KEY|TOKEN|PASSWORD)\b"
-    r"""|RefreshDatabase|["']pg["']"""
-)
 _NOT_MADE_ANEW = (
     r"\.(?!(?:[cm]?js|map|css|out|tgz)\b)|env|node_modules|vendor|data|db|uploads|storage|media|local|config|secret"
 )
@@ -170,7 +168,7 @@ def find_harm(command: Command, tree: Tree, *, has_scratch_folder: bool = False)
     if _would_download(command, tree):
         return DOWNLOADS
     if command.argv[0] == "git" and set(_GIT_READS).isdisjoint(command.argv[1:4]):
-        return "it changes the repository"
+        return CHANGES_GIT
     for path in _written_paths(command, tree):
         if not (_is_output(path, tree) if is_known(path) else has_scratch_folder):
             return REWRITES
@@ -195,10 +193,6 @@ def writes_files(script: str, tree: Tree) -> bool:
     """Tell whether a script that is not shell seems to write over the project's files, whatever its name."""
     text = tree.text(script)
     return bool(re.search(_WRITES_A_FILE, text)) and not re.search(_WRITES_WITH_CARE, text)
-
-
-def names_a_service(path: str, tree: Tree) -> bool:
-    return bool(re.search(_SIGN_OF_A_SERVICE, tree.text(path)))
 
 
 def has_committed_bundle(folder: str, tree: Tree) -> bool:

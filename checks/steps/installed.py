@@ -72,7 +72,7 @@ def missing_program(command: Command, tree: Tree, is_in_a_task: bool = False) ->
 def _real_program(command: Command) -> str:
     subcommand = "".join(command.argv[1:2])
     is_plugin = command.argv[0] == "cargo" and subcommand.isalpha() and subcommand not in CARGO_COMMANDS
-    return f"cargo-{subcommand}" if is_plugin else command.argv[0]
+    return f"cargo-{subcommand}" if is_plugin and command.inner is None else command.argv[0]
 
 
 def _find_in_project(program: str, places: tuple[str, ...], folder: str, tree: Tree) -> str:

@@ -1,5 +1,6 @@
 """What a project's CI, hooks and instructions make of its steps."""
 
+import json
 import textwrap
 
 import pytest
@@ -8,7 +9,10 @@ import yaml
 from checks.ci import filters
 from checks.ci.expressions import UNKNOWN, evaluate
 from checks.ci.matrix import expand
-from checks.model import Gate
+from checks.evidence.comparison import compare_with_step, is_whole
+from checks.evidence.credit import counts_for
+from checks.evidence.read_call import read_call
+from checks.model import CommandLine, Gate
 from checks.projects.discovery import Projects
 from checks.steps.harm import COMPARES, DOWNLOADS, UNPROVEN
 from checks.steps.rewording import adapt_to_laptop
@@ -217,7 +221,6 @@ def test_the_command_of_a_step(project, files, command):
         ("pytest --snapshot-update", {}, "it rewrites files"),
         ("python manage.py makemigrations", {"manage.py": ""}, "it rewrites files"),
         ("sudo ./check.sh", {"check.sh": "./a"}, "it needs sudo"),
-        ("twine upload dist/*", {}, "it publishes"),
         ("python gen.py", {"gen.py": ""}, "nothing shows that it only checks"),
         ("frobnicate --check", {}, "nothing shows that it only checks"),
         ("python check.py --fix", {"check.py": ""}, "it rewrites files"),
@@ -792,3 +795,136 @@ def test_the_checking_goals_before_another_are_a_step(project):
 @pytest.mark.parametrize(("files", "is_runnable"), [({}, False), ({".terraform/providers": ""}, True)])
 def test_verify_installs_no_terraform_providers(project, files, is_runnable):
     assert [step.is_runnable for step in project({"main.tf": ""} | files, {}).steps] == [is_runnable]
+
+
+GO = {"go.mod": "module shop", "a_test.go": "package a"}
+GO_CONTAINERS = {"go.mod": "module shop\nrequire github.com/ory/dockertest/v3 v3.1.0"}
+DOCKERTEST = 'import "github.com/ory/dockertest/v3"'
+PYTHON_CONTAINERS = PYTHON | {"requirements-dev.txt": "testcontainers"}
+TESTCONTAINERS = "import testcontainers"
+MAVEN = {"pom.xml": "", "db/pom.xml": "org.testcontainers", "src/test/java/ATest.java": "assertTrue(b);"}
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "is_runnable"),
+    [
+        ("go test ./...", GO | GO_CONTAINERS | {"db/helper.go": DOCKERTEST}, False),
+        ("go test ./...", GO | GO_CONTAINERS | {"b_test.go": f"//go:build integration\n{DOCKERTEST}"}, True),
+        (
+            "go test -tags integration ./...",
+            GO | GO_CONTAINERS | {"b_test.go": f"//go:build integration\n{DOCKERTEST}"},
+            False,
+        ),
+        ("go test ./...", GO | {"go.mod": GO_CONTAINERS["go.mod"] + " // indirect"}, True),
+        ("go test ./...", GO | {"db/go.mod": GO_CONTAINERS["go.mod"], "db/b_test.go": DOCKERTEST}, True),
+        ("pytest", PYTHON_CONTAINERS | {"tests/integration/test_b.py": TESTCONTAINERS}, False),
+        ("pytest tests/test_a.py", PYTHON_CONTAINERS | {"tests/integration/test_b.py": TESTCONTAINERS}, True),
+        ("pytest tests/test_a.py", PYTHON_CONTAINERS | {"tests/conftest.py": TESTCONTAINERS}, False),
+        ("pytest", PYTHON | {"requirements/test.txt": "pytest-docker"}, False),
+        ("mvn verify", MAVEN | {"db/src/test/java/BTest.java": "import org.testcontainers.A;"}, False),
+    ],
+)
+def test_tests_that_start_containers_are_only_asked_of_the_agent(project, command, files, is_runnable):
+    steps = project(workflow(command) | files, {}).steps
+    assert {step.is_runnable for step in steps if step.command == command} == {is_runnable}
+
+
+@pytest.mark.parametrize(
+    ("test", "is_runnable"),
+    [("import psycopg", False), ("os.environ['DATABASE_URL']", False), ("mock.patch('psycopg')", True), ("", True)],
+)
+def test_without_ci_a_driver_and_a_test_that_uses_it_show_a_service(project, test, is_runnable):
+    found = project({"pyproject.toml": "[project]\ndependencies = ['psycopg']", "tests/conftest.py": test})
+    assert [step.is_runnable for step in found.steps] == [is_runnable]
+
+
+@pytest.mark.parametrize(
+    ("script", "dependencies", "settings", "command"),
+    [
+        ("next lint", {"next": "15.1.0", "eslint": "^9"}, ".eslintrc.json", "npm run lint"),
+        ("next lint", {"next": "15.1.0", "eslint": "^9"}, "a.json", None),
+        ("next lint", {"next": "^16.1.1", "eslint": "^9"}, ".eslintrc.json", None),
+        ("next lint", {"next": "^16.1.1", "eslint": "^9"}, "eslint.config.mjs", "npx eslint ."),
+        ("eslint .", {"eslint": "^8"}, "a.json", None),
+        ("eslint .", {"eslint": "^8"}, "src/.eslintrc.json", "npm run lint"),
+        ("eslint -c a.json .", {"eslint": "^8"}, "a.json", "npm run lint"),
+        ("eslint .", {"eslint-config-next": "15"}, ".eslintrc.json", "npm run lint"),
+        ("eslint .", {}, "eslint.config.mjs", None),
+    ],
+)
+def test_a_conventional_linter_that_cannot_start_is_no_step(project, script, dependencies, settings, command):
+    manifest = json.dumps({"scripts": {"lint": script}, "devDependencies": dependencies})
+    assert commands(project({"package.json": manifest, settings: "{}"}, {})).get("lint") == command
+
+
+@pytest.mark.parametrize("ci", [{}, workflow("pytest", "ruff format --check shop")])
+def test_a_required_further_check_is_one_step_that_reads_its_own_files(project, ci):
+    found = project(ci | {"CLAUDE.md": "Run `uv run ruff format --check shop/` before committing."})
+    (step,) = [step for step in found.steps if "format" in step.command]
+    assert (step.name, step.command, step.gate) == ("format", "uv run ruff format --check shop/", Gate.STOP)
+    assert filters.admits(step.inputs, "shop/a.py")
+    assert not filters.admits(step.inputs, "scripts/a.sh")
+
+
+def test_a_required_check_of_prose_waits_for_the_push(project):
+    found = project({"CLAUDE.md": "Run `codespell` before committing."})
+    assert {step.name: step.gate for step in found.steps}["spelling"] is Gate.PUSH
+
+
+@pytest.mark.parametrize(
+    ("linters", "gate"),
+    [
+        ({"default": "standard"}, Gate.PUSH),
+        ({"default": "none", "enable": ["govet"]}, Gate.PUSH),
+        ({"disable-all": True}, Gate.STOP),
+        ({"disable": ["govet"]}, Gate.STOP),
+    ],
+)
+def test_a_linter_that_another_includes_waits_for_the_push(project, linters, gate):
+    files = workflow("go vet ./...", "golangci-lint run") | {".golangci.yml": yaml.safe_dump({"linters": linters})}
+    gates = {step.command: step.gate for step in project(files, GO).steps}
+    assert (gates["go vet ./..."], gates["golangci-lint run"]) == (gate, Gate.STOP)
+
+
+@pytest.mark.parametrize(
+    ("ci", "names"),
+    [({}, {"test", "build"}), (workflow("cargo xtask ci"), set()), (workflow("cd examples && cargo build"), {"build"})],
+)
+def test_a_sample_has_only_the_steps_that_ci_gives_it(tmp_path, ci, names):
+    write_files(tmp_path, ci | {"Cargo.toml": "[package]", "examples/Cargo.toml": "[workspace]"})
+    assert set(commands(Projects(Tree(str(tmp_path))).at(f"{tmp_path}/examples")[0])) == names
+
+
+def test_an_alias_of_cargo_is_what_it_stands_for(project):
+    aliases = '[alias]\nl = "strict --all-targets"\nstrict = ["clippy"]\nxci = "xtask ci"'
+    files = {"Cargo.toml": "[package]", ".cargo/config.toml": aliases}
+    found = project(workflow("cargo l", "cargo xci") | files, {})
+    assert commands(found)["lint"] == "cargo l"
+    assert reasons(found) == {"cargo xci": UNPROVEN}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        """curl -d "$(jq -n '{text: "tests failed"}')" "$WEBHOOK" """,
+        "twine upload dist/*",
+        "docker pull redis:latest",
+        "sudo ./prepare-runner",
+        "gh pr comment --body 'lint passed'",
+    ],
+)
+def test_a_line_that_is_no_check_is_not_listed(project, command):
+    assert reasons(project(workflow("pytest", command))) == {}
+
+
+def test_of_a_long_script_only_the_check_is_listed(project):
+    script = f"if ! pip-audit --strict; then echo {'trouble ' * 30}; exit 1; fi"
+    assert reasons(project(workflow("pytest", script))) == {"pip-audit --strict": "it uses the network"}
+
+
+def test_terraform_validate_alone_pays_for_a_step_that_installs_first(project):
+    (step,) = project({"main.tf": ""}, {}).steps
+    call = CommandLine("terraform validate", step.folder, output="Success! The configuration is valid.", status=0)
+    (run,) = read_call(call, Tree(step.folder), [step]).runs
+    assert counts_for(run, step)
+    assert is_whole([compare_with_step(run, step)], step)

@@ -19,6 +19,7 @@ export const App = <T extends Item>({ items }: { items: Array<T> }) => {
   );
 }
 """
+LINTERS = {"yarn.lock": "biome eslint oxlint stylelint", "eslint.config.js": ""}
 VITE = {
     "src/App.tsx": APP,
     "src/Home.tsx": APP.replace("App = ", "Home = "),
@@ -93,7 +94,7 @@ def test_a_page_or_a_style_owes_only_a_step_that_reads_it(tmp_path, name, old, n
     ],
 )
 def test_a_components_markup_owes_a_linter_for_the_code_that_it_reads_there(tmp_path, linter, old, new, is_owed):
-    story = Story(tmp_path, "node", VITE | {"package.json": f'{{"scripts": {{"lint": "{linter} ."}}}}'})
+    story = Story(tmp_path, "node", VITE | LINTERS | {"package.json": f'{{"scripts": {{"lint": "{linter} ."}}}}'})
     story.edit("src/Card.vue", old, new)
     assert ("lint" in story.missing()) == is_owed
 
@@ -105,7 +106,7 @@ def test_a_components_markup_owes_a_linter_for_the_code_that_it_reads_there(tmp_
 def test_biome_is_owed_only_by_what_it_includes(tmp_path, includes, is_owed):
     settings = f'{{"files": {{"includes": {includes}}}}}'
     files = {"package.json": '{"scripts": {"lint": "biome lint src"}}', "biome.json": settings}
-    story = Story(tmp_path, "node", VITE | files)
+    story = Story(tmp_path, "node", VITE | LINTERS | files)
     story.edit("src/Card.vue", "n = 1", "n = 2")
     assert ("lint" in story.missing()) == is_owed
 
@@ -146,7 +147,7 @@ def test_compiled_code_that_no_test_reaches_owes_its_compile(tmp_path, project, 
 )
 def test_eslint_is_not_owed_by_what_it_ignores_for_every_rule(tmp_path, settings, is_owed):
     files = {"package.json": '{"scripts": {"lint": "eslint src"}}', "eslint.config.js": f"export default {settings};"}
-    story = Story(tmp_path, "node", VITE | files)
+    story = Story(tmp_path, "node", VITE | LINTERS | files)
     story.edit("src/Home.tsx", "other ?", "another ?")
     assert ("lint" in story.missing()) == is_owed
 
@@ -303,7 +304,7 @@ def test_a_version_in_data_owes_nothing_unless_the_tests_keep_it(tmp_path, name,
 @pytest.mark.parametrize(("glob", "owed"), [("src/**/*.css", {"lint"}), ("theme/*.css", set())])
 def test_a_stylesheet_owes_the_lint_step_that_runs_stylelint_on_it(tmp_path, glob, owed):
     manifest = f"""{{"scripts": {{"test": "vitest run", "lint": "eslint . && stylelint '{glob}'"}}}}"""
-    story = Story(tmp_path, "node", VITE | {"package.json": manifest})
+    story = Story(tmp_path, "node", VITE | LINTERS | {"package.json": manifest})
     story.edit("src/App.css", "2px", "4px")
     assert set(story.missing()) == owed
 

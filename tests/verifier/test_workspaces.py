@@ -15,7 +15,7 @@ SCRIPTS = {"test": "bun test src", "lint": "biome lint src"}
 ROOT = {"workspaces": ["packages/*"], "scripts": {"test": "turbo run test", "lint": "turbo run lint"}}
 WORKSPACE = {
     "package.json": json.dumps(ROOT),
-    "bun.lock": "",
+    "bun.lock": "@biomejs/biome",
     "biome.json": "{}",
     **{f"packages/{name}/package.json": package(f"@shop/{name}", **SCRIPTS) for name in "abc"},
     **{f"packages/{name}/src/index.test.ts": "import './index';\ntest('it', () => {});\n" for name in "abc"},
@@ -80,7 +80,8 @@ def test_each_member_is_judged_by_its_own_lines(tmp_path, command, label, member
 
 def test_a_general_task_that_ends_in_a_bundle_asks_for_no_typecheck(tmp_path):
     manifest = package("site", lint="eslint", build="next build", validate="npm run lint && npm run build")
-    story = Story(tmp_path, files={"package.json": manifest, "tsconfig.json": "{}"})
+    eslint = {"eslint.config.js": "", "node_modules/.bin/eslint": ""}
+    story = Story(tmp_path, files=eslint | {"package.json": manifest, "tsconfig.json": "{}"})
     story.write("src/page.ts", CODE)
     assert set(story.missing()) == {"lint"}
 
