@@ -4,7 +4,7 @@ import functools
 import re
 import textwrap
 
-from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, NEEDS_SERVICE, RUNS_ON, Line, Origin
+from checks.ci.model import IS_AN_ACTION, IS_ELSEWHERE, NEEDS_SECRET, NEEDS_SERVICE, RUNS_ON, Line, Origin
 from checks.ecosystems.file_kinds import TEST_FOLDERS, is_source
 from checks.model import BUILD, END_TO_END, STEPS, TEST, TYPECHECK, Gate, LeftToCi, Step
 from checks.paths import is_within, relative
@@ -26,6 +26,7 @@ NOT_INSTALLED = "is not installed"
 TYPE_COMPILERS = (("tsc",), ("vue-tsc",))  # a build that runs only one of these checks the types already
 TOOLING_FOLDERS = ("scripts", "tools", "hack", "magefiles", ".github")
 SAMPLE_FOLDERS = frozenset("example examples sample samples demos playground playgrounds benchmarks".split())
+NAMED_FOR_THE_NETWORK = r"(?i)(?<![a-z])(?<!not )(?:live|contract|external|online|network|large)(?![a-z])"
 MAX_LISTED_LENGTH = 200  # of a longer script, only the check is listed
 FIND_TESTS_BY_NAME = ("pytest", "go test", "cargo test", "maven", "gradle", "dotnet test")  # as we do
 
@@ -177,15 +178,20 @@ class StepFinder:
             self._left.append(Left(duty.line, f"{duty.missing_program} {NOT_INSTALLED}", duty.parts))
             return
         needs_a_service = self._needs_a_service(step, duty.line.origin)
-        if step.gate is Gate.PUSH and (
-            needs_a_service or (_is_named_for_a_service(duty) and names_a_service(self.project))
-        ):
+        if step.gate is Gate.PUSH and (needs_a_service or self._is_named_for_a_service(duty)):
             self._left.append(Left(duty.line, NEEDS_SERVICE, duty.parts))
             return
         if needs_a_service:
             step = step._replace(is_runnable=False)
         taken = {other.name for other in self.steps}
         self.steps.append(step._replace(name=choose_name(duty, taken, may_be_main=may_be_main)))
+
+    def _is_named_for_a_service(self, duty: Duty) -> bool:
+        """True for a second suite whose job declares no service, since it starts its own or calls a remote one."""
+        names = f"{duty.line.job} {duty.line.command}" if duty.kind == TEST else ""
+        if re.search(NAMED_FOR_THE_NETWORK, names):
+            return True
+        return "integration" in names.lower() and names_a_service(self.project)
 
     def _has_a_stand_in(self, step: Step, missing_program: str) -> bool:
         """Tell whether convention does without the program, as plain `pytest` does for CI's `tox -e py`."""
@@ -205,7 +211,12 @@ class StepFinder:
             if kind == TYPECHECK and compiles_types:
                 continue
             step = self._conventional_step(kind)
-            if not step or self._is_passed_over_by_ci(step) or self._lacks_its_tool_too(step):
+            if (
+                not step
+                or self._is_passed_over_by_ci(step)
+                or self._lacks_its_tool_too(step)
+                or self._lacks_its_secret(step)
+            ):
                 continue
             if self._needs_a_service(step, Origin.ADDITION):
                 step = step._replace(is_runnable=False)
@@ -225,6 +236,11 @@ class StepFinder:
             return names_a_service(self.project)
         is_vouched_for = any(other.kind == TEST and other.is_runnable for other in self.steps)
         return not is_vouched_for and uses_a_server(self.project)
+
+    def _lacks_its_secret(self, step: Step) -> bool:
+        """True for the very build that CI gives a secret."""
+        commands = (left.line.command for left in self._left if left.reason == NEEDS_SECRET)
+        return step.kind == BUILD and step.command in commands
 
     def _lacks_its_tool_too(self, step: Step) -> bool:
         """True where CI's own line is left to it for want of a tool, and convention would do no better."""
@@ -278,11 +294,6 @@ class StepFinder:
         if not found:
             return self.project.is_home(left.line.folder)
         return any(self.project.is_looked_at_by(item.check) for item in found)
-
-
-def _is_named_for_a_service(duty: Duty) -> bool:
-    """True for tests that may start their own containers, so that their job declares no service."""
-    return duty.kind == TEST and bool(re.search(r"(?i)integration|\blive\b", f"{duty.line.job} {duty.line.command}"))
 
 
 def _reads_prose(part: Part) -> bool:

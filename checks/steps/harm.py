@@ -65,7 +65,7 @@ _BY_WORDS = {
     r"|auto-promote|append-snippets"
     r"|(?:set|generate)-baseline|suppress-all|add-ignore|(?:inline-snapshot|record-mode)(?==))"
     r"(?: |=(?!false|none|disable|report))|^(?:jest|vitest|ava|bun) (?:.* )?-u |^tap .*--snapshot|^go generate "
-    r"|^go test .*-fuzz[= ]|^(?:[tz]shy|automd|doctoc) ",
+    r"|^go test .*-fuzz[= ]|^(?:[tz]shy|automd|doctoc) |^cargo insta .*--(?:review|unreferenced[ =](?:delete|auto))",
     # A task that looks at the changes has made some first, and would fail on the person's own.
     COMPARES: rf"^{FAILS_ON_A_CHANGE}|^git diff (?!.*(?:--(?:cached|staged|check|no-index|name)|\.\.|HEAD|origin/))",
     STOPS_PROCESSES: r"^(?:pkill|killall) ",
@@ -173,11 +173,8 @@ def find_harm(command: Command, tree: Tree, *, has_scratch_folder: bool = False)
         if not (_is_output(path, tree) if is_known(path) else has_scratch_folder):
             return REWRITES
     output_options = f"{_OUTPUT_OPTIONS} -d" if command.argv[0] == "babel" else _OUTPUT_OPTIONS
-    for name in parse(command.argv[1:], output_options).values(output_options):
-        path = resolve(command.folder, name)
-        if _holds_source(path, tree) if is_within(path, tree.root) else not _is_output(path, tree):
-            return REWRITES
-    return ""
+    outputs = parse(command.argv[1:], output_options).values(output_options)
+    return REWRITES if any(_is_kept(resolve(command.folder, name), tree) for name in outputs) else ""
 
 
 def is_named_to_publish(name: str) -> bool:
@@ -293,6 +290,13 @@ def _is_output(path: str, tree: Tree) -> bool:
     from_root = relative(path, tree.root)
     is_made_anew = not ignored.isdisjoint((name, from_root)) and not re.search(_NOT_MADE_ANEW, name)
     return (is_made_anew or bool(re.search(_OUTPUT, from_root))) and not _holds_source(path, tree)
+
+
+def _is_kept(path: str, tree: Tree) -> bool:
+    """Tell whether a tool that puts its output there would write over something of the user's."""
+    if _is_output(path, tree):
+        return False
+    return not is_within(path, tree.root) or _holds_source(path, tree) or path in tree.files(tree.root)
 
 
 def _holds_source(path: str, tree: Tree) -> bool:

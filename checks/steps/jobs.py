@@ -3,14 +3,16 @@
 import posixpath
 import re
 
-from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN, SERVICES, Line, Origin
+from checks.ci.model import NEEDS_SECRET, NEEDS_SERVICE, NEEDS_TOOLCHAIN, SERVICES, Line, Origin
 from checks.steps.harm import FAILS_ON_A_CHANGE, IS_END_TO_END
 from checks.tree import Tree
 
-_IN_THE_BACKGROUND = r"\s&(?![&>])"
+_LEAVES_A_PROCESS = r"\s&(?![&>])|^tmux (?:start|new)"
 _FAILS_AS_IT_FORMATS = r"--exit-non-zero-on-format|--set-exit-if-changed"
 _DATABASE_FILE = r"^(?!.*/tmp/).*\.(?:sqlite3?|db)$"  # on a laptop it may hold data that the tests would wipe
 _MANIFEST = r"\b(?:package\.json|pyproject\.toml|go\.mod|Cargo\.toml|composer\.json|Gemfile|pom\.xml)\b"
+_SIGNING_KEY = r"SIGNING|KEYSTORE|STORE_PASSWORD"
+_BUILDS = r"[ :](?:assemble|bundle|build)(?:\w*Release)?(?: |$)"
 _SWITCHES_TOOLCHAIN = r"rustup (?:default|override set) (?!stable)"
 _NAMED_END_TO_END = r"(?i)\W*(?:tests?\W)?(?:e2e|playwright|cypress)"
 _NAMED_TO_MEASURE = r"bench|perf(?!orm)|codspeed|codeql|downstream|ecosystem|fuzz|preview|copilot|autofix|\.lock\."
@@ -64,6 +66,8 @@ def add_effects_of_jobs(lines: list[Line]) -> list[Line]:
             obstacles[job] = NEEDS_TOOLCHAIN
         if re.match(_NAMED_END_TO_END, line.job):
             obstacles[job] = IS_END_TO_END
+        if _signs_a_build(line):
+            line = line._replace(obstacle=NEEDS_SECRET)
         if job in with_a_service:
             line = line._replace(obstacle_to_tests=NEEDS_SERVICE)
         if job in comparing:
@@ -72,10 +76,15 @@ def add_effects_of_jobs(lines: list[Line]) -> list[Line]:
     return found
 
 
+def _signs_a_build(line: Line) -> bool:
+    secrets = " ".join(name for name, value in line.variables.items() if "$SECRETS_" in value)
+    return bool(re.search(_SIGNING_KEY, secrets) and re.search(_BUILDS, line.command))
+
+
 def _shows_a_service(line: Line) -> bool:
     """Tell whether the line leaves a process running, or names a service by its program, its address or its file."""
     if any(re.search(_DATABASE_FILE, value) for value in line.variables.values()):
         return True
     program = line.command.removeprefix("sudo ").partition(" ")[0]
     addresses = [value for value in (line.command, *line.variables.values()) if "://" in value]
-    return bool(re.search(_IN_THE_BACKGROUND, line.command) or re.search(SERVICES, " ".join([program, *addresses])))
+    return bool(re.search(_LEAVES_A_PROCESS, line.command) or re.search(SERVICES, " ".join([program, *addresses])))

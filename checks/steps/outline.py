@@ -5,12 +5,19 @@ from typing import NamedTuple
 
 from checks.ci.model import Line
 from checks.commands.scan import Found
+from checks.commands.script import Command
 from checks.ecosystems.base import Description, Ecosystem, find_in
 from checks.ecosystems.tool import Check
 from checks.model import BUILD, TYPECHECK, Step
 from checks.paths import folders_up
 from checks.steps.enforced import Inspect
 from checks.tree import Tree
+
+WATCH_OUTSIDE_CI = (
+    ("react-scripts", "test"),
+    ("craco", "test"),
+    ("react-app-rewired", "test"),
+)  # even with no terminal
 
 
 class Outline(NamedTuple):
@@ -49,11 +56,12 @@ class Outline(NamedTuple):
         )
         checks = [check for check in checks if check.bundles == bundles]
         checks = [check for check in checks if not check.minor] or checks
+        watches = inspection and any(_watches_unasked(part.command) for part in inspection.parts)
         return Step(
             name=kind,
             project=self.root,
             type=self.ecosystem.type,
-            command=line.command,
+            command=f"CI=true {line.command}" if watches else line.command,
             folder=line.folder,
             source=line.source,
             kind=kind,
@@ -62,3 +70,8 @@ class Outline(NamedTuple):
             bundles=bundles,
             line=line.number,
         )
+
+
+def _watches_unasked(command: Command) -> bool:
+    is_told_not_to = "CI" in command.environment or "--watchAll=false" in command.argv
+    return command.argv[:2] in WATCH_OUTSIDE_CI and not is_told_not_to

@@ -14,7 +14,9 @@ from checks.tree import Tree
 
 _DRIVER = rf"""(?i:{SERVICES}|psycopg|asyncpg|npgsql|postgrex|prisma)|["']pg["']|jackc/pgx|lib/pq"""
 # In a manifest or a test: a server, its driver or its address, or a secret.
-_ANY_SIGN = rf"{_DRIVER}|(?i:docker)|(?:localhost|127\.0\.0\.1):\d{{4}}|_(?:API_KEY|TOKEN|PASSWORD)\b|RefreshDatabase"
+_ANY_SIGN = (
+    rf"{_DRIVER}|(?i:docker|tmux)|(?:localhost|127\.0\.0\.1):\d{{4}}|_(?:API_KEY|TOKEN|PASSWORD)\b|RefreshDatabase"
+)
 # How the tests of Laravel, Django, Rails, Phoenix and others reach the project's database.
 _USES_A_DATABASE = r"DATABASE_UR[LI]|RefreshDatabase|django_db|rails/test_help|rspec/rails|SQL\.Sandbox"
 _STAND_IN = r"(?i)mock|fake|stub|patch|miniredis|sqlite|memory|embedded"

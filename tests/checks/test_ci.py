@@ -272,6 +272,7 @@ def test_the_command_of_a_step(project, files, command):
         ("api-extractor run --local", {}, "it rewrites files"),
         ("dune runtest --auto-promote", {}, "it rewrites files"),
         ("node check.js", {"check.js": "run(manager, ['install'])"}, "it does more than check"),
+        ("cargo insta test --unreferenced delete", {}, "it rewrites files"),
         ("ginkgo unfocus", {}, UNPROVEN),
         ("make check", {"Makefile": "check:\n\tgit tag --list\n\t./a\n"}, "git is not installed"),
         ("./gradlew shop:postTest", {}, UNPROVEN),
@@ -928,3 +929,34 @@ def test_terraform_validate_alone_pays_for_a_step_that_installs_first(project):
     (run,) = read_call(call, Tree(step.folder), [step]).runs
     assert counts_for(run, step)
     assert is_whole([compare_with_step(run, step)], step)
+
+
+def test_tests_that_need_the_tmux_server_of_ci_are_only_asked_of_the_agent(project):
+    found = project(workflow("tmux start-server", "parallel_pytest") | {"tests/conftest.py": "run('tmux')"})
+    assert [step.is_runnable for step in found.steps if step.kind == "test"] == [False]
+
+
+@pytest.mark.parametrize(("tag", "count"), [("contract", 1), ("live", 1), ("liveness", 2), ("purego", 2)])
+def test_a_second_suite_that_is_named_for_the_network_is_left_to_ci(project, tag, count):
+    found = project(workflow("go test ./...", f"go test -tags={tag} ./..."), GO)
+    assert [step.kind for step in found.steps] == ["test"] * count
+
+
+@pytest.mark.parametrize("ci", [{}, workflow("npm test")])
+@pytest.mark.parametrize(("option", "command"), [("", "CI=true npm test"), (" --watchAll=false", "npm test")])
+def test_create_react_app_is_kept_from_watching(project, ci, option, command):
+    manifest = json.dumps({"scripts": {"test": f"react-scripts test{option}"}})
+    assert commands(project(ci | {"package.json": manifest, "src/a.test.js": ""}, {})) == {"test": command}
+
+
+def test_a_build_writes_over_no_file_that_git_keeps(project):
+    files = GO | {"shop": "binary", "Makefile": "build:\n\tgo build -o shop .\n"}
+    assert commands(project(workflow("go build -o shop ."), files))["build"] == "go build -o /dev/null ."
+    assert commands(project(workflow("make build"), files))["build"] == "go build -o /dev/null ."
+
+
+def test_a_build_that_ci_gives_a_signing_key_is_no_step(project):
+    signed = {"run": "./gradlew assemble", "env": {"SIGNING_KEY": "${{ secrets.KEY }}"}}
+    found = project(workflow("./gradlew detekt", signed), {"build.gradle": "", "gradlew": ""})
+    assert reasons(found) == {"./gradlew assemble": "it needs a secret"}
+    assert "./gradlew assemble" not in commands(found).values()
