@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 
 from checks.ci.model import SERVICES
-from checks.ecosystems.file_kinds import TEST_FOLDERS, is_fixture, type_of
-from checks.paths import is_within, relative
+from checks.ecosystems.file_kinds import TEST_FOLDERS, type_of
+from checks.paths import folders_up, relative
 from checks.steps.inspection import Part
 from checks.steps.outline import Outline
+from checks.tasks.workspaces import members
 from checks.tree import Tree
 
 _DRIVER = rf"""(?i:{SERVICES}|psycopg|asyncpg|npgsql|postgrex|prisma)|["']pg["']|jackc/pgx|lib/pq"""
@@ -48,9 +49,8 @@ def starts_containers(tests: list[Part], project: Outline) -> bool:
     """Tell whether a command's test runners may start containers."""
     checks = [found.check for part in tests for found in part.found]
     places = [path for check in checks for path in check.selection.paths] or [project.root]
-    for folder in _find_container_users(project.tree):
-        is_nested = any(is_within(folder, place) for place in places) and project.ecosystem.type != "go"
-        if not is_nested and not any(is_within(place, folder) for place in places):
+    for folder in _find_folders(places, project):
+        if not _declares_containers(folder, project.tree):
             continue
         files = [path for path in _find_starting_files(folder, project.tree) if type_of(path) == project.ecosystem.type]
         if files and not all(_is_left_out(path, tests, project) for path in files):
@@ -70,16 +70,27 @@ def _tests(project: Outline) -> Iterator[str]:
     yield from project.test_files()
 
 
-@functools.lru_cache(maxsize=4)
-def _find_container_users(tree: Tree) -> list[str]:
-    """Return the folders whose manifests declare a library that starts containers."""
-    folders = []
-    for path in tree.files(tree.root):
-        if path.endswith(_LISTS_DEPENDENCIES) or (path.endswith(".txt") and re.search(_REQUIREMENTS, path)):
-            declared = "\n".join(line for line in tree.text(path).split("\n") if not line.endswith("// indirect"))
-            if re.search(_STARTS_CONTAINERS, declared) and not is_fixture(relative(path, tree.root)):
-                folders.append(re.sub(r"/(?:gradle|requirements)$", "", posixpath.dirname(path)))
+def _find_folders(places: list[str], project: Outline) -> list[str]:
+    """Return the folders whose manifests bear on tests in these places: those above them, and their modules."""
+    tree = project.tree
+    if project.ecosystem.type == "go":  # its tests stop at another module
+        return [project.root]
+    folders = [folder for place in places for folder in folders_up(place, tree.root)]
+    for place in places:
+        if project.ecosystem.type == "nodejs":
+            folders += members(place, tree)
+        elif project.ecosystem.type in ("java", "dotnet"):
+            folders += [posixpath.dirname(path) for path in tree.files(place) if path.endswith(_LISTS_DEPENDENCIES)]
     return list(dict.fromkeys(folders))
+
+
+@functools.lru_cache(maxsize=1_000)
+def _declares_containers(folder: str, tree: Tree) -> bool:
+    parents = (folder, f"{folder}/gradle", f"{folder}/requirements")
+    paths = [f"{parent}/{name}" for parent in parents for name in tree.names(parent)]
+    manifests = [path for path in paths if path.endswith(_LISTS_DEPENDENCIES) or re.search(_REQUIREMENTS, path)]
+    lines = (line for path in manifests for line in tree.text(path).split("\n"))
+    return any(re.search(_STARTS_CONTAINERS, line) and not line.endswith("// indirect") for line in lines)
 
 
 @functools.lru_cache(maxsize=16)

@@ -803,6 +803,7 @@ GO_CONTAINERS = {"go.mod": "module shop\nrequire github.com/ory/dockertest/v3 v3
 DOCKERTEST = 'import "github.com/ory/dockertest/v3"'
 PYTHON_CONTAINERS = PYTHON | {"requirements-dev.txt": "testcontainers"}
 TESTCONTAINERS = "import testcontainers"
+NODE = {"package.json": '{"workspaces": ["db"]}', "db/package.json": '{"dependencies": {"testcontainers": "1"}}'}
 MAVEN = {"pom.xml": "", "db/pom.xml": "org.testcontainers", "src/test/java/ATest.java": "assertTrue(b);"}
 
 
@@ -822,6 +823,7 @@ MAVEN = {"pom.xml": "", "db/pom.xml": "org.testcontainers", "src/test/java/ATest
         ("pytest tests/test_a.py", PYTHON_CONTAINERS | {"tests/integration/test_b.py": TESTCONTAINERS}, True),
         ("pytest tests/test_a.py", PYTHON_CONTAINERS | {"tests/conftest.py": TESTCONTAINERS}, False),
         ("pytest", PYTHON | {"requirements/test.txt": "pytest-docker"}, False),
+        ("npx vitest run", NODE | {"db/a.test.ts": "import 'testcontainers'"}, False),
         ("mvn verify", MAVEN | {"db/src/test/java/BTest.java": "import org.testcontainers.A;"}, False),
     ],
 )
