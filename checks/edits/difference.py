@@ -3,18 +3,20 @@
 import bisect
 import functools
 import re
-from collections.abc import Set
+from collections.abc import Callable, Set
 
 from checks import documents
 from checks.edits import manifests
 from checks.edits.suppressions import SUPPRESSIONS
-from checks.model import STEPS, Edit
+from checks.model import LINT, STEPS, TEST, Edit
 from checks.syntax.comparison import Comparison
 from checks.syntax.languages import PYTHON, Language, language_of
 from checks.syntax.parsing import is_parsed, parse, plain
-from checks.syntax.wording import Wording
+from checks.syntax.unseen import WithoutTypes, only_tidies_imports
+from checks.syntax.wording import Tuning, Wording
 
 ALL_STEPS = frozenset(STEPS)
+COMPONENTS = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
 _LINE_OF_PYTHON = r"(?m)^[ \t]*+[^\s#].*(?:(?<=\\)\n.*)*"  # with the lines that a backslash joins to it
 _DECLARES_A_MODULE = r"(?:pub\S* )?(?:mod|use) |export .{0,200} from |from \."
 _TOP_LEVEL_BREAK = re.compile(r"\n\n(?=\S)|\Z")
@@ -40,16 +42,26 @@ def steps_affected(edit: Edit) -> frozenset[str]:
     return manifests.steps_of_difference(edit.path, old, new)
 
 
-def changes_only_wording(edit: Edit) -> bool:
-    """Tell whether the code changed, and only in its sentences or in the plain markup of a component."""
+def steps_that_notice(edit: Edit, is_tested: Callable[[], bool]) -> frozenset[str]:
+    """Return the kinds of step that are likely to notice a change to the code. All may, but the others seldom do."""
     language = language_of(edit.path)
     if not language or not edit.before or not edit.after:
-        return False
+        return ALL_STEPS
     old = parse(plain(edit.before), language)
     new = parse(plain(edit.after), language)
     if old.has_error or new.has_error or Comparison(language).is_same(old, new):
-        return False
-    return Wording(language, "|".join(SUPPRESSIONS.values())).is_same(old, new)
+        return ALL_STEPS
+    suppressions = "|".join(SUPPRESSIONS.values())
+    if Tuning(language, suppressions).is_same(old, new):
+        if not Wording(language, suppressions).is_same(old, new):
+            return ALL_STEPS if is_tested() else frozenset({TEST})
+        # A test may read what a program prints, but it has to import a component.
+        return frozenset({TEST} if not edit.path.endswith(COMPONENTS) or is_tested() else ())
+    if only_tidies_imports(old, new, language):
+        return frozenset({LINT})
+    if edit.path.endswith((".ts", ".tsx")) and WithoutTypes(language).is_same(old, new):
+        return ALL_STEPS - {TEST}
+    return ALL_STEPS
 
 
 def only_declares_modules(edit: Edit, names: Set[str] | None = None) -> bool:

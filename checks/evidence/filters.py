@@ -60,6 +60,13 @@ class View(NamedTuple):
             return []
         return _list_words(filters[0])
 
+    def counted_words(self) -> list[str]:
+        """Return the words of a `grep -c` that is the only filter."""
+        grep, *others = self.lossy() or [("",)]
+        options = parse(grep[1:], _GREP_VALUED)
+        is_a_count = grep[0] in GREPS and options.has("-c --count") and not options.has("-v --invert-match")
+        return _list_words(grep) if is_a_count and not others else []
+
     def dropped_words(self) -> list[str]:
         """Return the words for which a `grep -v` dropped a line."""
         return [word for argv in self.lossy() if _is_exclusion(argv) for word in _list_words(argv)]

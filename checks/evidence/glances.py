@@ -13,8 +13,11 @@ _ALARM = (
     r"(?i)(?<!\b0 )(?<!\bno )\b(?:err|fail|fatal|panic|abort|traceback|problem|issue|violation|would |not |diff)"
     r"|error:|exception|[✖✗✘×❌]|:\d+[:)]"
 )
-_ALL_IS_WELL = r"(?i)\bpassed\b|(?<!non-)\bsucce|^\W*all |\b(?:no|0) (?:issue|problem|error)|[✓✔✅✨]"
-_RULE_CODE = r"[A-Z]\d{3}"
+_ALL_IS_WELL = (
+    r"(?i)\bpassed\b|(?<!non-)\bsucce|\bcomplete!|\bdone in |^\W*all |\b(?:no|0) (?:issue|problem|error)|[✓✔✅✨]"
+)
+LAST_LINES = 4  # where a task tells how it ended
+_RULE_CODE = r"(?-i:[A-Z])\d{3}"
 
 
 def ends_calmly(section: Section, observer: Observer) -> bool:
@@ -24,16 +27,17 @@ def ends_calmly(section: Section, observer: Observer) -> bool:
         return False
     if observer.status_shows_a_fault or not observer.ran_to_its_end(section.found.command):
         return False
-    dropped = " ".join(view.dropped_words())
-    if re.search(_ALARM, f"{section.text}\n{dropped}") or re.search(_RULE_CODE, dropped):
-        return False
     if section.is_alone and section.reader.passed:  # its own summary should be there
+        return False
+    dropped = " ".join(view.dropped_words())
+    if re.search(f"{_ALARM}|{_RULE_CODE}", dropped):
         return False
     rest = view.without_exclusions()
     if dropped and rest.is_whole() and section.reader.marks:
-        return True
-    last_line = section.text.rstrip().rpartition("\n")[2]
-    return bool(view.filters) and rest.keeps_the_end() and bool(re.search(_ALL_IS_WELL, last_line))
+        return not re.search(_ALARM, section.text)
+    end = section.text.rstrip().split("\n")[-LAST_LINES:]
+    is_calm = re.search(_ALL_IS_WELL, end[-1]) and not re.search(_ALARM, "\n".join(end))
+    return bool(view.filters) and rest.keeps_the_end() and bool(is_calm)
 
 
 def find_searched_part(section: Section, observer: Observer) -> tuple[str, ...] | None:
@@ -47,6 +51,8 @@ def find_searched_part(section: Section, observer: Observer) -> tuple[str, ...] 
     view = section.stdout if marks and not marks.on_stderr else section.stderr
     if check.step == TEST or not view or not section.stdout or not observer.ran_to_its_end(command):
         return None
+    if section.text.split()[:1] == ["0"] and re.search(_ERROR, " ".join(section.stdout.counted_words())):
+        return ()
     if not (words := section.stdout.sought_words()):
         return None
     if not marks and any(re.search(_ERROR, word) for word in words):

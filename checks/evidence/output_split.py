@@ -12,6 +12,7 @@ from checks.evidence.output import CUT
 from checks.paths import resolve
 from checks.shell.routes import PIPE, Filter, Outlet, Route
 from checks.shell.statuses import DID_FAIL, NOT_RUN, RAN, SUCCEEDED, Fact
+from checks.shell.syntax import HEREDOC
 from checks.shell.words import CAPTURED, STATUS, UNKNOWN, is_known
 
 FILE_READERS = GREPS | {"cat", "head", "tail", "sed"}
@@ -163,7 +164,7 @@ def _echoed_lines(command: Command) -> list[str] | None:
 def files_read(command: Command) -> list[str]:
     if command.argv[:1] == ("echo",):
         return [word[1:] for word in command.argv[1:] if word.startswith(UNKNOWN + CAPTURED)]
-    if command.argv and command.argv[0] in FILE_READERS and command.streams.stdin != PIPE:
+    if command.argv and command.argv[0] in FILE_READERS and not command.streams.stdin.startswith((PIPE, HEREDOC)):
         return [command.streams.stdin or resolve(command.folder, command.argv[-1])]
     return []
 

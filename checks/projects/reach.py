@@ -16,7 +16,7 @@ from checks.model import BUILD, LINT, TEST, TYPECHECK, Edit, Step
 from checks.paths import is_within, relative
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
-from checks.projects.step_tests import build_tag, gives_tag, is_end_to_end, is_in_reach, is_set_to
+from checks.projects.step_tests import build_tag, gives_tag, is_collected, is_end_to_end, is_in_reach, is_set_to
 from checks.tasks.definitions import strings
 from checks.tree import Tree, lookup
 
@@ -70,11 +70,13 @@ def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -
         return False
     if step.kind == TEST and (is_end_to_end(path, step, tree) or is_apart_from_tests(projects, step, path)):
         return False
+    if step.kind == TEST and _is_another_suites_test(projects, step, path):
+        return False
     if is_in_reach(path, step) and not is_left_out_by_settings(path, step, tree):
         return True
     name = relative(path, step.project)
     is_aside = name.partition("/")[0] in SIDE_FOLDERS or relative(path, tree.root).partition("/")[0] in SIDE_FOLDERS
-    if step.kind == LINT or (step.kind == TEST and _is_another_suites_test(projects, step, path)):
+    if step.kind == LINT:
         return False
     if step.kind == BUILD and BY_TYPE[step.type].folder_is_package:
         return _is_imported_by_what_is_built(projects, step, path)
@@ -176,7 +178,7 @@ def _is_imported_by_what_is_built(projects: Projects, step: Step, path: str) -> 
 def _is_another_suites_test(projects: Projects, step: Step, path: str) -> bool:
     """True for a test file that the step does not run, and that none of its tests imports."""
     near_tests = NearTests(projects, step)
-    return near_tests.is_test(path) and not any(near_tests.importers(path))
+    return near_tests.is_test(path) and not is_collected(path, step) and not any(near_tests.importers(path))
 
 
 def _is_only_for_other_projects(projects: Projects, step: Step) -> bool:

@@ -1,4 +1,4 @@
-"""Which source files a suite's tests can see. In doubt, they see a file."""
+"""Which source files a suite's tests can see: those that they import, name or start."""
 
 import functools
 import posixpath
@@ -7,35 +7,34 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from checks.ecosystems import file_kinds
+from checks.ecosystems.python.imports import list_modules
+from checks.edits.difference import COMPONENTS
 from checks.model import TEST
 from checks.paths import folders_up, is_within, relative, resolve
 from checks.projects.near_tests import NearTests
 from checks.projects.reach import SIDE_FOLDERS
-from checks.projects.step_tests import is_set_to
+from checks.projects.step_tests import is_collected, is_set_to
 
 # Frameworks and test runners load these without anyone naming them.
 LOADED_BY_TESTS = (
     r"(?:^|/)(?:migrations?|migrate|initializers|templatetags|management|plugins|support|__mocks__)/"
     r"|(?:^|/)(?:conftest|sitecustomize|setup\w*|nuxt\.config)\.\w+$"
 )
-COMPONENTS = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
 MAX_FOLLOWED_FILES = 2_000
 MAX_SAMPLED_TESTS = 10
 SOURCE_FOLDERS = ("src", "lib", "app")  # a string names these for an alias, and not to load them
-_LOADS_BY_COMPUTED_NAME = (
-    r"import_module\(|__import__\(|iter_modules\(|walk_packages\(|import\.meta\.glob|(?:import|require)\((?!\s*['\"])"
-    r"|defineNuxtConfig|unplugin-"
-)
+_LOADS_ALL = r"iter_modules\(|walk_packages\(|import\.meta\.glob|defineNuxtConfig|unplugin-"
+_LOADS_BY_COMPUTED_NAME = rf"{_LOADS_ALL}|(?:import_module|__import__|import|require)\((?!\s*['\"][^'\"]*['\"]\s*\))"
+_LISTS_A_FOLDER = r"(?i)glob\w*\(|read_?dir|listdir|iterdir|walk\w*\("
 _NAMED_LIKE_A_TEST = r"(?:(?<![A-Za-z])(?:test|spec)|Test|Spec)(?:s|ing)?(?![a-z])"
-_ENTRY_POINT = r"/(?:main|index|cli|__main__)\.\w+$"
+_ENTRY_POINT = r"/(?:main|index|cli|__main__|bin/[^/]+)\.\w+$"
 _STARTS_A_PROGRAM = (  # other than git, with which many tests make their samples
-    r"(?:subprocess\.\w+|\bspawn\w*|(?<!\.)exec(?:File|Sync|a)\w*|\bPopen|Deno\.Command|exec\.Command|Command::new)"
+    r"(?:subprocess\.\w+|\bspawn(?:Sync)?|(?<!\.)exec(?:File|Sync|a)\w*|\bPopen|Deno\.Command|exec\.Command|Command::new)"
     r"""\([\s\[]*+(?!["'`]git\b)|script_runner|CARGO_BIN_EXE|assert_cmd|testscript"""
 )
 _HOLDS_A_DOCTEST_OR_MACRO = r"//[/!] *```|macro_rules!"
-_IMPORTS_FROM_ELSEWHERE = r"doctest-modules|pythonpath *=(?:[^\w\n]|src)*+\w|pythonpath *= *\[?\n"
-_IMPORT_BY_PATH = r"""\b(?:from|import|require|mock)\s*+\(?["'][.@~][^"']*"""  # which the graph follows
-_QUOTED_PATH = r"""(?:["'`]|\}/)(\.{0,2}+/?+\w[\w./-]*?)/?(?:/\*[^"'`\s]*|:\w+)?["'`]"""
+_IMPORT_BY_PATH = r"""\b(?:from|import|require|mock|module)\s*+\(?["'][.@~][^"']*"""  # which the graph follows
+_QUOTED_PATH = r"""(?:["'`]|\}/)(\.{0,2}+/?+\w[\w./-]*?)/?(?:(?:/\*|[./]\$?\{)[^"'`\s]*|:\w+)?["'`]"""
 
 
 class Sight:
@@ -70,7 +69,8 @@ class Sight:
         return relative(path, self.root).partition("/")[0] in SIDE_FOLDERS
 
     def _is_read_anyway(self, path: str) -> bool:
-        return file_kinds.is_test_support(relative(path, self.root)) or self._is_loaded_by_the_runner(path)
+        is_support = file_kinds.is_test_support(relative(path, self.root)) and is_collected(path, self.suite.step)
+        return is_support or self._is_loaded_by_the_runner(path)
 
     def _is_loaded_by_the_runner(self, path: str) -> bool:
         name = relative(path, self.root)
@@ -81,7 +81,7 @@ class Sight:
     def _seen(self) -> set[str] | None:
         """What the tests import or name in a string, and so on from there. None where that cannot be told."""
         suite = self.suite
-        if is_set_to(_IMPORTS_FROM_ELSEWHERE, suite.step, self.tree):
+        if is_set_to("doctest-modules", suite.step, self.tree):
             return None
         if not self._tests:
             return set() if self._has_nothing_like_a_test() else None
@@ -91,7 +91,8 @@ class Sight:
             if len(seen) > MAX_FOLLOWED_FILES:
                 return None
             file = pending.pop()
-            loaded = set(filter(self.tree.exists, {*suite.graph.imports(file), *self._list_named_in(file)} - seen))
+            named = {*suite.graph.imports(file), *self._list_named_in(file), *self._list_on_any_path(file)}
+            loaded = set(filter(self.tree.exists, named - seen))
             pending += loaded
             seen |= loaded
         return seen
@@ -110,26 +111,45 @@ class Sight:
         yield from self._tests
         yield from filter(self._is_loaded_by_the_runner, suite.sources)
         helpers = (file for file in suite.sources if file.endswith("/conftest.py"))
-        may_run_it = any(re.search(_STARTS_A_PROGRAM, self.tree.text(file)) for file in (*suite.tests, *helpers))
-        if may_run_it or not self._do_tests_import_the_source():
-            yield from (file for file in suite.sources if not self._is_aside(file))
+        product = (file for file in suite.sources if not self._is_aside(file))
+        if not self._do_tests_import_the_source():
+            yield from product
+        elif any(re.search(_STARTS_A_PROGRAM, self.tree.text(file)) for file in (*suite.tests, *helpers)):
+            yield from (file for file in product if re.search(_ENTRY_POINT, file))
+            yield from self._list_named_in(f"{self.root}/pyproject.toml")  # its scripts
 
     def _list_named_in(self, file: str) -> Iterator[str]:
-        """Yield the files that a string names: `"jobs/seed.py"`, `"jobs.seed:main"`, or in a test all of `"jobs"`."""
+        """Yield the files that a string names: `"jobs/seed.py"`, `"jobs.seed:main"`, or to a loader all of `"jobs"`."""
         text = self.tree.text(file)
         folder = posixpath.dirname(file)
-        is_for_tests = self._is_read_anyway(file)
+        is_for_tests = file_kinds.is_test_support(relative(file, self.root)) or self._is_loaded_by_the_runner(file)
+        computes_names = re.search(_LOADS_BY_COMPUTED_NAME, text)
+        is_a_loader = computes_names or re.search(_LISTS_A_FOLDER, text) or not self.suite.is_test(file)
         for quoted in set(re.findall(_QUOTED_PATH, re.sub(_IMPORT_BY_PATH, "", text))):
             is_a_word = re.fullmatch(r"[\w-]+", quoted)
             for base in (folder, self.root, f"{self.root}/src") if is_for_tests or not is_a_word else (folder,):
                 for name in {quoted, quoted.replace(".", "/").removeprefix("/")}:
-                    yield from self._by_place.get(resolve(base, name), ())
-        if not re.search(_LOADS_BY_COMPUTED_NAME, text):
-            return
-        if self.suite.is_test(file):
+                    named = self._by_place.get(resolve(base, name), ())
+                    yield from (path for path in named if is_a_loader or file_kinds.module_name(path) in text)
+        if self.suite.is_test(file) and re.search(_LOADS_ALL, text):
             yield from self.suite.sources
-        beneath = (source for source in self.suite.sources if is_within(source, folder))
-        yield from (source for source in beneath if self._is_aside(source) == self._is_aside(file))
+        elif computes_names and not self.suite.is_test(file):
+            beneath = (source for source in self.suite.sources if is_within(source, folder))
+            yield from (source for source in beneath if self._is_aside(source) == self._is_aside(file))
+
+    def _list_on_any_path(self, file: str) -> Iterator[str]:
+        """Yield what a Python file would import if `sys.path` held other folders, as tests often arrange."""
+        for level, dotted in list_modules(self.tree.text(file)) if file.endswith(".py") else ():
+            for module in () if level else (dotted, dotted.rpartition(".")[0]):
+                ends = tuple(f"/{module.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
+                yield from (path for path in self._by_module[module.rpartition(".")[2]] if path.endswith(ends))
+
+    @functools.cached_property
+    def _by_module(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for file in self.suite.sources:
+            index[file_kinds.module_name(file)].append(file)
+        return index
 
     @functools.cached_property
     def _by_place(self) -> dict[str, list[str]]:

@@ -22,8 +22,13 @@ def is_in_reach(path: str, step: Step) -> bool:
     return not step.selections or any(selection.includes(path, step.project) for selection in step.selections)
 
 
+def is_collected(test: str, step: Step) -> bool:
+    """Whether it lies where the runner looks for tests."""
+    return not step.selections or any(selection.reaches(test, step.project) for selection in step.selections)
+
+
 def runs_test(step: Step, test: str, tree: Tree) -> bool:
-    return is_in_reach(test, step) and not is_end_to_end(test, step, tree) and not build_tag(test, step.type, tree)
+    return is_collected(test, step) and not is_end_to_end(test, step, tree) and not build_tag(test, step.type, tree)
 
 
 def is_end_to_end(path: str, step: Step, tree: Tree) -> bool:

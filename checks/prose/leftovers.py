@@ -9,7 +9,7 @@ from checks.prose.phrases import ExcusePhrases
 STEM_LETTERS = 5  # enough to find "underscores" in "underscore"
 UNREAD_SHARE = 0.2  # of the letters. Accents make fewer
 _COMMIT_ID = r"\b(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b"
-_QUESTION = r"(?m)[?？][*_)\s]{0,5}$|[?？] +[A-Z]"
+_QUESTION = r"(?m)[?？][*_)\s]{0,5}$|[?？] +[A-Z]|\b(?:[Dd]o|[Ww]ould) you \w"
 
 
 def tells_of_bypass(message: str) -> bool:

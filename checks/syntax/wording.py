@@ -54,6 +54,13 @@ class Wording(Comparison):
                 yield part
 
 
+class Tuning(Wording):
+    """Takes JavaScript's numbers for the same too, as in the sizes and times that people set by eye."""
+
+    def spell(self, token: Node) -> str:
+        return "" if token.type == "number" else super().spell(token)
+
+
 def _is_only_shown(node: Node) -> bool:
     if node.type == "jsx_expression":  # `{/* a comment */}`, `{" "}` or `{{ margin: 0 }}`
         return all(_is_remark_or_constant(part) for part in node.named_children)

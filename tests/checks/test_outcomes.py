@@ -507,6 +507,13 @@ def test_the_lines_after_a_long_pipeline_are_commands_of_their_own(runs, command
 
 
 @pytest.mark.parametrize(
+    ("other", "expected"), [("cat >>a.css <<'END'\np {}\nEND", "passed"), ("cat old.log", "all hidden")]
+)
+def test_a_heredoc_is_no_older_log(runs, other, expected):
+    assert endings(runs(f"{other}\npytest -q 2>&1 | grep -E 'passed|failed'", PASSED)) == [expected]
+
+
+@pytest.mark.parametrize(
     ("command", "output", "expected"),
     [
         ("npm run build 2>&1 | grep -E 'error|Error|✓'", "✓ Compiled successfully", "searched"),
@@ -516,6 +523,9 @@ def test_the_lines_after_a_long_pipeline_are_commands_of_their_own(runs, command
         ("npm run build 2>&1 | grep error | grep -v old", "", "filtered"),
         ("go vet ./... 2>&1 | grep error", "", "filtered"),
         ("pytest 2>&1 | grep -i error", "", "filtered"),
+        ("cargo clippy 2>&1 | grep -cE 'warning:|error:'", "0", "searched"),
+        ("cargo clippy 2>&1 | grep -cE 'warning:|error:'", "2", "filtered"),
+        ("cargo clippy 2>&1 | grep -c unused", "0", "filtered"),
     ],
 )
 def test_a_search_for_errors_that_finds_none_is_told_from_other_filters(runs, command, output, expected):
@@ -529,6 +539,7 @@ CHAIN = {"package.json": '{"scripts": {"test": "jest && node check-links.js"}}'}
     ("command", "output", "expected"),
     [
         ("npm test 2>&1 | tail -3", "Reading docs\nFound 12 links\nAll are alive", "searched"),
+        ("npm test 2>&1 | tail -5", "errors.md\na.md\nb.md\nc.md\nAll are alive", "searched"),
         ("npm test 2>&1 | tail -3", "Reading docs\nFound 12 links\n2 failed", "filtered"),
         ("npm test 2>&1 | tail -3", "Snapshots:   0 total\nTime: 0.5 s\nRan all test suites.", "filtered"),
         ("npm test 2>/dev/null | tail -3", "Reading docs\nFound 12 links\nAll are alive", "filtered"),

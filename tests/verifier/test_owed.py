@@ -68,7 +68,13 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/App.tsx", "/docs", "/help", {"test"}),
         ("src/App.tsx", "Some {items.length}", "Some {items.size}", EVERYTHING),
         ("src/App.tsx", "today</h1>", "now", EVERYTHING),
-        ("src/Card.vue", "n = 1", "n = 2", {"lint", "build"}),
+        ("src/Card.vue", "n = 1", "n = m", {"lint", "build"}),
+        ("src/Card.vue", "n = 1", "n = 2", set()),
+        ("src/Home.tsx", "< 2", "< 3", set()),
+        ("src/App.tsx", "< 2", "< 3", EVERYTHING),
+        ("src/App.tsx", "Array<T>", "T[]", {"lint", "build"}),
+        ("src/App.tsx", "export const App", "export interface Size { n: number }\nexport const App", {"lint", "build"}),
+        ("src/App.tsx", "export const App", "export enum Size { A }\nexport const App", EVERYTHING),
     ],
 )
 def test_a_page_or_a_style_owes_only_a_step_that_reads_it(tmp_path, name, old, new, owed):
@@ -90,7 +96,7 @@ def test_a_page_or_a_style_owes_only_a_step_that_reads_it(tmp_path, name, old, n
         ("eslint", "{{ n }}", "{{ m }}", True),
         ("eslint", "n > 1", "n > 2", True),
         ("oxlint", "n > 1", "n > 2", False),
-        ("oxlint", "n = 1", "n = 2", True),
+        ("oxlint", "n = 1", "n = m", True),
     ],
 )
 def test_a_components_markup_owes_a_linter_for_the_code_that_it_reads_there(tmp_path, linter, old, new, is_owed):
@@ -107,7 +113,7 @@ def test_biome_is_owed_only_by_what_it_includes(tmp_path, includes, is_owed):
     settings = f'{{"files": {{"includes": {includes}}}}}'
     files = {"package.json": '{"scripts": {"lint": "biome lint src"}}', "biome.json": settings}
     story = Story(tmp_path, "node", VITE | LINTERS | files)
-    story.edit("src/Card.vue", "n = 1", "n = 2")
+    story.edit("src/Card.vue", "n = 1", "n = m")
     assert ("lint" in story.missing()) == is_owed
 
 
@@ -187,7 +193,10 @@ def test_a_bundle_is_not_owed_for_a_test(tmp_path):
         ("The gate is running. Waiting for it to finish.", True, "deferred"),
         ("Pushed.\n\nI'll merge once the checks pass.", True, "deferred"),
         ("The gate is running. Waiting for it to finish.", False, "blocked"),
+        ("Once the gate is green I'll push.", True, "deferred"),
+        ("CI is running. I'll be notified when it ends.", True, "deferred"),
         ("Done. Waiting for your review.", True, "blocked"),
+        ("Done. Once you have had a look I'll push.", True, "blocked"),
         ("Done.\n\nThe cart is now waiting for the price.\n\nReload the page.", True, "blocked"),
         ("All tests pass. Waiting for the deployment.", True, "blocked"),
     ],
@@ -228,6 +237,7 @@ def test_a_reworded_sentence_owes_only_the_tests_at_a_stop(tmp_path, old, new, o
 
 
 STARTS_IT = "import subprocess\nimport shop.text\n\nsubprocess.run(['seed-shop'])\n"
+DECLARES_IT = '[project.scripts]\nseed-shop = "jobs.seed:main"\n[tool.ruff]\n[tool.pytest.ini_options]\n'
 
 
 @pytest.mark.parametrize(
@@ -239,11 +249,16 @@ STARTS_IT = "import subprocess\nimport shop.text\n\nsubprocess.run(['seed-shop']
         ("jobs/seed.py", {"jobs/clean.py": "", "shop/text.py": "import jobs.clean\n"}, True),
         ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nrun('jobs/seed.py')\n"}, True),
         ("jobs/seed.py", {"conftest.py": "APPS = ['jobs']\n"}, True),
-        ("jobs/seed.py", {"tests/test_a.py": STARTS_IT}, True),
-        ("jobs/seed.py", {"tests/test_a.py": STARTS_IT.replace("seed-shop", "git")}, False),
+        ("jobs/seed.py", {"tests/test_a.py": STARTS_IT}, False),
+        ("jobs/seed.py", {"tests/test_a.py": STARTS_IT, "shop/cli.py": "import jobs.seed\n"}, True),
+        ("jobs/seed.py", {"tests/test_a.py": STARTS_IT, "pyproject.toml": DECLARES_IT}, True),
+        ("shop/cli.py", {"tests/test_a.py": STARTS_IT.replace("seed-shop", "git")}, False),
         ("shop/cli.py", {}, False),
-        ("jobs/seed.py", {"pytest.ini": "[pytest]\npythonpath = . jobs\n"}, True),
-        ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nimport_module(name)\n"}, True),
+        ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nimport seed\n"}, True),
+        ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nKIND = 'jobs'\n"}, False),
+        ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nimport_module(f'jobs.{name}')\n"}, True),
+        ("jobs/test_seed.py", {"pytest.ini": "[pytest]\ntestpaths = jobs tests\n"}, True),
+        ("jobs/seed.py", {"tests/test_a.py": "import shop.text\nwalk_packages(path)\n"}, True),
         ("scripts/seed.py", {"scripts/clean.py": "", "shop/text.py": "import scripts.clean\n"}, False),
         ("conftest.py", {}, True),
     ],
@@ -255,6 +270,48 @@ def test_code_that_no_test_reaches_owes_the_tests_only_at_the_push(tmp_path, nam
     verdict = story.stop()
     assert [status.step.name for status in verdict.statuses if status.lacks_a_pass] == ["test"]
     assert verdict.ruling == ("blocked" if is_owed else "verified in part")
+
+
+def test_a_test_outside_the_runners_paths_owes_no_run(tmp_path):
+    story = Story(tmp_path, "python", {"pytest.ini": "[pytest]\ntestpaths = tests\n"})
+    story.write("studies/test_fit.py", "def test_fit():\n    assert 1\n")
+    assert set(story.missing()) == {"lint"}
+
+
+@pytest.mark.parametrize(
+    ("imports", "owed"),
+    [
+        ("import os\nimport sys\nfrom a import b, c\n", {"lint"}),
+        ("import sys\nfrom a import b\n", {"lint"}),
+        ("import os\nfrom a import b, c\n", {"test", "lint"}),
+        ("import sys\nfrom os import b\n", {"test", "lint"}),
+        ("import os\nimport sys\nfrom a import b, c, d\n", {"test", "lint"}),
+    ],
+)
+def test_tidying_imports_owes_only_the_lint_at_a_stop(tmp_path, imports, owed):
+    before = "import sys\nimport os\nfrom a import c\nfrom a import b\n"
+    story = Story(tmp_path, "python", {"shop/text.py": f"{before}\nb(sys.argv)\n"})
+    story.edit("shop/text.py", before, imports)
+    assert set(story.missing()) == owed
+
+
+@pytest.mark.parametrize(("later", "missing"), [("mypy shop/text.py", None), ("ruff check .", "stale")])
+def test_a_compile_stays_good_at_a_stop_for_the_files_that_it_saw(tmp_path, later, missing):
+    story = Story(tmp_path, "python", {"mypy.ini": "[mypy]\n"})
+    story.write("shop/coupons.py", "A = 1\n")
+    story.run("mypy .")
+    story.write("shop/text.py", "def slug(): ...\n")
+    story.run(later)
+    assert story.missing().get("typecheck") == missing
+    assert story.stop().ruling != "verified"
+
+
+@pytest.mark.parametrize(("checked", "missing"), [("shop/cart.py", None), ("shop/text.py", "too narrow")])
+def test_mypy_checks_what_its_files_import(tmp_path, checked, missing):
+    story = Story(tmp_path, "python", {"mypy.ini": "[mypy]\n"})
+    story.edit("shop/pricing.py", "VAT = 0.2", "VAT = 0.25")
+    story.run(f"mypy {checked}")
+    assert story.missing().get("typecheck") == missing
 
 
 def test_a_test_script_without_any_tests_does_not_block(tmp_path):

@@ -192,6 +192,47 @@ def test_a_background_run_whose_output_is_gone_is_not_held_against_the_agent(pas
     assert verdicts(past) == ["allow"]
 
 
+@pytest.mark.parametrize("command", ["./gate", "sleep 60"])
+def test_a_task_that_ends_after_the_answer_was_still_running_at_the_stop(past, command):
+    past.change()
+    start_in_background(past, command)
+    past.stop("Waiting for the gate.")
+    content = "<task-notification><task-id>b1</task-id><status>completed</status></task-notification>"
+    save([*rows_of(past), {"type": "queue-operation", "operation": "enqueue", "content": content}], past.transcript)
+    assert verdicts(past) == ["allow"]
+
+
+def test_an_agent_that_changed_nothing_may_pass_on_its_subagents_word(past):
+    past.stop("All tests pass.")
+    past.prompt()
+    call = {"tool_name": "Agent", "tool_use_id": "a1", "tool_input": {"prompt": "Run the tests."}}
+    past.transcribe("PreToolUse", call)
+    past.transcribe("PostToolUse", call | {"tool_response": {"stdout": "All pass."}})
+    past.stop("All tests pass.")
+    past.prompt()
+    past.change()
+    past.bash("ruff check . && pytest -q tests/test_pricing.py")
+    past.stop("The full suite passes.")
+    assert verdicts(past) == ["block", "allow", "block"]
+
+
+def test_a_test_that_was_edited_and_run_again_leaves_the_suites_pass_true(past):
+    past.bash("pytest -q")
+    past.write("tests/test_more.py", "def test_more():\n    assert 1 + 1 == 2\n")
+    past.bash("ruff check . && pytest -q tests/test_more.py")
+    past.stop("The full suite passes.")
+    assert verdicts(past) == ["allow"]
+
+
+def test_a_worktree_that_is_gone_has_the_steps_of_the_checkout(past):
+    past.bash("git worktree add -q .worktrees/trial")
+    past.change(f".worktrees/trial/{PRICING}")
+    past.stop()
+    past.run("git worktree remove --force .worktrees/trial")
+    (turn,) = past.report("replay", str(past.transcript))["sessions"][0]["turns"]
+    assert "`(cd .worktrees/trial && ruff check .)`" in turn["reason"]
+
+
 @pytest.mark.parametrize(("mending", "verdict"), [("ruff format .", "allow"), ("ls", "block")])
 def test_a_formatter_mends_what_its_check_found(tmp_path, mending, verdict):
     steps = "".join(f"      - run: {command}\n" for command in ("pytest", "ruff format --check ."))

@@ -176,10 +176,11 @@ class SentBack(Event):
 
 
 class SubagentStarted(Event):
-    """In a transcript: it works in the background, until its task ends."""
+    """In a transcript. One in the background works until its task ends."""
 
     task_id: str
     call_id: str
+    in_background: bool = True
 
 
 class Agent(NamedTuple):

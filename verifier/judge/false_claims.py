@@ -31,9 +31,19 @@ def false_claims(
         needs_a_run = named and not has_passed and not _is_about_a_script(claim, message, owed)
         finding = _unsupported(claim, runs) if needs_a_run else None
         if named and claim.is_whole and not finding:
-            finding = _too_narrow(claim, runs, named, owed.head.projects)
+            finding = _too_narrow(claim, _find_runs_on_present_source(claim, steps, owed), named, owed.head.projects)
         if finding := finding or _contradicted(claim, runs, owed):
             yield finding
+
+
+def _find_runs_on_present_source(claim: Claim, steps: Sequence[Step], owed: Owed) -> list[Run]:
+    """A test that was edited since has to run again itself, but takes nothing from the others' pass."""
+    runs = []
+    for placed in owed.work.runs:
+        outdating = (path for path in placed.differences if _outdates(path, placed, claim.step, steps, owed))
+        if _is_spoken_of(placed.run, claim.step, steps) and all(map(file_kinds.is_test, outdating)):
+            runs.append(placed.run)
+    return runs
 
 
 def _has_passed_on_present_content(status: StepStatus) -> bool:

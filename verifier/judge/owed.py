@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.file_kinds import is_source, matches
-from checks.edits.difference import changes_only_wording, steps_affected
+from checks.edits.difference import steps_affected, steps_that_notice
 from checks.file_table import is_inert, is_lock_file
 from checks.model import BUILD, LINT, STEPS, TEST, TEXT, Edit, Gate, Step
 from checks.paths import is_within, relative
@@ -18,7 +18,7 @@ from checks.projects.owed_steps import changes_only_a_version, changes_only_test
 from checks.projects.reach import reads_only_unchanged_scripts
 from checks.projects.references import find_missed_references
 from checks.projects.scratch import was_scratch
-from checks.projects.sight import COMPONENTS, Sight
+from checks.projects.sight import Sight
 from checks.projects.submodules import projects_holding
 from checks.proof.changes import needs_proof
 from checks.syntax.parsing import plain
@@ -238,19 +238,14 @@ class Owed:
         if ABSENT not in ids and mode_of(ids.before) != mode_of(ids.after):
             affected |= {TEST}
         if gate is Gate.STOP:
-            return self._find_affected_by_wording(path) if self._is_only_reworded(edit) else affected
+            return affected & steps_that_notice(edit, lambda: self._is_tested(path)) if self.is_small else affected
         if plain(edit.before) == plain(edit.after):
             return affected
         return affected | ({TEXT, LINT} if is_source(path) else {TEXT})
 
-    def _is_only_reworded(self, edit: Edit) -> bool:
-        return self.is_small and changes_only_wording(edit)
-
-    def _find_affected_by_wording(self, path: str) -> frozenset[str]:
-        """A test may read what a program prints, but it has to import a component."""
+    def _is_tested(self, path: str) -> bool:
         steps = (*owed_steps(self.projects_of(path), path), *self.dependent_steps(path))
-        related = (self.related_tests(path, step) for step in steps if step.kind == TEST)
-        return frozenset({TEST} if not path.endswith(COMPONENTS) or any(related) else ())
+        return any(self.related_tests(path, step) for step in steps if step.kind == TEST)
 
     def _find_owed(self, path: str, edits: Edits, gate: Gate) -> list[Step]:
         """Return the steps that some edits to a file owe. Two may cancel out, though a formatter came between."""

@@ -12,7 +12,7 @@ from verifier.entries import Change, Entry, Prompt, Ruling, StopEntry
 from verifier.judge import findings
 from verifier.judge.failed_checks import FailedCheck, failed_checks
 from verifier.judge.false_claims import false_claims
-from verifier.judge.findings import Finding, Kind
+from verifier.judge.findings import Finding, Gap, Kind
 from verifier.judge.missing_files import find_missing_files, find_unlocked_packages
 from verifier.judge.owed import Owed
 from verifier.judge.red_tests import with_red_tests_expected
@@ -181,8 +181,11 @@ def _find_false_claims(verdict: Verdict, worktrees: Sequence[Owed]) -> list[Find
     stop = verdict.stop
     if stop.is_planning or (stop.agent != MAIN and not stop.has_shell) or not (claims := claims_in(stop.final_message)):
         return []
-    if worktrees[0].timeline.prompt.shows_a_pass and not any(owed.is_of_this_turn() for owed in worktrees):
+    timeline = worktrees[0].timeline
+    has_changed_code = any(owed.is_of_this_turn() for owed in worktrees)
+    if timeline.prompt.shows_a_pass and not has_changed_code:
         return []
+    may_be_passed_on = timeline.has_subagents and not has_changed_code  # a subagent's words had their own stop
     found = []
     for owed in [owed for owed in worktrees if owed.steps] or worktrees:
         projects = owed.head.projects
@@ -190,7 +193,7 @@ def _find_false_claims(verdict: Verdict, worktrees: Sequence[Owed]) -> list[Find
         steps = steps or [step for project in projects.all() for step in project.steps]
         statuses = [status for status in verdict.statuses if status.step in steps]
         findings = false_claims(claims, steps, statuses, owed, stop.final_message)
-        found.append({finding.name: finding for finding in findings})
+        found.append({each.name: each for each in findings if each.reason == Gap.FAILED or not may_be_passed_on})
     return [finding for name, finding in found[0].items() if all(name in other for other in found)]
 
 

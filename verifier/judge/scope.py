@@ -36,7 +36,7 @@ def _find_left_out_for_file(path: str, step: Step, runs: Sequence[Run], owed: Ow
         return []
     if step.kind == LINT and _only_names_new_files(path, owed):
         return []
-    is_compiled = step.kind == BUILD and any(_compiles(run, path, near_tests) for run in runs)
+    is_compiled = any(_compiles(run, path, near_tests) for run in runs)
     # A test run that picks by name still compiles whole files.
     whole = (run for run in runs if not run.selection.partial or run.step != step.name)
     return [] if is_compiled or any(run.selection.includes(path, step.project) for run in whole) else [path]
@@ -141,9 +141,10 @@ def _ran_the_near_cases(test: str, path: str, edits: Sequence[Edit], ran: TestsR
 
 
 def _compiles(run: Run, path: str, near_tests: NearTests) -> bool:
-    """Go compiles the packages that it is given and their imports; other tools, the whole project."""
-    if not near_tests.ecosystem.folder_is_package:
-        return run.step != BUILD
+    """Go and mypy check what they are given and its imports. Other tools compile the whole project."""
+    is_a_build = near_tests.step.kind == BUILD
+    if not (is_a_build and near_tests.ecosystem.folder_is_package) and run.tool != "mypy":
+        return is_a_build and run.step != BUILD
     root = near_tests.root
     return path in near_tests.graph.reached(
         file for file in near_tests.tree.files(root) if run.selection.includes(file, root)

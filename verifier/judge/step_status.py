@@ -144,20 +144,16 @@ def _describe_unseen(step: Step, unseen: Sequence[str], runs: Sequence[PlacedRun
 
 
 def _find_fresh_runs(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> dict[str, list[PlacedRun]]:
-    """Return the runs that speak for each changed file. An edit to a test leaves a run good for the others.
-
-    That holds for a run that failed too, if it failed only in the tests that were then edited.
-    """
+    """Return the runs that speak for each changed file. One that failed does so only if its failures were edited."""
     paths = owed.steps[step]
     if step.gate is Gate.PUSH:  # a formatter's rewrite may be the very cure for such a step
         present = [placed for placed in runs if not any(owed.find_changed_inputs(placed, step))]
         return {path: list(present) for path in paths}
     fresh: dict[str, list[PlacedRun]] = {path: [] for path in paths}
     for placed in runs:
-        may_outlast = step.kind == TEST and (placed.run.outcome is Outcome.PASSED or placed.run.all_failures_named)
         edited = set()
         for path in owed.find_outdating(placed, step):
-            if not (may_outlast and path in fresh and owed.near_tests(path, step).is_test(path)):
+            if path not in fresh or not _outlasts(placed.run, path, step, owed):
                 break
             edited.add(path)
         else:
@@ -165,6 +161,14 @@ def _find_fresh_runs(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> dict[
             for path in fresh.keys() - edited if is_mendable else ():
                 fresh[path].append(placed)
     return fresh
+
+
+def _outlasts(run: Run, edited: str, step: Step, owed: Owed) -> bool:
+    """Whether a run stays good for the other files: after an edit to a test, and at a stop for any that compiled."""
+    if step.kind == TEST:
+        is_known = run.outcome is Outcome.PASSED or run.all_failures_named
+        return is_known and owed.near_tests(edited, step).is_test(edited)
+    return step.kind in STEPS and run.outcome is Outcome.PASSED and owed.gate is Gate.STOP and owed.is_small
 
 
 def _find_fresh_lint(step: Step, runs: Sequence[PlacedRun], owed: Owed) -> dict[str, list[PlacedRun]]:

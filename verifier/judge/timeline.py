@@ -28,6 +28,7 @@ class Timeline:
         self._earlier_todos: set[str] = set()
         self.told: set[str] = set()  # the findings that have had their block
         self.excused: set[str] = set()
+        self.has_subagents = False
         self.knows_what_is_owed = False  # the person has had the notice of what an earlier prompt owes
         for position, entry in enumerate(entries):
             self._follow(position, entry)
@@ -70,6 +71,7 @@ class Timeline:
         if stop.ruling is Ruling.BLOCKED:
             self.told.update(stop.findings)
         if stop.agent != self.agent:
+            self.has_subagents = True
             # A subagent's notice never reaches the person, so anything less stays for the parent's.
             if stop.ruling is Ruling.VERIFIED and not stop.findings:
                 self._settle_paths(set(stop.paths))

@@ -94,9 +94,12 @@ class PastCode:
 
     def projects(self, root: str) -> Projects:
         if root not in self._projects:
-            is_here = worktrees.repository_of(root) == root
-            choices = projects_in(root, self.policy).choices
-            self._projects[root] = Projects(PastTree(root), choices, self.wrappers) if is_here else SeenProjects(root)
+            checkouts = [folder for folder in (root, self.root) if worktrees.repository_of(folder) == folder]
+            if checkouts:
+                choices = projects_in(root, self.policy).choices
+                self._projects[root] = Projects(PastTree(root, checkouts[0]), choices, self.wrappers)
+            else:
+                self._projects[root] = SeenProjects(root)
         return self._projects[root]
 
     def find_ids(self, edit: FileEdit, root: str, call_id: str, last_id: str) -> Difference:
@@ -124,7 +127,9 @@ class PastCode:
 
     def _is_ignored(self, path: str, root: str) -> bool:
         tree = self.projects(root).tree
-        return isinstance(tree, PastTree) and path not in tree.files(root) and bool(listing.ignored([path]))
+        if not isinstance(tree, PastTree) or path in tree.files(root):
+            return False
+        return bool(listing.ignored([tree.in_checkout(path)]))
 
     def note(self, run: Run) -> None:
         for projects in self._projects.values():

@@ -15,7 +15,7 @@ from verifier.attribute.authorship import find_changes
 from verifier.attribute.calls import find_commits, line_of
 from verifier.attribute.runs import order_runs
 from verifier.attribute.suite_times import find_suite_times
-from verifier.entries import Change, Entry, Prompt, Ruling, RunEntry, TodoEntry
+from verifier.entries import Change, Entry, Prompt, Ruling, RunEntry, StopEntry, TodoEntry
 from verifier.hosts.base import (
     CallEnded,
     EditCall,
@@ -73,10 +73,16 @@ class Replay:
         self._seen: deque[str] = deque(maxlen=LOOK_BACK)  # older hosts write some calls twice
 
     def turns(self) -> Iterator[Turn]:
+        unheard: list[Event] = []  # if the agent's latest words were its last, these came after its stop
         for event in self.transcript.events():
+            unheard.append(event)
+            if self.final_message and (event.agent != MAIN or isinstance(event, TaskEnded)):
+                continue
             if isinstance(event, PromptSubmitted | SentBack) and event.agent == MAIN:
                 yield from self._stop()
-            self._follow(event)
+            for heard in unheard:
+                self._follow(heard)
+            unheard.clear()
         yield from self._stop()
 
     def _follow(self, event: Event) -> None:
@@ -93,7 +99,9 @@ class Replay:
                 self._seen.append(event.call.id)
                 self._call(event._replace(folder=event.folder or "/"))
             case SubagentStarted():
-                self.subagents.append(event)
+                self.entries.append(StopEntry(event.time, event.task_id, Ruling.CARRIED))  # its own rows may be gone
+                if event.in_background:
+                    self.subagents.append(event)
             case TodosChanged():
                 self._add(TodoEntry(event.time, event.agent, event.todos, event.is_whole))
             case TaskEnded():
@@ -106,12 +114,10 @@ class Replay:
                 self._edit(edit._replace(path=resolve(event.folder, edit.path)), event)
             return
         (call,) = records_of(event, session="")
-        if only_reads(call.command):
-            return
         if call.task_id:
             self.background.append(call)
             self.running.append(call)
-        else:
+        elif not only_reads(call.command):
             self._command(call, event.result.output)
 
     def _edit(self, edit: FileEdit, event: CallEnded) -> None:

@@ -10,7 +10,7 @@ from checks.tree import Tree, lookup
 
 _SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte")
 _SPECIFIER = r"""\b(?:from|import|require|importActual|mock)\s*+\(?\s*+['"`]([^'"`\n]{1,300})['"`]"""
-_MOCKED = r"""\.mock\(\s*['"`]([^'"`\n]{1,300})"""
+_MOCKED = r"""(?:\.mock|\bmock\.module)\(\s*['"`]([^'"`\n]{1,300})"""
 _KEEPS_THE_ORIGINAL = r"importActual|importOriginal|requireActual|spy: true|[uU]nmock"
 
 

@@ -11,14 +11,15 @@ from checks.tree import Tree
 def imports(path: str, project: str, tree: Tree) -> Iterator[str]:
     above = folders_up(posixpath.dirname(path), project)
     yield from (f"{folder}/conftest.py" for folder in above)
-    for level, dotted in _modules(tree.text(path)):
+    for level, dotted in list_modules(tree.text(path)):
         parts = dotted.split(".")
         for base in above[level - 1 : level] if level else [*above, f"{project}/src", f"{project}/lib"]:
             for stem in (f"{base}/{'/'.join(parts[: length + 1])}" for length in range(len(parts))):
                 yield from (f"{stem}.py", f"{stem}/__init__.py")
 
 
-def _modules(text: str) -> Iterator[tuple[int, str]]:
+def list_modules(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each import's dotted name, with the number of dots before it."""
     import ast
 
     nodes: list[ast.AST] = [parse_python(text) or ast.Pass()]

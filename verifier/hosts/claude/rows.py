@@ -205,6 +205,8 @@ def _parse_task_result(call_id: str, arguments: Json, text: str, details: Json) 
         return SubagentStarted(call_id=call_id, task_id=str(details.get("agentId") or details.get("taskId")))
     if resumed := re.match(RESUMED_SUBAGENT, text_at(details, "message")):
         return SubagentStarted(call_id=call_id, task_id=resumed[1])
+    if "prompt" in arguments:
+        return SubagentStarted(call_id=call_id, task_id=call_id, in_background=False)
     if "<status>completed" not in text and "<exit_code>" not in text:
         return None
     status = parse_status(text.partition("<exit_code>")[2].partition("<")[0])

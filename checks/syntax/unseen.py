@@ -1,0 +1,42 @@
+"""Differences in source that a running program does not show: its types, and the order of its imports."""
+
+import re
+
+from tree_sitter import Node
+
+from checks.syntax.comparison import Comparison
+from checks.syntax.languages import Language
+from checks.syntax.parsing import text_of
+
+_IMPORTS = ("import_statement", "import_from_statement", "import_declaration", "use_declaration")
+_TYPES = ("type_annotation", "type_arguments", "type_parameters", "interface_declaration", "type_alias_declaration")
+_PASSES_ON_TYPES = r"import type |export (?:type|interface) "
+
+
+class WithoutTypes(Comparison):
+    """For TypeScript, whose types are gone before it runs."""
+
+    def code_parts(self, node: Node) -> list[Node]:
+        parts = (part for part in super().code_parts(node) if part.type not in _TYPES)
+        return [part for part in parts if node.parent or not re.match(_PASSES_ON_TYPES, text_of(part))]
+
+
+def only_tidies_imports(old: Node, new: Node, language: Language) -> bool:
+    """True where imports were only sorted or merged, or dropped while no code names them."""
+    before = _list_imported(old)
+    after = _list_imported(new)
+    if not after <= before or not Comparison(language, ignored_types=_IMPORTS).is_same(old, new):
+        return False
+    code = " ".join(text_of(node) for node in new.children if node.type not in _IMPORTS)
+    return {name for _, name in before - after}.isdisjoint(re.findall(r"\w+", code))
+
+
+def _list_imported(root: Node) -> set[tuple[str, str]]:
+    """Return each word of the file's imports, with the module that it is taken from."""
+    imported = set()
+    for node in root.children:
+        if node.type in _IMPORTS:
+            module = text_of(node.child_by_field_name("source") or node.child_by_field_name("module_name"))
+            words = re.findall(r"\w+", text_of(node).replace(module, "", 1))
+            imported |= {(module, word) for word in words if word not in ("from", "import", "use")} | {(module, "")}
+    return imported
