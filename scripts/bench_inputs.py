@@ -34,7 +34,8 @@ def python_project(modules: int, functions_in_each: int = 0) -> dict[str, str]:
 
 def npm_workspace(packages: int) -> dict[str, str]:
     root_scripts = {"lint": "npm run lint --workspaces", "test": "npm test --workspaces"}
-    files = {"package.json": json.dumps({"private": True, "workspaces": ["packages/*"], "scripts": root_scripts})}
+    root = {"private": True, "workspaces": ["packages/*"], "scripts": root_scripts, "devDependencies": {"eslint": "9"}}
+    files = {"package.json": json.dumps(root), "eslint.config.js": "export default [];\n"}
     for number in range(packages):
         manifest = {"name": f"p{number}", "type": "module", "scripts": {"lint": "eslint .", "test": "vitest run"}}
         files[f"packages/p{number}/package.json"] = json.dumps(manifest)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Set
 
 from checks import documents
+from checks.ecosystems.file_kinds import is_test
 from checks.edits import manifests
 from checks.edits.suppressions import SUPPRESSIONS
 from checks.model import LINT, STEPS, TEST, Edit
@@ -56,7 +57,8 @@ def steps_that_notice(edit: Edit, is_tested: Callable[[], bool]) -> frozenset[st
         if not Wording(language, suppressions).is_same(old, new):
             return ALL_STEPS if is_tested() else frozenset({TEST})
         # A test may read what a program prints, but it has to import a component.
-        return frozenset({TEST} if not edit.path.endswith(COMPONENTS) or is_tested() else ())
+        is_unseen = edit.path.endswith(COMPONENTS) and not is_test(edit.path) and not is_tested()
+        return frozenset(() if is_unseen else {TEST})
     if only_tidies_imports(old, new, language):
         return frozenset({LINT})
     if edit.path.endswith((".ts", ".tsx")) and WithoutTypes(language).is_same(old, new):

@@ -28,6 +28,7 @@ _LOADS_BY_COMPUTED_NAME = rf"{_LOADS_ALL}|(?:import_module|__import__|import|req
 _LISTS_A_FOLDER = r"(?i)glob\w*\(|read_?dir|listdir|iterdir|walk\w*\("
 _NAMED_LIKE_A_TEST = r"(?:(?<![A-Za-z])(?:test|spec)|Test|Spec)(?:s|ing)?(?![a-z])"
 _ENTRY_POINT = r"/(?:main|index|cli|__main__|bin/[^/]+)\.\w+$"
+_RUNS_BY_ITSELF = r"\A#!/|\nif __name__ == "
 _STARTS_A_PROGRAM = (  # other than git, with which many tests make their samples
     r"(?:subprocess\.\w+|\bspawn(?:Sync)?|(?<!\.)exec(?:File|Sync|a)\w*|\bPopen|Deno\.Command|exec\.Command|Command::new)"
     r"""\([\s\[]*+(?!["'`]git\b)|script_runner|CARGO_BIN_EXE|assert_cmd|testscript"""
@@ -48,8 +49,9 @@ class Sight:
         step = self.suite.step
         if step.is_chosen or not step.tools or not self.misses(path):
             return False
-        stands_alone = path.endswith(COMPONENTS) or self._is_aside(path) or re.search(_ENTRY_POINT, path)
-        return bool(stands_alone) or not self._is_a_stray_among_tested_files(path)
+        is_a_program = re.search(_ENTRY_POINT, path) or re.search(_RUNS_BY_ITSELF, self.tree.text(path))
+        stands_alone = path.endswith(COMPONENTS) or self._is_aside(path) or bool(is_a_program)
+        return stands_alone or not self._is_a_stray_among_tested_files(path)
 
     def misses(self, path: str) -> bool:
         suite = self.suite
@@ -124,7 +126,7 @@ class Sight:
         folder = posixpath.dirname(file)
         is_for_tests = file_kinds.is_test_support(relative(file, self.root)) or self._is_loaded_by_the_runner(file)
         computes_names = re.search(_LOADS_BY_COMPUTED_NAME, text)
-        is_a_loader = computes_names or re.search(_LISTS_A_FOLDER, text) or not self.suite.is_test(file)
+        is_a_loader = computes_names or re.search(_LISTS_A_FOLDER, text) or self._is_loaded_by_the_runner(file)
         for quoted in set(re.findall(_QUOTED_PATH, re.sub(_IMPORT_BY_PATH, "", text))):
             is_a_word = re.fullmatch(r"[\w-]+", quoted)
             for base in (folder, self.root, f"{self.root}/src") if is_for_tests or not is_a_word else (folder,):

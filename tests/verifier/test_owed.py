@@ -71,6 +71,7 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/Card.vue", "n = 1", "n = m", {"lint", "build"}),
         ("src/Card.vue", "n = 1", "n = 2", set()),
         ("src/Home.tsx", "< 2", "< 3", set()),
+        ("test/Card.test.tsx", "Child", "Parent", {"test"}),
         ("src/App.tsx", "< 2", "< 3", EVERYTHING),
         ("src/App.tsx", "Array<T>", "T[]", {"lint", "build"}),
         ("src/App.tsx", "export const App", "export interface Size { n: number }\nexport const App", {"lint", "build"}),
@@ -270,6 +271,12 @@ def test_code_that_no_test_reaches_owes_the_tests_only_at_the_push(tmp_path, nam
     verdict = story.stop()
     assert [status.step.name for status in verdict.statuses if status.lacks_a_pass] == ["test"]
     assert verdict.ruling == ("blocked" if is_owed else "verified in part")
+
+
+def test_a_script_among_tested_files_owes_no_tests_at_a_stop(tmp_path):
+    story = Story(tmp_path, "python")
+    story.write("shop/plot.py", "import sys\n\nif __name__ == '__main__':\n    print(sys.argv)\n")
+    assert set(story.missing()) == {"lint"}
 
 
 def test_a_test_outside_the_runners_paths_owes_no_run(tmp_path):

@@ -20,7 +20,7 @@ PASSED = " Test Files  1 passed (1)\n      Tests  1 passed (1)\n"
 def workspace_with_changes(folder, changed, files=None):
     story = Story(folder, files=npm_workspace(6) | (files or {}))
     for number in range(changed):
-        story.edit(f"packages/p{number}/src/price.js", "500", "500 + 100")
+        story.edit(f"packages/p{number}/src/price.js", "500", "600")
     return story
 
 

@@ -244,8 +244,9 @@ class Owed:
         return affected | ({TEXT, LINT} if is_source(path) else {TEXT})
 
     def _is_tested(self, path: str) -> bool:
+        """Whether a test in another file reaches it."""
         steps = (*owed_steps(self.projects_of(path), path), *self.dependent_steps(path))
-        return any(self.related_tests(path, step) for step in steps if step.kind == TEST)
+        return any(set(self.related_tests(path, step)) - {path} for step in steps if step.kind == TEST)
 
     def _find_owed(self, path: str, edits: Edits, gate: Gate) -> list[Step]:
         """Return the steps that some edits to a file owe. Two may cancel out, though a formatter came between."""
