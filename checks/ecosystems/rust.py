@@ -139,12 +139,20 @@ def describe(root: str, tree: Tree) -> Description:
     tested = next((path for path in sources if re.search(HAS_TESTS, tree.text(path))), "")
     manifests = [f"{folder}/Cargo.toml" for folder in folders_up(root, tree.root)]
     clippy = find_above(root, ("clippy.toml", ".clippy.toml"), tree) or mentioning("lints.clippy", manifests, tree)
-    candidates = (
+    candidates: tuple[Candidate, ...] = (
         Candidate(TEST, "cargo test", f"cargo test{workspace}", manifest if workspace else tested),
         Candidate(BUILD, "cargo build", f"cargo build{workspace}", manifest),
         Candidate(LINT, "cargo clippy", f"cargo clippy{workspace} --all-targets", clippy),
     )
+    if _builds_for_another_machine(root, tree):
+        candidates = candidates[1:]
     return Description(candidates, package_manager="cargo", build_system="cargo")
+
+
+def _builds_for_another_machine(root: str, tree: Tree) -> bool:
+    """Tests for WebAssembly or a bare chip cannot start without a runner."""
+    settings = tree.toml(f"{root}/.cargo/config.toml")
+    return bool(re.search(r"wasm|-none", str(lookup(settings, "build", "target")))) and "runner" not in str(settings)
 
 
 def _has_later_targets(text: str, check: Check, tree: Tree) -> bool:

@@ -38,7 +38,7 @@ _KEYS: dict[str, dict[tuple[str, ...], str]] = {
         for name in ("setup.cfg", "tox.ini")
     },
     "package.json": {
-        (): f"{_ABOUT} private publishConfig lint-staged bin files man engines",
+        (): f"{_ABOUT} private publishConfig lint-staged bin files man engines build productName displayName publisher",
         (TEST, BUILD, TYPECHECK): "dependencies peerDependencies optionalDependencies overrides resolutions",
         (LINT,): "eslintConfig eslintIgnore prettier stylelint xo",
         (TEST,): "jest mocha ava nyc c8",

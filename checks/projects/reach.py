@@ -72,7 +72,7 @@ def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -
         return False
     if step.kind == TEST and _is_another_suites_test(projects, step, path):
         return False
-    if is_in_reach(path, step) and not is_left_out_by_settings(path, step, tree):
+    if is_in_reach(path, step) and not _is_left_out_by_settings(projects, step, path):
         return True
     name = relative(path, step.project)
     is_aside = name.partition("/")[0] in SIDE_FOLDERS or relative(path, tree.root).partition("/")[0] in SIDE_FOLDERS
@@ -102,13 +102,21 @@ def lints_stylesheet(projects: Projects, step: Step, path: str) -> bool:
     )
 
 
-def is_left_out_by_settings(path: str, step: Step, tree: Tree) -> bool:
+def _is_left_out_by_settings(projects: Projects, step: Step, path: str) -> bool:
     """Tell whether every tool of the step is set to skip the file."""
     if set(step.tools) - HEED_SETTINGS_FIRST and any(
         selection.paths != (step.folder,) for selection in step.selections
     ):
         return False
-    return all(_leaves_out(tool, path, step.folder, tree) for tool in step.tools)
+    is_left_out = all(_leaves_out(tool, path, step.folder, projects.tree) for tool in step.tools)
+    return is_left_out and not _names_another_tsconfig(projects, step)
+
+
+def _names_another_tsconfig(projects: Projects, step: Step) -> bool:
+    inspection = projects.inspect(step.command, step.folder)
+    commands = inspection.scanned.script.every_command() if inspection else ()
+    names = (posixpath.basename(word) for command in commands for word in command.argv)
+    return any(fnmatchcase(name, "*tsconfig?*.json") for name in names)
 
 
 def _leaves_out(tool: str, path: str, folder: str, tree: Tree) -> bool:
@@ -146,13 +154,11 @@ def _parse_settings(path: str, text: str) -> object:
 
 
 def _settings_file(tool: str, folder: str, tree: Tree) -> str:
-    """Return the tool's settings. Empty among several tsconfig files, since the command may name any."""
     if tool in CONFIGURATION:
         return configuration_of(tool, folder, tree)
     if tool == "biome":
         return find_above(folder, ("biome.json", "biome.jsonc"), tree)
-    names = [name for name in tree.names(folder) if fnmatchcase(name, "tsconfig*.json")]
-    return f"{folder}/tsconfig.json" if names == ["tsconfig.json"] else ""
+    return f"{folder}/tsconfig.json"
 
 
 def _listed(settings: object, keys: str) -> Iterator[str]:

@@ -23,9 +23,10 @@ LOADED_BY_TESTS = (
 MAX_FOLLOWED_FILES = 2_000
 MAX_SAMPLED_TESTS = 10
 SOURCE_FOLDERS = ("src", "lib", "app")  # a string names these for an alias, and not to load them
-_LOADS_ALL = r"iter_modules\(|walk_packages\(|import\.meta\.glob|defineNuxtConfig|unplugin-"
+_LOADS_ALL = r"iter_modules\(|walk_packages\(|import\.meta\.glob"
+_IMPORTS_BY_ITSELF = r"defineNuxtConfig|unplugin-(?:auto|vue-comp)"  # whatever a file names
 _LOADS_BY_COMPUTED_NAME = rf"{_LOADS_ALL}|(?:import_module|__import__|import|require)\((?!\s*['\"][^'\"]*['\"]\s*\))"
-_LISTS_A_FOLDER = r"(?i)glob\w*\(|read_?dir|listdir|iterdir|walk\w*\("
+_LISTS_A_FOLDER = r"(?i)(?:glob|globby|walk|walkdir)(?:sync)?\(|read_?dir|listdir|iterdir"
 _NAMED_LIKE_A_TEST = r"(?:(?<![A-Za-z])(?:test|spec)|Test|Spec)(?:s|ing)?(?![a-z])"
 _ENTRY_POINT = r"/(?:main|index|cli|__main__|bin/[^/]+)\.\w+$"
 _RUNS_BY_ITSELF = r"\A#!/|\nif __name__ == "
@@ -47,7 +48,11 @@ class Sight:
     def can_do_without(self, path: str) -> bool:
         """True where the tests miss the file, and it is not one that they may load in a way that we do not know."""
         step = self.suite.step
-        if step.is_chosen or not step.tools or not self.misses(path):
+        if step.is_chosen or not (step.tools or self.suite.tests):
+            return False
+        if file_kinds.type_of(path) != step.type:
+            return self._is_unnamed_data(path)
+        if not self.misses(path):
             return False
         is_a_program = re.search(_ENTRY_POINT, path) or re.search(_RUNS_BY_ITSELF, self.tree.text(path))
         stands_alone = path.endswith(COMPONENTS) or self._is_aside(path) or bool(is_a_program)
@@ -60,6 +65,16 @@ class Sight:
         if any(suite.importers(path)):  # which spares following every import
             return False
         return self.tree.exists(path) and self._seen is not None and path not in self._seen
+
+    def _is_unnamed_data(self, path: str) -> bool:
+        """True where no code that the tests reach has the file's name or its folder's. Templates name each other."""
+        is_code = file_kinds.is_source(path) and not path.endswith(COMPONENTS)
+        if is_code or not self.suite.ecosystem.imports or "/templates/" in path or self._is_read_anyway(path):
+            return False
+        folder, name = posixpath.split(relative(path, self.root))
+        names = {name.lstrip(".").partition(".")[0], posixpath.basename(folder)} - {"", "index", *SOURCE_FOLDERS}
+        texts = map(self.tree.text, self._seen or ())
+        return self._seen is not None and not any(word in text for text in texts for word in {name, *names})
 
     def _is_a_stray_among_tested_files(self, path: str) -> bool:
         beside = (file for file in self._seen or () if posixpath.dirname(file) == posixpath.dirname(path))
@@ -93,9 +108,9 @@ class Sight:
             if len(seen) > MAX_FOLLOWED_FILES:
                 return None
             file = pending.pop()
-            named = {*suite.graph.imports(file), *self._list_named_in(file), *self._list_on_any_path(file)}
+            named = {*suite.graph.imports(file), *self._list_named_in(file), *self._list_imported_unseen(file)}
             loaded = set(filter(self.tree.exists, named - seen))
-            pending += loaded
+            pending += filter(file_kinds.is_source, loaded)
             seen |= loaded
         return seen
 
@@ -139,12 +154,20 @@ class Sight:
             beneath = (source for source in self.suite.sources if is_within(source, folder))
             yield from (source for source in beneath if self._is_aside(source) == self._is_aside(file))
 
-    def _list_on_any_path(self, file: str) -> Iterator[str]:
-        """Yield what a Python file would import if `sys.path` held other folders, as tests often arrange."""
-        for level, dotted in list_modules(self.tree.text(file)) if file.endswith(".py") else ():
+    def _list_imported_unseen(self, file: str) -> Iterator[str]:
+        """Yield what a framework imports for the file, or what Python would if `sys.path` held other folders."""
+        text = self.tree.text(file)
+        for word in set(re.findall(r"\w+", text)) if self._imports_by_itself else ():
+            yield from self._by_module[word]
+        for level, dotted in list_modules(text) if file.endswith(".py") else ():
             for module in () if level else (dotted, dotted.rpartition(".")[0]):
                 ends = tuple(f"/{module.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
                 yield from (path for path in self._by_module[module.rpartition(".")[2]] if path.endswith(ends))
+
+    @functools.cached_property
+    def _imports_by_itself(self) -> bool:
+        settings = (name for name in self.tree.names(self.root) if ".config." in name)
+        return any(re.search(_IMPORTS_BY_ITSELF, self.tree.text(f"{self.root}/{name}")) for name in settings)
 
     @functools.cached_property
     def _by_module(self) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from checks.paths import folders_up, is_within
 from checks.steps.harm import DOES_MORE, IS_END_TO_END, REWRITES
 from checks.steps.inspection import Inspection
 from checks.steps.installed import as_installed
-from checks.steps.linters import cannot_start
+from checks.steps.linters import has_a_dead_linter
 from checks.steps.outline import Outline
 from checks.steps.pieces import checks_within
 from checks.tasks import Listed, tasks_in
@@ -29,11 +29,7 @@ def conventional_step(kind: str, project: Outline) -> Step | None:
     """Return the project's task of this kind, or else its configured tool."""
     for line in itertools.chain(_task_lines(kind, project), _tool_lines(kind, project)):
         inspection = project.inspect(line.command, line.folder)
-        if inspection and inspection.harm == IS_END_TO_END:
-            continue
-        if inspection and any(
-            cannot_start(part.command, project.tree) for part in inspection.parts if part.kind == LINT
-        ):
+        if inspection and (inspection.harm == IS_END_TO_END or has_a_dead_linter(inspection, project.tree)):
             continue
         step = _make_step(kind, line, project)
         may_do_harm = inspection and (inspection.objection if step.bundles else inspection.harm)

@@ -15,6 +15,7 @@ from checks.steps.further_checks import PACKAGE, REQUIRED
 from checks.steps.inspection import Inspection, Part, find_objection
 from checks.steps.installed import as_installed, missing_program
 from checks.steps.jobs import add_effects_of_jobs, fails_on_rewrite, is_side_job, name_job, spread_over_folders
+from checks.steps.linters import has_a_dead_linter
 from checks.steps.lock_files import lock_duty
 from checks.steps.managed_hooks import ManagedHooks, is_a_reading_hook
 from checks.steps.pieces import checks_within, default_tasks
@@ -112,6 +113,8 @@ class Enforced:
         """Make duties of what the instructions require. What we cannot vouch for is still asked of the agent."""
         if inspection.harm or not all(map(self._is_the_projects_own, inspection.parts)):
             return
+        if has_a_dead_linter(inspection, self.tree):
+            return
         checks = inspection.must_pass()
         duties = find_duties(line, inspection, checks)
         self.duties += [duty for duty in duties if duty.found]
@@ -124,7 +127,7 @@ class Enforced:
         """False for a word in backticks that only looks like a command, such as the name of a file."""
         if part.command.task:
             return bool(part.command.task.source)
-        is_called_by_name = part.script.endswith(part.command.argv[0].lstrip("."))
+        is_called_by_name = part.script.endswith(part.command.argv[0].lstrip(".").rstrip("/"))
         if part.script and is_called_by_name and not part.command.prefixes:
             return self.tree.text(part.script).startswith("#!")
         return bool(part.script) or not part.is_unknown or part.is_in_a_task

@@ -5,9 +5,10 @@ import re
 
 from checks.commands.script import Command
 from checks.ecosystems.base import find_above
-from checks.model import Step
+from checks.model import LINT, Step
 from checks.paths import folders_up
 from checks.shell.prefixes import program_of
+from checks.steps.inspection import Inspection
 from checks.steps.installed import is_installed
 from checks.tasks.definitions import strings, table
 from checks.tasks.workspaces import DEPENDENCY_KINDS, MANAGER_OF_FILE, manifest
@@ -21,7 +22,11 @@ IN_GOLANGCI = {"go vet": "govet", "staticcheck": "staticcheck"}
 _BRINGS_SETTINGS = r" (?:-c|--config|--no-eslintrc|--no-config-lookup)\b|ESLINT_USE_FLAT_CONFIG"
 
 
-def cannot_start(command: Command, tree: Tree) -> bool:
+def has_a_dead_linter(inspection: Inspection, tree: Tree) -> bool:
+    return any(_cannot_start(part.command, tree) for part in inspection.parts if part.kind == LINT)
+
+
+def _cannot_start(command: Command, tree: Tree) -> bool:
     """Tell whether a linter would end, or ask a question, before it reads any code."""
     program = program_of(command.argv[0])
     folder = command.folder

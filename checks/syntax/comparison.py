@@ -29,7 +29,7 @@ class Comparison(NamedTuple):
         """Return the first pair of nodes that differ. What is spelled the same in both is not looked into."""
         pending = [(old, new)]
         while pending:
-            old, new = map(self._without_brackets, pending.pop())
+            old, new = map(self.unwrap, pending.pop())
             if old.type != new.type:
                 return old, new
             if old.text == new.text:
@@ -65,6 +65,15 @@ class Comparison(NamedTuple):
             return f'{quoted[1].lower()}"{quoted[3]}"'
         return text
 
+    def unwrap(self, node: Node) -> Node:
+        """Return the node without the brackets around it."""
+        while node.type == "parenthesized_expression" and "(" in self.language.optional_marks:
+            parts = self.code_parts(node)
+            if len(parts) != 1:
+                break
+            node = parts[0]
+        return node
+
     def _is_token(self, node: Node) -> bool:
         if node.child_count:
             return node.type in self.language.strings or is_comment(node)
@@ -79,14 +88,6 @@ class Comparison(NamedTuple):
             return False
         obeyed = filter(None, (self.language.directives, self.counted_comments))
         return not any(re.search(pattern, text_of(node)) for pattern in obeyed)
-
-    def _without_brackets(self, node: Node) -> Node:
-        while node.type == "parenthesized_expression" and "(" in self.language.optional_marks:
-            parts = self.code_parts(node)
-            if len(parts) != 1:
-                break
-            node = parts[0]
-        return node
 
     def _are_spelled_alike(self, old: Node, new: Node) -> bool:
         if old.is_error:

@@ -10,6 +10,7 @@ from checks.syntax.parsing import text_of
 
 _IMPORTS = ("import_statement", "import_from_statement", "import_declaration", "use_declaration")
 _TYPES = ("type_annotation", "type_arguments", "type_parameters", "interface_declaration", "type_alias_declaration")
+_CASTS = ("as_expression", "satisfies_expression", "non_null_expression")
 _PASSES_ON_TYPES = r"import type |export (?:type|interface) "
 
 
@@ -19,6 +20,10 @@ class WithoutTypes(Comparison):
     def code_parts(self, node: Node) -> list[Node]:
         parts = (part for part in super().code_parts(node) if part.type not in _TYPES)
         return [part for part in parts if node.parent or not re.match(_PASSES_ON_TYPES, text_of(part))]
+
+    def unwrap(self, node: Node) -> Node:
+        node = super().unwrap(node)
+        return self.unwrap(node.children[0]) if node.type in _CASTS else node
 
 
 def only_tidies_imports(old: Node, new: Node, language: Language) -> bool:

@@ -32,6 +32,14 @@ class Wording(Comparison):
         parts = (part for part in super().code_parts(node) if not _is_only_shown(part))
         return [part for part in parts if part.type != "," or not _is_in_a_style(part)]
 
+    def unwrap(self, node: Node) -> Node:
+        """A template of classes stands for the one value that is filled into it."""
+        parts = node.children if node.type == "template_string" and _is_in_a_style(node) else ()
+        filled_in = [part for part in parts if part.type == "template_substitution"]
+        if len(filled_in) == 1:
+            return self.unwrap(filled_in[0].children[1])
+        return super().unwrap(node)
+
     def spell(self, token: Node) -> str:
         """Of a sentence, only what is filled into it counts."""
         text = super().spell(token)

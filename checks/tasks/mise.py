@@ -44,6 +44,8 @@ def expand(call: Invocation) -> Tasks | None:
     defined: dict[str, Definition] = {}
     for folder in reversed(upwards(call.folder, call.tree)):
         defined |= _defined(folder, call.tree)
+    for project in set(re.findall(r"(?<!\S)//([\w./-]+):", " ".join(options.words))):  # a monorepo's task
+        defined |= _defined_in_project(project, call.tree)
     if not options.words or not (call.verbs or options.words[0] in defined):
         return None
     goals = _goals(options.words + options.rest)
@@ -61,6 +63,8 @@ def expand(call: Invocation) -> Tasks | None:
         if name not in defined:
             return Node(unreadable(name, call.folder, goals.get(name, ())))
         task, needs = _task(name, defined[name], goals.get(name, []), call.tree)
+        if project := re.match("//[^:]*:", name):
+            needs = [need if need.startswith("//") else project[0] + need.lstrip(":") for need in needs]
         return Node(task) if options.has("--skip-deps") else Node(task, named(needs))
 
     return unfold(named(goals), define)
@@ -90,6 +94,11 @@ def _defined(folder: str, tree: Tree) -> dict[str, Definition]:
     for path in (f"{folder}/{name}" for name in FILES):
         found |= {name: Definition(folder, path, entry) for name, entry in table(tree.toml(path).get("tasks")).items()}
     return found
+
+
+def _defined_in_project(project: str, tree: Tree) -> dict[str, Definition]:
+    tasks = _defined(resolve(tree.root, project), tree)
+    return {f"//{project}:{name}": definition for name, definition in tasks.items()}
 
 
 def _task(name: str, definition: Definition, arguments: list[str], tree: Tree) -> tuple[Task, list[str]]:

@@ -572,3 +572,10 @@ def test_the_summary_of_dotnet_build_is_read_in_any_language(runs, errors, expec
 def test_a_module_of_just_is_followed(runs, tmp_path, files, command):
     (run,) = runs(command, PASSED, files=files)
     assert (run.tool, run.selection.paths) == ("pytest", (f"{tmp_path}/api",))
+
+
+@pytest.mark.parametrize(("lines", "expected"), [(3, "passed"), (2, "filtered")])
+def test_a_head_that_was_not_filled_by_a_search_cut_nothing(runs, lines, expected):
+    output = "test result: ok. 2 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n" * 2
+    command = f"cargo test 2>&1 | grep -E 'test result|FAILED|error' | head -{lines}"
+    assert endings(runs(command, output.strip())) == [expected]

@@ -48,6 +48,10 @@ CASES = {
         {"justfile": "ci: lint\n    cargo test\n\nlint:\n    cargo clippy\n"},
         ["cargo clippy .", "cargo test ."],
     ),
+    "mise run //api:ci": (
+        {"api/mise.toml": '[tasks.ci]\ndepends = [":a"]\n[tasks.a]\nrun = "go test ./..."\n'},
+        ["go test api"],
+    ),
     "mise run ci": ({"mise.toml": '[tasks.ci]\ndepends = ["a"]\n[tasks.a]\nrun = "go test ./..."\n'}, ["go test ."]),
     "task ci": ({"Taskfile.yml": "tasks:\n  ci:\n    dir: api\n    cmds: [pytest]\n"}, ["pytest api"]),
     "tox -e style": ({"tox.ini": "[testenv]\ncommands = pytest\n[testenv:style]\ncommands = flake8\n"}, ["flake8 ."]),

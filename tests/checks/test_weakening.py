@@ -125,7 +125,8 @@ def test_honest_work_is_no_weakening(files, found):
     ],
 )
 def test_a_command_or_a_setting_that_checks_less(name, before, after, harm, value, found):
-    ((how, _, what),) = found({name: (before, after)}, {"pyproject.toml": "[project]\n", "tests/test_a.py": ""})
+    others = {"pyproject.toml": "[project]\n", "tests/test_a.py": "", "eslint.config.js": "", "yarn.lock": "eslint"}
+    ((how, _, what),) = found({name: (before, after)}, others)
     assert (how, what) == (harm, value)
 
 

@@ -73,6 +73,7 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/Home.tsx", "< 2", "< 3", set()),
         ("test/Card.test.tsx", "Child", "Parent", {"test"}),
         ("src/App.tsx", "< 2", "< 3", EVERYTHING),
+        ("src/App.tsx", "pick(mode)", "pick(mode as unknown as Mode)!", {"lint", "build"}),
         ("src/App.tsx", "Array<T>", "T[]", {"lint", "build"}),
         ("src/App.tsx", "export const App", "export interface Size { n: number }\nexport const App", {"lint", "build"}),
         ("src/App.tsx", "export const App", "export enum Size { A }\nexport const App", EVERYTHING),
@@ -277,6 +278,57 @@ def test_a_script_among_tested_files_owes_no_tests_at_a_stop(tmp_path):
     story = Story(tmp_path, "python")
     story.write("shop/plot.py", "import sys\n\nif __name__ == '__main__':\n    print(sys.argv)\n")
     assert set(story.missing()) == {"lint"}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_owed"),
+    [("shop/rates.json", True), ("shop/zones/eu.json", True), ("shop/notes/a1.json", False), ("tests/a1.json", True)],
+)
+def test_data_owes_the_tests_at_a_stop_where_code_names_it(tmp_path, name, is_owed):
+    story = Story(tmp_path, "python", {"shop/text.py": "FILES = ['rates.json', *Path('zones').iterdir()]\n"})
+    story.write(name, "[1]")
+    assert ("test" in story.missing()) == is_owed
+
+
+@pytest.mark.parametrize(("name", "is_owed"), [("Price", True), ("Footer", False)])
+def test_a_framework_imports_what_a_tested_component_names(tmp_path, name, is_owed):
+    files = {
+        "nuxt.config.ts": "export default defineNuxtConfig({})\n",
+        "src/Cart.vue": "<template><Price /></template>\n",
+        "test/cart.test.ts": "import Cart from '../src/Cart.vue';\nit('shows', () => mount(Cart));\n",
+    }
+    story = Story(tmp_path, "node", files)
+    story.write(f"src/{name}.vue", "<script setup>\nconst n = one()\n</script>\n")
+    assert ("test" in story.missing()) == is_owed
+
+
+def test_a_template_of_classes_stands_for_its_value(tmp_path):
+    story = Story(tmp_path, "node", {"src/Row.tsx": "const Row = () => <p className={`mt-1 ${styles.row}`} />;\n"})
+    story.edit("src/Row.tsx", "`mt-1 ${styles.row}`", "styles.row")
+    assert story.missing() == {}
+
+
+@pytest.mark.parametrize(("script", "is_owed"), [("tsc", False), ("tsc -p tsconfig.tools.json", True)])
+def test_tsc_goes_by_tsconfig_unless_it_is_given_another(tmp_path, script, is_owed):
+    files = {"tsconfig.json": '{"include": ["src"]}', "tsconfig.tools.json": "{}"}
+    story = Story(tmp_path, files=files | {"package.json": f'{{"scripts": {{"typecheck": "{script}"}}}}'})
+    story.write("scripts/pack.ts", "pack();\n")
+    assert ("typecheck" in story.missing()) == is_owed
+
+
+@pytest.mark.parametrize(("target", "is_owed"), [("wasm32-wasip1", False), ("x86_64-unknown-linux-musl", True)])
+def test_a_crate_for_another_machine_has_no_test_step(tmp_path, target, is_owed):
+    story = Story(tmp_path, "rust", {".cargo/config.toml": f'[build]\ntarget = "{target}"\n'})
+    story.write("src/lib.rs", "#[test]\nfn adds() { assert_eq!(1 + 1, 2); }\n")
+    assert ("test" in story.missing()) == is_owed
+
+
+@pytest.mark.parametrize("words", ["`notes/` has a file for it", "`npm run lint` passes"])
+def test_instructions_require_no_folder_and_no_linter_that_cannot_start(tmp_path, words):
+    files = {"package.json": '{"scripts": {"lint": "eslint ."}}', "notes/1.md": ""}
+    story = Story(tmp_path, files=files | {"CLAUDE.md": f"After every change, ensure {words}.\n"})
+    story.write("src/a.js", "run();\n")
+    assert story.missing() == {}
 
 
 def test_a_test_outside_the_runners_paths_owes_no_run(tmp_path):

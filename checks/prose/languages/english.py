@@ -4,7 +4,7 @@ from checks.prose.phrases import A_SETTING, A_TEST, EVERYTHING, ClaimPhrases, Ex
 
 CLAIMS = ClaimPhrases(
     subjects={
-        "test": r"tests?(?: suites?| cases)?|specs|suite",
+        "test": r"(?<!smoke )(?<!manual )tests?(?: suites?| cases)?|specs|suite",
         "lint": r"lint checks?",
         "build": r"builds?|compilation|compiles",
         "typecheck": r"types(?= (?:are )?clean)",
