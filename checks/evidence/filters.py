@@ -30,8 +30,7 @@ class View(NamedTuple):
 
     def lossy(self) -> list[Filter]:
         filters = [argv for argv in self.filters if not _keeps_every_line(argv)]
-        has_no_blanks = len(filters) > 1 and View((filters[-2],), 0).sought_words()
-        most_lines = self.lines and self.lines + (0 if has_no_blanks else TRIMMED_LINES)
+        most_lines = self.lines and self.lines + TRIMMED_LINES
         if filters and filters[-1][0] in ("head", "tail") and most_lines < line_limit(filters[-1]):
             filters.pop()
         return filters

@@ -40,6 +40,15 @@ def ends_calmly(section: Section, observer: Observer) -> bool:
     return bool(view.filters) and rest.keeps_the_end() and bool(is_calm)
 
 
+def shows_only_passes(section: Section, observer: Observer) -> bool:
+    """True where a search for failures too, as in `grep -E 'result|FAIL' | head`, let only a summary of passes by."""
+    view = section.stdout
+    if not view or not section.report.passed or not observer.ran_to_its_end(section.found.command):
+        return False
+    sought = view._replace(filters=view.filters[:1]).sought_words()
+    return all(argv[0] in ("head", "tail") for argv in view.lossy()[1:]) and "fail" in " ".join(sought).lower()
+
+
 def find_searched_part(section: Section, observer: Observer) -> tuple[str, ...] | None:
     """Return what a search of a check's output found no fault in, or None if it shows nothing of the kind.
 

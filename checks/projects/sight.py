@@ -158,7 +158,7 @@ class Sight:
         """Yield what a framework imports for the file, or what Python would if `sys.path` held other folders."""
         text = self.tree.text(file)
         for word in set(re.findall(r"\w+", text)) if self._imports_by_itself else ():
-            yield from self._by_module[word]
+            yield from () if word.islower() else self._by_module[word]  # `Price` or `useCart`
         for level, dotted in list_modules(text) if file.endswith(".py") else ():
             for module in () if level else (dotted, dotted.rpartition(".")[0]):
                 ends = tuple(f"/{module.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))

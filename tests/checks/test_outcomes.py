@@ -574,8 +574,8 @@ def test_a_module_of_just_is_followed(runs, tmp_path, files, command):
     assert (run.tool, run.selection.paths) == ("pytest", (f"{tmp_path}/api",))
 
 
-@pytest.mark.parametrize(("lines", "expected"), [(3, "passed"), (2, "filtered")])
-def test_a_head_that_was_not_filled_by_a_search_cut_nothing(runs, lines, expected):
+@pytest.mark.parametrize(("words", "expected"), [("test result|FAIL", "searched"), ("result: ok", "filtered")])
+def test_passes_that_came_through_a_search_for_failures_count_in_part(runs, words, expected):
     output = "test result: ok. 2 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n" * 2
-    command = f"cargo test 2>&1 | grep -E 'test result|FAILED|error' | head -{lines}"
+    command = f"cargo test 2>&1 | grep -E '{words}' | head -2"
     assert endings(runs(command, output.strip())) == [expected]
