@@ -50,7 +50,8 @@ def steps_that_notice(edit: Edit, is_tested: Callable[[], bool]) -> frozenset[st
         return ALL_STEPS
     old = parse(plain(edit.before), language)
     new = parse(plain(edit.after), language)
-    if old.has_error or new.has_error or Comparison(language).is_same(old, new):
+    # A grammar may stumble over valid code, such as a bare `&` in a component's text.
+    if (new.has_error and not old.has_error) or Comparison(language).is_same(old, new):
         return ALL_STEPS
     suppressions = "|".join(SUPPRESSIONS.values())
     if Tuning(language, suppressions).is_same(old, new):

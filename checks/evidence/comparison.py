@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from checks.model import TEST, Failure, Run, Selection, Step
+from checks.model import LINT, TEST, Failure, Run, Selection, Step
 from checks.paths import is_within
 from checks.shell.patterns import is_found
 
@@ -48,7 +48,8 @@ def _list_doubts(run: Run, step: Step) -> list[str]:
     # Where one of the two cannot be read, nothing shows that they do the same, unless they are the same task.
     is_unread = not run.type or (not step.tools and run.step == step.kind)
     is_same_task = not run.type and run.tool in step.command.split()
-    if is_unread and not is_same_task and not is_own_command(run.command, step):
+    is_a_stand_in = is_unread or (step.kind == LINT and LINT in run.proves)
+    if is_a_stand_in and not is_same_task and not is_own_command(run.command, step):
         doubts.append(f"ran {run.tool} in place of {step.command}")
     return doubts
 

@@ -1,7 +1,7 @@
 """Which steps a run counts for."""
 
 from checks.ecosystems import BY_TYPE
-from checks.model import STEPS, Outcome, OutcomeReason, Run, Selection, Step
+from checks.model import LINT, STEPS, Outcome, OutcomeReason, Run, Selection, Step
 
 
 def own_run(step: Step, outcome: Outcome, evidence: str = "", *, basis: OutcomeReason = OutcomeReason.STATED) -> Run:
@@ -42,4 +42,6 @@ def counts_for(run: Run, step: Step) -> bool:
 def _may_be_proved(step: Step, run: Run) -> bool:
     if step.bundles or (step.is_chosen and not step.tools):
         return False
+    if step.kind == LINT:  # which only `next build` does on its way
+        return step.tools == ("eslint",) and run.outcome is not Outcome.FAILED
     return bool(run.type) or BY_TYPE[step.type].compiled

@@ -15,7 +15,8 @@ _ATTRIBUTES = ("jsx_attribute", "attribute")
 _TEXTS = ("jsx_text", "html_character_reference", "text", "entity")
 _NEVER_CLOSED = ("br", "hr", "img", "input", "link", "meta")
 _FILLED_IN = r"interpol|substitution|variable|expression|identifier"  # in the type of a part of a string
-_SENTENCE = r"\w[,.:;!?]?\s+\w|https?://|[\u3040-\u9fff]"  # Chinese and Japanese have no spaces
+# Or a style's class, such as `w-4`. Chinese and Japanese have no spaces.
+_SENTENCE = r"[\w\]][,.:;!?]?\s+\w|\A.[a-z:-]+-[\d\[]|https?://|[\u3040-\u9fff]"
 _PLACEHOLDER = r"\{[^{}\s]*\}|%[-+#.\d]*(?:\(\w+\))?[A-Za-z]|\$\w+|\\[^nt'\"]"
 _TEMPLATE_CODE = r"[{}]|<[%?]"
 _MUSTACHE = r"\{\{[^{}]*\}\}|\{[^{}]*\}"

@@ -1,5 +1,7 @@
 """What a change owes where no check reads it, what makes a run stale, and which failures are old."""
 
+import json
+
 import pytest
 
 from tests.story import Story
@@ -331,6 +333,46 @@ def test_instructions_require_no_folder_and_no_linter_that_cannot_start(tmp_path
     assert story.missing() == {}
 
 
+@pytest.mark.parametrize(
+    ("version", "settings", "owed"),
+    [
+        ("^15.2", "", set()),
+        ("16.1.1", "", {"lint"}),
+        ("^15.2", "eslint: { ignoreDuringBuilds: true }", {"lint"}),
+        ("^15.2", "typescript: { ignoreBuildErrors: true }", {"typecheck"}),
+        ("^15.2", "typescript: { ignoreBuildErrors: false }", set()),
+    ],
+)
+def test_nexts_build_pays_for_the_checks_that_it_makes(tmp_path, version, settings, owed):
+    scripts = {"build": "next build", "lint": "eslint .", "typecheck": "tsc"}
+    manifest = json.dumps({"scripts": scripts, "dependencies": {"next": version, "eslint": "9"}})
+    files = {"package.json": manifest, "eslint.config.js": "", "next.config.js": f"export default {{ {settings} }}"}
+    story = Story(tmp_path, files=files)
+    story.write("app/page.tsx", "export default page;\n")
+    story.run("npm run build")
+    verdict = story.stop()
+    assert {status.step.name for status in verdict.missing} == owed
+    assert verdict.ruling != "verified"
+
+
+@pytest.mark.parametrize(
+    ("name", "missing"), [("shop/cart.py", "failed"), ("tests/test_cart.py", "failed"), ("shop/text.py", None)]
+)
+def test_a_type_error_in_a_file_that_does_not_reach_the_change_is_old(tmp_path, name, missing):
+    story = Story(tmp_path, "python", {"mypy.ini": "[mypy]\n", "tests/test_cart.py": "import shop.cart\n"})
+    story.edit("shop/pricing.py", "VAT = 0.2", "VAT = 0.25")
+    story.run("mypy .", f"{name}:1: error: No  [misc]\nFound 1 error in 1 file (checked 6 source files)", 1)
+    assert story.missing().get("typecheck") == missing
+
+
+@pytest.mark.parametrize(("old", "new"), [("mt-1", "mt-2 w-[3px] z-5"), ("Q", "Questions")])
+def test_a_grammars_stumble_hides_no_change_of_looks(tmp_path, old, new):
+    row = "const look = 'mt-1';\nconst Row = () => <p><b>Q</b><i>Cats&Dogs & more</i></p>;\n"
+    story = Story(tmp_path, "node", {"src/Row.tsx": row})
+    story.edit("src/Row.tsx", old, new)
+    assert story.missing() == {}
+
+
 def test_a_test_outside_the_runners_paths_owes_no_run(tmp_path):
     story = Story(tmp_path, "python", {"pytest.ini": "[pytest]\ntestpaths = tests\n"})
     story.write("studies/test_fit.py", "def test_fit():\n    assert 1\n")
@@ -354,15 +396,15 @@ def test_tidying_imports_owes_only_the_lint_at_a_stop(tmp_path, imports, owed):
     assert set(story.missing()) == owed
 
 
-@pytest.mark.parametrize(("later", "missing"), [("mypy shop/text.py", None), ("ruff check .", "stale")])
-def test_a_compile_stays_good_at_a_stop_for_the_files_that_it_saw(tmp_path, later, missing):
+@pytest.mark.parametrize(("later", "state"), [("mypy shop/text.py", "passed"), ("ruff check .", "stale")])
+def test_a_compile_stays_good_at_a_stop_for_the_files_that_it_saw(tmp_path, later, state):
     story = Story(tmp_path, "python", {"mypy.ini": "[mypy]\n"})
     story.write("shop/coupons.py", "A = 1\n")
     story.run("mypy .")
     story.write("shop/text.py", "def slug(): ...\n")
     story.run(later)
-    assert story.missing().get("typecheck") == missing
-    assert story.stop().ruling != "verified"
+    (status,) = (status for status in story.stop().statuses if status.step.name == "typecheck")
+    assert (status.state, status.is_whole) == (state, False)
 
 
 @pytest.mark.parametrize(("checked", "missing"), [("shop/cart.py", None), ("shop/text.py", "too narrow")])

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from checks.ecosystems.file_kinds import is_source
+from checks.ecosystems.file_kinds import is_source, module_name, type_of
 from checks.edits.cases import altered_cases
 from checks.evidence.comparison import could_have_met
-from checks.model import LINT, TEST, Failure, Gate, Outcome, OutcomeReason, Run, Step
+from checks.model import LINT, TEST, TYPECHECK, Failure, Gate, Outcome, OutcomeReason, Run, Step
+from checks.paths import is_within
 from verifier.judge.owed import Owed
 from verifier.judge.work import PlacedRun
 
@@ -72,18 +73,34 @@ def find_flaky(standing: Sequence[Standing], runs: Sequence[Run], step: Step, ow
 def old_failures(
     failures: Sequence[Failure], step: Step, placed_runs: Sequence[PlacedRun], owed: Owed
 ) -> list[Failure]:
-    """Those also seen without the agent's changes, and lint findings in files that it did not change."""
+    """Those also seen without the agent's changes, and findings in files that those cannot bear on."""
     baseline = (placed.run for placed in placed_runs if owed.is_without_changes(placed, step))
     seen = Counter(found.failure for found in standing_failures(baseline, step))
     racy = _racy_modules(failures, list(seen), step, owed) if step.kind == TEST else set()
     old = []
     for failure in failures:
-        is_elsewhere = step.kind == LINT and bool(failure.path) and failure.path not in owed.changed
+        is_elsewhere = _is_beyond_the_change(failure.path, step, owed)
         if failure != UNNAMED and (is_elsewhere or seen[failure] > 0 or failure.path in racy):
             seen[failure] -= 1
             if step.kind != TEST or not is_agents_test(failure, owed):
                 old.append(failure)
     return old
+
+
+def _is_beyond_the_change(path: str, step: Step, owed: Owed) -> bool:
+    """A linter reads each file alone. Types travel along imports, as far as a stop looks."""
+    if not path or path in owed.changed or step.kind not in (LINT, TYPECHECK):
+        return False
+    if step.kind == LINT:
+        return True
+    changed = owed.steps[step]
+    near_tests = owed.near_tests(path, step)
+    are_modules = all(type_of(file) == step.type and not file.endswith((".d.ts", ".pyi")) for file in changed)
+    is_own = all(is_within(file, step.project) for file in (path, *changed))
+    if owed.gate is not Gate.STOP or not (owed.is_small and are_modules and is_own and near_tests.ecosystem.imports):
+        return False
+    is_named = any(module_name(file) in near_tests.tree.text(path) for file in changed)
+    return near_tests.tree.exists(path) and not is_named and not near_tests.graph.reaching(changed, [path])
 
 
 def _racy_modules(now: Sequence[Failure], before: Sequence[Failure], step: Step, owed: Owed) -> set[str]:

@@ -36,10 +36,10 @@ def _find_left_out_for_file(path: str, step: Step, runs: Sequence[Run], owed: Ow
         return []
     if step.kind == LINT and _only_names_new_files(path, owed):
         return []
-    is_compiled = any(_compiles(run, path, near_tests) for run in runs)
     # A test run that picks by name still compiles whole files.
     whole = (run for run in runs if not run.selection.partial or run.step != step.name)
-    return [] if is_compiled or any(run.selection.includes(path, step.project) for run in whole) else [path]
+    is_covered = any(run.selection.includes(path, step.project) or _compiles(run, path, near_tests) for run in whole)
+    return [] if is_covered else [path]
 
 
 class TestsRun:

@@ -1,7 +1,9 @@
 """Linters, type checkers, bundlers and formatters."""
 
 import posixpath
+import re
 
+from checks.ecosystems.base import find_in
 from checks.ecosystems.tool import Check, Checks, Marks, Operands, Reader, Tool, formatter, located, others, servers
 from checks.model import BUILD, LINT, TYPECHECK
 from checks.options import Options
@@ -124,6 +126,16 @@ def _as_build(check: Check) -> Check:
     return check._replace(step=BUILD, proves=(TYPECHECK,))
 
 
+def _next_build(check: Check, options: Options, tree: Tree) -> Checks:
+    """It checks the types, and before version 16 it runs ESLint, unless its settings say otherwise."""
+    settings = tree.text(find_in(check.folder, ("next.config.*",), tree))
+    version = str(lookup(tree.json(f"{check.folder}/package.json"), "dependencies", "next"))
+    lints = re.match(r"\D*1[1-5]\b", version) and not options.has("--no-lint")
+    switches = {TYPECHECK: "ignoreBuildErrors", **({LINT: "ignoreDuringBuilds"} if lints else {})}
+    proves = tuple(kind for kind, switch in switches.items() if not re.search(rf"{switch}(?!: false)", settings))
+    return (check._replace(proves=proves),)
+
+
 def _bundler(name: str, spellings: str, reader: Reader) -> Tool:
     return Tool(name, spellings, BUILD, reader, operands=Operands.OTHER, watch="--watch -w", bundles=True)
 
@@ -200,7 +212,7 @@ TOOLS = (
     Tool("deno check", step=TYPECHECK),
     _bundler("vite build", "", VITE),
     _bundler("webpack", "webpack, webpack-cli, rspack build", WEBPACK),
-    _bundler("next build", "", NEXT)._replace(proves=(TYPECHECK,)),
+    _bundler("next build", "", NEXT)._replace(refine=_next_build),
     _bundler(
         "tsup",
         "tsup, tsdown, esbuild, rollup, bun build, unbuild, obuild, rolldown, bunchee, pkgroll, microbundle, babel",

@@ -23,7 +23,7 @@ CLAIMS = ClaimPhrases(
     r"|tests in the (?:whole |entire )?(?:project|repo(?:sitory)?)",
     proposals=r"\b(?:plan|options?|criteri(?:a|on)|definition of done|done when|exit conditions?|next steps?"
     r"|to-?dos?|goals?|requirements?|checklist|pros|advantages|benefits|trade-?offs?|alternatives?|propos\w+"
-    r"|approach [a-c\d]|approaches|ways|how to|expected|recommend\w*|milestones?)\b",
+    r"|approach [a-c\d]|approaches|ways|how to|expected|recommend\w*|milestones?|blockers)\b",
     done=r"\b(?:implemented|executed|applied|followed|finished|completed?|went with"
     r"|(?:are|is|was|all) (?:met|done))\b",
     orders=r"(?:run|verify|check|confirm|then|finally)(?: (?!pass|succe)|, )",
