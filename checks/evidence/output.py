@@ -20,10 +20,10 @@ SUMMARY_SPAN_CHARACTERS = 200
 CUT = "[… output left out …]"  # the line that `clean` leaves for a cut
 
 _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\(B)"
-# As mise, turbo, pnpm, concurrently and docker compose print them.
+# As mise, turbo, pnpm, concurrently, docker compose and docker build print them.
 _RUNNER_PREFIX = (
-    r"(?m)^(?:\[(?!\d+/)[a-z\d][\w:./@-]*+\]|[@\w./-]++:[a-z][\w:-]*:|[\w.-]++/[\w./-]++ [a-z][\w:-]*:|[\w-]+-\d +\|)"
-    r"(?: |$)"
+    r"(?m)^(?:\[(?!\d+/)[a-z\d][\w:./@-]*+\]|[@\w./-]++:[a-z][\w:-]*:|[\w.-]++/[\w./-]++ [a-z][\w:-]*:|[\w-]+-\d +\|"
+    r"|#\d+ \d+\.\d+)(?: |$)"
 )
 
 

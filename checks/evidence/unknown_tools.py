@@ -10,7 +10,7 @@ from checks.commands.scan import Found, Scan
 from checks.commands.script import Command
 from checks.ecosystems.tool import Check
 from checks.evidence.observations import Observer
-from checks.evidence.output import matches, read_output
+from checks.evidence.output import matches, read_output, without_prefixes
 from checks.model import BUILD, LINT, STEPS, TEST, Outcome, OutcomeReason, Run, Selection
 from checks.paths import is_within, relative
 from checks.shell.prefixes import program_of
@@ -19,6 +19,7 @@ from checks.shell.statuses import FAILED, NOT_RUN, OK, SUCCEEDED, States
 NO_STEP = "unknown"  # the step of a run that proves nothing, and only bears on what the agent claims
 SUBCOMMANDS = {TEST: (TEST,), BUILD: (BUILD,), LINT: (LINT,), "check": STEPS}
 TEST_RUNNERS = [(type, tool) for type, tool in TOOLS if tool.step == TEST and not tool.end_to_end]
+BUNDLERS = [(type, tool) for type, tool in TOOLS if tool.bundles and tool.name.endswith(" build")]
 NOT_STARTED = (126, 127)  # the shell's statuses for a program that it could not start
 NOT_A_SUBJECT = frozenset({*SUBCOMMANDS, "tests", "checks", "run", "all"})  # among the words of a script's name
 
@@ -41,10 +42,11 @@ def read_unknown_commands(commands: list[Command], observer: Observer, solved: l
         states = solved[command.node]
         if states == NOT_RUN:
             continue
-        if not find_script(command):
-            yield _run_of_subcommand(command, states, observer.call.status)
-        elif states != {FAILED} and (run := _run_in_output(command, observer)):
+        may_hold_a_check = find_script(command) or _subcommand_of(command) == BUILD
+        if may_hold_a_check and states != {FAILED} and (run := _run_in_output(command, observer)):
             yield observer.scan.with_code_seen(run, command)
+        elif not find_script(command):
+            yield _run_of_subcommand(command, states, observer.call.status)
         elif states <= SUCCEEDED and (run := _run_of_named_script(command, observer.tree.root)):
             yield run
 
@@ -55,9 +57,11 @@ def steps_named_by(run: Run) -> tuple[str, ...]:
 
 
 def is_subject_of(message: str, run: Run) -> bool:
-    """Whether a message speaks of the script that made the run, as "the plan tests pass" does of `test-plan.sh`."""
-    if run.step != NO_STEP or not run.evidence:
+    """Whether a message speaks of what made the run, as "the plan tests pass" does of `test-plan.sh`."""
+    if run.step != NO_STEP or run.outcome is not Outcome.PASSED:
         return False
+    if not run.evidence:  # "the build" may be any tool's
+        return steps_named_by(run) == (BUILD,)
     subjects = set(_words_in(posixpath.splitext(posixpath.basename(run.evidence))[0])) - NOT_A_SUBJECT
     return not subjects or not subjects.isdisjoint(_words_in(message))
 
@@ -80,11 +84,13 @@ def _run_of_named_script(command: Command, root: str) -> Run | None:
 
 
 def _run_in_output(command: Command, observer: Observer) -> Run | None:
-    """A known runner's summary of success shows that some of its tests passed, but not which."""
+    """A known tool's summary of success shows that something passed, but not what."""
     text = _find_own_output(command, observer)
     runs = []
-    for type, tool in TEST_RUNNERS if text else ():
-        check = Check(tool.name, TEST, type, command.folder, Selection((command.folder,)), stands_in=True)
+    has_a_known_build = any(found.check.step == BUILD for found in observer.scan.found)
+    tools = TEST_RUNNERS if has_a_known_build else TEST_RUNNERS + BUNDLERS
+    for type, tool in tools if text else ():
+        check = Check(tool.name, tool.step, type, command.folder, Selection((command.folder,)), stands_in=True)
         report = read_output(check, tool.reader, text, observer.tree)
         if report.failed:
             return None
@@ -92,8 +98,8 @@ def _run_in_output(command: Command, observer: Observer) -> Run | None:
         if report.passed and (not ran or matches((ran,), text)) and report.summary not in observer.call.command:
             run = Found(check, command, command.typed, observer.scan.count_writers_before(command)).as_run()
             runs.append(run._replace(evidence=report.summary, basis=OutcomeReason.SUMMARY))
-    script = posixpath.basename(find_script(command)[0])
-    return runs[0]._replace(doubt=f"ran inside {script}") if runs else None
+    outer = posixpath.basename((find_script(command) or command.argv)[0])
+    return runs[0]._replace(doubt=f"ran inside {outer}") if runs else None
 
 
 def _find_own_output(command: Command, observer: Observer) -> str:
@@ -103,7 +109,7 @@ def _find_own_output(command: Command, observer: Observer) -> str:
     harmless = {inner.node for inner in command.and_inner()}
     harmless |= {found.command.node for found in observer.scan.found if found.check.step != TEST}
     is_alone = all(speaker.node in harmless for speaker in split.speakers(span))
-    return split.text(*span) if is_alone and observer.ended else ""
+    return without_prefixes(split.text(*span)) if is_alone and observer.ended else ""
 
 
 def _passed_run(command: Command, tool: str) -> Run:

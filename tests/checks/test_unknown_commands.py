@@ -104,3 +104,24 @@ def test_a_runners_summary_from_a_script_counts_in_part(read, line, output, stat
 def test_a_script_is_the_subject_of_a_message_that_names_it(read, message, is_subject):
     (run,) = read("./tests/test-plan.sh")
     assert is_subject_of(message, run) == is_subject
+
+
+@pytest.mark.parametrize(
+    ("output", "status", "expected"),
+    [
+        ("#13 2.214 ✓ built in 1.74s\n#13 DONE 2.3s", 0, ("build", "passed", "ran inside docker")),
+        ("#13 CACHED", 0, ("unknown", "passed", "")),
+        ("#13 2.214 ✓ built in 1.74s\n#14 ERROR: no such file", 1, ("unknown", "failed", "")),
+    ],
+)
+def test_a_bundlers_summary_from_an_images_build_counts_in_part(read, output, status, expected):
+    (run,) = read("docker build .", output=output, status=status)
+    assert (run.step, run.outcome, run.doubt) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "backs_it"), [("x build", 0, True), ("x build", 1, False), ("x test", 0, False)]
+)
+def test_any_tools_build_backs_a_claim_about_the_build(read, line, status, backs_it):
+    (run,) = read(line, status=status)
+    assert is_subject_of("The build and the tests pass.", run) == backs_it
