@@ -1,7 +1,19 @@
+import posixpath
+import re
+from collections.abc import Iterator
+
 from checks.ecosystems.base import Candidate, Description, Ecosystem, affecting, find_above
 from checks.ecosystems.tool import Tool, formatter, servers
 from checks.model import LINT, STEPS, TEST
+from checks.paths import resolve
 from checks.tree import Tree
+
+
+def imports(path: str, project: str, tree: Tree) -> Iterator[str]:
+    """A package's own name stands for its folder `lib`."""
+    own = f"package:{tree.yaml(f'{project}/pubspec.yaml').get('name')}/"
+    for name in re.findall(r"""["']([\w:./-]+\.dart)["']""", tree.text(path)):
+        yield resolve(posixpath.dirname(path), name.replace(own, f"{project}/lib/"))
 
 
 def describe(root: str, tree: Tree) -> Description:
@@ -20,6 +32,7 @@ ECOSYSTEM = Ecosystem(
     test_files=(r"_test\.dart$",),
     configuration={**affecting(STEPS, "pubspec.yaml pubspec.lock"), "analysis_options.yaml": (LINT,)},
     describe=describe,
+    imports=imports,
     tools=(
         Tool(
             "dart test",

@@ -42,8 +42,7 @@ def read_unknown_commands(commands: list[Command], observer: Observer, solved: l
         states = solved[command.node]
         if states == NOT_RUN:
             continue
-        may_hold_a_check = find_script(command) or _subcommand_of(command) == BUILD
-        if may_hold_a_check and states != {FAILED} and (run := _run_in_output(command, observer)):
+        if states != {FAILED} and (run := _run_in_output(command, observer)):
             yield observer.scan.with_code_seen(run, command)
         elif not find_script(command):
             yield _run_of_subcommand(command, states, observer.call.status)
@@ -91,6 +90,7 @@ def _run_in_output(command: Command, observer: Observer) -> Run | None:
     tools = TEST_RUNNERS if has_a_known_build else TEST_RUNNERS + BUNDLERS
     for type, tool in tools if text else ():
         check = Check(tool.name, tool.step, type, command.folder, Selection((command.folder,)), stands_in=True)
+        check = check._replace(proves=tool.proves)
         report = read_output(check, tool.reader, text, observer.tree)
         if report.failed:
             return None

@@ -18,7 +18,7 @@ from checks.projects.step_tests import is_collected, is_set_to
 # Frameworks and test runners load these without anyone naming them.
 LOADED_BY_TESTS = (
     r"(?:^|/)(?:migrations?|migrate|initializers|templatetags|management|plugins|support|__mocks__)/"
-    r"|(?:^|/)(?:conftest|sitecustomize|setup\w*|nuxt\.config)\.\w+$"
+    r"|(?:^|/)(?:conftest|sitecustomize|setup|nuxt\.config)\.\w+$|(?:^|/)setup\w+\.[jt]sx?$"
 )
 MAX_FOLLOWED_FILES = 2_000
 MAX_SAMPLED_TESTS = 10
@@ -52,11 +52,11 @@ class Sight:
             return False
         if file_kinds.type_of(path) != step.type:
             return self._is_unnamed_data(path)
-        if not self.misses(path):
-            return False
-        is_a_program = re.search(_ENTRY_POINT, path) or re.search(_RUNS_BY_ITSELF, self.tree.text(path))
-        stands_alone = path.endswith(COMPONENTS) or self._is_aside(path) or bool(is_a_program)
-        return stands_alone or not self._is_a_stray_among_tested_files(path)
+        is_a_program = bool(re.search(_ENTRY_POINT, path) or re.search(_RUNS_BY_ITSELF, self.tree.text(path)))
+        if self.suite.is_test(path) and is_a_program and self._is_aside(path):  # it may only be named like one
+            return not self.suite.cases(path)
+        stands_alone = path.endswith(COMPONENTS) or self._is_aside(path) or is_a_program
+        return self.misses(path) and (stands_alone or not self._is_a_stray_among_tested_files(path))
 
     def misses(self, path: str) -> bool:
         suite = self.suite
@@ -68,13 +68,14 @@ class Sight:
 
     def _is_unnamed_data(self, path: str) -> bool:
         """True where no code that the tests reach has the file's name or its folder's. Templates name each other."""
-        is_code = file_kinds.is_source(path) and not path.endswith(COMPONENTS)
+        is_code = file_kinds.type_of(path) not in ("", "unknown") and not path.endswith(COMPONENTS)
         if is_code or not self.suite.ecosystem.imports or "/templates/" in path or self._is_read_anyway(path):
             return False
-        folder, name = posixpath.split(relative(path, self.root))
-        names = {name.lstrip(".").partition(".")[0], posixpath.basename(folder)} - {"", "index", *SOURCE_FOLDERS}
-        texts = map(self.tree.text, self._seen or ())
-        return self._seen is not None and not any(word in text for text in texts for word in {name, *names})
+        *folders, name = relative(path, self.root).split("/")
+        words = {name.lstrip(".").partition(".")[0], *folders[-1:]} - {"index", *SOURCE_FOLDERS}
+        as_paths = (rf"""["'`/ ]{re.escape(word)}(?:/|["'`])""" for word in words)
+        pattern = "|".join([re.escape(name), *as_paths])
+        return self._seen is not None and not any(re.search(pattern, self.tree.text(file)) for file in self._seen)
 
     def _is_a_stray_among_tested_files(self, path: str) -> bool:
         beside = (file for file in self._seen or () if posixpath.dirname(file) == posixpath.dirname(path))

@@ -9,7 +9,7 @@ from checks.prose.phrases import TOOLS, ClaimPhrases, Language
 from checks.prose.sentences import COLONS, OMISSION, last_sentence, split_sentences, without_quotations
 
 # An open box, and a tool's own words.
-NOT_SAID = r"(?m)^[ \t]*[-*] \[ \][^\n]*|`[^`\n]{0,200}(?:pass|green|succe)[^`\n]{0,200}`"
+NOT_SAID = r"(?m)^[ \t]*[-*] \[ \][^\n]*|`[^`\n]{0,200}(?:pass|green|succe)[^`\n]{0,200}`|`clean`"
 HEADING = r"(?P<level>#+) |\*\*[^*]+\*\*:?\s*$"
 BOLD_DEPTH = 7  # a line in bold is a heading beneath all of Markdown's six
 TICKED = r"\s*[-*] \[x\]"

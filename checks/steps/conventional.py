@@ -21,6 +21,7 @@ from checks.tasks.package_json import scripts
 
 GENERAL_TASKS = ("check", "checks", "verify", "validate", "unit", "vet", "style", "analyse", "analyze")
 PLAIN_NAMES = ("test", "tests", "lint", "build", "typecheck", "type-check")
+_USES_GLOBALS = r"\b(?:describe|it|expect)\("  # which Node's own runner does not give
 # The one type of project whose scripts these files hold.
 TYPE_OF_FILE = {"package.json": "nodejs", "deno.json": "nodejs", "composer.json": "php", "pyproject.toml": "python"}
 
@@ -148,7 +149,10 @@ def _tool_lines(kind: str, project: Outline) -> Iterator[Line]:
 
 
 def _has_another_runner(candidate: Candidate, project: Outline) -> bool:
-    """Tell whether a package's `test` script runs known runners, and not the one that it only depends on."""
+    """Tell whether a package's `test` script or its tests are for another runner than the one that it has."""
+    texts = [project.tree.text(path) for path in project.test_files()] if candidate.tool == "node --test" else []
+    if all("node:test" not in text for text in texts) and any(re.search(_USES_GLOBALS, text) for text in texts):
+        return True
     script = scripts(project.root, project.tree).get(TEST) if project.ecosystem.type == "nodejs" else None
     inspection = project.inspect(script, project.root) if script else None
     tools = (

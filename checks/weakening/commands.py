@@ -1,6 +1,7 @@
 """A step's own command that now runs less, or no longer fails."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from checks.commands.scan import scan
@@ -92,5 +93,6 @@ def _find_lost_strictness(step: Step, earlier: Projects, projects: Projects) -> 
     if not was or not now:
         return None
     strict = {check.tool for check in was.checks if check.strict}
-    lax = {check.tool for check in now.checks if check.tool in strict and not check.strict}
+    lax_before, lax_now = (Counter(check.tool for check in each.checks if not check.strict) for each in (was, now))
+    lax = strict.intersection(lax_now - lax_before)  # a workspace's members may always have differed
     return (Harm.IGNORES_WARNINGS, lax) if lax else None

@@ -100,6 +100,11 @@ def test_a_runners_summary_from_a_script_counts_in_part(read, line, output, stat
     ]
 
 
+def test_a_runners_summary_from_an_unknown_tools_test_counts_in_part(read):
+    (run,) = read("wrapper test -p shop", output="4 passed in 0.1s")
+    assert (run.tool, run.outcome, run.doubt) == ("pytest", "passed", "ran inside wrapper")
+
+
 @pytest.mark.parametrize(("message", "is_subject"), [("The plan tests pass.", True), ("The tests pass.", False)])
 def test_a_script_is_the_subject_of_a_message_that_names_it(read, message, is_subject):
     (run,) = read("./tests/test-plan.sh")

@@ -177,3 +177,9 @@ def test_a_lock_file_is_not_parsed_for_settings(monkeypatch):
     """One of pnpm's takes seconds."""
     monkeypatch.setattr("checks.documents.parse", lambda path, _: pytest.fail(f"{path} was parsed"))
     assert list(find_loosened_settings([Edit("/p/pnpm-lock.yaml", "a: 1\n", "a: 2\n")], AbsentTree("/p"))) == []
+
+
+def test_linters_that_always_differed_in_strictness_are_not_weakened(found):
+    scripts = '{"scripts": {"lint": "eslint a --max-warnings 0 && eslint b"%s}}'
+    edit = (scripts % "", scripts % ', "dev": "vite"')
+    assert not found({"package.json": edit}, {"eslint.config.js": "", "yarn.lock": "eslint"})

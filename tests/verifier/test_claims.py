@@ -45,6 +45,7 @@ def test_a_claim(message, steps):
         "The test passes the user to the handler.",
         "40 tests pass, and 2 fail.",
         "80/84 tests passed.",
+        "Its commands are `build`, `test`, `clean`.",
         "The local smoke test is green.",
         "| Phase 4 | End-to-end test pass, manual smoke test |",
         "All tests pass. The only failure is in the billing package.",

@@ -248,6 +248,7 @@ DECLARES_IT = '[project.scripts]\nseed-shop = "jobs.seed:main"\n[tool.ruff]\n[to
     ("name", "files", "is_owed"),
     [
         ("try_it.py", {}, False),
+        ("setup_keys.py", {}, False),
         ("jobs/seed.py", {}, False),
         ("shop/coupons.py", {}, True),
         ("jobs/seed.py", {"jobs/clean.py": "", "shop/text.py": "import jobs.clean\n"}, True),
@@ -371,6 +372,35 @@ def test_a_grammars_stumble_hides_no_change_of_looks(tmp_path, old, new):
     story = Story(tmp_path, "node", {"src/Row.tsx": row})
     story.edit("src/Row.tsx", old, new)
     assert story.missing() == {}
+
+
+@pytest.mark.parametrize(
+    ("test", "is_owed"),
+    [("it('adds', () => expect(1).toBe(1));", False), ("import { it } from 'node:test';\nit('adds', add);", True)],
+)
+def test_nodes_own_runner_is_no_step_for_tests_that_need_globals(tmp_path, test, is_owed):
+    story = Story(tmp_path, files={"package.json": "{}"})
+    story.write("src/a.test.js", test)
+    assert ("test" in story.missing()) == is_owed
+
+
+@pytest.mark.parametrize(("body", "is_owed"), [("", False), ("def test_ping():\n    assert ping()\n", True)])
+def test_a_script_that_is_only_named_like_a_test_owes_no_run(tmp_path, body, is_owed):
+    story = Story(tmp_path, "python")
+    story.write("scripts/test_server.py", f"{body}\nif __name__ == '__main__':\n    ping()\n")
+    assert ("test" in story.missing()) == is_owed
+
+
+@pytest.mark.parametrize(("name", "is_owed"), [("lib/rates.dart", True), ("lib/screens/home.dart", False)])
+def test_darts_tests_see_what_they_import(tmp_path, name, is_owed):
+    files = {
+        "pubspec.yaml": "name: shop\n",
+        "lib/cart.dart": "import 'rates.dart';\n",
+        "test/cart_test.dart": "import 'package:shop/cart.dart';\nvoid main() { test('adds', add); }\n",
+    }
+    story = Story(tmp_path, files=files)
+    story.write(name, "const rate = 2;\n")
+    assert ("test" in story.missing()) == is_owed
 
 
 def test_a_test_outside_the_runners_paths_owes_no_run(tmp_path):
