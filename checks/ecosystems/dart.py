@@ -10,9 +10,9 @@ from checks.tree import Tree
 
 
 def imports(path: str, project: str, tree: Tree) -> Iterator[str]:
-    """A package's own name stands for its folder `lib`."""
+    """A package's own name stands for its folder `lib`. Generated parts, such as `a.g.dart`, are left out."""
     own = f"package:{tree.yaml(f'{project}/pubspec.yaml').get('name')}/"
-    for name in re.findall(r"""["']([\w:./-]+\.dart)["']""", tree.text(path)):
+    for name in re.findall(r"""["']((?:[\w:.-]++/)*+\w++\.dart)["']""", tree.text(path)):
         yield resolve(posixpath.dirname(path), name.replace(own, f"{project}/lib/"))
 
 

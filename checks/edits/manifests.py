@@ -38,9 +38,10 @@ _KEYS: dict[str, dict[tuple[str, ...], str]] = {
         for name in ("setup.cfg", "tox.ini")
     },
     "package.json": {
-        (): f"{_ABOUT} private publishConfig lint-staged bin files man engines build productName displayName publisher",
+        (): f"{_ABOUT} private publishConfig lint-staged bin files man engines productName displayName publisher",
         (TEST, BUILD, TYPECHECK): "dependencies peerDependencies optionalDependencies overrides resolutions",
         (LINT,): "eslintConfig eslintIgnore prettier stylelint xo",
+        (BUILD,): "build",  # electron-builder's
         (TEST,): "jest mocha ava nyc c8",
     },
     "package-lock.json": {(): "version packages..version"},  # the package's own, which has an empty name there

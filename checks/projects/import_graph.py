@@ -37,6 +37,11 @@ class ImportGraph:
             name = posixpath.basename(posixpath.dirname(path))
         return (name in text or name in _IMPORTED_UNNAMED) and path in self.imports(file)
 
+    def may_be_imported_unnamed(self, path: str) -> bool:
+        """As by `require("..")`, or by lying in the same package."""
+        is_known_by_its_place = file_kinds.stands_for_folder(path) or file_kinds.module_name(path) in _IMPORTED_UNNAMED
+        return self.ecosystem.folder_is_package or is_known_by_its_place
+
     def refers_to(self, file: str, definition: Definition, path: str) -> bool:
         """Tell whether a file that holds the name of a definition in `path` means that one."""
         if self.ecosystem.folder_is_package and posixpath.dirname(file) == posixpath.dirname(path):

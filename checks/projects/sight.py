@@ -1,6 +1,7 @@
 """Which source files a suite's tests can see: those that they import, name or start."""
 
 import functools
+import itertools
 import posixpath
 import re
 from collections import defaultdict
@@ -20,7 +21,7 @@ LOADED_BY_TESTS = (
     r"(?:^|/)(?:migrations?|migrate|initializers|templatetags|management|plugins|support|__mocks__)/"
     r"|(?:^|/)(?:conftest|sitecustomize|setup|nuxt\.config)\.\w+$|(?:^|/)setup\w+\.[jt]sx?$"
 )
-MAX_FOLLOWED_FILES = 2_000
+MAX_FOLLOWED_FILES = 100  # a file with more users than these is taken to be seen
 MAX_SAMPLED_TESTS = 10
 SOURCE_FOLDERS = ("src", "lib", "app")  # a string names these for an alias, and not to load them
 _LOADS_ALL = r"iter_modules\(|walk_packages\(|import\.meta\.glob"
@@ -44,6 +45,9 @@ class Sight:
         self.suite = suite
         self.tree = suite.tree
         self.root = suite.root
+        self._sees = functools.cache(self._is_seen)
+        self._holding = functools.cache(self._find_holding)
+        self._named_in = functools.cache(lambda file: set(self._list_named_in(file)))
 
     def can_do_without(self, path: str) -> bool:
         """True where the tests miss the file, and it is not one that they may load in a way that we do not know."""
@@ -62,9 +66,7 @@ class Sight:
         suite = self.suite
         if not suite.ecosystem.imports or file_kinds.type_of(path) != suite.step.type or self._is_read_anyway(path):
             return False
-        if any(suite.importers(path)):  # which spares following every import
-            return False
-        return self.tree.exists(path) and self._seen is not None and path not in self._seen
+        return self.tree.exists(path) and not self._sees(path) and not self._may_see_anything
 
     def _is_unnamed_data(self, path: str) -> bool:
         """True where no code that the tests reach has the file's name or its folder's. Templates name each other."""
@@ -75,13 +77,15 @@ class Sight:
         words = {name.lstrip(".").partition(".")[0], *folders[-1:]} - {"index", *SOURCE_FOLDERS}
         as_paths = (rf"""["'`/ ]{re.escape(word)}(?:/|["'`])""" for word in words)
         pattern = "|".join([re.escape(name), *as_paths])
-        return self._seen is not None and not any(re.search(pattern, self.tree.text(file)) for file in self._seen)
+        holding = (file for word in (name, *words) for file in self._holding(word))
+        naming = (file for file in holding if re.search(pattern, self.tree.text(file)))
+        return not any(map(self._sees, naming)) and not self._may_see_anything
 
     def _is_a_stray_among_tested_files(self, path: str) -> bool:
-        beside = (file for file in self._seen or () if posixpath.dirname(file) == posixpath.dirname(path))
-        if all(map(self._is_read_anyway, beside)):
+        if any(self.suite.graph.imports_by_name(file, path) for file in self.suite.sources):
             return False
-        return not any(self.suite.graph.imports_by_name(file, path) for file in self.suite.sources)
+        beside = (file for file in self.suite.sources if posixpath.dirname(file) == posixpath.dirname(path))
+        return any(not self._is_read_anyway(file) and self._sees(file) for file in beside)
 
     def _is_aside(self, path: str) -> bool:
         return relative(path, self.root).partition("/")[0] in SIDE_FOLDERS
@@ -95,46 +99,68 @@ class Sight:
         configures_it = any(TEST in kinds for _, kinds in file_kinds.configured_by(name))
         return configures_it or bool(re.search(LOADED_BY_TESTS, name))
 
-    @functools.cached_property
-    def _seen(self) -> set[str] | None:
-        """What the tests import or name in a string, and so on from there. None where that cannot be told."""
-        suite = self.suite
-        if is_set_to("doctest-modules", suite.step, self.tree):
-            return None
-        if not self._tests:
-            return set() if self._has_nothing_like_a_test() else None
-        pending = list(self._list_starts())
-        seen = set(pending)
-        while pending:
-            if len(seen) > MAX_FOLLOWED_FILES:
-                return None
-            file = pending.pop()
-            named = {*suite.graph.imports(file), *self._list_named_in(file), *self._list_imported_unseen(file)}
-            loaded = set(filter(self.tree.exists, named - seen))
-            pending += filter(file_kinds.is_source, loaded)
-            seen |= loaded
-        return seen
+    def _is_seen(self, path: str) -> bool:
+        """Walk from the file to those that use it. To walk from the tests would mean parsing the whole project."""
+        met = [path]
+        for file in met:
+            for user in itertools.chain([file], self._list_users(file)):
+                if self._is_a_start(user) or len(met) > MAX_FOLLOWED_FILES:
+                    return True
+                if user not in met:
+                    met.append(user)
+        return False
+
+    def _list_users(self, path: str) -> Iterator[str]:
+        graph = self.suite.graph
+        naming = self._holding(file_kinds.module_name(path))
+        yield from (file for file in naming if path in graph.imports(file) or self._imports_unseen(file, path))
+        if graph.may_be_imported_unnamed(path):
+            yield from (file for file in self._tests_first if path in graph.imports(file))
+        yield from self._list_loaders(path)
+
+    def _list_loaders(self, path: str) -> Iterator[str]:
+        """Yield the files that name this one or its folder in a string, or that load what lies beneath them."""
+        naming = self._holding(file_kinds.module_name(path))
+        folders = set(relative(path, self.root).split("/")[:-1]).difference(SOURCE_FOLDERS)
+        above = (file for file in self.suite.sources if is_within(path, posixpath.dirname(file)))
+        quoting = (file for folder in folders for mark in "\"'`/" for file in self._holding(mark + folder))
+        yield from (file for file in itertools.chain(naming, quoting, above) if path in self._named_in(file))
+
+    def _find_holding(self, word: str) -> list[str]:
+        return [file for file in self._tests_first if word in self.tree.text(file)]
 
     @functools.cached_property
-    def _tests(self) -> list[str]:
-        """The test files, and the source files that hold tests of their own."""
-        suite = self.suite
-        if not suite.ecosystem.inline_tests:
-            return suite.tests
-        pattern = f"{suite.ecosystem.inline_tests}|{_HOLDS_A_DOCTEST_OR_MACRO}"
-        return [*suite.tests, *(file for file in suite.sources if re.search(pattern, self.tree.text(file)))]
+    def _tests_first(self) -> list[str]:
+        return list(dict.fromkeys([*self.suite.tests, *self.suite.sources]))
 
-    def _list_starts(self) -> Iterator[str]:
+    def _is_a_start(self, file: str) -> bool:
+        """True for a test, for what its runner loads, and for a program that the tests may start."""
+        if self._holds_tests(file) or self._is_loaded_by_the_runner(file):
+            return True
+        if file in self._named_in(f"{self.root}/pyproject.toml"):  # among its scripts
+            return self._tests_start_programs
+        if self._is_aside(file):
+            return False
+        return not self._tests_import_the_source or bool(re.search(_ENTRY_POINT, file) and self._tests_start_programs)
+
+    def _holds_tests(self, file: str) -> bool:
+        inline = self.suite.ecosystem.inline_tests
+        if inline and re.search(f"{inline}|{_HOLDS_A_DOCTEST_OR_MACRO}", self.tree.text(file)):
+            return True
+        return file in self.suite.tests
+
+    @functools.cached_property
+    def _tests_start_programs(self) -> bool:
+        helpers = (file for file in self.suite.sources if file.endswith("/conftest.py"))
+        return any(re.search(_STARTS_A_PROGRAM, self.tree.text(file)) for file in (*self.suite.tests, *helpers))
+
+    @functools.cached_property
+    def _may_see_anything(self) -> bool:
         suite = self.suite
-        yield from self._tests
-        yield from filter(self._is_loaded_by_the_runner, suite.sources)
-        helpers = (file for file in suite.sources if file.endswith("/conftest.py"))
-        product = (file for file in suite.sources if not self._is_aside(file))
-        if not self._do_tests_import_the_source():
-            yield from product
-        elif any(re.search(_STARTS_A_PROGRAM, self.tree.text(file)) for file in (*suite.tests, *helpers)):
-            yield from (file for file in product if re.search(_ENTRY_POINT, file))
-            yield from self._list_named_in(f"{self.root}/pyproject.toml")  # its scripts
+        if not any(map(self._holds_tests, self._tests_first)):
+            return not self._has_nothing_like_a_test()
+        loads_all = any(re.search(_LOADS_ALL, self.tree.text(test)) for test in suite.tests)
+        return loads_all or is_set_to("doctest-modules", suite.step, self.tree)
 
     def _list_named_in(self, file: str) -> Iterator[str]:
         """Yield the files that a string names: `"jobs/seed.py"`, `"jobs.seed:main"`, or to a loader all of `"jobs"`."""
@@ -149,33 +175,23 @@ class Sight:
                 for name in {quoted, quoted.replace(".", "/").removeprefix("/")}:
                     named = self._by_place.get(resolve(base, name), ())
                     yield from (path for path in named if is_a_loader or file_kinds.module_name(path) in text)
-        if self.suite.is_test(file) and re.search(_LOADS_ALL, text):
-            yield from self.suite.sources
-        elif computes_names and not self.suite.is_test(file):
+        if computes_names and not self.suite.is_test(file):
             beneath = (source for source in self.suite.sources if is_within(source, folder))
             yield from (source for source in beneath if self._is_aside(source) == self._is_aside(file))
 
-    def _list_imported_unseen(self, file: str) -> Iterator[str]:
-        """Yield what a framework imports for the file, or what Python would if `sys.path` held other folders."""
-        text = self.tree.text(file)
-        for word in set(re.findall(r"\w+", text)) if self._imports_by_itself else ():
-            yield from () if word.islower() else self._by_module[word]  # `Price` or `useCart`
-        for level, dotted in list_modules(text) if file.endswith(".py") else ():
-            for module in () if level else (dotted, dotted.rpartition(".")[0]):
-                ends = tuple(f"/{module.replace('.', '/')}{end}" for end in (".py", "/__init__.py"))
-                yield from (path for path in self._by_module[module.rpartition(".")[2]] if path.endswith(ends))
+    def _imports_unseen(self, file: str, path: str) -> bool:
+        """True where a framework imports the path for the file, or Python would if `sys.path` held its folder."""
+        if self._imports_by_itself:
+            return not file_kinds.module_name(path).islower()  # as `Price` or `useCart`
+        dotted = "." + path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        imported = (name for level, name in list_modules(self.tree.text(file)) if not level)
+        modules = (module for name in imported for module in (name, name.rpartition(".")[0]))
+        return path.endswith(".py") and any(dotted.endswith(f".{module}") for module in modules)
 
     @functools.cached_property
     def _imports_by_itself(self) -> bool:
         settings = (name for name in self.tree.names(self.root) if ".config." in name)
         return any(re.search(_IMPORTS_BY_ITSELF, self.tree.text(f"{self.root}/{name}")) for name in settings)
-
-    @functools.cached_property
-    def _by_module(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for file in self.suite.sources:
-            index[file_kinds.module_name(file)].append(file)
-        return index
 
     @functools.cached_property
     def _by_place(self) -> dict[str, list[str]]:
@@ -195,7 +211,8 @@ class Sight:
         sources = (file for file in self.suite.sources if not self._is_loaded_by_the_runner(file))
         return not any(re.search(_NAMED_LIKE_A_TEST, relative(file, self.root)) for file in sources)
 
-    def _do_tests_import_the_source(self) -> bool:
+    @functools.cached_property
+    def _tests_import_the_source(self) -> bool:
         """False where they start the product, or import it as built or by its published name."""
         sources = {file for file in self.suite.sources if not file_kinds.is_test_support(relative(file, self.root))}
         sample = self.suite.tests[:MAX_SAMPLED_TESTS]
