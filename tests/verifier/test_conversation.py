@@ -290,5 +290,5 @@ def test_an_unknown_tools_failure_contradicts_a_claim_of_its_step(calls, verdict
 
 def test_an_unknown_tools_pass_pays_for_nothing(shop):
     shop.edit(*GOOD)
-    shop.run("warehouse test", "4 passed in 0.1s")
+    shop.run("warehouse test", "4 models are fine")
     assert shop.missing() == {"test": "not run", "lint": "not run"}
