@@ -8,7 +8,7 @@ from checks.ecosystems import BY_TYPE, file_kinds
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.import_graph import ImportGraph
-from checks.projects.sight import LOADED_BY_TESTS
+from checks.projects.users import LOADED_BY_TESTS
 from checks.syntax.definitions import definitions_in, uses_name
 
 _LOADED_UNNAMED = (

@@ -8,8 +8,9 @@ from checks.syntax.comparison import Comparison
 from checks.syntax.languages import Language
 from checks.syntax.parsing import text_of
 
-_IMPORTS = ("import_statement", "import_from_statement", "import_declaration", "use_declaration")
+_IMPORTS = ("import_statement", "import_from_statement", "import_declaration")
 _TYPES = ("type_annotation", "type_arguments", "type_parameters", "interface_declaration", "type_alias_declaration")
+_WORD = r"\b(?!(?:from|import)\b)\w+"
 _CASTS = ("as_expression", "satisfies_expression", "non_null_expression")
 _PASSES_ON_TYPES = r"import type |export (?:type|interface) "
 
@@ -42,6 +43,7 @@ def _list_imported(root: Node) -> set[tuple[str, str]]:
     for node in root.children:
         if node.type in _IMPORTS:
             module = text_of(node.child_by_field_name("source") or node.child_by_field_name("module_name"))
-            words = re.findall(r"\w+", text_of(node).replace(module, "", 1))
-            imported |= {(module, word) for word in words if word not in ("from", "import", "use")} | {(module, "")}
+            default, _, named = text_of(node).replace(module, "", 1).partition("{")
+            imported |= {(f"default of {module}", word) for word in re.findall(_WORD, default)}
+            imported |= {(module, word) for word in ("", *re.findall(_WORD, named))}
     return imported

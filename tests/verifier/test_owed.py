@@ -403,6 +403,12 @@ def test_darts_tests_see_what_they_import(tmp_path, name, is_owed):
     assert ("test" in story.missing()) == is_owed
 
 
+def test_to_take_a_default_export_by_name_is_no_tidying(tmp_path):
+    story = Story(tmp_path, "node", {"src/a.ts": "import slug from './text';\nslug('a');\n"})
+    story.edit("src/a.ts", "import slug", "import { slug }")
+    assert "build" in story.missing()
+
+
 def test_a_test_outside_the_runners_paths_owes_no_run(tmp_path):
     story = Story(tmp_path, "python", {"pytest.ini": "[pytest]\ntestpaths = tests\n"})
     story.write("studies/test_fit.py", "def test_fit():\n    assert 1\n")

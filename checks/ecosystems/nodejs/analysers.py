@@ -130,9 +130,12 @@ def _next_build(check: Check, options: Options, tree: Tree) -> Checks:
     """It checks the types, and before version 16 it runs ESLint, unless its settings say otherwise."""
     settings = tree.text(find_in(check.folder, ("next.config.*",), tree))
     version = str(lookup(tree.json(f"{check.folder}/package.json"), "dependencies", "next"))
-    lints = re.match(r"\D*1[1-5]\b", version) and not options.has("--no-lint")
-    switches = {TYPECHECK: "ignoreBuildErrors", **({LINT: "ignoreDuringBuilds"} if lints else {})}
-    proves = tuple(kind for kind, switch in switches.items() if not re.search(rf"{switch}(?!: false)", settings))
+    proves: tuple[str, ...] = ()
+    if not re.search(r"ignoreBuildErrors(?!: false)", settings):
+        proves += (TYPECHECK,)
+    has_a_linter = re.match(r"\D*1[1-5]\b", version) and not options.has("--no-lint")
+    if has_a_linter and not re.search(r"ignoreDuringBuilds(?!: false)", settings):
+        proves += (LINT,)
     return (check._replace(proves=proves),)
 
 
