@@ -13,6 +13,7 @@ from checks.projects.step_tests import is_collected, is_set_to
 from checks.projects.users import LOADS_ALL, SOURCE_FOLDERS, Users
 
 MAX_FOLLOWED_FILES = 100  # a file with more users than these is taken to be seen
+MAX_SEARCHED_FILES = 10_000  # and so is any file of a project that is larger than this
 MAX_SAMPLED_TESTS = 10
 _NAMED_LIKE_A_TEST = r"(?:(?<![A-Za-z])(?:test|spec)|Test|Spec)(?:s|ing)?(?![a-z])"
 _ENTRY_POINT = r"/(?:main|index|cli|__main__|bin/[^/]+)\.\w+$"
@@ -47,14 +48,17 @@ class Sight:
 
     def misses(self, path: str) -> bool:
         suite = self.suite
-        if not suite.ecosystem.imports or file_kinds.type_of(path) != suite.step.type or self._is_read_anyway(path):
+        if file_kinds.type_of(path) != suite.step.type or self._is_read_anyway(path) or not self._can_be_searched():
             return False
         return self.tree.exists(path) and not self._sees(path) and not self._may_see_anything
+
+    def _can_be_searched(self) -> bool:
+        return bool(self.suite.ecosystem.imports) and len(self.tree.files(self.root)) <= MAX_SEARCHED_FILES
 
     def _is_unnamed_data(self, path: str) -> bool:
         """True where no code that the tests reach has the file's name or its folder's. Templates name each other."""
         is_code = file_kinds.type_of(path) not in ("", "unknown") and not path.endswith(COMPONENTS)
-        if is_code or not self.suite.ecosystem.imports or "/templates/" in path or self._is_read_anyway(path):
+        if is_code or "/templates/" in path or self._is_read_anyway(path) or not self._can_be_searched():
             return False
         *folders, name = relative(path, self.root).split("/")
         words = {name.lstrip(".").partition(".")[0], *folders[-1:]} - {"index", *SOURCE_FOLDERS}
@@ -67,7 +71,7 @@ class Sight:
     def _is_a_stray_among_tested_files(self, path: str) -> bool:
         if any(self.suite.graph.imports_by_name(file, path) for file in self.suite.sources):
             return False
-        beside = (file for file in self.suite.sources if posixpath.dirname(file) == posixpath.dirname(path))
+        beside = self.users.sources_in(posixpath.dirname(path))
         return any(not self._is_read_anyway(file) and self._sees(file) for file in beside)
 
     def _is_read_anyway(self, path: str) -> bool:

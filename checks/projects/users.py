@@ -56,9 +56,13 @@ class Users:
         """Yield the files that name this one or its folder in a string, or that load what lies beneath them."""
         naming = self.holding(file_kinds.module_name(path))
         folders = set(relative(path, self.root).split("/")[:-1]).difference(SOURCE_FOLDERS)
-        above = (file for file in self.suite.sources if is_within(path, posixpath.dirname(file)))
+        above = (file for folder in folders_up(posixpath.dirname(path), self.root) for file in self.sources_in(folder))
         quoting = (file for folder in folders for mark in "\"'`/" for file in self.holding(mark + folder))
         yield from (file for file in itertools.chain(naming, quoting, above) if path in self.named_in(file))
+
+    def sources_in(self, folder: str) -> list[str]:
+        names = (name for name in self.tree.names(folder) if file_kinds.type_of(name) == self.suite.step.type)
+        return [f"{folder}/{name}" for name in names]
 
     def _find_holding(self, word: str) -> list[str]:
         return [file for file in self.tests_first if word in self.tree.text(file)]
