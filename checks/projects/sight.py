@@ -14,7 +14,7 @@ from checks.projects.users import LOADS_ALL, SOURCE_FOLDERS, Users
 
 MAX_FOLLOWED_FILES = 100  # a file with more users than these is taken to be seen
 MAX_SEARCHED_FILES = 10_000  # and so is any file of a project that is larger than this
-MAX_SAMPLED_TESTS = 10
+MAX_SAMPLED_FILES = 10
 _NAMED_LIKE_A_TEST = r"(?:(?<![A-Za-z])(?:test|spec)|Test|Spec)(?:s|ing)?(?![a-z])"
 _ENTRY_POINT = r"/(?:main|index|cli|__main__|bin/[^/]+)\.\w+$"
 _RUNS_BY_ITSELF = r"\A#!/|\nif __name__ == "
@@ -71,7 +71,7 @@ class Sight:
     def _is_a_stray_among_tested_files(self, path: str) -> bool:
         if any(self.suite.graph.imports_by_name(file, path) for file in self.suite.sources):
             return False
-        beside = self.users.sources_in(posixpath.dirname(path))
+        beside = self.users.sources_in(posixpath.dirname(path))[:MAX_SAMPLED_FILES]
         return any(not self._is_read_anyway(file) and self._sees(file) for file in beside)
 
     def _is_read_anyway(self, path: str) -> bool:
@@ -129,6 +129,6 @@ class Sight:
     def _tests_import_the_source(self) -> bool:
         """False where they start the product, or import it as built or by its published name."""
         sources = {file for file in self.suite.sources if not file_kinds.is_test_support(relative(file, self.root))}
-        sample = self.suite.tests[:MAX_SAMPLED_TESTS]
+        sample = self.suite.tests[:MAX_SAMPLED_FILES]
         importing = [test for test in sample if not sources.isdisjoint(self.suite.graph.imports(test))]
         return not sample or len(importing) * 2 > len(sample)

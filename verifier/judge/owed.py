@@ -238,7 +238,9 @@ class Owed:
         if ABSENT not in ids and mode_of(ids.before) != mode_of(ids.after):
             affected |= {TEST}
         if gate is Gate.STOP:
-            return affected & steps_that_notice(edit, lambda: self._is_tested(path)) if self.is_small else affected
+            if affected and self.is_small:
+                affected &= steps_that_notice(edit, lambda: self._is_tested(path))
+            return affected
         if plain(edit.before) == plain(edit.after):
             return affected
         return affected | ({TEXT, LINT} if is_source(path) else {TEXT})
