@@ -8,6 +8,7 @@ import pytest
 from scripts.rehearsal import call_of
 from tests.session import CHECKS, PRICING, Session, is_block
 from verifier.hosts.claude.tools import result_of_error
+from verifier.replay.past_tree import PastTree
 
 NO_HOOK = "cat >/dev/null"
 UNREADABLE = "/proc/self/mem"
@@ -249,3 +250,9 @@ def test_a_formatter_mends_what_its_check_found(tmp_path, mending, verdict):
 
 def test_an_output_that_the_client_doubled_is_read_once():
     assert result_of_error("Exit code 1\n1 failed\n\n1 failed").output == "1 failed"
+
+
+def test_a_past_tree_tells_why_a_file_cannot_be_read(tmp_path):
+    (tmp_path / "package.json").write_text(" " * 2_000_001)
+    tree = PastTree(f"{tmp_path}/gone", str(tmp_path))
+    assert tree.read_error(f"{tmp_path}/gone/package.json") == "it is over 2,000,000 bytes"

@@ -48,6 +48,9 @@ class PastTree(Tree):
         paths.update(path for path in self._recalled if is_within(path, folder))
         return sorted(path for path in paths if self._recalled.get(path, "") is not None)
 
+    def read_error(self, path: str) -> str:
+        return "" if path in self._recalled else self._checkout.read_error(self.in_checkout(path))
+
     def git_hooks(self) -> str:
         return self._checkout.git_hooks()
 
