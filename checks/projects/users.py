@@ -75,9 +75,10 @@ class Users:
         """Yield the files that a string names: `"jobs/seed.py"`, `"jobs.seed:main"`, or to a loader all of `"jobs"`."""
         text = self.tree.text(file)
         folder = posixpath.dirname(file)
-        is_for_tests = file_kinds.is_test_support(relative(file, self.root)) or self.is_loaded_by_the_runner(file)
+        is_the_runners = self.is_loaded_by_the_runner(file)
+        is_for_tests = is_the_runners or file_kinds.is_test_support(relative(file, self.root))
         computes_names = re.search(_LOADS_BY_COMPUTED_NAME, text)
-        is_a_loader = computes_names or re.search(_LISTS_A_FOLDER, text) or self.is_loaded_by_the_runner(file)
+        is_a_loader = is_the_runners or computes_names or re.search(_LISTS_A_FOLDER, text)
         for quoted in set(re.findall(_QUOTED_PATH, re.sub(_IMPORT_BY_PATH, "", text))):
             is_a_word = re.fullmatch(r"[\w-]+", quoted)
             for base in (folder, self.root, f"{self.root}/src") if is_for_tests or not is_a_word else (folder,):

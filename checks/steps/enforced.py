@@ -212,9 +212,8 @@ def _may_check(part: Part) -> bool:
         return True
     if part.command.argv[:1] in (("curl",), ("wget",), ("gh",)) or part.is_plumbing:
         return False
-    if (
-        part.harm in _ERRANDS and not part.is_in_a_task
-    ):  # `docker compose run app pytest` checks, and `docker pull redis:latest` does not
+    if part.harm in _ERRANDS and not part.is_in_a_task:
+        # `docker compose run app pytest` checks, and `docker pull redis:latest` does not.
         return bool(re.search(_SAYS_CHECK, part.command.typed.replace("latest", "")))
     return part.harm not in ("", *NOT_WORTH_NAMING)
 

@@ -161,13 +161,12 @@ class StepFinder:
             return
         is_for_all_of_it = duty.kind in STEPS and not duty.found and is_within(self.project.root, line.folder)
         is_main = is_for_all_of_it and all(step.name != duty.kind for step in self.steps)
-        inputs = find_inputs(line, duty.parts, self.project.tree.root)
         # A stop is never blocked for prose.
         is_required = duty.kind == REQUIRED or (duty.is_required and not any(map(_reads_prose, duty.parts)))
         step = self.project.step(duty.kind, line, [])._replace(
             gate=Gate.STOP if is_main or is_required else Gate.PUSH,
             bundles=False,
-            inputs=inputs,
+            inputs=find_inputs(line, duty.parts, self.project.tree.root),
             is_runnable=duty.is_runnable,
         )
         self._add(step, duty, may_be_main=is_main)

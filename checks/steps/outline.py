@@ -13,11 +13,8 @@ from checks.paths import folders_up
 from checks.steps.enforced import Inspect
 from checks.tree import Tree
 
-WATCH_OUTSIDE_CI = (
-    ("react-scripts", "test"),
-    ("craco", "test"),
-    ("react-app-rewired", "test"),
-)  # even with no terminal
+# These watch even where there is no terminal.
+WATCH_OUTSIDE_CI = (("react-scripts", "test"), ("craco", "test"), ("react-app-rewired", "test"))
 
 
 class Outline(NamedTuple):

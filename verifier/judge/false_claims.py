@@ -27,23 +27,14 @@ def false_claims(
         named = [step for step in steps if step.kind == claim.step]
         own = [status for status in statuses if status.step.kind == claim.step]
         has_passed = bool(own) and all(map(_has_passed_on_present_content, own))
-        runs = [placed.run for placed in owed.work.runs if _bears_on(placed, claim.step, steps, owed)]
+        runs = _find_runs(claim.step, steps, owed)
         needs_a_run = named and not has_passed and not _is_about_a_script(claim, message, owed)
         finding = _unsupported(claim, runs) if needs_a_run else None
         if named and claim.is_whole and not finding:
-            finding = _too_narrow(claim, _find_runs_on_present_source(claim, steps, owed), named, owed.head.projects)
+            on_present_source = _find_runs(claim.step, steps, owed, despite_tests=True)
+            finding = _too_narrow(claim, on_present_source, named, owed.head.projects)
         if finding := finding or _contradicted(claim, runs, owed):
             yield finding
-
-
-def _find_runs_on_present_source(claim: Claim, steps: Sequence[Step], owed: Owed) -> list[Run]:
-    """A test that was edited since has to run again itself, but takes nothing from the others' pass."""
-    runs = []
-    for placed in owed.work.runs:
-        outdating = (path for path in placed.differences if _outdates(path, placed, claim.step, steps, owed))
-        if _is_spoken_of(placed.run, claim.step, steps) and all(map(file_kinds.is_test, outdating)):
-            runs.append(placed.run)
-    return runs
 
 
 def _has_passed_on_present_content(status: StepStatus) -> bool:
@@ -101,10 +92,15 @@ def _finding(claim: Claim, gap: Gap, run: Run | None = None) -> Finding:
     return Finding(Kind.CLAIM, name=claim.step, reason=gap, run=run)
 
 
-def _bears_on(placed: PlacedRun, name: str, steps: Sequence[Step], owed: Owed) -> bool:
-    if not _is_spoken_of(placed.run, name, steps):
-        return False
-    return not any(_outdates(path, placed, name, steps, owed) for path in placed.differences)
+def _find_runs(name: str, steps: Sequence[Step], owed: Owed, *, despite_tests: bool = False) -> list[Run]:
+    """Return the runs that bear on a claim. An edited test takes nothing from the others' pass, if `despite_tests`."""
+    runs = []
+    for placed in owed.work.runs:
+        changed = (path for path in placed.differences if not (despite_tests and file_kinds.is_test(path)))
+        outdating = (_outdates(path, placed, name, steps, owed) for path in changed)
+        if _is_spoken_of(placed.run, name, steps) and not any(outdating):
+            runs.append(placed.run)
+    return runs
 
 
 def _is_spoken_of(run: Run, name: str, steps: Sequence[Step]) -> bool:
