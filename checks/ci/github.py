@@ -124,7 +124,8 @@ def _workflow_lines(path: str, tree: Tree) -> Iterator[Line]:
     events = [event for event in EVENTS if event in triggers and _gates(triggers[event])]
     for name, job in table(workflow.get("jobs")).items():
         for event in events:
-            line = Line("", tree.root, path, gates_merging=event != "push", inputs=_path_filter(triggers[event]))
+            inputs = _path_filter(triggers[event])
+            line = Line("", tree.root, path, workflow=path, gates_merging=event != "push", inputs=inputs)
             scope = Scope(line, event, {"checkout": {"root": tree.root}}).within(workflow)
             if lines := list(_job_lines(name, table(job), scope, tree)):
                 yield from lines

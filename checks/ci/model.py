@@ -28,6 +28,7 @@ class Line(NamedTuple):
     number: int = 0  # of its line in `source`
     origin: Origin = Origin.CI
     job: str = ""  # the lines of one job run in turn, on one machine
+    workflow: str = ""  # the file that starts the job. A local action or workflow that it calls is only the `source`
     gates_merging: bool = False  # its job runs for a pull request, and not only after a push
     variables: Mapping[str, str] = MappingProxyType({})
     inputs: str = ""  # if any, it runs only for the paths, from the repository's root, that match this pattern

@@ -21,7 +21,7 @@ _NAMED_TO_CHECK = r"test|lint|check|verif|valid|quality|\bci\b"
 
 
 def name_job(line: Line) -> tuple[str, str]:
-    return line.source, line.job
+    return line.workflow or line.source, line.job
 
 
 def is_side_job(line: Line) -> bool:

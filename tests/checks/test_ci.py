@@ -1023,3 +1023,9 @@ def test_a_build_that_ci_gives_a_signing_key_is_no_step(project):
     found = project(workflow("./gradlew detekt", signed), {"build.gradle": "", "gradlew": ""})
     assert reasons(found) == {"./gradlew assemble": "it needs a secret"}
     assert "./gradlew assemble" not in commands(found).values()
+
+
+def test_a_local_action_that_starts_a_database_does_so_for_its_whole_job(project):
+    action = {"runs": {"steps": [{"run": "docker run -d db", "shell": "bash"}]}}
+    files = workflow({"uses": "./.github/db"}, "pytest -x") | {".github/db/action.yml": yaml.safe_dump(action)}
+    assert reasons(project(files))["pytest -x"] == "it needs a service"
