@@ -73,7 +73,9 @@ COMMANDS = {
 FOLDER_INPUTS = ("working-directory", "workdir", "work-dir", "workingDirectory", "dir", "build-root-directory")
 _FIELD = r"\{(?P<option>-[\w-]++ )?(?P<name>[\w-]++)=?(?P<default>[^{}]*+)\}"
 _IMAGE = r"^docker://(?:[^/]+/)?([^/]+/[^/:]+)(?::.*)?$"  # with its registry and its tag
-_NAMED_AS_A_CHECK = r"lint|\btest|analy[sz]e|audit|scan|fuzz|check(?!out)|clippy|rubocop|flake8|mypy|phpstan|phpcs"
+_NAMED_AS_A_CHECK = (
+    r"lint|leaks|\btest|analy[sz]e|audit|scan|fuzz|check(?!out)|clippy|rubocop|flake8|mypy|phpstan|phpcs"
+)
 _NAMED_AS_PLUMBING = r"setup|install|cache|upload|report|publish|result|matcher"
 
 

@@ -13,6 +13,7 @@ from checks.tree import Tree
 FILE = ".pre-commit-config.yaml"
 COMMIT_STAGES = {"commit", "pre-commit"}
 PUSH_STAGES = {"push", "pre-push"}
+_FINDS_ITS_OWN_FILES = r"go |cargo |golangci|uv lock|poetry check"
 
 
 def read_lines(tree: Tree) -> Iterator[Line]:
@@ -41,7 +42,7 @@ def _command(hook: dict[str, Any]) -> str:
     if hook.get("language") in ("fail", "pygrep"):  # its entry is a message or a pattern
         return "pygrep"
     command = command_of(hook)
-    takes_files = hook.get("pass_filenames", True) and not re.match(r"go |cargo |golangci", command)
+    takes_files = hook.get("pass_filenames", True) and not re.match(_FINDS_ITS_OWN_FILES, command)
     return f"{command} ." if takes_files else command
 
 

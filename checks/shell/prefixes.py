@@ -58,6 +58,7 @@ _BY_SPELLING = {tuple(s.split()): prefix for prefix in PREFIXES for s in prefix.
 _FIRST_WORDS = frozenset(spelling[0] for spelling in _BY_SPELLING)
 # Interpreters, and their flags that take a value. What they run is a program if it lies in one of `_BINS`.
 _INTERPRETERS = {"python": "-X -W", "node": "-r --require --import", "php": "-d -c", "ruby": "-I -r"}
+_PACKAGES_COMMAND = r"(.*node_modules)/(\w[\w-]*)/(?:\w+/)?(?:cli|index|bin)[\w-]*\.[cm]?js"
 _BINS = r"(^|/)(node_modules|vendor/bin|bin|Scripts)/|(^|/)(manage\.py|artisan)$"
 
 
@@ -143,6 +144,8 @@ def _interpreted(command: Unwrapped, program: str) -> Unwrapped | None:
     script = options.words[0]
     if program == "python" and options.has("-m"):
         return command._replace(argv=(script, *options.rest))
+    if package := re.fullmatch(_PACKAGES_COMMAND, script):
+        return command._replace(argv=(f"{package[1]}/.bin/{package[2]}", *options.rest))
     if re.search(_BINS, script):
         name = re.sub(r"\.[cm]?js$", "", script) if "node_modules/" in script else script
         return command._replace(argv=(name, *options.rest))

@@ -30,6 +30,7 @@ _A_REPORT = r"[\w./-]+\.(?:xml|json|ya?ml|log|txt|out|info)"
 _SETS_CI_UP = (
     r"^(?:source|\.|corepack|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP|GITHUB_OUTPUT"
 )
+_FREES_THE_DISK = r"docker (?:\w+ prune|rmi|images)\b"
 _SAYS_CHECK = r"test|lint|check|spec\b"
 _ERRANDS = (NEEDS_SERVICE, harm.NEEDS_SUDO, harm.PUBLISHES, harm.NEVER_ENDS, harm.CHANGES_GIT, harm.STOPS_PROCESSES)
 
@@ -143,7 +144,7 @@ class Enforced:
             return
         for piece in pieces:
             self._take(piece)
-        if line.job and any(part.harm == NEEDS_SERVICE for part in inspection.parts):
+        if line.job and any(map(_sets_up_a_service, inspection.parts)):
             self._jobs_with_a_service.add(name_job(line))
         remaining = [part for part in inspection.parts if _is_worth_naming(part, is_reworded=bool(pieces))]
         if not remaining or re.search(_SETS_CI_UP, line.command):
@@ -207,6 +208,10 @@ class Enforced:
                 inspection = self.inspect(joined.command, joined.folder)
                 return (joined, inspection) if inspection else None
         return None
+
+
+def _sets_up_a_service(part: Part) -> bool:
+    return part.harm == NEEDS_SERVICE and not re.search(_FREES_THE_DISK, part.command.typed)
 
 
 def _may_check(part: Part) -> bool:

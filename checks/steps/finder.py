@@ -26,7 +26,7 @@ NOT_INSTALLED = "is not installed"
 TYPE_COMPILERS = (("tsc",), ("vue-tsc",))  # a build that runs only one of these checks the types already
 TOOLING_FOLDERS = ("scripts", "tools", "hack", "magefiles", ".github")
 SAMPLE_FOLDERS = frozenset("example examples sample samples demos playground playgrounds benchmarks".split())
-NAMED_FOR_THE_NETWORK = r"(?i)(?<![a-z])(?<!not )(?:live|contract|external|online|network|large)(?![a-z])"
+NAMED_FOR_THE_NETWORK = r"(?i)(?<![a-z])(?<!not )(?:live|contract|external|online|network|large|ignored)(?![a-z])"
 MAX_LISTED_LENGTH = 200  # of a longer script, only the check is listed
 FIND_TESTS_BY_NAME = ("pytest", "go test", "cargo test", "maven", "gradle", "dotnet test")  # as we do
 
@@ -287,7 +287,11 @@ class StepFinder:
         return has_tests and folders[0] in TEST_FOLDERS
 
     def _is_placed_by_its_tools(self, duty: Duty) -> bool:
-        return not duty.is_variant and any(self.project.has_type(found.check.type) for found in duty.found)
+        """False in a folder that has a manifest and is no project, such as an app that the tests use."""
+        folder = duty.line.folder
+        if duty.is_variant or (self.project.is_home(folder) and self.project.is_in_a_nested_project(folder)):
+            return False
+        return any(self.project.has_type(found.check.type) for found in duty.found)
 
     def _is_about_this_project(self, left: Left) -> bool:
         found = [found for part in left.parts for found in part.found if self.project.has_type(found.check.type)]

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from checks.ci.model import NEEDS_SERVICE, NEEDS_TOOLCHAIN
 from checks.commands.script import Command
 from checks.commands.writers import is_verify, writer_of
+from checks.ecosystems import BY_TYPE
 from checks.ecosystems.base import find_above
+from checks.ecosystems.file_kinds import type_of
 from checks.file_table import SOURCE, kind_of
 from checks.model import Effect
 from checks.options import parse
@@ -120,11 +122,12 @@ _HARMFUL_TEXT = re.compile(
     (?: ["'`] | && \s | -m \s )
     (?: sudo \W | twine \W{1,4} upload | docker \W{1,4} (?:run|compose)
       | (?:pip3?|p?npm|yarn|apt-get|go|cargo|gem) \W{1,4} (?:install|i|publish) \b
-      | git \W{1,4} push \b )
+      | git \W{1,4} (?:push|clone) \b )
     | \[ ["'] (?:install|publish) ["']  # the arguments of a program that a variable holds
     """,
     re.VERBOSE,
 )
+_COMMENT_LINE = r"(?m)^[ \t]*+(?://|#|/?\* ).*"
 _WRITES_A_FILE = (
     r"""\bopen\([^()\n]{1,200}, *(?:mode=)?["'][wa]b?\+?["']|\.write_(?:text|bytes)\(|\b(?:os\.remove|rmtree)\("""
     r"|\b(?:[wW]riteFile|unlink|rm)(?:Sync)?\(|\bFile\.write\b|\bfile_put_contents\("
@@ -185,7 +188,20 @@ def is_named_to_publish(name: str) -> bool:
 
 
 def has_harmful_text(script: str, tree: Tree) -> bool:
-    return bool(_HARMFUL_TEXT.search(tree.text(script)))
+    return bool(_HARMFUL_TEXT.search(re.sub(_COMMENT_LINE, "", tree.text(script))))
+
+
+def has_a_harmful_helper(script: str, tree: Tree) -> bool:
+    """Search what a script imports from its own folder. The product's code may well mention an install."""
+    folder = posixpath.dirname(script)
+    ecosystem = BY_TYPE.get(type_of(script))
+    if folder == tree.root or not ecosystem or not ecosystem.imports:
+        return False
+    met = [script]
+    for file in met:
+        imported = {path for path in ecosystem.imports(file, folder, tree) if is_within(path, folder)}
+        met += filter(tree.exists, imported.difference(met))
+    return any(has_harmful_text(helper, tree) for helper in met[1:])
 
 
 def writes_files(script: str, tree: Tree) -> bool:

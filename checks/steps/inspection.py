@@ -57,7 +57,8 @@ _NAMED_FOR_CHECKING = (
 )
 _NAMED_FOR_MORE = r"fix|write|update|install|setup|clean|reset|seed|migrate|db|watch|serve|start|stop|dev|ui|bench|fuzz"
 _NAMED_END_TO_END = r"e2e|smoke|live|acceptance|playwright|cypress"
-_ENTRY_POINT = r"/(?:all|run|index|main)$"  # such a script goes by the name of its folder
+_ENTRY_POINT = r"/(?:all|run|index|main)$"
+_FOLDER_OF_CHECKS = r"(?:^|/)(?:checks?|lint(?:s|ers)?|validat(?:e|ion))$"  # one of tests also holds their generators
 _NAMES_A_PROGRAM = "--bin -p --package --manifest-path"
 _GATHERS_STATUSES = r'wait\b|exit "?\$'  # of checks that run side by side, or as in `mypy || status=1`
 _PICKS_A_SUITE = "-c --config -m --project -tags"
@@ -217,8 +218,9 @@ class Inspection:
 
     def _read_script(self, command: Command, script: str, named_kind: str) -> Part:
         arguments = command.argv[1:]
-        name = re.sub(_ENTRY_POINT, "", posixpath.splitext(relative(script, self.tree.root))[0]).rpartition("/")[2]
-        if harm.is_named_to_publish(name) or harm.has_harmful_text(script, self.tree):
+        name = _name_script(relative(script, self.tree.root))
+        does_more = harm.has_harmful_text(script, self.tree) or harm.has_a_harmful_helper(script, self.tree)
+        if does_more or harm.is_named_to_publish(name):
             return Part(command, named_kind, harm.DOES_MORE, is_unknown=True)
         if not _is_told_to_check(arguments) and harm.writes_files(script, self.tree):
             return Part(command, is_unknown=True, script=script)  # so its name is no evidence
@@ -254,6 +256,13 @@ def find_objection(parts: list[Part]) -> str:
     if harmful := next((part.harm for part in parts if part.harm), ""):
         return harmful
     return harm.UNPROVEN if any(part.is_unknown and not part.kind for part in parts) else ""
+
+
+def _name_script(path: str) -> str:
+    """`test/all.rb` goes by its folder's name, and `checks/links.py` by both."""
+    folder, name = posixpath.split(re.sub(_ENTRY_POINT, "", posixpath.splitext(path)[0]))
+    is_among_checks = re.search(_FOLDER_OF_CHECKS, folder) and not _kind_of_task(name, ())
+    return f"check {name}" if is_among_checks else name
 
 
 def _unknown_part(command: Command, kind: str) -> Part:

@@ -28,7 +28,9 @@ _REPLACEMENTS = (
     (r"""(?<=\b[tn]ox)(?: run)? (?:-[es]|--session) "?\$MATRIX_\w+"?(?: --)?$""", ""),  # a matrix of all that it lists
     (rf"(?: --)? --installpkg{_VALUE}| --shard{_VALUE}", ""),
     (r"(?<=\bcargo) \+stable| --target[ =]\"?x86_64-unknown-linux-gnu\b\"?", ""),
-    (r" --install-types| --non-interactive| --shepherd\b", ""),  # mypy's would install, and Psalm's upload
+    (r" --non-interactive| --shepherd\b", ""),  # Psalm would upload
+    (r"(?<!mypy) --install-types| --install-types(?= )", ""),  # where it stands alone, mypy does nothing else
+    (r"^npm exec (?:-- )?(?=\w)", "npx "),
     (r"^((?:npx|pnpm|pnpm exec|yarn|bunx) vitest)(?!.*--run)(?= -|$)", r"\1 run"),  # on a terminal it would watch
     # With these it would test what was built before the change.
     (r"(?<=\bdotnet )(.*?)(?: --no-(?:build|restore))+", r"\1"),

@@ -26,6 +26,8 @@ ENTRIES = {
     "taplo-format": "taplo format",
     "taplo-lint": "taplo lint",
     "prettier": "prettier --write",
+    "uv-lock": "uv lock",
+    "poetry-check": "poetry check",
 }
 # What a published hook is given where the project sets no `args`.
 DEFAULT_ARGUMENTS = {"typos": ["--write-changes"], "rubocop": ["--auto-correct", "--force-exclusion"]}

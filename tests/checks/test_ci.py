@@ -25,6 +25,7 @@ CHECKOUT = "actions/checkout@v4"
 ONE_ENTRY = {"matrix": {"a": ["shop"]}}
 INSTALLED = """
     ruff mypy flake8 pytest black codespell coverage tox uv npm pnpm npx gofmt yamlfmt go make bash python bundle rm
+    cargo
 """.split()
 
 
@@ -1029,3 +1030,59 @@ def test_a_local_action_that_starts_a_database_does_so_for_its_whole_job(project
     action = {"runs": {"steps": [{"run": "docker run -d db", "shell": "bash"}]}}
     files = workflow({"uses": "./.github/db"}, "pytest -x") | {".github/db/action.yml": yaml.safe_dump(action)}
     assert reasons(project(files))["pytest -x"] == "it needs a service"
+
+
+def test_freeing_the_runners_disk_starts_no_service(project):
+    assert commands(project(workflow("sudo docker image prune --all", "pytest -x")))["test"] == "pytest -x"
+
+
+def test_mypy_without_files_only_installs_stubs(project):
+    found = project(workflow("mypy --strict .", "mypy --install-types --non-interactive"))
+    assert [step.command for step in found.steps if step.kind == "typecheck"] == ["mypy --strict ."]
+
+
+@pytest.mark.parametrize(
+    ("helper", "is_a_step"),
+    [('os.system(f"git clone {url}")', False), ("# Run `pip install shop` first.", True), ("PORT = 1", True)],
+)
+def test_a_script_is_read_with_the_helpers_in_its_folder(project, helper, is_a_step):
+    files = {
+        "ci/check_all.py": "import shop.a\nfrom helpers.nodes import start",
+        "ci/helpers/nodes.py": "from helpers import binaries",
+        "ci/helpers/binaries.py": helper,
+        "shop/a.py": 'HINT = "pip install shop[plot]"',
+    }
+    found = project(workflow("python ci/check_all.py") | files)
+    assert ("python ci/check_all.py" in commands(found).values()) is is_a_step
+
+
+@pytest.mark.parametrize(
+    ("script", "is_a_step"),
+    [("scripts/validate/links.py", True), ("checks/update_links.py", False), ("tests/samples.py", False)],
+)
+def test_a_script_in_a_folder_of_checks_is_one(project, script, is_a_step):
+    found = project(workflow(f"python {script}") | {script: "print(1)"})
+    assert (f"python {script}" in commands(found).values()) is is_a_step
+
+
+def test_tests_that_the_project_ignores_by_default_are_left_to_ci(project):
+    files = {"Cargo.toml": "[package]", "src/lib.rs": "#[test]\nfn a() { assert!(b()); }"}
+    found = project(workflow("cargo test", "cargo test -- --ignored") | files, {})
+    assert reasons(found) == {"cargo test -- --ignored": "it needs a service"}
+
+
+def test_the_tests_of_an_app_among_the_tests_are_a_step(project):
+    files = {"tests/apps/blog/pyproject.toml": "[project]", "tests/apps/blog/test_b.py": "def test_b(): pass"}
+    found = project(workflow({"run": "pytest", "working-directory": "tests/apps/blog"}) | files)
+    assert [step.gate for step in found.steps if step.folder.endswith("/blog")] == [Gate.PUSH]
+
+
+def test_uvs_hook_is_a_check_of_the_lock_file(project):
+    hooks = {"repos": [{"repo": "uv-pre-commit", "hooks": [{"id": "uv-lock"}]}]}
+    assert commands(project({".pre-commit-config.yaml": yaml.safe_dump(hooks)}))["lock"] == "uv lock --check"
+
+
+def test_a_packages_command_is_known_by_its_file(project):
+    files = {"package.json": '{"scripts": {"ci": "node node_modules/tsup/dist/cli-default.js"}}'}
+    found = project(workflow("npm run ci") | files, {"src/a.js": ""})
+    assert reasons(found) == {"npm run ci": "node is not installed"}
