@@ -36,7 +36,7 @@ _EVENT_NAMES = "|".join(EVENTS)
 # Spares the parsing of the other workflows, at about 2 ms each.
 _MENTIONS_AN_EVENT = rf"""(?m)^(?:["']?on["']?:.*|[ "'-]*+)\b(?:{_EVENT_NAMES})\b"""
 # A job has these for its reports and its caches, and its tests do without them.
-_OPTIONAL_SECRET = r"GITHUB_TOKEN|CODECOV|CODACY|COVERALLS|TURBO|NX_CLOUD|DEVELOCITY|GRADLE|SONAR"
+_OPTIONAL_SECRET = r"GITHUB_TOKEN|CODECOV|CODACY|COVERALLS|TURBO|NX_CLOUD|DEVELOCITY|GRADLE|SONAR|_CACHE_"
 _OTHER_TOOLCHAINS = r"/setup-(?:graalvm|emsdk|ndk)@"
 _THIS_REPOSITORY = r"|\$\{\{[^}]*+\}\}"
 _SETS_A_VARIABLE = r"""echo ["']?(\w+)=([^"'$`>]*?)["']? ?>> ?"?\$\{?GITHUB_ENV\}?"?"""

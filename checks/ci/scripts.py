@@ -21,7 +21,7 @@ _ENDS_BY_FAILING = (
     r"\b(?:(?:exit|travis_terminate) [1-9]\d*|false)[\s;)}]*$"  # as `tool || { echo hint; exit 1; }` does
 )
 # What makes later lines depend on earlier ones in ways that we do not follow.
-_KEEPS_STATE = r"(?m)^[ \t]*+(?:\w++=\S*(?:\$\(|`|\$\?)|set \+e|exit \"?\$|[\w-]++ *+\(\) *+\{)"
+_KEEPS_STATE = r"(?m)^[ \t]*+(?:\w++=\S*(?:\$\(|`|\$\?)|set \+e|mapfile |readarray |exit \"?\$|[\w-]++ *+\(\) *+\{)"
 
 
 def split_script(script: Line, text: str) -> list[Line]:

@@ -100,7 +100,7 @@ _RUBOCOP = Tool(
     RUBOCOP,
     values="-f",
     redefines="-c --config",
-    harmless="-P -D -E -S --display-* --force-exclusion -c=*.rubocop.yml --config=*.rubocop.yml",
+    harmless="-P -D -E -S --no-fix --display-* --force-exclusion -c=*.rubocop.yml --config=*.rubocop.yml",
     skips="--only --except",
     no_check="--show-cops --auto-gen-config -L -V",
     fix="-a -A --autocorrect --autocorrect-all --auto-correct --fix",

@@ -142,7 +142,7 @@ def _interpreted(command: Unwrapped, program: str) -> Unwrapped | None:
     if not options.words or options.has("-c -e --test" if program != "php" else "-r"):
         return None
     script = options.words[0]
-    if program == "python" and options.has("-m"):
+    if options.has({"python": "-m", "ruby": "-S"}.get(program, "")):
         return command._replace(argv=(script, *options.rest))
     if package := re.fullmatch(_PACKAGES_COMMAND, script):
         return command._replace(argv=(f"{package[1]}/.bin/{package[2]}", *options.rest))

@@ -31,6 +31,7 @@ _SETS_CI_UP = (
     r"^(?:source|\.|corepack|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP|GITHUB_OUTPUT"
 )
 _FREES_THE_DISK = r"docker (?:\w+ prune|rmi|images)\b"
+_ASSIGNED = r"\b(\w++)(?:=| in )|\b(?:read|mapfile|readarray)(?: -\w)* (\w+)"
 _SAYS_CHECK = r"test|lint|check|spec\b"
 _ERRANDS = (NEEDS_SERVICE, harm.NEEDS_SUDO, harm.PUBLISHES, harm.NEVER_ENDS, harm.CHANGES_GIT, harm.STOPS_PROCESSES)
 
@@ -181,7 +182,7 @@ class Enforced:
         if runs_the_code and name_job(line) in self._jobs_with_a_service:
             return NEEDS_SERVICE
         used = set(re.findall(r"\$\{?([A-Za-z_]\w*)", line.command))
-        assigned = set(re.findall(r"\b(\w++)(?:=| in )", line.command))
+        assigned = set(map("".join, re.findall(_ASSIGNED, line.command)))
         if unset := used - assigned - {"PWD", "HOME", "PATH", "PIPESTATUS"}:
             return NEEDS_SECRET if "SECRET" in "".join(unset) else "it needs a value that only CI has"
         if not is_within(line.folder, self.tree.root) or not self.tree.names(line.folder):

@@ -120,7 +120,8 @@ class StepFinder:
         is_narrow = are_files or all(selection.partial or selection.matching for selection in step.selections)
         unread = [part.kind for left in self._left for part in left.parts]
         unread += [other.kind for other in self.enforced.duties if not other.found]
-        return (is_for_tooling or (is_narrow and TEST in unread)) and bool(self._conventional_step(TEST))
+        is_aside = is_for_tooling or "--ignored" in step.command.split()
+        return (is_aside or (is_narrow and TEST in unread)) and bool(self._conventional_step(TEST))
 
     def _finds_no_tests(self, duty: Duty) -> bool:
         """Tell whether a run would find no tests here, as in a sample or in a new project with a template's CI."""

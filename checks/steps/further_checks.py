@@ -211,7 +211,7 @@ FURTHER_CHECKS = (
 )
 # Test runners whose output we cannot read, and checks of syntax. Each counts as a script that is named for a check.
 OTHER_CHECKS = re.compile(
-    r"(?:tape|borp|bnt|qunit|nose2|trial|stestr run|behave|cucumber|sus|busted|phpspec run|behat|dune runtest"
+    r"(?:tape|borp|bnt|qunit|nose2|trial|stestr run|behave|cucumber|sus|busted|phpspec run|behat|tester|dune runtest"
     r"|ginkgo(?= -| run| \.| $)"
     r"|cargo tarpaulin(?!.* --coveralls)|mix coveralls(?:\.(?:html|json|lcov|xml))?|wasm-pack test --node"
     r"|(?:cargo insta|richgo|opa|cabal|stack|lein|gleam|zig build) test|crystal spec|rebar3 (?:eunit|ct)"

@@ -136,10 +136,12 @@ _WRITES_A_FILE = (
 _WRITES_WITH_CARE = (
     r"""(?i)--(?:fix|write|update)\b|te?mp(?:file|dir|orary)|mkdtemp|["'`/](?:dist|build|out|lib|te?mp)["'`/]"""
 )
+NO_FIX = "--no-fix"  # overrules such a setting, in the tools that have it
 _SET_TO_FIX = r"""(?m)(?:^|[{,])[ \t]*+["']?fix["']? ?[:=] ?true"""
 # Settings that make a tool rewrite source whenever it runs: its command, its files, and the setting.
 _REWRITING_SETTINGS = (
     (r"golangci-lint ", r"\.golangci\.\w+", _SET_TO_FIX),
+    (r"ruff (?!(?:.* )?(?:format|--diff) )", r"\.?ruff\.toml|pyproject\.toml", r"(?m)^fix(?:-only)? *= *true"),
     (r"standardrb |rake standard ", r"\.standard\.yml", _SET_TO_FIX),
     (r"markdownlint-cli2 ", r"\.markdownlint-cli2\.\w+", _SET_TO_FIX),
     (r"ng lint ", r"angular\.json", _SET_TO_FIX),
@@ -168,7 +170,7 @@ def find_harm(command: Command, tree: Tree, *, has_scratch_folder: bool = False)
         return harm
     if is_verify(command.argv, command.folder, tree.root):
         return IS_VERIFY
-    if _is_set_to_rewrite(command, tree) or _replaces_kept_docs(command, tree):
+    if is_set_to_rewrite(command, tree) or _replaces_kept_docs(command, tree):
         return REWRITES
     if _would_download(command, tree):
         return DOWNLOADS
@@ -244,10 +246,10 @@ def is_checking_goal(goal: str) -> bool:
     return bool(re.search(_CHECKING_GOAL, goal)) and not re.search(_HARMFUL_GOAL, goal)
 
 
-def _is_set_to_rewrite(command: Command, tree: Tree) -> bool:
+def is_set_to_rewrite(command: Command, tree: Tree) -> bool:
     words = " ".join([program_of(command.argv[0]), *command.argv[1:], ""])
     for tool, files, setting in _REWRITING_SETTINGS:
-        if re.match(tool, words):
+        if re.match(tool, words) and NO_FIX not in command.argv:
             folders = folders_up(command.folder, tree.root)
             return any(re.search(setting, _read_settings(folder, files, tree)) for folder in folders)
     return False

@@ -10,7 +10,6 @@ from checks.commands.recognise import recognise
 from checks.commands.scan import Found, Scan
 from checks.commands.script import Command
 from checks.commands.writers import HARMLESS, WRITE_THEIR_LAST, WRITE_THEIR_OPERANDS
-from checks.ecosystems.python.project import ruff_fixes_unasked
 from checks.ecosystems.tool import Check
 from checks.file_table import SOURCE, kind_of
 from checks.model import BUILD, END_TO_END, TEST, Effect
@@ -203,8 +202,7 @@ class Inspection:
         if check.step == TEST and self._names_a_harmful_file(command):
             return Part(command, TEST, harm.DOES_MORE, found)
         rewrites_a_bundle = check.bundles and harm.has_committed_bundle(check.folder, self.tree)
-        fixes = check.fixes or fixes_unasked(command, self.tree)
-        return Part(command, check.step, harm.REWRITES if fixes or rewrites_a_bundle else "", found)
+        return Part(command, check.step, harm.REWRITES if check.fixes or rewrites_a_bundle else "", found)
 
     def _unknown_program(self, command: Command, named_kind: str) -> Part:
         arguments = command.argv[1:]
@@ -245,11 +243,6 @@ class Inspection:
             names = [program] if "/" in program and not re.search(r"node_modules/|vendor/|venv/", program) else []
         paths = [resolve(command.folder, name) for name in names]
         return next((path for path in paths if is_within(path, self.tree.root) and self.tree.exists(path)), "")
-
-
-def fixes_unasked(command: Command, tree: Tree) -> bool:
-    is_ruff = program_of(command.argv[0]) == "ruff" and {"--no-fix", "--diff"}.isdisjoint(command.argv)
-    return is_ruff and ruff_fixes_unasked(command.folder, tree)
 
 
 def find_objection(parts: list[Part]) -> str:

@@ -29,6 +29,8 @@ def as_installed(command: str, folder: str, tree: Tree) -> str:
     if program.startswith(f"{tree.root}/"):  # where a task would have installed it
         program = f"./{relative(program, folder)}" if tree.exists(program) else program.rpartition("/")[2]
         command = program + space + arguments
+    elif program.startswith("./") and not is_installed(program, folder, tree) and shutil.which(program[2:]):
+        return command[2:]  # which CI downloads into the checkout
     if not re.fullmatch(r"[\w.-]+", program):
         return command
     if path := _find_in_project(program, PYTHON_ENVIRONMENTS, folder, tree):

@@ -9,10 +9,12 @@ from checks.commands.recognise import TOOLS
 from checks.model import TEST
 from checks.shell.prefixes import program_of
 from checks.steps.further_checks import FurtherCheck
-from checks.steps.inspection import Part, fixes_unasked
+from checks.steps.harm import NO_FIX, is_set_to_rewrite
+from checks.steps.inspection import Part
 from checks.tree import Tree
 
 _VALUE = r"""[ =](?:"[^"]*"|\$\([^)]*\)|`[^`]*`|\S+)"""
+_TAKES_NO_FIX = r"\b(?:ruff check|standardrb)(?!\S)"
 _GO_FMT = r"go fmt (?:\./\.\.\.|\$\(go list \./\.\.\.\))"
 # What only suits CI's machine, with what takes its place.
 _REPLACEMENTS = (
@@ -54,7 +56,7 @@ _OF_THE_MACHINE = re.compile(
     r"COLOR|TERM|VERSION|CACHE|_HOME$|_DIR$|PATH$(?<!PYTHONPATH)|_FORMAT$|BACKTRACE|INCREMENTAL|TOKEN|TELEMETRY|NOLOGO"
     r"|^(?:PIP|UV|POETRY|NOX|TOX|GITHUB|GIT|GH|CI_|DEBIAN|DOCKER|TURBO|NX|HUSKY|CARGO_(?:NET|PROFILE)|RUSTUP|RUSTC)"
     r"|COVERAGE_FILE|GRADLE_OPTS|MAVEN_ARGS|PYTHONUNBUFFERED|^[a-z]"
-    r"|^(?:FF|FDO|CIBW)_|_TAG$|_ACTION$|IMAGE|_REPO$|REGISTRY|SKIP_\w*(?:DOWNLOAD|INSTALL)"
+    r"|^(?:FF|FDO|CIBW)_|_TAG$|_ACTION$|ACTIONS_|IMAGE|_REPO$|REGISTRY|SKIP_\w*(?:DOWNLOAD|INSTALL)"
 )
 _NAMES_A_PLATFORM = r"(?i)^(?:py)?3\.\d+$|ubuntu|linux"  # as a value from the matrix does
 # A pipeline that sets more than a few sets most for its own templates. Of those we keep what tools are known to read.
@@ -97,11 +99,12 @@ def checking_form(part: Part, words: list[str], tree: Tree) -> str:
         words = [word for word in words if word not in part.further.rewriting_flags.split()]
         if part.further.would_rewrite(words):
             words.insert(_find_end_of_name(words, part.further), part.further.needs.partition(" ")[0])
-    elif part.found and (part.found[0].check.fixes or fixes_unasked(part.command, tree)):
+    elif part.found and (part.found[0].check.fixes or is_set_to_rewrite(part.command, tree)):
         fixing = next(tool.fix for _, tool in TOOLS if tool.name == part.found[0].check.tool)
         words = [word for word in words if word not in (*fixing.split(), "--fix", "--show-fixes")]
-        if fixes_unasked(part.command, tree):
-            words.insert(words.index("check") + 1, "--no-fix")
+        if is_set_to_rewrite(part.command, tree):
+            text, count = re.subn(_TAKES_NO_FIX, rf"\g<0> {NO_FIX}", shlex.join(words), count=1)
+            return text if count else ""
     elif part.kind == TEST and "-u" in words:  # Jest and its kin would update their snapshots
         words = [word for word in words if word != "-u"]
     else:

@@ -290,7 +290,7 @@ def test_the_command_of_a_step(project, files, command):
         ("RUSTUP_TOOLCHAIN=nightly mdbook test", {}, "it needs another toolchain"),
         ("codespell", {".codespellrc": "[codespell]\nwrite-changes =\n"}, "it rewrites files"),
         ("markdownlint-cli2 a.md", {".markdownlint-cli2.jsonc": '{"fix": true}'}, "it rewrites files"),
-        ("bundle exec standardrb", {".standard.yml": "fix: true  # at once"}, "it rewrites files"),
+        ("bundle exec rake standard", {".standard.yml": "fix: true  # at once"}, "it rewrites files"),
         ("typedoc", {"docs/guide.md": ""}, "it rewrites files"),
         ("typedoc", {"docs/guide.md": "", "typedoc.json": '{"out": "docs/api"}'}, "typedoc is not installed"),
         ("mkdocs build", {"web/index.html": "", "mkdocs.yml": "site_dir: web"}, "it rewrites files"),
@@ -1086,3 +1086,41 @@ def test_a_packages_command_is_known_by_its_file(project):
     files = {"package.json": '{"scripts": {"ci": "node node_modules/tsup/dist/cli-default.js"}}'}
     found = project(workflow("npm run ci") | files, {"src/a.js": ""})
     assert reasons(found) == {"npm run ci": "node is not installed"}
+
+
+@pytest.mark.parametrize(
+    ("command", "step"),
+    [("bundle exec standardrb", "bundle exec standardrb --no-fix"), ("bundle exec rake standard", None)],
+)
+def test_a_linter_that_is_set_to_fix_is_told_not_to_where_it_can_be(project, command, step):
+    found = project(workflow(command), {"Gemfile": "", ".standard.yml": "fix: true"})
+    assert next((step.command for step in found.steps if step.source.endswith(WORKFLOW)), None) == step
+
+
+@pytest.mark.parametrize(
+    ("script", "step"),
+    [
+        ("./codespell shop", "codespell shop"),
+        (
+            "mapfile -t found < <(git ls-files)\ncodespell $found",
+            "bash -ec 'mapfile -t found < <(git ls-files); codespell $found'",
+        ),
+    ],
+)
+def test_a_check_is_a_step_though_ci_fetches_its_program_or_lists_its_files(project, script, step):
+    assert commands(project(workflow(script)))["spelling"] == step
+
+
+def test_the_secret_of_a_build_cache_is_not_needed(project):
+    files = workflow("pytest -x", env={"BUCKET": "${{ secrets.BUILD_CACHE_BUCKET }}"})
+    assert commands(project(files))["test"] == "pytest -x"
+
+
+def test_ignored_tests_do_not_displace_the_plain_ones(project):
+    files = {"Cargo.toml": "[package]", "src/lib.rs": "#[test]\nfn a() { assert!(b()); }"}
+    assert commands(project(workflow("cargo test -- --ignored") | files, {}))["test"] == "cargo test"
+
+
+def test_ruby_looks_a_program_up_on_the_path(project):
+    found = project(workflow("bundle exec ruby -S rubocop"), {"Gemfile": ""})
+    assert commands(found)["lint"] == "bundle exec ruby -S rubocop"
