@@ -25,7 +25,7 @@ _SNAPSHOT = r"\.(?:snap|ambr|golden)$|\.(?:approved|verified|golden|expected)\.\
 _REAL_TEST = {
     "nodejs": r"""(?<![.\w])(?:(?:describe|it|test|suite)(?:\.\w+)?\(\s*["'`]|expect\(|assert|Deno\.test)|\.should\b""",
     "ruby": r"(?m)^[ \t]*+(?:def test|assert|refute|RSpec\.|(?:describe|feature|it|test|should)[ (](?!=))",
-    "python": r"def test|\bassert|>>> |\bscenarios\(",
+    "python": r"(?s)\bassert|>>> |\bscenarios\(|\A(?!.*\nif __name__ == ).*def test",  # and not a script's own trial
     **dict.fromkeys(
         ("java", "dotnet"),
         r"(?i)assert|should|expect|(?:test|fact|theory)\b[^{}]{0,500}\{\s*[a-z_][^{}]{0,2000}[;)]\s*\}",

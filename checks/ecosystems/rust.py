@@ -160,9 +160,10 @@ def _has_later_targets(text: str, check: Check, tree: Tree) -> bool:
     failed = re.search(r"(?m)^error: (?:doc)?test failed, to rerun pass [`'](?:-p \S+ )?--(\w+) ?([^`'\s]*)", text)
     paths = check.selection.paths
     roots = [path for path in paths if tree.exists(f"{path}/Cargo.toml")]
-    if not failed or len(roots) > 1:
+    if len(roots) > 1 or not (failed or "test result: FAILED" in text):
         return True
-    kind, name = failed.groups()
+    first = "lib" if roots and tree.exists(f"{roots[0]}/src/lib.rs") else "bin"
+    kind, name = failed.groups() if failed else (first, "")  # a filter may have dropped that line
     if not roots:  # targets were picked
         return len({path.removesuffix(".rs") for path in paths}) > 1
     if kind == "doc":

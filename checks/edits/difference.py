@@ -15,7 +15,7 @@ from checks.syntax.comparison import Comparison
 from checks.syntax.languages import PYTHON, Language, language_of
 from checks.syntax.parsing import is_parsed, parse, plain
 from checks.syntax.unseen import WithoutTypes, only_tidies_imports
-from checks.syntax.wording import AnyStrings, Tuning, Wording
+from checks.syntax.wording import AnyConstants, AnyStrings, Tuning, Wording
 
 ALL_STEPS = frozenset(STEPS)
 COMPONENTS = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
@@ -64,8 +64,9 @@ def steps_that_notice(edit: Edit, is_tested: Callable[[], bool]) -> frozenset[st
         # A test may read what a program prints, but it has to import a component.
         is_unseen = edit.path.endswith(COMPONENTS) and not is_test(edit.path) and not is_tested()
         return frozenset(() if is_unseen else {TEST})
-    if AnyStrings(language, suppressions).is_same(old, new):
-        return ALL_STEPS - {LINT}
+    if AnyConstants(language, suppressions).is_same(old, new):
+        is_minded = not AnyStrings(language, suppressions).is_same(old, new) and is_tested()
+        return ALL_STEPS if is_minded else ALL_STEPS - {LINT}
     if only_tidies_imports(old, new, language):
         return frozenset({LINT})
     if edit.path.endswith((".ts", ".tsx")) and WithoutTypes(language).is_same(old, new):

@@ -6,8 +6,8 @@ from checks.commands.scan import Found
 from checks.evidence import coverage, progress, runners
 from checks.evidence.comparison import is_own_command
 from checks.evidence.facts import has_last_word
-from checks.evidence.formatting import unformatted_files
 from checks.evidence.glances import find_faultless_part
+from checks.evidence.lint_tasks import named_files, unformatted_files
 from checks.evidence.observations import Observer
 from checks.evidence.sections import Section
 from checks.evidence.shown_selection import find_shown_selection
@@ -130,9 +130,15 @@ class Evidence:
                 return self.run.as_unknown(basis=OutcomeReason.THRESHOLD)
             run = self._as_failed(OutcomeReason.SUMMARY, line)
             return run._replace(failures=(coverage.MISSED_THRESHOLD,), all_failures_named=report.passed)
-        if self.states == {FAILED}:
-            return self._as_failed(OutcomeReason.NONZERO_STATUS)
-        return self._read_pass()
+        return self._read_failed_status() if self.states == {FAILED} else self._read_pass()
+
+    def _read_failed_status(self) -> Run:
+        """Of a linter that we do not know, the files that it names are its findings."""
+        run = self._as_failed(OutcomeReason.NONZERO_STATUS)
+        if self.check.type or not self.check.step.startswith(LINT):
+            return run
+        failures = named_files(self.section.text, self.check.folder, self.observer.tree)
+        return run._replace(failures=failures, all_failures_named=bool(failures) and self.section.is_whole)
 
     def _read_failure(self) -> Run:
         section = self.section

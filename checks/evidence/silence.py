@@ -2,7 +2,7 @@
 
 from checks.evidence import progress, runners
 from checks.evidence.filters import View, line_limit
-from checks.evidence.formatting import UNFORMATTED
+from checks.evidence.lint_tasks import UNFORMATTED
 from checks.evidence.observations import Observer
 from checks.evidence.output import matches
 from checks.evidence.sections import Section

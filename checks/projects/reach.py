@@ -60,7 +60,7 @@ FILE_KEYS = {
 
 
 def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -> bool:
-    """Tell whether the step reads the file. All but linters follow imports, which lead to no test or script."""
+    """Tell whether the step reads the file. All but linters follow imports."""
     if step.is_chosen or not step.tools:
         return True
     tree = projects.tree
@@ -74,16 +74,23 @@ def reads_source(projects: Projects, step: Step, path: str, edit: Edit | None) -
         return False
     if is_in_reach(path, step) and not _is_left_out_by_settings(projects, step, path):
         return True
+    return step.kind != LINT and _may_lead_to(projects, step, path)
+
+
+def _may_lead_to(projects: Projects, step: Step, path: str) -> bool:
+    """Tell whether imports may lead a step to a file outside its own paths. They lead to no test or script."""
     name = relative(path, step.project)
-    is_aside = name.partition("/")[0] in SIDE_FOLDERS or relative(path, tree.root).partition("/")[0] in SIDE_FOLDERS
-    if step.kind == LINT:
-        return False
+    is_aside = any(
+        relative(path, root).partition("/")[0] in SIDE_FOLDERS for root in (step.project, projects.tree.root)
+    )
     if step.kind == BUILD and BY_TYPE[step.type].folder_is_package:
         return _is_imported_by_what_is_built(projects, step, path)
     checks_types = step.kind == TYPECHECK or set(step.tools) <= {"tsc", "vue-tsc"}
     if checks_types and (is_aside or file_kinds.is_test_support(name)):
         return False
-    return not (_is_only_for_other_projects(projects, step) and (is_aside or step.name != step.kind))
+    if _is_only_for_other_projects(projects, step):
+        return not is_aside and step.name == step.kind
+    return not checks_types or _may_be_imported(projects, step, path)
 
 
 def _passes_over_the_test(step: Step, name: str) -> bool:
@@ -189,6 +196,16 @@ def _is_imported_by_what_is_built(projects: Projects, step: Step, path: str) -> 
     suite = NearTests(projects, step)
     built = (file for file in suite.sources if is_in_reach(file, step))
     return not projects.tree.exists(path) or path in suite.graph.reached(built)
+
+
+def _may_be_imported(projects: Projects, step: Step, path: str) -> bool:
+    """Its name in quotes will do, for the sake of aliases that we cannot follow and of tsconfig's `files`."""
+    suite = NearTests(projects, step)
+    if not suite.ecosystem.imports or suite.graph.may_be_imported_unnamed(path) or path.endswith((".d.ts", ".pyi")):
+        return True
+    quoted = rf"""["'/]{re.escape(file_kinds.module_name(path))}(?:\.\w+)?["']"""
+    others = {*suite.sources, f"{step.folder}/tsconfig.json"} - {path}
+    return any(re.search(quoted, suite.tree.text(file)) or suite.graph.imports_by_name(file, path) for file in others)
 
 
 def _is_another_suites_test(projects: Projects, step: Step, path: str) -> bool:

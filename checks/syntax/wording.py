@@ -13,6 +13,9 @@ _TAGS = ("jsx_opening_element", "jsx_closing_element", "start_tag", "end_tag", "
 _TAG_NAMES = ("identifier", "tag_name")
 _ATTRIBUTES = ("jsx_attribute", "attribute")
 _TEXTS = ("jsx_text", "html_character_reference", "text", "entity")
+_LITERAL = r"number|true|false|(?:integer|int|float|boolean)(?:_literal)?"
+_NAMED_VALUES = ("pair", "keyword_argument", "jsx_attribute")
+_GROUPS_OF_VALUES = ("unary_expression", "unary_operator", "array", "list", "object", "dictionary", "jsx_expression")
 _NEVER_CLOSED = ("br", "hr", "img", "input", "link", "meta")
 _FILLED_IN = r"interpol|substitution|variable|expression|identifier"  # in the type of a part of a string
 # Or a style's class, such as `w-4`. Chinese and Japanese have no spaces.
@@ -71,6 +74,22 @@ class AnyStrings(Wording):
 
     def is_free_text(self, string: Node, text: str) -> bool:
         return string.type != "regex"
+
+
+class AnyConstants(AnyStrings):
+    """Lets constants change, come and go."""
+
+    def code_parts(self, node: Node) -> list[Node]:
+        return [part for part in super().code_parts(node) if part.type != "," and not self._is_constant(part)]
+
+    def _is_constant(self, node: Node) -> bool:
+        """True for `-2`, `[2, 4]` or `cache: "no-store"`."""
+        if node.type in self.language.strings:
+            return not self.spell(node)
+        values = node.named_children[1:] if node.type in _NAMED_VALUES else node.named_children
+        if node.type in (*_NAMED_VALUES, *_GROUPS_OF_VALUES):
+            return bool(values) and all(map(self._is_constant, values))
+        return bool(re.fullmatch(_LITERAL, node.type))
 
 
 class Tuning(Wording):

@@ -6,7 +6,7 @@ import importlib
 import pytest
 
 from checks.commands.recognise import TOOLS
-from checks.evidence import coverage, formatting, runners
+from checks.evidence import coverage, lint_tasks, runners
 from checks.evidence.read_call import read_call
 from checks.model import CommandLine
 from checks.tree import AbsentTree
@@ -32,7 +32,7 @@ TABLES = (
     runners.ANY_ERROR,
     runners.NOISE,
     coverage._MISSED,
-    formatting.UNFORMATTED,
+    lint_tasks.UNFORMATTED,
 )
 
 

@@ -147,8 +147,9 @@ def test_a_run_that_halts_at_a_failure_may_have_more(runs, command, flag, output
         ({"src/vat.rs": "/// ```\n/// assert!(true);\n/// ```\n"}, True),
     ],
 )
-def test_cargo_halts_only_where_a_target_with_tests_was_still_to_come(runs, files, is_halted):
-    output = "test a ... FAILED\ntest result: FAILED. 0 passed; 1 failed;\nerror: test failed, to rerun pass `--lib`"
+@pytest.mark.parametrize("hint", ["error: test failed, to rerun pass `--lib`", ""])
+def test_cargo_halts_only_where_a_target_with_tests_was_still_to_come(runs, files, is_halted, hint):
+    output = f"test a ... FAILED\ntest result: FAILED. 0 passed; 1 failed;\n{hint}"
     (run,) = runs("cargo test", output, 101, {"Cargo.toml": "[package]\nname = 'shop'\n", "src/lib.rs": ""} | files)
     assert (run.basis is OutcomeReason.HALTED, run.all_failures_named) == (is_halted, not is_halted)
 

@@ -57,7 +57,7 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/Home.tsx", "Read the docs", "<b>Read</i>", {"lint", "build"}),
         ("src/Home.tsx", "Read the docs", "<b onClick={read}>Read</b>", {"lint", "build"}),
         ("src/Home.tsx", "Pick one", "Take one", set()),
-        ("src/Home.tsx", "title=", "label=", {"lint", "build"}),
+        ("src/Home.tsx", "title=", "label=", {"build"}),
         ("src/Home.tsx", "today</h1>", "now", {"lint", "build"}),
         ("src/Home.tsx", "<a ", "<a style={{ margin: 0, color: 'red' }} ", set()),
         ("src/Home.tsx", "<a ", "<a style={{ margin: 0, color }} ", {"lint", "build"}),
@@ -224,7 +224,9 @@ def test_a_marker_that_left_nothing_out_is_a_pass_in_part(tmp_path, summary, mis
     [
         ("Thank you", "Many thanks", {"test"}),
         ("{name}!", "{name}, and goodbye!", {"test"}),
-        ("% 2", "% 30", {"test", "lint"}),
+        ("% 2", "% 30", {"test"}),
+        ("% 2,", "% 2, [-1, True],", {"test"}),
+        ("% 2,", "% 2, [-one],", {"test", "lint"}),
         ("{name}", "{nme}", {"test", "lint"}),
         ("%s items", "%s of %s items", {"test", "lint"}),
         ('"text/plain"', '"text/html"', {"test"}),
@@ -611,6 +613,7 @@ def test_a_template_owes_the_tests_and_is_near_those_that_name_it(tmp_path, name
     assert story.tests_asked_for() == asked_for
 
 
+LINT_JOB = "on: push\njobs:\n  a:\n    steps:\n      - run: npm run lint\n"
 MYPY_FILES = "[tool.ruff]\n[tool.mypy]\nfiles = ['shop', 'tests/typing']\n"
 
 
@@ -620,7 +623,8 @@ MYPY_FILES = "[tool.ruff]\n[tool.mypy]\nfiles = ['shop', 'tests/typing']\n"
         ("pyproject.toml", MYPY_FILES, "tests/test_new.py", {"typecheck"}),
         ("pyproject.toml", MYPY_FILES, "docs/conf.py", {"typecheck", "test"}),
         ("pyproject.toml", MYPY_FILES, "tests/typing/calls.py", {"test"}),
-        ("pyproject.toml", MYPY_FILES, "common/money.py", {"test"}),  # `shop` may import it
+        ("pyproject.toml", MYPY_FILES, "common/money.py", {"test"}),  # `shop` imports it
+        ("pyproject.toml", MYPY_FILES, "common/stock.py", {"typecheck", "test"}),
         ("mypy.ini", "[mypy]\nfiles = shop/**/*.py, tests/typing\n", "tests/test_new.py", {"typecheck"}),
         ("mypy.ini", "[mypy]\nfiles = shop, tests/**/*.py\n", "tests/test_new.py", set()),
         ("mypy.ini", "[mypy]\nstrict = true\n", "tests/test_new.py", {"typecheck"}),  # its command is `mypy shop`
@@ -633,7 +637,7 @@ MYPY_FILES = "[tool.ruff]\n[tool.mypy]\nfiles = ['shop', 'tests/typing']\n"
     ],
 )
 def test_a_file_owes_no_tool_whose_settings_leave_it_out(tmp_path, settings, text, name, spared):
-    story = Story(tmp_path, "python", {settings: text})
+    story = Story(tmp_path, "python", {settings: text, "shop/till.py": "from common import money\n"})
     (project,) = story.projects(story.root).all()
     steps = {step.name for step in project.steps}
     story.write(name, "VALUE = 1\n")
@@ -929,14 +933,18 @@ def test_a_go_file_behind_a_tag_owes_the_steps_that_give_the_tag(tmp_path, files
     [
         ('{"include": ["src/**/*"]}', "scripts/a.ts", set()),
         ('{"include": ["src/**/*"]}', "src/a.ts", {"typecheck"}),
-        ('{"include": ["src"]}', "shared/a.ts", {"typecheck"}),  # an import may lead there
+        ('{"include": ["src"]}', "shared/a.ts", {"typecheck"}),  # an import leads there
+        ('{"include": ["src"]}', "loop.ts", set()),
+        ('{"include": ["src"], "files": ["loop.ts"]}', "loop.ts", {"typecheck"}),
+        ('{"include": ["src"]}', "types/globals.d.ts", {"typecheck"}),
         ('{"include": ["**/*.ts"]}', "scripts/a.ts", {"typecheck"}),
         ('{"exclude": ["scripts/**"]}', "scripts/a.ts", set()),
     ],
 )
 def test_a_script_that_tsconfig_leaves_out_owes_no_typecheck(tmp_path, settings, name, owed):
     manifest = '{"scripts": {"typecheck": "tsc --noEmit"}}'
-    story = Story(tmp_path, files={"package.json": manifest, "tsconfig.json": settings})
+    files = {"package.json": manifest, "tsconfig.json": settings, "src/b.ts": 'import { a } from "#shared/a";\n'}
+    story = Story(tmp_path, files=files)
     story.write(name, "export const a = 1;\n")
     assert set(story.missing()) == owed
 
@@ -985,3 +993,38 @@ def test_another_suite_or_a_migration_owes_neither_the_unit_tests_nor_tsc(tmp_pa
     story = Story(tmp_path, files=files)
     story.write(name, "it('opens', () => open());\n")
     assert set(story.missing()) == owed
+
+
+@pytest.mark.parametrize(("body", "missing"), [("    return False\n", {}), ("    assert up()\n", {"test": "not run"})])
+def test_a_script_that_tries_something_and_asserts_nothing_is_no_suite(tmp_path, body, missing):
+    trial = f"from client import up\ndef test_login():\n{body}\nif __name__ == '__main__':\n    test_login()\n"
+    story = Story(tmp_path, files={"requirements.txt": "", "client.py": "up = int\n", "test_login.py": trial})
+    story.edit("client.py", "int", "bool")
+    assert story.missing() == missing
+
+
+@pytest.mark.parametrize(("count", "missing"), [("1", None), ("2", "failed")])
+def test_a_second_look_at_the_same_failures_takes_nothing_from_the_whole_list(tmp_path, count, missing):
+    failed = "FAILED tests/test_cart.py::test_heavy_cart\n1 failed, 3 passed in 0.1s"
+    story = Story(tmp_path, "python")
+    story.run("pytest", failed, 1)
+    story.edit("shop/text.py", "lower()", "casefold()")
+    story.run("pytest", failed, 1)
+    story.run("pytest | tail -1", f"{count} failed, 3 passed in 0.2s")
+    assert story.missing().get("test") == missing
+
+
+@pytest.mark.parametrize(
+    ("output", "missing"),
+    [
+        ("> node globals.js\nsrc/old.js:28 -> window.CONFIG", None),
+        ("src/old.js:28 -> window.CONFIG\nand in src/new.js", "failed"),
+        ("> node globals.js\nToo many globals", "failed"),
+    ],
+)
+def test_an_unknown_linters_findings_in_other_files_are_old(tmp_path, output, missing):
+    files = {"package.json": '{"scripts": {"lint": "node globals.js"}}', "globals.js": "", "src/old.js": ""}
+    story = Story(tmp_path, files=files | {".github/workflows/ci.yml": LINT_JOB})
+    story.write("src/new.js", "export const a = b();\n")
+    story.run("npm run lint", output, 1)
+    assert story.missing().get("lint") == missing

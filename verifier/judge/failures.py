@@ -28,7 +28,7 @@ def standing_failures(runs: Iterable[Run], step: Step) -> list[Standing]:
         if run.outcome is Outcome.UNKNOWN:
             continue
         is_complete = run.outcome is Outcome.PASSED or run.all_failures_named
-        if not is_complete and step.kind != TEST and any(_names_all_of(found.run, run) for found in standing):
+        if not is_complete and any(_names_all_of(found.run, run) for found in standing):
             continue
         named = set(run.failures)
         standing = [found for found in standing if found.failure not in named]
@@ -41,8 +41,10 @@ def standing_failures(runs: Iterable[Run], step: Step) -> list[Standing]:
 
 
 def _names_all_of(earlier: Run, run: Run) -> bool:
-    """Only tests waver, so a second look through `grep` or `tail` has nothing to add to a whole list."""
+    """A second look through `grep` or `tail` adds nothing to a whole list. Tests waver, so their counts must agree."""
     is_same = (earlier.tool, earlier.selection.paths) == (run.tool, run.selection.paths)
+    if run.step == TEST and (not run.evidence or run.evidence != earlier.evidence):
+        return False
     return is_same and earlier.all_failures_named and set(run.failures) <= set(earlier.failures)
 
 
