@@ -201,7 +201,11 @@ CARGO_TEST = Reader(
     ),
     empty=(r"test result: ok\. 0 passed",),
     broken=(_MISUSED,),
-    failures=(r"test (?P<name>.+?)(?: \(line \d+\))? \.\.\. FAILED$", r"---- (?P<name>\S+) stdout ----$"),
+    failures=(
+        r"test (?P<name>.+?)(?: \(line \d+\))? \.\.\. FAILED$",
+        r"---- (?P<name>\S+) stdout ----$",
+        r"    (?P<name>[\w:]++)$(?=(?:\n    [\w:]++){0,100}+\n\ntest result: FAILED)",  # the list that `tail` shows
+    ),
     stopped=(_NOT_COMPILED,),
     marks=Marks(
         ("test result: FAILED. 0 passed; 1 failed",),

@@ -110,7 +110,7 @@ def read_output(check: Check, reader: Reader, text: str, tree: Tree) -> Report:
         last_failure = max(match.end() for match in fails + named)
         return Report(
             failed=True,
-            summary=_summary(fails),
+            summary=_summary([match for match in fails if _groups(match, "count")] or fails),
             failures=tuple(dict.fromkeys(failures) if check.step == TEST else failures),
             total=sum(counts) if counts else None,
             stopped=stopped,

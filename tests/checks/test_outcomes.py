@@ -588,3 +588,10 @@ def test_passes_that_came_through_a_search_for_failures_count_in_part(runs, word
     output = "test result: ok. 2 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n" * 2
     command = f"cargo test 2>&1 | grep -E '{words}' | head -2"
     assert endings(runs(command, output.strip())) == [expected]
+
+
+def test_the_end_of_cargos_output_names_every_failure(runs):
+    output = "failures:\n    vat::adds\n    rounds\n\ntest result: FAILED. 3 passed; 2 failed;\n\nerror: test failed"
+    (run,) = runs("cargo test 2>&1 | tail -7", output, 0, {"Cargo.toml": "[package]", "src/main.rs": ""})
+    assert ([failure.name for failure in run.failures], run.all_failures_named) == (["vat::adds", "rounds"], True)
+    assert run.evidence == "test result: FAILED. 3 passed; 2 failed"

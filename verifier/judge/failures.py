@@ -43,7 +43,8 @@ def standing_failures(runs: Iterable[Run], step: Step) -> list[Standing]:
 def _names_all_of(earlier: Run, run: Run) -> bool:
     """A second look through `grep` or `tail` adds nothing to a whole list. Tests waver, so their counts must agree."""
     is_same = (earlier.tool, earlier.selection.paths) == (run.tool, run.selection.paths)
-    if run.step == TEST and (not run.evidence or run.evidence != earlier.evidence):
+    has_same_counts = run.evidence == earlier.evidence and any(map(str.isdigit, run.evidence))
+    if run.step == TEST and not has_same_counts:
         return False
     return is_same and earlier.all_failures_named and set(run.failures) <= set(earlier.failures)
 
@@ -91,9 +92,10 @@ def old_failures(
 
 def _is_beyond_the_change(path: str, step: Step, owed: Owed) -> bool:
     """A linter reads each file alone. Types travel along imports, as far as a stop looks."""
-    if not path or path in owed.changed or step.kind not in (LINT, TYPECHECK):
+    is_a_lint = step.kind == LINT or step.name.startswith(LINT)  # also one that the instructions require
+    if not path or path in owed.changed or not (is_a_lint or step.kind == TYPECHECK):
         return False
-    if step.kind == LINT:
+    if is_a_lint:
         return True
     changed = owed.steps[step]
     near_tests = owed.near_tests(path, step)
