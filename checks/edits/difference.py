@@ -2,15 +2,16 @@
 
 import bisect
 import functools
+import posixpath
 import re
 from collections.abc import Callable, Set
 
 from checks import documents
-from checks.ecosystems.file_kinds import is_test
+from checks.ecosystems.file_kinds import configured_by, is_test
 from checks.edits import manifests
 from checks.edits.suppressions import SUPPRESSIONS
 from checks.file_table import CONFIGURATION, SOURCE, kind_of
-from checks.model import LINT, STEPS, TEST, Edit
+from checks.model import BUILD, LINT, STEPS, TEST, Edit
 from checks.syntax.comparison import Comparison
 from checks.syntax.languages import PYTHON, Language, language_of
 from checks.syntax.parsing import is_parsed, parse, plain
@@ -58,20 +59,29 @@ def steps_that_notice(edit: Edit, is_tested: Callable[[], bool]) -> frozenset[st
     if (new.has_error and not old.has_error) or Comparison(language).is_same(old, new):
         return ALL_STEPS
     suppressions = "|".join(SUPPRESSIONS.values())
-    if Tuning(language, suppressions).is_same(old, new):
-        if not Wording(language, suppressions).is_same(old, new):
-            return ALL_STEPS if is_tested() else frozenset({TEST})
-        # A test may read what a program prints, but it has to import a component.
-        is_unseen = edit.path.endswith(COMPONENTS) and not is_test(edit.path) and not is_tested()
-        return frozenset(() if is_unseen else {TEST})
-    if AnyConstants(language, suppressions).is_same(old, new):
-        is_minded = not AnyStrings(language, suppressions).is_same(old, new) and is_tested()
-        return ALL_STEPS if is_minded else ALL_STEPS - {LINT}
+    for view in (Wording, AnyStrings, Tuning, AnyConstants):
+        if view(language, suppressions).is_same(old, new):
+            return _steps_that_notice_constants(edit.path, view, is_tested)
     if only_tidies_imports(old, new, language):
         return frozenset({LINT})
     if edit.path.endswith((".ts", ".tsx")) and WithoutTypes(language).is_same(old, new):
         return ALL_STEPS - {TEST}
     return ALL_STEPS
+
+
+def _steps_that_notice_constants(path: str, view: type[Wording], is_tested: Callable[[], bool]) -> frozenset[str]:
+    """`view` is the strictest to which the code is the same."""
+    if configured_by(path):  # settings are made of constants. A bundler's are mostly for its server or its output
+        return ALL_STEPS - {BUILD} if ".config." in posixpath.basename(path) else ALL_STEPS
+    if view is Wording:
+        # A test may read what a program prints, but it has to import a component.
+        is_unseen = path.endswith(COMPONENTS) and not is_test(path) and not is_tested()
+        return frozenset(() if is_unseen else {TEST})
+    if view is AnyStrings:
+        return ALL_STEPS - {LINT}
+    if is_tested():
+        return ALL_STEPS
+    return frozenset({TEST}) if view is Tuning else ALL_STEPS - {LINT}
 
 
 def only_declares_modules(edit: Edit, names: Set[str] | None = None) -> bool:

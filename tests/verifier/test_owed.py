@@ -51,6 +51,7 @@ EVERYTHING = {"test", "lint", "build"}
         ("src/Home.tsx", "mb-2", "mb-4", set()),
         ("src/Home.tsx", "Some", "All of", set()),
         ("src/Home.tsx", '"title mb-2"', "{mode}", {"lint", "build"}),
+        ("src/Home.tsx", '"title mb-2"', "{styles.title}", set()),
         ("src/Home.tsx", "/docs", "/help", set()),
         ("src/Home.tsx", "Read the docs", "<b className='x'>Read</b> {/* now */}<br />{' '}it", set()),
         ("src/Home.tsx", "Read the docs", "<Bold>Read</Bold>", {"lint", "build"}),
@@ -1028,3 +1029,18 @@ def test_an_unknown_linters_findings_in_other_files_are_old(tmp_path, output, mi
     story.write("src/new.js", "export const a = b();\n")
     story.run("npm run lint", output, 1)
     assert story.missing().get("lint") == missing
+
+
+@pytest.mark.parametrize(
+    ("name", "new", "owed"),
+    [
+        ("eslint.config.js", "{ rules: { eqeqeq: 'error' } }", {"lint"}),
+        ("vite.config.js", "{ server: { host: '0.0.0.0' } }", set()),
+        ("vite.config.js", "{ plugins: [legacy()] }", {"build"}),
+    ],
+)
+def test_constants_in_settings_owe_their_tool_unless_it_bundles(tmp_path, name, new, owed):
+    manifest = '{"scripts": {"lint": "eslint .", "build": "vite build"}}'
+    story = Story(tmp_path, files=LINTERS | {"package.json": manifest, name: "export default { a: 1 };\n"})
+    story.edit(name, "{ a: 1 }", new)
+    assert set(story.missing()) == owed
