@@ -25,6 +25,7 @@ _TEMPLATE_CODE = r"[{}]|<[%?]"
 _MUSTACHE = r"\{\{[^{}]*\}\}|\{[^{}]*\}"
 _PLAIN_ATTRIBUTE = r"""(?!v-)[\w-]+=(?:"[^"{]*"|'[^'{]*')"""
 _CLASS_OF_A_MODULE = r"(?:styles|classes|css)\.\w+"
+_CLASSES = rf"{_CLASS_OF_A_MODULE}|`(?:[^$`]|\$\{{{_CLASS_OF_A_MODULE}\}})*+`"
 _STYLE = r":?(?:class|className|style)="
 
 
@@ -113,8 +114,8 @@ def _is_only_shown(node: Node) -> bool:
 def _is_remark_or_constant(node: Node) -> bool:
     if node.type == "object":
         return _is_in_a_style(node) and all(map(_is_only_shown, node.named_children))
-    if node.type == "member_expression":
-        return _is_in_a_style(node) and bool(re.fullmatch(_CLASS_OF_A_MODULE, text_of(node)))
+    if node.type in ("member_expression", "template_string"):
+        return _is_in_a_style(node) and bool(re.fullmatch(_CLASSES, text_of(node)))
     return node.type == "string" or (is_comment(node) and "@ts-" not in text_of(node))
 
 
