@@ -88,7 +88,8 @@ class AnyConstants(AnyStrings):
         """True for `-2`, `[2, 4]` or `cache: "no-store"`."""
         if node.type in self.language.strings:
             return not self.spell(node)
-        values = node.named_children[1:] if node.type in _NAMED_VALUES else node.named_children
+        parts = [part for part in node.named_children if not self._is_remark(part)]
+        values = parts[1:] if node.type in _NAMED_VALUES else parts
         if node.type in (*_NAMED_VALUES, *_GROUPS_OF_VALUES):
             return bool(values) and all(map(self._is_constant, values))
         return bool(re.fullmatch(_LITERAL, node.type))

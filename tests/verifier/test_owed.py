@@ -1035,7 +1035,7 @@ def test_an_unknown_linters_findings_in_other_files_are_old(tmp_path, output, mi
     ("name", "new", "owed"),
     [
         ("eslint.config.js", "{ rules: { eqeqeq: 'error' } }", {"lint"}),
-        ("vite.config.js", "{ server: { host: '0.0.0.0' } }", set()),
+        ("vite.config.js", "{ server: { host: '0.0.0.0' /* for WSL */ } }", set()),
         ("vite.config.js", "{ plugins: [legacy()] }", {"build"}),
     ],
 )
