@@ -7,6 +7,7 @@ from checks.ci import filters
 from checks.ci.model import Line, Origin
 from checks.commands.scan import Found
 from checks.commands.script import Command
+from checks.ecosystems.tool import Check
 from checks.model import STEPS, STRICT, TEST
 from checks.shell.prefixes import program_of
 from checks.steps.further_checks import CHECK, COVERAGE
@@ -110,7 +111,7 @@ def _signature(duty: Duty) -> object:
         flags = frozenset(value for name, value in command.environment.items() if name.endswith("FLAGS"))
         settings = _find_own_settings(command, duty.line) if part.is_in_a_task else frozenset()
         programs.add((program_of(program), words, command.folder, flags | settings))
-    return duty.kind, frozenset(programs) or duty.line.command
+    return duty.kind, frozenset(programs) or (duty.line.command, duty.line.folder)
 
 
 def _find_own_settings(command: Command, line: Line) -> frozenset[str]:
@@ -128,10 +129,15 @@ def _is_covered(duty: Duty, others: list[Duty]) -> bool:
         return bool(duty.parts) and all(part.further and _name_tool(part) in tools for part in duty.parts)
     checks = [found.check for other in leading for found in other.found]
     return all(
-        any(check.tool == own.tool and check.selection.includes(path, own.folder) for check in checks)
+        any(_is_alike(check, own) and check.selection.includes(path, own.folder) for check in checks)
         for own in (found.check for found in duty.found)
         for path in own.selection.paths
     )
+
+
+def _is_alike(check: Check, other: Check) -> bool:
+    """In another folder, a tool has other settings."""
+    return (check.tool, check.folder) == (other.tool, other.folder)
 
 
 def _name_tool(part: Part) -> object:

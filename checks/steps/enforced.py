@@ -26,6 +26,7 @@ NOT_WORTH_NAMING = (harm.INSTALLS, harm.IS_VERIFY, harm.RUNS_HOOKS)
 READS_EARLIER_OUTPUT = "it reads what an earlier command makes"
 NEED_A_BUILD_FOLDER = ("cmake --build", "ctest", "meson test")
 _SET_UP_SCRIPT = r"\S*/(?:install|setup|bootstrap)(?:\.sh)?(?: |$)"  # to read an installer can take 400 ms
+_A_PATTERN = r"[*?{\[]"
 _A_REPORT = r"[\w./-]+\.(?:xml|json|ya?ml|log|txt|out|info)"
 _SETS_CI_UP = (
     r"^(?:source|\.|corepack|tar|unzip|chown|useradd|wget|curl|no-commit-to-branch) |RUNNER_TEMP|GITHUB_OUTPUT"
@@ -230,7 +231,10 @@ def _is_given_a_missing_file(part: Part, tree: Tree) -> bool:
     """True for a script such as `check_results.py junit.xml`. A file after an option may be one that it writes."""
     pairs = itertools.pairwise(part.command.argv if part.is_unknown else ())
     operands = [word for before, word in pairs if re.fullmatch(_A_REPORT, word) and not before.startswith("-")]
-    return not all(tree.exists(resolve(part.command.folder, operand)) for operand in operands)
+    paths = [resolve(part.command.folder, operand) for operand in operands]
+    selected = [path for found in part.found for path in found.check.selection.paths]
+    is_there = (tree.exists(path) or bool(re.search(_A_PATTERN, path)) for path in selected)
+    return not all(map(tree.exists, paths)) or (bool(selected) and not any(is_there))
 
 
 def _is_worth_naming(part: Part, is_reworded: bool) -> bool:

@@ -51,8 +51,8 @@ _BY_WORDS = {
     r"(?:-*install\S*|uninstall|binstall|i|add|sync|venv|update|upgrade|require|get|download|restore|link|config"
     r"|deps\.get|deps\.compile|local\.\w+) "
     r"|^(?:p?npm|bun) (?:-\S+ )*ci |^make (?:.* )?install |^(?:yarn|bundle)(?: -\S+)* $"
-    r"|^(?:venv|virtualenv|ensurepip|patch-package|vue-demi-switch|husky) |^\S+ (?:clean-)?install "
-    r"|^(?:terraform|tofu) init ",
+    r"|^(?:venv|virtualenv|ensurepip|patch-package|vue-demi-switch|husky) "
+    r"|^(?!git |echo )\S+ (?:(?:clean-)?install|init|link|login) ",
     NEEDS_SUDO: r"^(?:sudo|doas|su) ",
     PUBLISHES: r"^(?!.* --dry-run )(?:(?:gh|glab|codecov|(?:php-)?coveralls|goveralls|semantic-release|scp|rsync)\b"
     r"|goreleaser (?!check)|mix coveralls\.(?:github|post)"
@@ -77,6 +77,7 @@ _BY_WORDS = {
 # Searched for in a command's program and first word, followed by its variables and the words of its launcher.
 _BY_SETTINGS = {
     REWRITES: r" (?!\w*NO_)\w*(?:UPDATE|BLESS|REGEN)\w*=(?!0 |no |never |false | )|=overwrite ",
+    IS_END_TO_END: r" (?!\w*(?:SKIP|NO)_)\w*E2E\w*=(?:1|true) ",
     NEEDS_TOOLCHAIN: r"^cargo (?!fmt).*\b(?:RUSTFLAGS=.*-Z|CARGO_BUILD_TARGET=(?!x86_64-unknown-linux-gnu))"
     r"| RUSTUP_TOOLCHAIN=(?!stable)|^cargo (?:doc|rustdoc|test) .*RUST\w*FLAGS=.*(?:-Z|--cfg docsrs)",
 }

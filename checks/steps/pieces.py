@@ -70,6 +70,8 @@ def _may_set_tests_up(part: Part) -> bool:
     """False for a check, an install and plumbing. Anything else may start a server, or make what the tests read."""
     if part.kind == BUILD:
         return any(found.check.type == "nodejs" for found in part.found)  # other test runners compile for themselves
+    if part.harm == harm.USES_NETWORK:  # any other is an audit
+        return part.command.argv[0] in ("curl", "wget")
     return not part.kind and (part.is_unknown or part.harm not in ("", harm.INSTALLS, harm.RUNS_HOOKS))
 
 

@@ -1124,3 +1124,33 @@ def test_ignored_tests_do_not_displace_the_plain_ones(project):
 def test_ruby_looks_a_program_up_on_the_path(project):
     found = project(workflow("bundle exec ruby -S rubocop"), {"Gemfile": ""})
     assert commands(found)["lint"] == "bundle exec ruby -S rubocop"
+
+
+def test_a_project_within_another_keeps_its_own_checks_and_lock_file(tmp_path, project):
+    package = {"package.json": '{"scripts": {"types": "tsc --noEmit"}}', "package-lock.json": "{}", "a.ts": ""}
+    files = {f"api/{name}": text for name, text in package.items()}
+    project(workflow("npm ci", "npm run types", "cd api && npm ci && npm run types") | files, package)
+    for found in Projects(Tree(f"{tmp_path}/shop")).all():
+        assert {step.name for step in found.steps if step.folder == found.root} == {"lock", "typecheck"}
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("pytest fetched/tests", "it reads what an earlier command makes"),
+        ("SSH_E2E=1 pytest tests", "it is an end-to-end suite"),
+        ("SKIP_E2E=1 pytest tests", None),
+    ],
+)
+def test_tests_that_are_not_here_or_are_switched_to_end_to_end_are_left_to_ci(project, command, reason):
+    assert reasons(project(workflow(command))).get(command) == reason
+
+
+def test_a_checker_that_is_told_to_set_itself_up_is_no_step(project):
+    found = project(workflow("codespell init", "codespell shop"))
+    assert [step.command for step in found.steps if step.kind == "spelling"] == ["codespell shop"]
+
+
+def test_an_audit_sets_no_tests_up(project):
+    files = {"Makefile": "all-checks:\n\tpip-audit\n\tpytest -x\n"}
+    assert commands(project(workflow("make all-checks") | files))["test"] == "pytest -x"

@@ -214,7 +214,7 @@ TOOLS = (
         watch="--watch",
     ),
     Tool("deno check", step=TYPECHECK),
-    _bundler("vite build", "", VITE),
+    _bundler("vite build", "vite build, electron-vite build", VITE),
     _bundler("webpack", "webpack, webpack-cli, rspack build", WEBPACK),
     _bundler("next build", "", NEXT)._replace(refine=_next_build),
     _bundler(
