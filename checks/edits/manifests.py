@@ -39,7 +39,9 @@ _KEYS: dict[str, dict[tuple[str, ...], str]] = {
     },
     "package.json": {
         (): f"{_ABOUT} private publishConfig lint-staged bin files man engines productName displayName publisher",
-        (TEST, BUILD, TYPECHECK): "dependencies peerDependencies optionalDependencies overrides resolutions",
+        STEPS: _under("devDependencies", "*lint* *prettier* @biomejs* typescript* globals standard xo"),
+        (TEST, BUILD, TYPECHECK): "dependencies devDependencies peerDependencies optionalDependencies overrides"
+        " resolutions",
         (LINT,): "eslintConfig eslintIgnore prettier stylelint xo",
         (BUILD,): "build",  # electron-builder's
         (TEST,): "jest mocha ava nyc c8",
@@ -93,7 +95,7 @@ def _entry(table: object, name: object) -> object:
 
 def steps_of_key(name: str, key: str) -> tuple[str, ...]:
     for steps, patterns in _KEYS.get(name, {}).items():
-        if any(key.startswith(p.rstrip("*")) and fnmatchcase(f"{key}.", f"{p}.*") for p in patterns.split()):
+        if any(key.startswith(p.partition("*")[0]) and fnmatchcase(f"{key}.", f"{p}.*") for p in patterns.split()):
             return steps
     return STEPS
 

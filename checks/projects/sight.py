@@ -83,7 +83,8 @@ class Sight:
         if any(self.suite.graph.imports_by_name(file, path) for file in self.suite.sources):
             return False
         beside = self.users.sources_in(posixpath.dirname(path))[:MAX_SAMPLED_FILES]
-        return any(not self._is_read_anyway(file) and self._sees(file) for file in beside)
+        are_seen = [self._sees(file) for file in beside if file != path and not self._is_read_anyway(file)]
+        return sum(are_seen) * 2 > len(are_seen)
 
     def _is_read_anyway(self, path: str) -> bool:
         is_support = file_kinds.is_test_support(relative(path, self.root)) and is_collected(path, self.suite.step)

@@ -1,7 +1,10 @@
 """What a linter needs before it can start, and which other linters it includes."""
 
+import posixpath
 import re
+from collections.abc import Iterator
 
+from checks import documents
 from checks.commands.script import Command
 from checks.ecosystems.base import find_above
 from checks.model import LINT, Step
@@ -39,20 +42,26 @@ def _cannot_start(command: Command, tree: Tree) -> bool:
     """Tell whether a linter would end, or ask a question, before it reads any code."""
     program = program_of(command.argv[0])
     folder = command.folder
-    if _is_next_lint(command):
-        return (
-            is_gone(command, tree)
-            or not _is_provided("eslint", folder, tree)
-            or not _find_eslint_settings(folder, tree)
-        )
-    if program in NODE_LINTERS and not _is_provided(program, folder, tree):
+    linter = "eslint" if _is_next_lint(command) else program
+    if is_gone(command, tree) or (linter in NODE_LINTERS and not _is_provided(linter, folder, tree)):
         return True
-    if program != "eslint" or re.search(_BRINGS_SETTINGS, " ".join([*command.environment, command.typed])):
+    if linter != "eslint" or re.search(_BRINGS_SETTINGS, " ".join([*command.environment, command.typed])):
         return False
     settings = _find_eslint_settings(folder, tree)
-    if _find_major_version("eslint", folder, tree) >= ESLINT_WITHOUT_RC:
-        return "eslint.config." not in settings
-    return not settings
+    reads_only_flat = program == "eslint" and _find_major_version("eslint", folder, tree) >= ESLINT_WITHOUT_RC
+    if not settings or (reads_only_flat and "eslint.config." not in settings):
+        return True
+    return not all(_is_provided(package, folder, tree) for package in _list_presets(settings, tree))
+
+
+def _list_presets(settings: str, tree: Tree) -> Iterator[str]:
+    """Yield the packages that ESLint's settings extend. Without a lock file, any may come with another."""
+    if "eslint" not in _read_lock_file(posixpath.dirname(settings), tree):
+        return
+    document = documents.parse(settings, tree.text(settings))
+    for name in strings(lookup(lookup(document, "eslintConfig") or document, "extends")):
+        if preset := re.match(r"(plugin:)?(?!eslint)(\w[\w-]*)", name):
+            yield f"eslint-{'plugin' if preset[1] else 'config'}-{preset[2]}"
 
 
 def is_included_in_another(step: Step, steps: list[Step], tree: Tree) -> bool:
@@ -72,14 +81,19 @@ def _find_eslint_settings(folder: str, tree: Tree) -> str:
     above = find_above(folder, ("eslint.config.*",), tree) or find_above(folder, (".eslintrc*",), tree)
     holders = (parent for parent in folders_up(folder, tree.root) if "eslintConfig" in manifest(parent, tree))
     beneath = (path for path in tree.files(folder) if re.fullmatch(_ESLINT_SETTINGS, relative(path, folder)))
-    return above or next(holders, "") or next(beneath, "")
+    of_members = (path for path in beneath if ".eslintrc" in path or manifest(posixpath.dirname(path), tree))
+    return above or next((f"{holder}/package.json" for holder in holders), "") or next(of_members, "")
 
 
 def _is_provided(program: str, folder: str, tree: Tree) -> bool:
     """Tell whether a program is installed, or would be. It may come with another package, such as a preset."""
     if is_installed(program, folder, tree) or any(program in name for name in _list_dependencies(folder, tree)):
         return True
-    return program in tree.text(find_above(folder, tuple(MANAGER_OF_FILE), tree))
+    return program in _read_lock_file(folder, tree)
+
+
+def _read_lock_file(folder: str, tree: Tree) -> str:
+    return tree.text(find_above(folder, tuple(MANAGER_OF_FILE), tree))
 
 
 def _find_major_version(package: str, folder: str, tree: Tree) -> int:

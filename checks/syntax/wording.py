@@ -55,8 +55,16 @@ class Wording(Comparison):
             return "\0".join(re.findall(_MUSTACHE, text))
         if token.type not in self.language.strings or not self.is_free_text(token, text):
             return text
-        filled_in = (text_of(part) for part in token.children if re.search(_FILLED_IN, part.type))
-        return "\0".join([*filled_in, *re.findall(_PLACEHOLDER, text)])
+        filled_in = [part for part in token.children if re.search(_FILLED_IN, part.type)]
+        for part in filled_in:
+            text = text.replace(text_of(part), " ")
+        return "\0".join([*map(self._spell_code, filled_in), *re.findall(_PLACEHOLDER, text)])
+
+    def _spell_code(self, node: Node) -> str:
+        """What is filled into a string may hold strings of its own."""
+        if node.type in self.language.strings:
+            return self.spell(node)
+        return " ".join(map(self._spell_code, node.children)) if node.named_children else text_of(node)
 
     def is_free_text(self, string: Node, text: str) -> bool:
         return bool(re.search(_SENTENCE, text)) or _is_in_a_style(string)

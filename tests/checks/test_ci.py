@@ -910,6 +910,7 @@ def test_without_ci_a_driver_and_a_test_that_uses_it_show_a_service(project, tes
         ("next lint", {"next": "15.1.0", "eslint": "^9"}, "a.json", None),
         ("next lint", {"next": "^16.1.1", "eslint": "^9"}, ".eslintrc.json", None),
         ("next lint", {"next": "^16.1.1", "eslint": "^9"}, "eslint.config.mjs", "npx eslint ."),
+        ("next lint", {"next": "15.1.0", "eslint": "^9"}, "config/eslint.config.mjs", None),
         ("eslint .", {"eslint": "^8"}, "a.json", None),
         ("eslint .", {"eslint": "^8"}, "src/.eslintrc.json", "npm run lint"),
         ("eslint -c a.json .", {"eslint": "^8"}, "a.json", "npm run lint"),
@@ -1154,3 +1155,22 @@ def test_a_checker_that_is_told_to_set_itself_up_is_no_step(project):
 def test_an_audit_sets_no_tests_up(project):
     files = {"Makefile": "all-checks:\n\tpip-audit\n\tpytest -x\n"}
     assert commands(project(workflow("make all-checks") | files))["test"] == "pytest -x"
+
+
+@pytest.mark.parametrize(
+    ("preset", "locked", "is_a_step"),
+    [
+        ("react-app", {"package-lock.json": '{"node_modules/eslint": 1}'}, False),
+        ("react-app/jest", {"package-lock.json": '{"node_modules/eslint-config-react-app": 1}'}, True),
+        ("plugin:vue/essential", {"package-lock.json": '{"node_modules/eslint": 1}'}, False),
+        ("eslint:recommended", {"package-lock.json": '{"node_modules/eslint": 1}'}, True),
+        ("react-app", {}, True),
+    ],
+)
+def test_eslint_cannot_start_without_the_presets_that_it_extends(project, preset, locked, is_a_step):
+    settings = {
+        "scripts": {"lint": "eslint ."},
+        "devDependencies": {"eslint": "8"},
+        "eslintConfig": {"extends": preset},
+    }
+    assert ("lint" in commands(project({"package.json": json.dumps(settings)} | locked, {}))) is is_a_step

@@ -1044,3 +1044,32 @@ def test_constants_in_settings_owe_their_tool_unless_it_bundles(tmp_path, name, 
     story = Story(tmp_path, files=LINTERS | {"package.json": manifest, name: "export default { a: 1 };\n"})
     story.edit(name, "{ a: 1 }", new)
     assert set(story.missing()) == owed
+
+
+@pytest.mark.parametrize(("package", "is_owed"), [("vite", False), ("@next/eslint-plugin-next", True)])
+def test_only_a_linters_own_packages_owe_the_lint(tmp_path, package, is_owed):
+    manifest = f'{{"scripts": {{"lint": "eslint ."}}, "devDependencies": {{"{package}": "^5"}}}}'
+    story = Story(tmp_path, files=LINTERS | {"package.json": manifest})
+    story.edit("package.json", "^5", "^6")
+    assert ("lint" in story.missing()) == is_owed
+
+
+@pytest.mark.parametrize(("old", "new", "is_owed"), [("Preis", "Price", False), ("item.net", "item.gross", True)])
+def test_a_string_within_a_string_is_a_string(tmp_path, old, new, is_owed):
+    code = "export const list = (items) => `Alle: ${items.map((item) => `Preis ${item.net}`)}`;\n"
+    story = Story(tmp_path, "node", {"src/list.ts": code})
+    story.edit("src/list.ts", old, new)
+    assert ("lint" in story.missing()) == is_owed
+
+
+@pytest.mark.parametrize(("untested", "is_owed"), [(0, True), (4, False)])
+def test_a_file_that_nothing_imports_owes_the_tests_where_most_beside_it_are_tested(tmp_path, untested, is_owed):
+    story = Story(tmp_path, "python", {f"shop/job{number}.py": "" for number in range(untested)})
+    story.write("shop/coupons.py", "CODES = []\n")
+    assert ("test" in story.missing()) == is_owed
+
+
+def test_a_deleted_file_owes_no_lint_at_a_stop(tmp_path):
+    story = Story(tmp_path, "python")
+    story.write("shop/text.py", None)
+    assert set(story.missing()) == {"test"}

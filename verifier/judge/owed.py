@@ -280,4 +280,6 @@ class Owed:
         if step.kind == TEST:
             only_it_compiles = BY_TYPE[step.type].compiled and all(other.kind not in (BUILD, LINT) for other in steps)
             return only_it_compiles or not self.sight(path, step).can_do_without(path)
+        if step.kind == LINT and self.is_deleted(path) and not BY_TYPE[step.type].compiled:
+            return False
         return not edit or not reads_only_unchanged_scripts(step, edit)
