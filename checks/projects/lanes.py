@@ -22,24 +22,23 @@ def group_in_lanes(steps: Sequence[Step], projects_of: Callable[[Step], Projects
 
     Those that may write come first, since tests take longest.
     """
-    builds = [step for step in steps if step.kind == BUILD]
-    readers = [step for step in steps if _only_reads(step, projects_of(step), builds)]
-    writers = [step for step in steps if step not in readers]
-    lanes = _lanes({step: {step.project, step.folder} for step in writers})
-    if len(lanes) > 1:  # which spares a single project the reading of every manifest
+    folders = {step: {step.project, step.folder} for step in steps}
+    if len(_lanes(folders)) > 1:  # which spares a single project the reading of every manifest
         dependents = functools.cache(Dependents)
-        lanes = _lanes({step: _folders(step, dependents(projects_of(step))) for step in writers})
+        folders = {step: _folders(step, dependents(projects_of(step))) for step in steps}
+    built = {step.folder for step in steps if step.kind == BUILD}
+    readers = [step for step in steps if _only_reads(step, projects_of(step), _overlap(built, folders[step]))]
+    lanes = _lanes({step: folders[step] for step in steps if step not in readers})
     return [*lanes, *([step] for step in readers)]
 
 
-def _only_reads(step: Step, projects: Projects, builds: Sequence[Step]) -> bool:
+def _only_reads(step: Step, projects: Projects, is_beside_a_build: bool) -> bool:
     """Tell whether the step may run beside any other. A linter or type checker may read what a build writes."""
     inspection = projects.inspect(step.command, step.folder)
     if not inspection or inspection.objection or step.is_proof:
         return False
     if any(program_of(word) in MAKE_ENVIRONMENTS for word in step.command.split()):
         return False
-    is_beside_a_build = any(_overlap({build.folder}, {step.folder}) for build in builds)
     return all(_part_only_reads(part, is_beside_a_build) for part in inspection.parts)
 
 

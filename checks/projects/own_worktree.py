@@ -86,7 +86,7 @@ def link_to(package: str, step: Step, tree: Tree) -> Link | None:
         vendor = f"{step.project}/vendor"
         return Link(package, _reinstall(vendor, "composer", step, tree)) if own_copy_of(vendor, tree) else None
     name = workspaces.package_name(package, tree)
-    if step.type != "nodejs" or not name or _has_an_alias(name, step, tree):
+    if step.type != "nodejs" or not name or has_an_alias(name, step, tree):
         return None
     if package == step.project and "exports" in workspaces.manifest(package, tree):  # it can import itself by name
         return None
@@ -97,7 +97,7 @@ def link_to(package: str, step: Step, tree: Tree) -> Link | None:
     return Link(package, _reinstall(installed, workspaces.package_manager(step.project, tree), step, tree))
 
 
-def _has_an_alias(name: str, step: Step, tree: Tree) -> bool:
+def has_an_alias(name: str, step: Step, tree: Tree) -> bool:
     for folder in folders_up(step.project, tree.root):
         files = (file for file in tree.names(folder) if re.fullmatch(_MAY_HOLD_AN_ALIAS, file))
         if any(re.search(rf"""['"^]{re.escape(name)}['"/$]""", tree.text(f"{folder}/{file}")) for file in files):

@@ -20,7 +20,7 @@ from checks.steps.linters import is_included_in_another
 from checks.steps.names import choose_name
 from checks.steps.outline import Outline
 from checks.steps.services import names_a_service, starts_containers, uses_a_server
-from checks.tasks import tasks_in
+from checks.tasks import Task, tasks_in
 
 NOT_INSTALLED = "is not installed"
 TYPE_COMPILERS = (("tsc",), ("vue-tsc",))  # a build that runs only one of these checks the types already
@@ -28,6 +28,7 @@ TOOLING_FOLDERS = ("scripts", "tools", "hack", "magefiles", ".github")
 SAMPLE_FOLDERS = frozenset("example examples sample samples demos playground playgrounds benchmarks".split())
 NAMED_FOR_THE_NETWORK = r"(?i)(?<![a-z])(?<!not )(?:live|contract|external|online|network|large|ignored)(?![a-z])"
 MAX_LISTED_LENGTH = 200  # of a longer script, only the check is listed
+_VARIABLES = r"\A(?:\w++=(?:'[^']*+'|[^\s'])*+ )++"
 FIND_TESTS_BY_NAME = ("pytest", "go test", "cargo test", "maven", "gradle", "dotnet test")  # as we do
 
 
@@ -140,18 +141,22 @@ class StepFinder:
     def _as_members_task(self, duty: Duty) -> Line:
         """Return the member's own share of a workspace's line: `pnpm test` of `pnpm -r test`."""
         root = self.project.root
-        tree = self.project.tree
         if duty.line.folder == root or not duty.inspection:
             return duty.line
         own = {found.command.node for found in self.project.own_checks(duty.found, duty.kind)}
-        typed = {(listed.name, listed.source): listed.command for listed in tasks_in(root, tree)}
         for command in duty.inspection.scanned.script.every_command():
-            task = command.task
-            if not task or task.arguments or (task.name, task.source) not in typed:
-                continue
-            if own <= {inner.node for inner in command.and_inner()}:
-                return duty.line._replace(command=as_installed(typed[task.name, task.source], root, tree), folder=root)
+            is_all_of_it = own <= {inner.node for inner in command.and_inner()}
+            if command.task and is_all_of_it and (typed := self._spell_for_member(command.task)):
+                variables = "".join(re.findall(_VARIABLES, duty.line.command))
+                return duty.line._replace(command=variables + as_installed(typed, root, self.project.tree), folder=root)
         return duty.line
+
+    def _spell_for_member(self, task: Task) -> str:
+        if not task.name:  # as in `pnpm -r exec tsc`
+            is_ours = task.folder == self.project.root and self.project.ecosystem.type == "nodejs"
+            return " ".join(task.lines or ()) if is_ours else ""
+        listed = () if task.arguments else tasks_in(self.project.root, self.project.tree)
+        return next((own.command for own in listed if (own.name, own.source) == (task.name, task.source)), "")
 
     def _add_own_command(self, duty: Duty) -> None:
         line = duty.line

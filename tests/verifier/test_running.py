@@ -7,12 +7,14 @@ import time
 
 import pytest
 
+from checks.projects.built_members import with_builds_first
 from checks.projects.discovery import Projects
 from checks.projects.lanes import group_in_lanes
 from checks.steps.chosen import Choice
 from checks.tree import Tree
 from tests.helpers import write_files
 from tests.session import BIN, Session
+from verifier.git.listing import GitTree
 
 # It passes only if the other project's step runs at the same time.
 MEET = "touch ~/{own}; until test -e ~/{other}; do sleep 0.1; done"
@@ -135,3 +137,40 @@ def test_npx_is_told_to_download_nothing(tmp_path):
     session.run("echo 'a = 1' > web/a.js")
     session.verify(PATH=f"{session.home}/bin:{session.environment['PATH']}")
     assert (session.home / "arguments").read_text().startswith("--no-install vitest")
+
+
+def member(name, uses="", **scripts):
+    manifest = {"name": name, "main": "dist/index.js", "scripts": scripts, "dependencies": {uses: "*"} if uses else {}}
+    return {f"{name}/package.json": json.dumps(manifest), f"{name}/index.js": ""}
+
+
+def test_the_members_that_a_project_imports_as_built_are_built_first(tmp_path):
+    files = (
+        member("a", "b", test="vitest run")
+        | {"a/a.test.js": ""}
+        | member("b", "c", build="tsc")
+        | member("c", build="tsc")
+    )
+    write_files(tmp_path, files | member("d", build="tsc") | {"package.json": '{"workspaces": ["a", "b", "c", "d"]}'})
+
+    def find_order(*names):
+        projects = Projects(GitTree(str(tmp_path)))
+        steps = [projects.nearest(f"{tmp_path}/{name}", "nodejs").steps[-1] for name in names]
+        return " ".join(step.project[-1] for step in with_builds_first(steps, lambda _: projects))
+
+    subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
+    assert find_order("a") == "c b a"
+    write_files(tmp_path, {".gitignore": "dist", "b/dist/index.js": "", "c/dist/index.js": ""})
+    assert find_order("a") == "a"
+    assert find_order("a", "d", "c") == "c a d"
+
+
+def test_a_type_checker_waits_for_the_build_of_a_member_that_it_reads(tmp_path):
+    files = (
+        member("a", "b", typecheck="tsc --noEmit") | member("b", build="tsc") | member("c", typecheck="tsc --noEmit")
+    )
+    write_files(tmp_path, files | {"package.json": '{"workspaces": ["a", "b", "c"]}'})
+    projects = Projects(Tree(str(tmp_path)))
+    steps = [projects.nearest(f"{tmp_path}/{name}", "nodejs").steps[0] for name in "bac"]
+    lanes = group_in_lanes(steps, lambda _: projects)
+    assert [" ".join(step.project[-1] for step in lane) for lane in lanes] == ["b a", "c"]

@@ -108,3 +108,34 @@ def test_a_member_owes_its_types_for_a_change_to_what_it_uses(tmp_path, old, new
     verdict = story.stop()
     assert "typecheck" in {status.step.name for status in verdict.statuses}
     assert ("typecheck" in {status.step.name for status in verdict.missing}) == is_owed
+
+
+BUILT = {
+    "package.json": json.dumps({"workspaces": ["packages/*"]}),
+    "packages/money/package.json": json.dumps({"name": "money", "main": "dist/index.js", "scripts": {"build": "tsc"}}),
+    "packages/money/src/index.ts": "export const vat = (net: number) => net;\n",
+    "packages/cart/package.json": json.dumps({"dependencies": {"money": "*"}, "scripts": {"test": "vitest run"}}),
+    "packages/cart/cart.test.ts": "import { vat } from 'money';\ntest('it', () => vat(1));\n",
+}
+BUILD_MONEY = ("cd packages/money && npm run build", "")
+TEST_CART = ("cd packages/cart && npm test", " Test Files  1 passed (1)\n      Tests  1 passed (1)")
+
+
+@pytest.mark.parametrize(
+    ("files", "runs", "ruling"),
+    [
+        ({}, (BUILD_MONEY, TEST_CART), "verified"),
+        ({}, (TEST_CART, BUILD_MONEY), "verified in part"),
+        (
+            {"packages/cart/vitest.config.ts": "alias: { 'money': '../money/src' }"},
+            (TEST_CART, BUILD_MONEY),
+            "verified",
+        ),
+    ],
+)
+def test_a_pass_on_an_older_build_of_a_member_is_in_part(tmp_path, files, runs, ruling):
+    story = Story(tmp_path, files=BUILT | files)
+    story.edit("packages/money/src/index.ts", "=> net", "=> net * rate()")
+    for run in runs:
+        story.run(*run)
+    assert story.stop().ruling == ruling

@@ -6,7 +6,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from checks.evidence.comparison import is_whole
-from checks.model import Step
+from checks.evidence.credit import counts_for
+from checks.model import Outcome, Run, Step
+from checks.paths import is_within, relative
+from checks.projects.built_members import find_build_read_by
 from verifier.judge.owed import Owed
 from verifier.judge.work import PlacedRun
 
@@ -33,7 +36,9 @@ class Shortfall(NamedTuple):
 
 def find_shortfall(step: Step, passes: Sequence[PlacedRun], owed: Owed) -> Shortfall | None:
     """Return None where some of the passes, all on the head's own inputs, add up to the whole step."""
-    present = [placed.run for placed in passes if not any(owed.find_changed_inputs(placed, step))]
+    on_its_inputs = [placed for placed in passes if not any(owed.find_changed_inputs(placed, step))]
+    builds = _find_builds_that_it_reads(step, owed) if on_its_inputs else []
+    present = [_doubt_older_builds(placed, builds, owed) for placed in on_its_inputs]
     if is_whole([run for run in present if not run.doubt], step):
         return None
     if is_whole(present, step):
@@ -43,3 +48,19 @@ def find_shortfall(step: Step, passes: Sequence[PlacedRun], owed: Owed) -> Short
         changed = owed.find_changed_inputs((wide or passes)[-1], step)
         return Shortfall(Lack.CHANGED, tuple(itertools.islice(changed, MAX_NAMED_FILES)))
     return Shortfall(Lack.LEFT_TO_CI if owed.is_left_to_ci(step) else Lack.NARROW)
+
+
+def _find_builds_that_it_reads(step: Step, owed: Owed) -> list[Step]:
+    """Return those of the changed members that the step's project imports as built."""
+    paths = (path for path in owed.steps[step] if step.type == "nodejs" and not is_within(path, step.project))
+    members = {owed.projects_of(path).of(path): owed.projects_of(path).tree for path in paths}
+    return [build for member, tree in members.items() if member and (build := find_build_read_by(step, member, tree))]
+
+
+def _doubt_older_builds(placed: PlacedRun, builds: Sequence[Step], owed: Owed) -> Run:
+    earlier = [other for other in owed.work.runs if other.position < placed.position] if builds else []
+    for build in builds:
+        passes = (other for other in earlier if other.run.outcome is Outcome.PASSED and counts_for(other.run, build))
+        if all(any(owed.find_changed_inputs(other, build)) for other in passes):
+            return placed.run._replace(doubt=f"ran before {relative(build.project, owed.root)} was built")
+    return placed.run

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from checks.evidence.credit import own_run
 from checks.model import TEST, CommandLine, Outcome, ProofNotes, Run, Step
 from checks.paths import relative
+from checks.projects.built_members import with_builds_first
 from checks.projects.discovery import Projects
 from checks.projects.lanes import group_in_lanes
 from checks.proof.model import Proof, Stage
@@ -44,7 +45,7 @@ class StepRunner:
         self._known_files = files
         self.running: dict[Step, float] = {}  # since when
         self.stage: Stage | None = None  # which tests a proof is running
-        self._steps = in_order(dict.fromkeys(steps))
+        self._steps = with_builds_first(in_order(dict.fromkeys(steps)), self._projects_of)
         self._proof_steps = {(step.project, step.type): step for step in steps if step.is_proof}
         self._provers: dict[Step, Prover] = {}
         self._proofs: dict[Step, Proof] = {}
