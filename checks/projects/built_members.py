@@ -25,7 +25,7 @@ def with_builds_first(steps: Sequence[Step], projects_of: Callable[[Step], Proje
         if step.type != "nodejs" or step.kind not in (TYPECHECK, BUILD, TEST):
             continue
         projects = projects_of(step)
-        for member in _list_used(step.folder, dependents(projects), set()):
+        for member in _list_used((step.project, step.folder), dependents(projects), set()):
             for build in (own for own in member.steps if own.name == BUILD and own.is_runnable):
                 if build in steps or _was_never_built(member.root, projects.tree):
                     builds[build] = None
@@ -39,12 +39,12 @@ def find_build_read_by(step: Step, member: Project, tree: Tree) -> Step | None:
     return next((own for own in member.steps if own.name == BUILD), None)
 
 
-def _list_used(root: str, dependents: Dependents, met: set[str]) -> Iterator[Project]:
+def _list_used(roots: Sequence[str], dependents: Dependents, met: set[str]) -> Iterator[Project]:
     """Yield each member after those that it uses."""
-    for used in sorted(dependents.uses("nodejs").get(root, ())):
+    for used in sorted(used for root in roots for used in dependents.uses("nodejs").get(root, ())):
         if used not in met:
             met.add(used)
-            yield from _list_used(used, dependents, met)
+            yield from _list_used([used], dependents, met)
             yield from filter(None, [dependents.projects.nearest(used, "nodejs")])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from checks.commands.writers import HARMLESS
 from checks.ecosystems.members import LINKS
-from checks.model import BUILD, LINT, TYPECHECK, Step
+from checks.model import LINT, TYPECHECK, Step
 from checks.paths import is_within
 from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
@@ -22,34 +22,32 @@ def group_in_lanes(steps: Sequence[Step], projects_of: Callable[[Step], Projects
 
     Those that may write come first, since tests take longest.
     """
-    folders = {step: {step.project, step.folder} for step in steps}
-    if len(_lanes(folders)) > 1:  # which spares a single project the reading of every manifest
+    readers = [step for step in steps if _only_reads(step, projects_of(step))]
+    writers = [step for step in steps if step not in readers]
+    lanes = _lanes({step: {step.project, step.folder} for step in writers})
+    if len(lanes) > 1:  # which spares a single project the reading of every manifest
         dependents = functools.cache(Dependents)
-        folders = {step: _folders(step, dependents(projects_of(step))) for step in steps}
-    built = {step.folder for step in steps if step.kind == BUILD}
-    readers = [step for step in steps if _only_reads(step, projects_of(step), _overlap(built, folders[step]))]
-    lanes = _lanes({step: folders[step] for step in steps if step not in readers})
+        lanes = _lanes({step: _folders(step, dependents(projects_of(step))) for step in writers})
     return [*lanes, *([step] for step in readers)]
 
 
-def _only_reads(step: Step, projects: Projects, is_beside_a_build: bool) -> bool:
-    """Tell whether the step may run beside any other. A linter or type checker may read what a build writes."""
+def _only_reads(step: Step, projects: Projects) -> bool:
     inspection = projects.inspect(step.command, step.folder)
     if not inspection or inspection.objection or step.is_proof:
         return False
     if any(program_of(word) in MAKE_ENVIRONMENTS for word in step.command.split()):
         return False
-    return all(_part_only_reads(part, is_beside_a_build) for part in inspection.parts)
+    return all(map(_part_only_reads, inspection.parts))
 
 
-def _part_only_reads(part: Part, is_beside_a_build: bool) -> bool:
+def _part_only_reads(part: Part) -> bool:
     if part.kind in (FORMAT, SPELLING):
         return True
     if not part.found:
         return not part.kind and program_of(part.command.argv[0]) in HARMLESS
     checks = [found.check for found in part.found]
     is_analysis = all(check.step in (LINT, TYPECHECK) and check.type not in SHARE_A_BUILD_FOLDER for check in checks)
-    return is_analysis and not is_beside_a_build and not {"-b", "--build"}.intersection(part.command.argv)
+    return is_analysis and not {"-b", "--build"}.intersection(part.command.argv)
 
 
 def _lanes(folders: Mapping[Step, set[str]]) -> list[list[Step]]:

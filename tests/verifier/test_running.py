@@ -20,14 +20,14 @@ from verifier.git.listing import GitTree
 MEET = "touch ~/{own}; until test -e ~/{other}; do sleep 0.1; done"
 
 
-def two_projects(folder, api, web, settings="", timeout=60):
+def two_projects(folder, api, web, settings="", timeout=60, more=""):
     steps = "".join(
         f"[projects.{name}.steps]\ntest = {{ run = '{command}', timeout = {timeout} }}\n"
         for name, command in (("api", api), ("web", web))
     )
     (folder / "home").mkdir()
     write_files(
-        folder / "both", {"api/pyproject.toml": "", "web/package.json": "{}", "verifier.toml": settings + steps}
+        folder / "both", {"api/pyproject.toml": "", "web/package.json": "{}", "verifier.toml": settings + steps + more}
     )
     session = Session(folder / "both", folder / "home")
     session.commit_all()
@@ -165,12 +165,6 @@ def test_the_members_that_a_project_imports_as_built_are_built_first(tmp_path):
     assert find_order("a", "d", "c") == "c a d"
 
 
-def test_a_type_checker_waits_for_the_build_of_a_member_that_it_reads(tmp_path):
-    files = (
-        member("a", "b", typecheck="tsc --noEmit") | member("b", build="tsc") | member("c", typecheck="tsc --noEmit")
-    )
-    write_files(tmp_path, files | {"package.json": '{"workspaces": ["a", "b", "c"]}'})
-    projects = Projects(Tree(str(tmp_path)))
-    steps = [projects.nearest(f"{tmp_path}/{name}", "nodejs").steps[0] for name in "bac"]
-    lanes = group_in_lanes(steps, lambda _: projects)
-    assert [" ".join(step.project[-1] for step in lane) for lane in lanes] == ["b a", "c"]
+def test_builds_end_before_any_other_step_starts(tmp_path):
+    session = two_projects(tmp_path, "test -e ~/built", "true", more="build = 'sleep 0.3 && touch ~/built'")
+    assert {run["outcome"] for run in session.report()["runs"]} == {"passed"}

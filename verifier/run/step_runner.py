@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
 
 from checks.evidence.credit import own_run
-from checks.model import TEST, CommandLine, Outcome, ProofNotes, Run, Step
+from checks.model import BUILD, TEST, CommandLine, Outcome, ProofNotes, Run, Step
 from checks.paths import relative
 from checks.projects.built_members import with_builds_first
 from checks.projects.discovery import Projects
@@ -73,7 +73,9 @@ class StepRunner:
         steps = list(first.values())
         # A proof reads the ledger, which belongs to this thread.
         if self.evaluation.policy.parallel and not self._proof_steps:
-            side_by_side(group_in_lanes(steps, self._projects_of), run, on_end, on_tick)
+            builds = [step for step in steps if step.kind == BUILD]  # any other step may read what they write
+            for stage in (builds, [step for step in steps if step not in builds]):
+                side_by_side(group_in_lanes(stage, self._projects_of), run, on_end, on_tick)
             return
         for step in steps:
             if result := run(step, tick):

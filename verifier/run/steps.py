@@ -27,7 +27,7 @@ from verifier.ledger.database import Ledger
 from verifier.ledger.queries import OWN_CALL
 from verifier.values import PERSON, Content
 
-CHEAPEST_FIRST = (LINT, TYPECHECK, BUILD, TEST)
+ORDER = (BUILD, LINT, TYPECHECK, TEST)  # what the others may read, and then the cheapest
 WORST_FIRST = (Outcome.FAILED, Outcome.UNKNOWN, Outcome.PASSED)
 
 
@@ -46,7 +46,7 @@ class Result(NamedTuple):
 
 
 def in_order(steps: Iterable[Step]) -> list[Step]:
-    return sorted(steps, key=lambda step: (*CHEAPEST_FIRST, step.kind).index(step.kind))
+    return sorted(steps, key=lambda step: (*ORDER, step.kind).index(step.kind))
 
 
 def record(step: Step, files: ProjectFiles, agent: str, act: Callable[[], tuple[CommandLine, list[Run]]]) -> Result:
