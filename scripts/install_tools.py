@@ -18,7 +18,7 @@ OTHER_CLIENTS = {
 PYTHON_TOOLS = ("pytest==9.*", "ruff==0.17.*", "mypy==2.*")
 NODE_TOOLS = ("vitest@3", "vite@7", "typescript@5", "oxlint@1")
 PYTHON_EXTRAS = ("pytest==9.*", "pytest-cov", "pytest-xdist", "Django==5.*")  # for the tests of `verify prove`
-OTHER_RUNNERS = ("mocha@11", "turbo@2")  # kept off the sample projects' path
+OTHER_RUNNERS = ("mocha@11", "turbo@2", "pnpm@9")  # kept off the sample projects' path
 FORMATTERS = ("prettier@3", "@biomejs/biome@2")
 MACHINES = ("git>=2.45", "zsh")  # what other people have: reftable, and another shell
 

@@ -27,7 +27,8 @@ LOCKED_INSTALLS = (
         r"pnpm (?:i|ci|install)\b(?!.*-(?:no-frozen|g\b|global))",  # in CI it is frozen unasked
         "package.json",
         "pnpm-lock.yaml",
-        "pnpm install --frozen-lockfile --lockfile-only --ignore-scripts",
+        # That folder is never made. Shown a `node_modules` from another store, pnpm 9 deletes it or checks nothing.
+        "pnpm install --frozen-lockfile --lockfile-only --ignore-scripts --modules-dir=.unused",
     ),
     LockedInstall(
         r"bun (?:ci|install .*--frozen-lockfile)", "package.json", "bun.lock", "bun install --frozen-lockfile --dry-run"

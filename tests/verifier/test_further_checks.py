@@ -1,10 +1,14 @@
 """When the checks that CI adds to tests, lint and types are owed."""
 
 import json
+import os
 
 import pytest
 
+from tests.helpers import ROOT
 from tests.session import Session, is_block
+
+PNPM = ROOT / ".tools/runners/node_modules/.bin/pnpm"
 
 
 def ci(*commands, on="push"):
@@ -106,3 +110,18 @@ def test_an_import_of_a_package_that_the_lock_file_lacks(tmp_path, locked, is_bl
     answer = session.stop()
     assert is_block(answer) == is_blocked
     assert ("shop/dates.py imports python_dateutil" in answer.get("reason", "")) == is_blocked
+
+
+@pytest.mark.skipif(not PNPM.exists(), reason="pnpm is not installed")
+@pytest.mark.parametrize("variables", [{}, {"CI": "true"}])
+def test_pnpms_lock_file_is_checked_and_modules_from_another_store_are_kept(tmp_path, variables):
+    files = {"package.json": '{"dependencies": {"a": "file:a"}}', "a/package.json": '{"name": "a"}'}
+    session = session_with(tmp_path, files | {".gitignore": "node_modules\n"} | ci("pnpm install"))
+    session.environment.pop("CI", None)
+    session.environment["PATH"] += f"{os.pathsep}{PNPM.parent}"
+    session.environment["npm_config_update_notifier"] = "false"
+    session.run("pnpm install --offline --store-dir ~/store && git add -A && git commit -qm lock")
+    session.write("package.json", '{"dependencies": {"a": "file:a", "b": "file:b"}}')
+    assert "ERR_PNPM_OUTDATED_LOCKFILE" in session.verify("lock", **variables).stdout
+    assert (session.root / "node_modules/a/package.json").exists()
+    assert session.run("git status --short --ignored") == " M package.json\n!! node_modules/\n"
