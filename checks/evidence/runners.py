@@ -74,6 +74,7 @@ TROUBLE = (
     r"[^\w\n]*ERR_PNPM_(?:NO_|RECURSIVE_RUN_NO_SCRIPT|RECURSIVE_EXEC_FIRST_FAIL\W+Command \S+ not found)",
     r"No projects matched the filters|None of the selected packages has|No tasks were executed",
     r"mise ERROR (?!\[)|task: (?:Task \S+ does not exist|No Taskfile)|error Command \S+ not found",
+    r"\S+: skipped because could not find python interpreter.*\n +\S+: SKIP .*\n +evaluation failed",  # tox
     r"e?grep: (?:unrecognized|invalid|Unmatched)|Killed$|Terminated$",
 )
 # Its runtime gave up, or never started. A traceback is not among these, since tests that pass often log one.

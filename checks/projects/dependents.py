@@ -13,6 +13,7 @@ from checks.model import BUILD, TEST, TYPECHECK, Edit, Step
 from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
+from checks.projects.reach import is_only_for_other_projects
 from checks.syntax.definitions import definitions_in, word_pattern
 
 MANY = 3
@@ -96,7 +97,8 @@ class Dependents:
     def _main_steps(self, root: str, type: str) -> list[Step]:
         project = self.projects.nearest(root, type)
         steps = project.steps if project and project.root == root else ()
-        return [step for step in steps if step.name in (TEST, TYPECHECK, BUILD) and not step.bundles]
+        main = [step for step in steps if step.name in (TEST, TYPECHECK, BUILD) and not step.bundles]
+        return [step for step in main if not step.selections or not is_only_for_other_projects(self.projects, step)]
 
     def _find_importing(self, used: str, user: str, type: str) -> list[str]:
         """Return the files of `user` that import `used`: all, where the ecosystem's imports are not followed."""

@@ -88,7 +88,7 @@ def _may_lead_to(projects: Projects, step: Step, path: str) -> bool:
     checks_types = step.kind == TYPECHECK or set(step.tools) <= {"tsc", "vue-tsc"}
     if checks_types and (is_aside or file_kinds.is_test_support(name)):
         return False
-    if _is_only_for_other_projects(projects, step):
+    if is_only_for_other_projects(projects, step):
         return not is_aside and step.name == step.kind
     return not checks_types or _may_be_imported(projects, step, path)
 
@@ -214,7 +214,7 @@ def _is_another_suites_test(projects: Projects, step: Step, path: str) -> bool:
     return near_tests.is_test(path) and not is_collected(path, step) and not any(near_tests.importers(path))
 
 
-def _is_only_for_other_projects(projects: Projects, step: Step) -> bool:
+def is_only_for_other_projects(projects: Projects, step: Step) -> bool:
     """True for a workspace's task that only runs those of its members."""
     owners = (projects.nearest(place, step.type) for selection in step.selections for place in selection.paths)
     return all(owner and owner.root != step.project for owner in owners)

@@ -595,3 +595,12 @@ def test_the_end_of_cargos_output_names_every_failure(runs):
     (run,) = runs("cargo test 2>&1 | tail -7", output, 0, {"Cargo.toml": "[package]", "src/main.rs": ""})
     assert ([failure.name for failure in run.failures], run.all_failures_named) == (["vat::adds", "rounds"], True)
     assert run.evidence == "test result: FAILED. 3 passed; 2 failed"
+
+
+def test_an_environment_of_tox_without_its_python_did_not_run(runs):
+    output = (
+        "lint: skipped because could not find python interpreter with spec(s): cpython3.13\n"
+        "  lint: SKIP (4.80 seconds)\n  evaluation failed :( (4.91 seconds)"
+    )
+    (run,) = runs("tox -e lint", output, 255, {"tox.ini": "[testenv:lint]\ncommands = ruff check ."})
+    assert run.basis is OutcomeReason.DID_NOT_RUN

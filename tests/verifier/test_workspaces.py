@@ -139,3 +139,11 @@ def test_a_pass_on_an_older_build_of_a_member_is_in_part(tmp_path, files, runs, 
     for run in runs:
         story.run(*run)
     assert story.stop().ruling == ruling
+
+
+def test_a_task_that_only_runs_the_members_own_is_not_owed_beside_theirs(tmp_path):
+    root = {"workspaces": ["packages/*"], "scripts": {"typecheck": "turbo run typecheck"}}
+    files = {"package.json": json.dumps(root), "smoke.ts": "import { a } from 'a';\n", "packages/a/index.ts": CODE}
+    story = Story(tmp_path, files=files | {"packages/a/package.json": package("a", typecheck="tsc --noEmit")})
+    story.edit("packages/a/index.ts", "1", "one()")
+    assert [status.step.project for status in story.stop().statuses] == [f"{story.root}/packages/a"]
