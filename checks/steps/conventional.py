@@ -28,7 +28,8 @@ TYPE_OF_FILE = {"package.json": "nodejs", "deno.json": "nodejs", "composer.json"
 
 def conventional_step(kind: str, project: Outline) -> Step | None:
     """Return the project's task of this kind, or else its configured tool."""
-    for line in itertools.chain(_task_lines(kind, project), _tool_lines(kind, project)):
+    in_a_build = _types_in_a_refused_build(project) if kind == TYPECHECK else ()
+    for line in itertools.chain(_task_lines(kind, project), _tool_lines(kind, project), in_a_build):
         inspection = project.inspect(line.command, line.folder)
         if inspection and (inspection.harm == IS_END_TO_END or has_a_dead_linter(inspection, project.tree)):
             continue
@@ -62,6 +63,15 @@ def find_typecheck_in_build(project: Outline) -> Step | None:
             if task.argv[:1] in (("tsc",), ("vue-tsc",)) and task.folder == project.root:
                 return _make_step(TYPECHECK, line._replace(command=task.typed), project)
     return None
+
+
+def _types_in_a_refused_build(project: Outline) -> Iterator[Line]:
+    """Yield `tsc --noEmit` for a build that would write over what git keeps."""
+    for task in _find_tasks(BUILD, project.root, project):
+        inspection = project.inspect(task.command, project.root)
+        if inspection and inspection.harm:
+            pieces = checks_within(_line_of(task, project.root, project), inspection)
+            yield from (piece for piece in pieces if _suits(piece, TYPECHECK, project, is_named=False))
 
 
 def _make_step(kind: str, line: Line, project: Outline) -> Step:

@@ -56,7 +56,8 @@ class Left(NamedTuple):
         """True for a line of a job with a service, and for tests that come with one, a secret or the network."""
         reasons = {self.reason, *(part.harm for part in self.parts)}
         has_more = not reasons.isdisjoint((NEEDS_SERVICE, NEEDS_SECRET, harm.USES_NETWORK))
-        are_tests = any(part.kind == TEST for part in self.parts)
+        is_named_for_tests = self.reason == NEEDS_SERVICE and bool(re.search(r"(?<!la)test", self.line.command))
+        are_tests = is_named_for_tests or any(part.kind == TEST for part in self.parts)
         return self.line.obstacle_to_tests == NEEDS_SERVICE or (are_tests and has_more)
 
 

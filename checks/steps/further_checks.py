@@ -213,7 +213,7 @@ FURTHER_CHECKS = (
 OTHER_CHECKS = re.compile(
     r"(?:tape|borp|bnt|qunit|nose2|trial|stestr run|behave|cucumber|sus|busted|phpspec run|behat|tester|dune runtest"
     r"|ginkgo(?= -| run| \.| $)"
-    r"|cargo tarpaulin(?!.* --coveralls)|mix coveralls(?:\.(?:html|json|lcov|xml))?|wasm-pack test --node"
+    r"|cargo tarpaulin(?!.* --coveralls)|mix coveralls(?:\.(?:html|json|lcov|xml))?"
     r"|(?:cargo insta|richgo|opa|cabal|stack|lein|gleam|zig build) test|crystal spec|rebar3 (?:eunit|ct)"
     r"|rake (?:features|cucumber)|bazel(?:isk)? (?:test|build)|php -l|(?:ba)?sh -n|ruby -c|node --check) "
 )

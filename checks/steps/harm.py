@@ -18,6 +18,7 @@ from checks.paths import folders_up, is_within, relative, resolve
 from checks.shell.prefixes import program_of
 from checks.shell.words import is_known
 from checks.steps.installed import is_installed
+from checks.tasks.definitions import string, table
 from checks.tree import Tree
 
 INSTALLS = "it installs"
@@ -42,8 +43,8 @@ FAILS_ON_A_CHANGE = (
 )
 # Searched for in a command's words, which start with its program.
 _BY_WORDS = {
-    NEEDS_SERVICE: r"^(?:sudo )?(?:docker|podman|kubectl|kind|minikube|systemctl|service|psql|mysql|createdb|redis-\w+"
-    r"|aws|gcloud|az|ssh|(?:terraform|tofu) plan|start-server-and-test|wait-on)\b"
+    NEEDS_SERVICE: r"^(?:sudo )?(?:docker|podman|ddev|lando|vagrant|kubectl|kind|minikube|systemctl|service|psql|mysql"
+    r"|createdb|redis-\w+|aws|gcloud|az|ssh|(?:terraform|tofu) plan|start-server-and-test|wait-on)\b"
     r"|^(?:manage\.py|artisan|prisma) migrate|^alembic |^(?:rails|rake) db:|^(?!gradle|git ).* --(?:daemon|detach) ",
     INSTALLS: r"^(?:sudo )?(?:apt|apt-get|apk|brew|choco|dnf|yum|pacman|snap|rustup|conda|mamba|nvm|corepack)\b"
     r"|^(?:pip3?|pipx|uv|poetry|pdm|pipenv|npm|pnpm|yarn|bun|deno|cargo|go|gem|bundle|composer|mix|dotnet|dart|flutter"
@@ -142,14 +143,14 @@ _SET_TO_FIX = r"""(?m)(?:^|[{,])[ \t]*+["']?fix["']? ?[:=] ?true"""
 # Settings that make a tool rewrite source whenever it runs: its command, its files, and the setting.
 _REWRITING_SETTINGS = (
     (r"golangci-lint ", r"\.golangci\.\w+", _SET_TO_FIX),
-    (r"ruff (?!(?:.* )?(?:format|--diff) )", r"\.?ruff\.toml|pyproject\.toml", r"(?m)^fix(?:-only)? *= *true"),
+    (r"ruff (?!format |.*--diff )", r"\.?ruff\.toml|pyproject\.toml", r"(?m)^fix(?:-only)? *= *true"),
     (r"standardrb |rake standard ", r"\.standard\.yml", _SET_TO_FIX),
     (r"markdownlint-cli2 ", r"\.markdownlint-cli2\.\w+", _SET_TO_FIX),
     (r"ng lint ", r"angular\.json", _SET_TO_FIX),
     (r"stylelint |\S+ lint-style ", r"\.?stylelint(?:rc|\.config).*", _SET_TO_FIX),
     (r"sherif ", r"package\.json", _SET_TO_FIX),
     (r"codespell ", r"\.codespellrc|setup\.cfg|pyproject\.toml", r"(?m)^write-changes\b(?! ?= ?false)"),
-    (r"mvnw? ", r"pom\.xml", r"(?s)\A(?:(?!<profiles>).)*?<goal>(?:format|apply|sort)</goal>"),
+    (r"mvnw? ", r"pom\.xml", r"(?s)\A(?:(?!<profiles>).)*?(?:<goal>(?:format|apply|sort)</goal>|<arg value=.-F\b)"),
 )
 _NOT_MADE_ANEW = (
     r"\.(?!(?:[cm]?js|map|css|out|tgz)\b)|env|node_modules|vendor|data|db|uploads|storage|media|local|config|secret"
@@ -171,7 +172,7 @@ def find_harm(command: Command, tree: Tree, *, has_scratch_folder: bool = False)
         return harm
     if is_verify(command.argv, command.folder, tree.root):
         return IS_VERIFY
-    if is_set_to_rewrite(command, tree) or _replaces_kept_docs(command, tree):
+    if is_set_to_rewrite(command, tree) or _replaces_kept_docs(command, tree) or emits_over_kept_files(command, tree):
         return REWRITES
     if _would_download(command, tree):
         return DOWNLOADS
@@ -270,6 +271,17 @@ def _replaces_kept_docs(command: Command, tree: Tree) -> bool:
     default = configured[1] if configured else _DOCS_FOLDERS[program]
     folder = resolve(command.folder, parse(command.argv[1:], _OUTPUT_OPTIONS).last(_OUTPUT_OPTIONS, default))
     return any(is_within(file, folder) for file in tree.files(tree.root))
+
+
+def emits_over_kept_files(command: Command, tree: Tree) -> bool:
+    """True for `tsc` with an `outDir` that holds source which git does not ignore, such as a committed bundle."""
+    if program_of(command.argv[0]) != "tsc" or "--noEmit" in command.argv:
+        return False
+    project = resolve(command.folder, parse(command.argv[1:], "-p --project").last("-p --project", "."))
+    path = project if project.endswith(".json") else f"{project}/tsconfig.json"
+    settings = table(tree.json(path).get("compilerOptions"))
+    folder = string(settings.get("outDir"))
+    return bool(folder) and not settings.get("noEmit") and _holds_source(resolve(posixpath.dirname(path), folder), tree)
 
 
 def _would_download(command: Command, tree: Tree) -> bool:

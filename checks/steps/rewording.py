@@ -9,7 +9,7 @@ from checks.commands.recognise import TOOLS
 from checks.model import TEST
 from checks.shell.prefixes import program_of
 from checks.steps.further_checks import FurtherCheck
-from checks.steps.harm import NO_FIX, is_set_to_rewrite
+from checks.steps.harm import NO_FIX, emits_over_kept_files, is_set_to_rewrite
 from checks.steps.inspection import Part
 from checks.tree import Tree
 
@@ -105,6 +105,8 @@ def checking_form(part: Part, words: list[str], tree: Tree) -> str:
         if is_set_to_rewrite(part.command, tree):
             text, count = re.subn(_TAKES_NO_FIX, rf"\g<0> {NO_FIX}", shlex.join(words), count=1)
             return text if count else ""
+    elif emits_over_kept_files(part.command, tree) and {"-b", "--build"}.isdisjoint(words):
+        words = [*words, "--noEmit"]
     elif part.kind == TEST and "-u" in words:  # Jest and its kin would update their snapshots
         words = [word for word in words if word != "-u"]
     else:

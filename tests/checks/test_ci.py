@@ -295,6 +295,7 @@ def test_the_command_of_a_step(project, files, command):
         ("typedoc", {"docs/guide.md": "", "typedoc.json": '{"out": "docs/api"}'}, "typedoc is not installed"),
         ("mkdocs build", {"web/index.html": "", "mkdocs.yml": "site_dir: web"}, "it rewrites files"),
         ("go test -fuzz=FuzzA .", {}, "it rewrites files"),
+        ("make lint", {"Makefile": "lint:\n\tddev exec npm run lint\n"}, "it needs a service"),
         ("babel src -d shop", {}, "it rewrites files"),
         ("tox -e a", {"tox.ini": "[b]\nc = coveralls\n[testenv:a]\ncommands = {[b]c}"}, "it publishes"),
         ("tox -e a", {"tox.ini": "[testenv:a]\ncommands = true\ncommands_post = codecov"}, "it publishes"),
@@ -1181,3 +1182,24 @@ def test_a_member_runs_its_own_share_of_a_program_for_all(tmp_path, project):
     project(workflow("pnpm -r exec tsc --noEmit", env={"TZ": "a b"}) | files | {"node_modules/.bin/tsc": ""}, {})
     (step,) = Projects(Tree(f"{tmp_path}/shop")).nearest(f"{tmp_path}/shop/a", "nodejs").steps
     assert (step.command, step.folder) == ("TZ='a b' npx tsc --noEmit", f"{tmp_path}/shop/a")
+
+
+@pytest.mark.parametrize(("committed", "command"), [({}, "npx tsc"), ({"dist/a.js": ""}, "npx tsc --noEmit")])
+def test_tsc_writes_over_no_committed_output(project, committed, command):
+    files = {"package.json": "{}", "tsconfig.json": '{"compilerOptions": {"outDir": "dist"}}', "src/a.ts": ""}
+    assert list(commands(project(workflow("npx tsc") | committed, files)).values()) == [command]
+
+
+def test_tests_that_ci_runs_only_in_containers_are_asked_of_the_agent(project):
+    files = workflow("docker compose -f test.yaml up") | {"pyproject.toml": "[project]\ndependencies = ['psycopg']"}
+    assert [step.is_runnable for step in project(files).steps if step.kind == "test"] == [False]
+
+
+def test_a_build_that_writes_over_committed_output_still_checks_the_types(project):
+    files = {"package.json": '{"scripts": {"build": "tsc"}}', "tsconfig.json": '{"compilerOptions": {"outDir": "out"}}'}
+    assert commands(project({"out/a.js": ""}, files)) == {"typecheck": "tsc --noEmit"}
+
+
+def test_maven_is_not_run_where_it_has_ktlint_format_the_source(project):
+    found = project(workflow("mvn verify"), MAVEN | {"pom.xml": '<java taskname="ktlint"><arg value="-F"/></java>'})
+    assert reasons(found) == {"mvn verify": "it rewrites files"}

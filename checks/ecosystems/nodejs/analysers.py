@@ -226,7 +226,7 @@ TOOLS = (
     _bundler("astro build", "", ASTRO),
     _bundler("docusaurus build", "", DOCUSAURUS),
     _bundler("nuxt build", "nuxt build, nuxi build, ng build, parcel build, react-scripts build", Reader()),
-    _bundler("ncc build", "ncc build, svelte-package, react-router build, remix vite:build, gatsby build", Reader()),
+    _bundler("ncc build", "ncc build, svelte-package, react-router build, remix vite:build", Reader()),
     _bundler("qwik build", "", Reader())._replace(proves=(LINT,)),
     _bundler("nest build", "", Reader())._replace(proves=(TYPECHECK,)),
     formatter("prettier", fix="--write -w"),
