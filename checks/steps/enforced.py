@@ -229,7 +229,10 @@ def _may_check(part: Part) -> bool:
 
 
 def _is_given_a_missing_file(part: Part, tree: Tree) -> bool:
-    """True for a script such as `check_results.py junit.xml`. A file after an option may be one that it writes."""
+    """True for a script such as `check_results.py junit.xml`, and for a check none of whose paths is there.
+
+    A file after an option may be one that the script writes.
+    """
     pairs = itertools.pairwise(part.command.argv if part.is_unknown else ())
     operands = [word for before, word in pairs if re.fullmatch(_A_REPORT, word) and not before.startswith("-")]
     paths = [resolve(part.command.folder, operand) for operand in operands]

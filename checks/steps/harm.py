@@ -11,6 +11,8 @@ from checks.commands.writers import is_verify, writer_of
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.base import find_above
 from checks.ecosystems.file_kinds import type_of
+from checks.ecosystems.nodejs.analysers import tsconfig_of
+from checks.ecosystems.python.project import RUFF_SET_TO_FIX
 from checks.file_table import SOURCE, kind_of
 from checks.model import Effect
 from checks.options import parse
@@ -143,7 +145,7 @@ _SET_TO_FIX = r"""(?m)(?:^|[{,])[ \t]*+["']?fix["']? ?[:=] ?true"""
 # Settings that make a tool rewrite source whenever it runs: its command, its files, and the setting.
 _REWRITING_SETTINGS = (
     (r"golangci-lint ", r"\.golangci\.\w+", _SET_TO_FIX),
-    (r"ruff (?!format |.*--diff )", r"\.?ruff\.toml|pyproject\.toml", r"(?m)^fix(?:-only)? *= *true"),
+    (r"ruff (?!format |.*--diff )", r"\.?ruff\.toml|pyproject\.toml", RUFF_SET_TO_FIX),
     (r"standardrb |rake standard ", r"\.standard\.yml", _SET_TO_FIX),
     (r"markdownlint-cli2 ", r"\.markdownlint-cli2\.\w+", _SET_TO_FIX),
     (r"ng lint ", r"angular\.json", _SET_TO_FIX),
@@ -278,7 +280,7 @@ def emits_over_kept_files(command: Command, tree: Tree) -> bool:
     if program_of(command.argv[0]) != "tsc" or "--noEmit" in command.argv:
         return False
     project = resolve(command.folder, parse(command.argv[1:], "-p --project").last("-p --project", "."))
-    path = project if project.endswith(".json") else f"{project}/tsconfig.json"
+    path = tsconfig_of(project)
     settings = table(tree.json(path).get("compilerOptions"))
     folder = string(settings.get("outDir"))
     return bool(folder) and not settings.get("noEmit") and _holds_source(resolve(posixpath.dirname(path), folder), tree)

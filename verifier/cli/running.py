@@ -33,8 +33,10 @@ def run_all(
     def on_end(first: Step, result: Result) -> None:
         by_command[key_of(first)] = result
         asking.keep(result)
+        if arguments.json:
+            return
         alike = [step for step in steps if key_of(step) == key_of(first)]
-        for step in [] if arguments.json else alike or [first]:  # or a build that they need
+        for step in alike or [first]:  # or a build that they need
             _show_outcome(step, result, asking.stop, width)
 
     def on_tick() -> None:

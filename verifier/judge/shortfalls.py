@@ -52,7 +52,9 @@ def find_shortfall(step: Step, passes: Sequence[PlacedRun], owed: Owed) -> Short
 
 def _find_builds_that_it_reads(step: Step, owed: Owed) -> list[Step]:
     """Return those of the changed members that the step's project imports as built."""
-    paths = (path for path in owed.steps[step] if step.type == "nodejs" and not is_within(path, step.project))
+    if step.type != "nodejs":
+        return []
+    paths = (path for path in owed.steps[step] if not is_within(path, step.project))
     members = {owed.projects_of(path).of(path): owed.projects_of(path).tree for path in paths}
     return [build for member, tree in members.items() if member and (build := find_build_read_by(step, member, tree))]
 

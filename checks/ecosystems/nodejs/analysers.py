@@ -99,6 +99,11 @@ DOCUSAURUS = Reader(
 )
 
 
+def tsconfig_of(project: str) -> str:
+    """Return the settings file of what `tsc -p` is given: a file, or its folder."""
+    return project if project.endswith(".json") else f"{project}/tsconfig.json"
+
+
 def only_references(path: str, tree: Tree) -> bool:
     settings = tree.json(path)
     return lookup(settings, "files") == [] and not lookup(settings, "include")
@@ -112,8 +117,7 @@ def _typescript(check: Check, options: Options, tree: Tree) -> Checks:
     named = options.values("-p --project") + list(options.words if builds else ())
     if not named and options.words:
         return (check,) if options.has("--noEmit") else (_as_build(check),)
-    paths = [resolve(check.folder, name) for name in named or ["."]]
-    files = [path if path.endswith(".json") else f"{path}/tsconfig.json" for path in paths]
+    files = [tsconfig_of(resolve(check.folder, name)) for name in named or ["."]]
     if not builds and only_references(files[0], tree):
         return (check.selecting(paths=()),)
     check = check.selecting(paths=tuple(map(posixpath.dirname, files)))

@@ -7,6 +7,7 @@ from checks.paths import folders_up, relative
 from checks.tree import Tree, lookup
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "manage.py")
+RUFF_SET_TO_FIX = r"(?m)^fix(?:-only)? *= *true"
 # Each manager's own file, and its table in pyproject.toml.
 MANAGERS = {
     "uv": ("uv.lock", "[tool.uv"),
@@ -60,7 +61,7 @@ def describe(root: str, tree: Tree) -> Description | None:
 def ruff_fixes_unasked(folder: str, tree: Tree) -> bool:
     """Tell whether ruff's settings, or those above that they may `extend`, switch fixing on."""
     texts = (tree.text(configuration_of("ruff", above, tree)) for above in folders_up(folder, tree.root))
-    return any(re.search(r"(?m)^fix(?:-only)? *= *true", text) for text in texts)
+    return any(re.search(RUFF_SET_TO_FIX, text) for text in texts)
 
 
 def command_for(program: str, root: str, tree: Tree) -> str:
