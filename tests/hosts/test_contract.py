@@ -89,6 +89,22 @@ def test_the_transcript_makes_up_for_lost_hooks(captured):
     assert_blocked_then_verified(captured.play(captured.host.name, lose=lambda payload: "tool_name" in payload))
 
 
+@pytest.mark.parametrize(("lag_s", "told"), [(5, "false claim"), (60, "its claims were not checked")])
+def test_copilots_late_answer_is_awaited_or_missed_aloud(lag_s, told, tmp_path, monkeypatch):
+    captured = Captured("copilot", tmp_path)
+    first, *_, answer, stop, _ = captured.rows
+    captured.transcript.write_text(first)
+    waits = []
+
+    def sleep(seconds):
+        waits.append(seconds)
+        if sum(waits) > lag_s:
+            captured.transcript.write_text(first + answer + stop)
+
+    monkeypatch.setattr("verifier.hosts.json_lines.time.sleep", sleep)
+    assert told in json.dumps(captured.answer(captured.hooks[-1], "copilot"))
+
+
 @pytest.mark.parametrize("name", ["codex", "copilot"])
 def test_a_host_that_also_calls_claudes_hook_is_answered_once(name, tmp_path):
     captured = Captured(name, tmp_path)

@@ -54,7 +54,7 @@ def handle(event: Stopping, host: Host, recorder: Recorder) -> Answer:
         answer = answer.with_notices(notify(policy.notify, message, recorder.root))
     if event.agent != MAIN:
         return answer
-    return answer.with_notices(_take_fault(recorder.state), *_find_new_problems(recorder.state, policy))
+    return answer.with_notices(event.fault, _take_fault(recorder.state), *_find_new_problems(recorder.state, policy))
 
 
 def _catch_up(event: Stopping, host: Host, recorder: Recorder) -> Stopping:

@@ -146,6 +146,7 @@ class Stopping(Event):
     scheduled_prompts: tuple[str, ...] = ()  # they will come as if from the person; each may be cut short
     todos: tuple[Todo, ...] = ()  # the whole list, from a host whose transcript does not show it
     own_transcript: str = ""  # a subagent's
+    fault: str = ""  # a notice of what the host failed to tell
 
 
 class Waiting(Event):

@@ -20,7 +20,6 @@ MAX_PENDING = 50
 HEAD_BYTES = 1_000  # of a row, which hold its type
 BUFFER_BYTES = 1 << 18
 INSTANT = 1e-4  # between two rows that carry the same time, or none
-ROW_PATIENCE_S = 2
 POLL_S = 0.02
 
 
@@ -129,12 +128,13 @@ def first_row(path: str) -> Json:
         return parsed(file.readline(MAX_ROW_BYTES).decode(errors="replace"))
 
 
-def awaited_row(path: str, *marks: str) -> Json:
-    """The latest that holds all the marks. Rows lag behind hooks, so it waits a little for one."""
-    end = time.monotonic() + ROW_PATIENCE_S
-    while os.path.isfile(path):
+def awaited_row(path: str, *marks: str, patience_s: float) -> Json:
+    """The latest that holds all the marks. Rows lag behind hooks, so it waits for one."""
+    if not os.path.isfile(path):
+        return {}
+    for _ in range(round(patience_s / POLL_S)):  # not by the clock: while the machine stalls, so does the host
         lines = (line for line in reversed(read_end(path).split("\n")) if all(mark in line for mark in marks))
-        if (row := parsed(next(lines, ""))) or time.monotonic() > end:
+        if row := parsed(next(lines, "")):
             return row
         time.sleep(POLL_S)
     return {}

@@ -25,6 +25,7 @@ TAP = """[ -n "$TAPPED" ] || [ "$1" = verify ] || {
 }
 """
 POLL_S = 0.05
+SHOWN_CHARACTERS = 1500
 
 
 class OtherConversation(LiveConversation):
@@ -122,6 +123,10 @@ def play(scenario, folder, home, client_class, verify=None):
     session = Session(client, root / scenario.get("start_in", "."), folder / "client.log")
     try:
         OtherConversation(Stage(session, root, persons, EDITS)).play(scenario["steps"])
+    except Mismatch as mismatch:
+        for record in (home / "payloads.jsonl", home / "answers.jsonl", session.log):
+            mismatch.add_note(f"{record.name}:\n{record.read_text(errors='replace')[-SHOWN_CHARACTERS:]}")
+        raise
     finally:
         session.close()
     return session.log.read_text(errors="replace")

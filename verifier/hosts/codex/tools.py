@@ -19,6 +19,7 @@ NEVER_WRITE = """
     update_plan _goal view_image web_search tool_search request_user_input request_permissions
     list_mcp_resources list_mcp_resource_templates read_mcp_resource
 """.split()
+STATUS_PATIENCE_S = 2
 _CUT_PREAMBLE = r"\A(?:Warning: truncated output .*\n)?Total output lines: \d+\n\n"
 _CUT_BANNER = (
     r"…\d+ (?:tokens|chars) truncated…|\.\.\. (?:command output truncated for persistence|\d+ bytes omitted) \.\.\."
@@ -47,7 +48,8 @@ def result_of_command(call: ShellCall, response: str, transcript: str) -> Result
     """A payload has no exit status, and only the output since the agent last looked. The transcript has both."""
     item: Json = {}
     if table_at(first_row(transcript), "payload").get("history_mode") == "paginated":  # else the status comes later
-        item = table_at(table_at(awaited_row(transcript, '"CommandExecution"', f'"{call.id}"'), "payload"), "item")
+        row = awaited_row(transcript, '"CommandExecution"', f'"{call.id}"', patience_s=STATUS_PATIENCE_S)
+        item = table_at(table_at(row, "payload"), "item")
     return result_of_item(item) if item else Result(output=with_cut_marks(response))
 
 

@@ -25,6 +25,8 @@ from verifier.values import Json
 
 NOT_IN_ITS_PAYLOADS = {"tool_use_id", "conversation_id"}
 AWAITED: Json = {"permission_prompt": "permission", "elicitation_dialog": "input"}  # by a notification's type
+STOP_PATIENCE_S = 15  # the usual lag is a tenth of a second
+NO_ANSWER = "Verifier error: Copilot CLI's transcript lacks the agent's answer, so its claims were not checked."
 
 
 class Copilot(Host):
@@ -95,9 +97,13 @@ def _parse_call_event(payload: Json, common: Json) -> list[Event]:
 
 def _main_agents_stop(payload: Json, common: Json) -> Stopping:
     """Only the transcript has the final message. It is up to date once it tells of this very hook."""
-    awaited_row(common["transcript"], '"agentStop"', str(round(row_time(payload) * 1000)))
+    transcript = common["transcript"]
+    stop_row = awaited_row(transcript, '"agentStop"', str(round(row_time(payload) * 1000)), patience_s=STOP_PATIENCE_S)
     return Stopping(
-        **common, running_tasks=running_tasks(common["transcript"]) or None, todos=read_todos(common["transcript"])
+        **common,
+        running_tasks=running_tasks(transcript) or None,
+        todos=read_todos(transcript),
+        fault=NO_ANSWER if transcript and not stop_row else "",
     )
 
 
