@@ -20,7 +20,7 @@ SUFFIXES = {
     PROSE: ".adoc .docx .markdown .md .mdx .org .pdf .rst",
     ASSET: ".avif .bmp .eot .gif .icns .ico .jpeg .jpg .mov .mp3 .mp4 .ogg .otf .png .svg .ttf .wav .webm"
     " .webmanifest .webp .woff .woff2",
-    LEFTOVER: ".bak .log .orig .pyc .rej .swp .tmp",
+    LEFTOVER: ".bak .log .orig .pyc .rej .swp .tmp .tsbuildinfo",
 }
 NAMES = {
     CONFIGURATION: ".clang-tidy .coveragerc .eslintignore .eslintrc .flake8 .pylintrc .rspec cmakelists.txt"
@@ -28,6 +28,7 @@ NAMES = {
     ASSET: "humans.txt robots.txt",
     LEFTOVER: ".ds_store .gitkeep .keep",
 }
+REPORT_FOLDERS = frozenset(".mypy_cache .nyc_output .pytest_cache .ruff_cache htmlcov lcov-report".split())
 LOCK_FILE_ENDINGS = (".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl")
 PROSE_TITLES = frozenset(
     "AUTHORS CHANGELOG CHANGES CODEOWNERS CONTRIBUTING COPYING LICENCE LICENSE NOTES NOTICE README TODO".split()
@@ -38,6 +39,8 @@ _BY_NAME = {name: kind for kind, names in NAMES.items() for name in names.split(
 
 
 def kind_of(path: str) -> str:
+    if is_in_a_report(path):
+        return LEFTOVER
     name = _name_of(path)
     suffix = "." + name.rpartition(".")[2] if "." in name else ""
     if kind := _BY_NAME.get(name.lower()) or _BY_SUFFIX.get(suffix.lower()):
@@ -54,6 +57,10 @@ def is_kept(path: str) -> bool:
     """True where the judge compares the file's texts, so that the recorder must keep them."""
     is_secret = _name_of(path).lower().startswith(("secret", "credential"))
     return kind_of(path) in (SOURCE, CONFIGURATION, MARKUP) and not is_secret
+
+
+def is_in_a_report(path: str) -> bool:
+    return not REPORT_FOLDERS.isdisjoint(path.split("/"))
 
 
 def is_lock_file(path: str) -> bool:

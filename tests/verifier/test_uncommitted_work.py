@@ -47,3 +47,26 @@ def test_a_stop_that_runs_the_steps_says_so_too(tmp_path):
 def test_nothing_is_said_of_work_that_stays_or_of_a_report(tmp_path, name, action):
     result = session_whose_tests(tmp_path, name, action).verify("test")
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def session_that_rewrites_committed(tmp_path, name, action):
+    session = Session.in_sample(tmp_path, {"tests/test_it.py": REWRITE.format(name=name, action=action), name: "old\n"})
+    session.prompt()
+    session.write("shop/new.py", WORK)
+    return session
+
+
+@pytest.mark.parametrize("action", ["write_text('new')", "unlink()"])
+@pytest.mark.parametrize("name", ["coverage.xml", "shop/.coverage", "htmlcov/index.html"])
+def test_a_committed_report_is_put_back(tmp_path, name, action):
+    session = session_that_rewrites_committed(tmp_path, name, action)
+    result = session.verify()
+    assert (result.returncode, result.stderr, (session.root / name).read_text()) == (0, "", "old\n")
+    assert session.verify("--dry-run").returncode == 0
+
+
+@pytest.mark.parametrize("name", ["tests/junit.xml", "report.yaml", "README.md"])
+def test_any_other_committed_file_is_named_and_left(tmp_path, name):
+    session = session_that_rewrites_committed(tmp_path, name, "write_text('new')")
+    assert f"Committed files changed while the steps ran: {name}." in session.verify("test").stderr
+    assert (session.root / name).read_text() == "new"

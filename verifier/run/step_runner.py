@@ -15,13 +15,16 @@ from checks.projects.lanes import group_in_lanes
 from checks.proof.model import Proof, Stage
 from checks.proof.outline import lines_of
 from verifier.errors import VerifierError
+from verifier.git.snapshots import take_snapshot
 from verifier.judge.verdict import Stop
 from verifier.prove.prover import Prover
 from verifier.prove.scratch import scratch_folder
 from verifier.report import proof as report
+from verifier.report.text import listing
+from verifier.run.committed import put_back_reports
 from verifier.run.side_by_side import side_by_side
 from verifier.run.steps import Result, execute, in_order, record, runs_of
-from verifier.run.uncommitted import UncommittedWork
+from verifier.run.uncommitted import SHOWN_FILES, UncommittedWork
 from verifier.subjects.changed_files import ChangedFiles
 from verifier.subjects.evaluation import Evaluation
 
@@ -144,15 +147,18 @@ def step_runner(
     tell: Callable[[str], object],
     files: ChangedFiles | None = None,
 ) -> Iterator[StepRunner]:
-    """`tell` is given a notice if uncommitted work changes while the steps run."""
+    """`tell` is given a notice of the files that change while the steps run."""
     for step in steps:
         if not step.is_runnable:
             raise VerifierError(f"nothing shows that {step.command} only checks, so run it yourself")
     roots = {evaluation.files.root_of(step.project) for step in steps}
-    work = UncommittedWork(filter(evaluation.files.is_in_git, roots))
+    contents = {root: take_snapshot(root) for root in roots if evaluation.files.is_in_git(root)}
+    work = UncommittedWork(contents)
     try:
         with scratch_folder() if any(step.is_proof for step in steps) else nullcontext("") as folder:
             yield StepRunner(evaluation, stop, steps, folder, files)
     finally:
         if notice := work.release():
             tell(notice)
+        if rewritten := [name for root, before in contents.items() for name in put_back_reports(root, before)]:
+            tell(f"Committed files changed while the steps ran: {listing(rewritten, SHOWN_FILES)}. See `git diff`.")

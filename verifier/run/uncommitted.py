@@ -5,26 +5,26 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from checks.file_table import LEFTOVER, PROSE, SOURCE, kind_of
 from verifier.git.ids import MAX_HASHED_BYTES
-from verifier.git.snapshots import take_snapshot
 from verifier.report.text import listing
+from verifier.values import Content
 
 MAX_FILES = 2_000  # of one repository
 SHOWN_FILES = 5
-_MADE_BY_A_RUN = r"(?:^|/)(?:target|build|dist|\.\w*cache|htmlcov|coverage)/|(?:cover|lcov|clover|junit|report)[^/]*$"
+_MADE_BY_A_RUN = r"(?:^|/)(?:target|build|dist|\.\w*cache|coverage)/|(?:cover|lcov|clover|junit|report)[^/]*$"
 
 
 class UncommittedWork:
     """The copies are on disk before any step starts, so they outlive us if we are killed."""
 
-    def __init__(self, roots: Iterable[str]) -> None:
+    def __init__(self, contents: Mapping[str, Content]) -> None:
         self._folder = tempfile.mkdtemp(prefix="verify-kept-")
         self._copies: dict[str, str] = {}
-        for root in roots:
-            for name in _find_work(root):
+        for root, content in contents.items():
+            for name in _find_work(root, content):
                 copy = f"{self._folder}/{os.path.basename(root)}/{name}"
                 os.makedirs(os.path.dirname(copy), exist_ok=True)
                 try:
@@ -50,9 +50,9 @@ class UncommittedWork:
         return f"Uncommitted files changed while the steps ran: {names}. Their earlier text is in {self._folder}"
 
 
-def _find_work(root: str) -> list[str]:
+def _find_work(root: str, content: Content) -> list[str]:
     """Return the files whose text git does not have, source first. Reports and build output are no work."""
-    names = [name for name in take_snapshot(root).overlay if _is_small_file(f"{root}/{name}") and not _is_output(name)]
+    names = [name for name in content.overlay if _is_small_file(f"{root}/{name}") and not _is_output(name)]
     return sorted(names, key=lambda name: kind_of(name) != SOURCE)[:MAX_FILES]
 
 
