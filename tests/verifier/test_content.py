@@ -1,5 +1,6 @@
 """Content as git names it: what counts as the same, where it is watched, and in which order it came."""
 
+import json
 import time
 
 import pytest
@@ -258,6 +259,47 @@ def test_a_file_that_a_test_may_open_leaves_its_pass_in_part(tmp_path, files, ch
     session.write(changed, "{}\n")
     answer = session.stop()
     assert (is_in_part(answer), f"{changed} changed since it ran" in answer["systemMessage"]) == (is_read, is_read)
+
+
+OPENING = {
+    "shop/prompt.md": "old\n",
+    "shop/logo.png": "old\n",
+    "shop/texts.py": "TEXTS = [open(f'shop/{name}').read() for name in ('prompt.md', 'logo.png')]\n",
+    "config/app.yaml": "old\n",
+    "docs/guide.md": "old\n",
+    "docs/other.md": "old\n",
+    "tests/test_texts.py": "from shop.texts import TEXTS\n\n\ndef test_texts():\n"
+    "    assert {*TEXTS, open('config/app.yaml').read(), open('docs/guide.md').read()} == {'old\\n'}\n",
+}
+
+
+@pytest.mark.parametrize(
+    "change", ["echo new > shop/prompt.md", "rm shop/logo.png", "echo new > config/app.yaml", "rm docs/guide.md"]
+)
+def test_a_file_that_code_names_is_never_verified_without_the_tests(tmp_path, change):
+    session = Session.in_sample(tmp_path, OPENING)
+    session.prompt()
+    session.bash(change)
+    assert is_in_part(session.stop())
+    result = session.verify()
+    assert (result.returncode, "test_texts" in result.stdout) == (1, True)
+
+
+def test_a_file_that_nothing_names_runs_nothing(tmp_path):
+    session = Session.in_sample(tmp_path, OPENING)
+    session.run("rm docs/other.md")
+    assert session.verify().stdout == "Verified: no step is missing.\n"
+
+
+def test_a_file_outside_all_projects_is_read_by_the_one_that_names_it(tmp_path):
+    files = {"shared/rates.json": "1"}
+    for name, text in (("api", "open('../shared/rates.json').read()"), ("jobs", "'1'")):
+        files[f"{name}/pyproject.toml"] = f'[project]\nname = "{name}"\nversion = "1"\n'
+        files[f"{name}/tests/test_{name}.py"] = f"def test_it():\n    assert {text} == '1'\n"
+    session = Session.in_sample(tmp_path, files)
+    session.run("git rm -rq shop tests pyproject.toml && git commit -qm split && echo 2 > shared/rates.json")
+    ran = json.loads(session.verify("--json").stdout)["runs"]
+    assert ran == [{"step": "test", "project": "api", "outcome": "failed"}]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import bisect
 import functools
 import os
 import posixpath
+import re
 from collections.abc import Collection
 
 from checks.tree import Tree
@@ -67,8 +68,11 @@ def is_readable(root: str) -> bool:
         return False
 
 
-def find_mentioned_names(root: str, names: Collection[str], globs: Collection[str]) -> set[str]:
-    """Return those of the names that stand in some file that the globs match."""
-    options = ("--untracked", "--no-color", "--no-line-number", "--no-column", "-I", "-h", "-o", "-w", "-F", "-f", "-")
+def find_mentions(root: str, names: Collection[str], globs: Collection[str]) -> dict[str, set[str]]:
+    """Return the files in which each of the names stands, of those that the globs match."""
+    options = ("--untracked", "--no-color", "--no-line-number", "--no-column", "-z", "-I", "-o", "-w", "-F", "-f", "-")
     found = git(root, "grep", *options, "--", *globs, stdin=os.fsencode("\n".join(names)), statuses=(0, 1))
-    return set("".join(found).splitlines())
+    mentions: dict[str, set[str]] = {}
+    for file, name in re.findall(r"([^\0]+)\0(.*)\n", "\0".join(found)):
+        mentions.setdefault(name, set()).add(f"{root}/{file}")
+    return mentions

@@ -50,9 +50,9 @@ class Head(Protocol):
     def compare(self, entry: RunEntry) -> Seen | None:
         """Return None where the run's content is lost. For a run without one, file times tell what they can."""
 
-    def find_mentioned_names(self, names: Collection[str], globs: Collection[str]) -> Collection[str]:
-        """Return those of the names that stand in some file that the globs match."""
-        return ()
+    def find_mentions(self, names: Collection[str], globs: Collection[str]) -> Mapping[str, Collection[str]]:
+        """Return the files in which each of the names stands, of those that the globs match."""
+        return {}
 
     def find_suite_seconds(self, step: Step) -> float | None: ...
 

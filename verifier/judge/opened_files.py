@@ -1,48 +1,78 @@
-"""Files that owe no step, and that a test may open all the same. A change to one leaves a pass only in part."""
+"""Files that owe no step, and that code or a manifest names. A change to one leaves the tests a pass only in part."""
 
 import posixpath
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 
+from checks.ecosystems import ECOSYSTEMS
+from checks.ecosystems.file_kinds import configured_by
 from checks.file_table import LEFTOVER, PROSE, SOURCE, SUFFIXES, is_inert, kind_of
-from checks.model import Step
-from checks.paths import relative
+from checks.model import BUILD, TEST, Step
+from checks.paths import is_within, relative
 from checks.projects.step_tests import is_set_to
 from verifier.judge.head import Head
+from verifier.values import ABSENT, Difference
 
-SOURCES = tuple(f"*{suffix}" for suffix in SUFFIXES[SOURCE].split())
-# Rust makes doc-tests of a page with `include_str!`.
-TESTS = (*(f"*{word}{glob}" for word in ("test", "Test", "spec") for glob in SOURCES), "*.rs")
+SEARCHED = (
+    *(f"*{suffix}" for suffix in SUFFIXES[SOURCE].split()),
+    *(f"*{manifest}" for ecosystem in ECOSYSTEMS for manifest in ecosystem.manifests),
+)
 RUNS_PROSE = "--doctest-glob"
 
 
-def find_opened_files(paths: Sequence[str], step: Step, head: Head) -> list[str]:
-    """Return the data that some source names, and the prose and images that a test names or runs."""
-    data = [path for path in paths if not is_inert(path)]
-    pages = [path for path in paths if is_inert(path) and kind_of(path) != LEFTOVER]
-    opened = _find_named({path: _list_names_of_data(path, step) for path in data}, SOURCES, head)
-    opened += _find_named({path: _list_names_of_page(path) for path in pages}, TESTS, head)
-    if pages and is_set_to(RUNS_PROSE, step, head.projects.tree):
-        opened += [path for path in pages if kind_of(path) == PROSE]
-    return opened
+class OpenedFiles:
+    def __init__(self, differences: Mapping[str, Difference], head: Head) -> None:
+        self.projects = head.projects
+        self.gone = {path for path, ids in differences.items() if ids.after == ABSENT}
+        names = {path: self._list_names(path) for path in differences if kind_of(path) != LEFTOVER}
+        mentions = head.find_mentions({name for listed in names.values() for name in listed}, SEARCHED) if names else {}
+        self.openers = {
+            path: {file for name in listed for file in mentions.get(name, ()) if self._may_open(file, path)}
+            for path, listed in names.items()
+        }
 
+    def list_steps_nearby(self) -> list[Step]:
+        """Return those of the projects around the files, and around the code that names them."""
+        folders = sorted({posixpath.dirname(file) for path, files in self.openers.items() for file in (path, *files)})
+        projects = dict.fromkeys(project for folder in folders for project in self.projects.around(folder))
+        return [step for project in projects for step in project.steps]
 
-def _find_named(names_by_path: dict[str, list[str]], globs: Collection[str], head: Head) -> list[str]:
-    if not names_by_path:
-        return []
-    mentioned = head.find_mentioned_names({name for names in names_by_path.values() for name in names}, globs)
-    return [path for path, names in names_by_path.items() if any(name in mentioned for name in names)]
+    def find_read_by(self, step: Step) -> list[str]:
+        """A build only minds that a file is gone."""
+        paths = (path for path in self.openers if step.kind == TEST or (step.kind == BUILD and path in self.gone))
+        return [path for path in paths if self._is_read(path, step)]
 
+    def _is_read(self, path: str, step: Step) -> bool:
+        if not is_within(path, step.project):
+            is_shared = is_within(step.project, self._home_of(path)) and not configured_by(path)
+            return is_shared and any(is_within(file, step.project) for file in self.openers[path])
+        return bool(self.openers[path]) or (kind_of(path) == PROSE and is_set_to(RUNS_PROSE, step, self.projects.tree))
 
-def _list_names_of_data(path: str, step: Step) -> list[str]:
-    """Code that lists a folder names only the folder."""
-    folder, name = posixpath.split(relative(path, step.project))
-    if not folder or folder.startswith("."):
-        return [name]
-    return [name, *_list_string_ends(posixpath.basename(folder)), f"{posixpath.basename(folder)}/*"]
+    def _may_open(self, file: str, path: str) -> bool:
+        """A manifest needs only that the file is there. Rust makes doc-tests of a page with `include_str!`."""
+        if path in self.gone:
+            return True
+        name = relative(file, self.projects.tree.root).lower()
+        is_a_test = "test" in name or "spec" in name or name.endswith(".rs")
+        return file != path and kind_of(file) == SOURCE and (is_a_test or not self._is_for_people(path))
 
+    def _list_names(self, path: str) -> Collection[str]:
+        """Code that lists a folder names only the folder."""
+        folder, name = posixpath.split(relative(path, self._home_of(path)))
+        if self._is_for_people(path):
+            return _list_string_ends(name)
+        if not folder or folder.startswith("."):
+            return [name]
+        return [name, *_list_string_ends(posixpath.basename(folder)), f"{posixpath.basename(folder)}/*"]
 
-def _list_names_of_page(path: str) -> list[str]:
-    return _list_string_ends(posixpath.basename(path))
+    def _is_for_people(self, path: str) -> bool:
+        """True for images and documentation. Other prose, such as a prompt, may be data of the code."""
+        folder, name = posixpath.split(relative(path, self._home_of(path)))
+        is_documentation = not folder or folder.startswith((".", "doc")) or name.partition(".")[0].isupper()
+        return is_inert(path) and (kind_of(path) != PROSE or is_documentation)
+
+    def _home_of(self, path: str) -> str:
+        around = self.projects.around(posixpath.dirname(path))
+        return around[0].root if around else self.projects.tree.root
 
 
 def _list_string_ends(name: str) -> list[str]:

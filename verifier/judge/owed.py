@@ -1,10 +1,12 @@
 """Which steps the work in one worktree owes, and which differences from a run matter to a step."""
 
 import functools
+import itertools
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from checks.ci import filters
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.file_kinds import is_source, matches
 from checks.edits.difference import steps_affected, steps_that_notice
@@ -23,7 +25,7 @@ from checks.projects.submodules import projects_holding
 from checks.proof.changes import needs_proof
 from checks.syntax.parsing import plain
 from verifier.judge.blame import Edits
-from verifier.judge.opened_files import find_opened_files
+from verifier.judge.opened_files import OpenedFiles
 from verifier.judge.work import PlacedRun, Work
 from verifier.policy.values import Policy
 from verifier.values import ABSENT, LINK, MAX_PUSH_SUITE_S, MAX_STOP_SUITE_S, SUBMODULE, Difference, blob_of, mode_of
@@ -54,6 +56,9 @@ class Owed:
         here, at_a_push = self._collect_steps()
         self.steps = at_a_push | here  # each with the files that owe it
         self.spared = at_a_push.keys() - here.keys()  # they can hardly see the change
+        self.opened = self._find_opened_files()
+        self.doubtful = self.opened.keys() - self.steps.keys()  # only a name shows that they read the change
+        self.steps |= {step: paths for step, paths in self.opened.items() if step in self.doubtful}
 
     @functools.cached_property
     def paths(self) -> list[str]:
@@ -67,6 +72,8 @@ class Owed:
 
     def is_held(self, step: Step) -> bool:
         """Whether the step's absence blocks here, and is not only named."""
+        if step in self.doubtful:
+            return False
         return self.gate is Gate.PUSH or (step.gate is Gate.STOP and step not in self.spared)
 
     def find_scope(self, step: Step) -> str:
@@ -139,14 +146,17 @@ class Owed:
 
     def find_changed_inputs(self, placed: PlacedRun, step: Step) -> Iterator[str]:
         """Yield the inputs of the step in which the head differs from what a run saw."""
-        unread = []
+        unread = {}
         for path, ids in placed.differences.items():
-            if self._may_concern(path, step) and step in self.find_steps_outdated_by(placed, path, Gate.PUSH):
+            if not self._may_concern(path, step):
+                continue
+            if step in self.find_steps_outdated_by(placed, path, Gate.PUSH):
                 yield path
-            elif step.kind == TEST and self._may_be_opened(path, ids, step):
-                unread.append(path)
-        yield from filter(self._is_in_submodule, unread)
-        yield from find_opened_files(unread, step, self.head)
+            elif step.kind in (TEST, BUILD) and self._may_be_opened(path, ids):
+                unread[path] = ids
+        if step.kind == TEST:
+            yield from (path for path in unread if is_within(path, step.project) and self._is_in_submodule(path))
+        yield from OpenedFiles(unread, self.head).find_read_by(step)
 
     def is_without_changes(self, placed: PlacedRun, step: Step) -> bool:
         """True for a run on the base's content. A stash that left only new files behind counts as that."""
@@ -155,6 +165,7 @@ class Owed:
             for path in self.changed
             if step in self._owed(path, self.work.find_edits_seen(placed, path), Gate.PUSH)
         ]
+        seen += [path for path in self.opened.get(step, ()) if self.work.find_edits_seen(placed, path)]
         if not all(map(self.work.is_new, seen)):
             return False
         edited = (path for path in self.changed if not self.work.is_new(path) and not is_inert(path))
@@ -196,14 +207,29 @@ class Owed:
                         steps[step].append(path)
         return dict(here), dict(at_a_push)
 
+    def _find_opened_files(self) -> dict[Step, list[str]]:
+        """Return the changed files that each step may open, of those that are no project's source."""
+        differences = {}
+        for path in sorted(self.changed, key=is_inert):
+            edits = () if self.projects_of(path).of(path) else self.work.edits_at_head(path)
+            if edits and self._may_be_opened(path, net := Difference(edits[0].before, edits[-1].after)):
+                differences[path] = net
+        opened = OpenedFiles(dict(itertools.islice(differences.items(), MAX_FOLLOWED_FILES)), self.head)
+        found = {}
+        for step in opened.list_steps_nearby():
+            read = [] if step.is_proof or step.paths else opened.find_read_by(step)
+            if paths := [path for path in read if filters.admits(step.inputs, relative(path, self.root))]:
+                found[step] = paths
+        return found
+
     def _may_concern(self, path: str, step: Step) -> bool:
         """False for a file of another project that the step does not use, which then need not be read."""
         project = None if is_within(path, step.project) else self.projects_of(path).of(path)
         return not project or step in self.dependent_steps(path)
 
-    def _may_be_opened(self, path: str, ids: Difference, step: Step) -> bool:
-        """A test may open any file of its project by its name. It does not read the comments of code."""
-        if not is_within(path, step.project) or self.is_ignored(path):
+    def _may_be_opened(self, path: str, ids: Difference) -> bool:
+        """A test may open any file by its name. It does not read the comments of code."""
+        if ids.before == ids.after or self.is_ignored(path):
             return False
         return is_inert(path) or TEST in self._affected(path, ids, Gate.STOP)
 

@@ -85,7 +85,7 @@ class GitHead(FolderHead):
         self._committed = committed
         self._base = base
         self._compare_content = functools.cache(self._compare_kept_content)
-        self._find_mentioned = functools.cache(functools.partial(listing.find_mentioned_names, root))
+        self._find_mentions = functools.cache(functools.partial(listing.find_mentions, root))
 
     @property
     def content(self) -> Content:
@@ -114,8 +114,8 @@ class GitHead(FolderHead):
     def compare(self, entry: RunEntry) -> Seen | None:
         return self._compare_content(entry.content) if entry.content else self._compare_by_times(entry)
 
-    def find_mentioned_names(self, names: Collection[str], globs: Collection[str]) -> Collection[str]:
-        return self._find_mentioned(frozenset(names), tuple(globs))
+    def find_mentions(self, names: Collection[str], globs: Collection[str]) -> Mapping[str, Collection[str]]:
+        return self._find_mentions(frozenset(names), tuple(globs))
 
     def find_differences(self, other: Content) -> dict[str, Difference]:
         """Return how the head differs from another content, by absolute paths."""

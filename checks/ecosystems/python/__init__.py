@@ -15,7 +15,7 @@ ECOSYSTEM = Ecosystem(
         **affecting((TEST,), "uv.lock poetry.lock pdm.lock Pipfile Pipfile.lock requirements*.txt"),
         **affecting((TEST,), "requirements/*.txt pytest.ini .pytest.ini pytest.toml .pytest.toml .coveragerc"),
         **affecting((LINT,), "ruff.toml .ruff.toml .flake8 pylintrc .pylintrc"),
-        **affecting((TYPECHECK,), "mypy.ini .mypy.ini pyrightconfig.json ty.toml pyrefly.toml"),
+        **affecting((TYPECHECK,), "mypy.ini .mypy.ini pyrightconfig.json ty.toml pyrefly.toml py.typed"),
     },
     describe=describe,
     tools=TOOLS,
