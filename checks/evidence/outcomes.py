@@ -116,6 +116,8 @@ class Evidence:
         report = section.report
         if runner := progress.find_skipping_runner(section, self.observer):
             return self.run.as_unknown(runner.forced_by, basis=OutcomeReason.UP_TO_DATE)
+        if line := progress.find_idle_runners_line(section, self.observer):
+            return self.run.as_unknown(line, basis=OutcomeReason.DID_NOT_RUN)
         status_outweighs = self.succeeded and (report.ends_well or section.shares_text or has_last_word(section.found))
         if report.failed and not status_outweighs:
             return self._read_failure()

@@ -71,6 +71,16 @@ def find_skipping_runner(section: Section, observer: Observer) -> runners.Runner
     return None
 
 
+def find_idle_runners_line(section: Section, observer: Observer) -> str:
+    """Return the line in which the runner around a check skips a task, if it brought none to an end."""
+    for command, runner in observer.runners:
+        if runner.skipped and _list_deciding_tasks(section.found, command) and not section.report.shows_a_run():
+            text = observer.split.text(*observer.split.span(command))
+            if (marks := matches((runner.skipped,), text)) and not matches((runner.passed, runner.failed), text):
+                return marks[0][0]
+    return ""
+
+
 def _list_deciding_tasks(found: Found, runner: Command) -> set[str]:
     """The check is left out if one of these is: the tasks around it, and those that need one of them."""
     names: set[str] = set()

@@ -19,6 +19,7 @@ class Runner(NamedTuple):
     up_to_date: str = ""  # it left the `task` out, because no file that the task lists had changed
     forced_by: str = ""  # the command that runs it all the same
     tasks_are_files: bool = False
+    skipped: str = ""  # it could not start a task, and does not fail for that
 
 
 RUNNERS = {
@@ -58,7 +59,12 @@ RUNNERS = {
         r"lerna ERR!|.{0,30}Running targets? .* failed", r".{0,30}Successfully ran target", always_says=False
     ),
     "tox": Runner(r" *evaluation failed :\(", r" *congratulations :\)", always_says=False),
-    "nox": Runner(r"nox > Session \S+ failed", r"nox > Session \S+ was successful", always_says=False),
+    "nox": Runner(
+        r"nox > Session .* failed",
+        r"nox > Session .* was successful",
+        always_says=False,
+        skipped=r"nox > Session .* skipped: Python interpreter.*",
+    ),
 }
 
 # The command did not get as far as checking anything.

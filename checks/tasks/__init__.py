@@ -31,7 +31,7 @@ class Runner(Protocol):
 # Module: the programs that it reads, and the files whose tasks a developer would type.
 RUNNERS = {
     "package_scripts": ("npm pnpm yarn bun", "package.json"),
-    "script_tables": ("composer deno pdm poe hatch", "composer.json deno.json deno.jsonc pyproject.toml"),
+    "script_tables": ("composer deno pdm poe hatch", "composer.json deno.json deno.jsonc pyproject.toml hatch.toml"),
     "make": ("make gmake", "GNUmakefile makefile Makefile"),
     "just": ("just", "justfile Justfile .justfile"),
     "mise": ("mise", "mise.toml .mise.toml mise-tasks .mise"),

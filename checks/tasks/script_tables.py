@@ -3,12 +3,14 @@
 import posixpath
 import re
 import shlex
+from collections.abc import Set
 from typing import Any, NamedTuple
 
 from checks.tasks.definitions import (
     command_task,
     entries,
     file_in,
+    ignoring_failure,
     nearest_file,
     string,
     table,
@@ -28,6 +30,7 @@ class Runner(NamedTuple):
     runs_programs: bool = False  # a name that is no task is a program in the project's environment
 
 
+HATCHS_OWN = "hatch.toml"
 _PYPROJECT = ("pyproject.toml",)
 RUNNERS = {
     "composer": Runner("composer", ("composer.json",), ("scripts",)),
@@ -35,7 +38,11 @@ RUNNERS = {
     "pdm": Runner("pdm run", _PYPROJECT, ("tool", "pdm", "scripts"), runs_programs=True),
     "poe": Runner("poe", _PYPROJECT, ("tool", "poe", "tasks")),
     "hatch": Runner(
-        "hatch run", _PYPROJECT, ("tool", "hatch", "envs", "default", "scripts"), needs_a_verb=True, runs_programs=True
+        "hatch run",
+        (HATCHS_OWN, *_PYPROJECT),
+        ("tool", "hatch", "envs", "default", "scripts"),
+        needs_a_verb=True,
+        runs_programs=True,
     ),
 }
 FLAGS = {
@@ -89,17 +96,21 @@ def expand(call: Invocation) -> Tasks | None:
     name = call.options.words[0]
     arguments = tuple(word for word in call.options.rest if word != "--")
     keys = runner.keys
+    caller = f"{runner.typed} "
     if call.program == "hatch":
         environment, _, name = name.rpartition(":")
-        keys = ("tool", "hatch", "envs", environment or call.options.last("-e --env", "default"), "scripts")
+        environment = environment or call.options.last("-e --env", "default")
+        keys = ("tool", "hatch", "envs", environment, "scripts")
+        caller += "" if environment == "default" else f"{environment}:"
     path = nearest_file(call.folder, runner.files, call.tree)
     defined = _read_tasks(path, keys, call.tree)
     if name in defined:
-        lines = [_line(command, call.program, defined, name) for command in _commands(defined[name])]
+        lines = [_line(command, caller, defined.keys() - {name}) for command in _commands(defined[name])]
         if not any(re.search(_ARGUMENTS, line) for line in lines):
             lines[-1:] = [with_arguments(line, arguments) for line in lines[-1:]]
         lines = [re.sub(_ARGUMENTS, lambda match: shlex.join(arguments) or match[1], line) for line in lines]
-        return (Task(name, posixpath.dirname(path), tuple(lines), source=path, arguments=arguments),)
+        task = Task(name, posixpath.dirname(path), tuple(lines), source=path, arguments=arguments)
+        return (task._replace(launcher=caller if runner.runs_programs else ""),)
     if runner.runs_programs and call.verbs:
         return (command_task([name, *arguments], call.folder),)
     return None if path else (unreadable(name, call.folder, arguments),)
@@ -115,7 +126,11 @@ def listed(folder: str, tree: Tree) -> list[Listed]:
 
 
 def _read_tasks(path: str, keys: tuple[str, ...], tree: Tree) -> dict[str, Any]:
-    return table(lookup(tree.toml(path) if path.endswith(".toml") else tree.json(path), *keys))
+    document = tree.toml(path) if path.endswith(".toml") else tree.json(path)
+    if path.endswith(HATCHS_OWN):  # its tables take the place of those of the same name in pyproject.toml
+        in_pyproject = lookup(tree.toml(f"{posixpath.dirname(path)}/pyproject.toml"), "tool", "hatch")
+        document = {"tool": {"hatch": table(in_pyproject) | document}}
+    return table(lookup(document, *keys))
 
 
 def _commands(entry: object) -> list[str]:
@@ -128,9 +143,10 @@ def _commands(entry: object) -> list[str]:
     return [line for line in lines if line]
 
 
-def _line(command: str, program: str, defined: dict[str, Any], name: str) -> str:
-    """A line may call another task by its name, which Composer marks with `@`."""
+def _line(command: str, caller: str, other_tasks: Set[str]) -> str:
+    """A line may call another task by its name, which Composer marks with `@`. Hatch lets one after `- ` fail."""
+    if command.startswith("- "):
+        return ignoring_failure(_line(command[2:], caller, other_tasks))
     first = command.removeprefix("@").partition(" ")[0]
-    calls_a_task = first in defined and first != name and (program != "composer" or command.startswith("@"))
-    prefix = f"{RUNNERS[program].typed} " if calls_a_task else ""
-    return ":" if "::" in first else prefix + re.sub(r"^@| @\w+_args", "", command)
+    calls_a_task = first in other_tasks and (caller != "composer " or command.startswith("@"))
+    return ":" if "::" in first else (caller if calls_a_task else "") + re.sub(r"^@| @\w+_args", "", command)

@@ -1203,3 +1203,14 @@ def test_a_build_that_writes_over_committed_output_still_checks_the_types(projec
 def test_maven_is_not_run_where_it_has_ktlint_format_the_source(project):
     found = project(workflow("mvn verify"), MAVEN | {"pom.xml": '<java taskname="ktlint"><arg value="-F"/></java>'})
     assert reasons(found) == {"mvn verify": "it rewrites files"}
+
+
+def test_hatchs_scripts_keep_their_environment(project):
+    scripts = """
+        [envs.lint.scripts]
+        style = ["- black .", "ruff check ."]
+        typing = "mypy --install-types --non-interactive shop"
+        all = ["style", "typing"]
+    """
+    found = commands(project(workflow("hatch run lint:all") | {"hatch.toml": textwrap.dedent(scripts)}))
+    assert (found["lint"], found["typecheck"]) == ("hatch run lint:ruff check .", "hatch run lint:mypy shop")

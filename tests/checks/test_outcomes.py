@@ -604,3 +604,24 @@ def test_an_environment_of_tox_without_its_python_did_not_run(runs):
     )
     (run,) = runs("tox -e lint", output, 255, {"tox.ini": "[testenv:lint]\ncommands = ruff check ."})
     assert run.basis is OutcomeReason.DID_NOT_RUN
+
+
+NOX_SKIPS = "nox > Running session lint-3.99\nnox > Session lint-3.99 skipped: Python interpreter 3.99 not found.\n"
+NOX_SUMS_UP = (
+    "nox > Ran 2 sessions:\nnox > * lint-3.99: skipped (Python interpreter 3.99 not found)\nnox > * lint-3.11: "
+)
+
+
+@pytest.mark.parametrize(
+    ("output", "outcome"),
+    [
+        (NOX_SKIPS, "unknown"),
+        (f"{NOX_SKIPS}a.py:1:1: F401 'os' imported but unused\nnox > Session lint-3.11 failed.\n", "failed"),
+        (f"{NOX_SKIPS}{NOX_SUMS_UP}skipped (Python interpreter 3.11 not found)\n", "unknown"),
+        (f"{NOX_SKIPS}nox > Session lint-3.11 was successful.\n{NOX_SUMS_UP}success, took 2 seconds\n", "passed"),
+    ],
+)
+def test_a_session_of_nox_needs_one_of_its_pythons(runs, output, outcome):
+    noxfile = "@nox.session\ndef lint(session):\n    session.run('flake8')\n    session.run('ruff', 'check')\n"
+    status = int(outcome == "failed")
+    assert outcome in {run.outcome for run in runs("nox -s lint", output, status, {"noxfile.py": noxfile})}

@@ -17,11 +17,13 @@ from verifier.cli.running import run_all
 from verifier.cli.statuses import MISSING, VERIFIED
 from verifier.entries import Ruling
 from verifier.errors import VerifierError
+from verifier.judge.ruling import find_passing_ruling
 from verifier.judge.step_status import State, StepStatus
 from verifier.judge.verdict import Verdict
 from verifier.report import closing, text
 from verifier.report.data import as_json
 from verifier.report.findings import finding_text, merged
+from verifier.report.notice import describe_unchecked
 from verifier.report.quoting import command_from, label, prose
 
 SHOWN_PATHS = 10
@@ -79,7 +81,7 @@ def _limit_to_named_steps(verdict: Verdict, named: Sequence[Step], runs: Mapping
         statuses.setdefault(step, StepStatus(step, State(run.outcome), run, failures=run.failures))
     verdict = verdict._replace(statuses=tuple(statuses.values()), findings=())
     if all(status.state is State.PASSED for status in verdict.statuses):
-        return verdict if verdict.is_verified else verdict._replace(ruling=Ruling.VERIFIED)
+        return verdict if verdict.ruling is Ruling.WAIVED else verdict._replace(ruling=find_passing_ruling(verdict))
     return verdict._replace(ruling=Ruling.BLOCKED) if verdict.is_verified else verdict
 
 
@@ -119,3 +121,5 @@ def _show(verdict: Verdict) -> None:
 def _show_findings(verdict: Verdict) -> None:
     for finding in merged(verdict.findings):
         terminal.say(f"{finding.kind}: {finding_text(finding, verdict.stop.root)}")
+    for line in describe_unchecked(verdict) if verdict.is_verified else ():
+        terminal.say(line)

@@ -38,17 +38,16 @@ def notice(verdict: Verdict) -> str:
     if verdict.ruling in (Ruling.RELEASED, Ruling.WARNED, Ruling.CARRIED):
         return _sentences([_not_verified(verdict), *_remarks(verdict), _excuse(verdict)])
     if verdict.is_verified:
+        unchecked = describe_unchecked(verdict)
         return _sentences(
-            [
-                _passed(verdict),
-                _unchecked(verdict),
-                _left_to_ci(verdict),
-                _new_tests_fail(verdict),
-                _warnings(verdict),
-                *_remarks(verdict),
-            ]
+            [_passed(verdict), *unchecked, _new_tests_fail(verdict), _warnings(verdict), *_remarks(verdict)]
         )
     return ""
+
+
+def describe_unchecked(verdict: Verdict) -> list[str]:
+    """Say what a pass does not speak for."""
+    return [line for line in (_unchecked(verdict), _left_to_ci(verdict)) if line]
 
 
 def _sentences(parts: Sequence[str]) -> str:
