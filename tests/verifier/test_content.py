@@ -285,6 +285,39 @@ def test_a_file_that_code_names_is_never_verified_without_the_tests(tmp_path, ch
     assert (result.returncode, "test_texts" in result.stdout) == (1, True)
 
 
+def workflow(command):
+    return f"on: push\njobs:\n  ci:\n    steps:\n      - run: pytest\n      - run: {command}\n"
+
+
+WORKFLOW = ".github/workflows/ci.yml"
+FAILING_LINT = "ruff check --select D ."
+
+
+@pytest.mark.parametrize("has_passed", [False, True])
+@pytest.mark.parametrize(
+    ("files", "changed", "text"),
+    [
+        ({WORKFLOW: workflow("ruff check .")}, WORKFLOW, workflow(FAILING_LINT)),
+        (
+            {WORKFLOW: workflow("make lint"), "Makefile": "lint:\n\truff check .\n"},
+            "Makefile",
+            f"lint:\n\t{FAILING_LINT}\n",
+        ),
+        ({WORKFLOW: workflow("ruff check --config ci/a.toml ."), "ci/a.toml": ""}, "ci/a.toml", "line-length = 'a'\n"),
+    ],
+)
+def test_verify_runs_a_step_whose_definition_or_settings_changed(tmp_path, files, changed, text, has_passed):
+    session = Session.in_sample(tmp_path, files)
+    session.prompt()
+    if has_passed:
+        session.change()
+        assert session.verify().returncode == 0
+    session.write(changed, text)
+    assert not is_verified(session.stop())
+    result = session.verify()
+    assert "lint" in result.stdout and not result.stdout.splitlines()[-1].startswith("Verified:")
+
+
 def test_a_file_that_nothing_names_runs_nothing(tmp_path):
     session = Session.in_sample(tmp_path, OPENING)
     session.run("rm docs/other.md")

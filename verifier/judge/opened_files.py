@@ -1,13 +1,15 @@
-"""Files that owe no step, and that code or a manifest names. A change to one leaves the tests a pass only in part."""
+"""Files that a step does not check, and may read all the same. A change to one leaves its pass only in part."""
 
 import posixpath
 from collections.abc import Collection, Mapping
+from functools import cached_property
 
 from checks.ecosystems import ECOSYSTEMS
 from checks.ecosystems.file_kinds import configured_by
 from checks.file_table import LEFTOVER, PROSE, SOURCE, SUFFIXES, is_inert, kind_of
 from checks.model import BUILD, TEST, Step
 from checks.paths import is_within, relative
+from checks.projects.step_settings import is_a_setting_of
 from checks.projects.step_tests import is_set_to
 from verifier.judge.head import Head
 from verifier.values import ABSENT, Difference
@@ -21,11 +23,18 @@ RUNS_PROSE = "--doctest-glob"
 
 class OpenedFiles:
     def __init__(self, differences: Mapping[str, Difference], head: Head) -> None:
+        self.head = head
         self.projects = head.projects
-        self.gone = {path for path, ids in differences.items() if ids.after == ABSENT}
-        names = {path: self._list_names(path) for path in differences if kind_of(path) != LEFTOVER}
-        mentions = head.find_mentions({name for listed in names.values() for name in listed}, SEARCHED) if names else {}
-        self.openers = {
+        self.paths = [path for path in differences if kind_of(path) != LEFTOVER]
+        self.gone = {path for path in self.paths if differences[path].after == ABSENT}
+
+    @cached_property
+    def openers(self) -> dict[str, set[str]]:
+        """The code and the manifests that name each file."""
+        names = {path: self._list_names(path) for path in self.paths}
+        all_names = {name for listed in names.values() for name in listed}
+        mentions = self.head.find_mentions(all_names, SEARCHED) if all_names else {}
+        return {
             path: {file for name in listed for file in mentions.get(name, ()) if self._may_open(file, path)}
             for path, listed in names.items()
         }
@@ -34,14 +43,26 @@ class OpenedFiles:
         """Return those of the projects around the files, and around the code that names them."""
         folders = sorted({posixpath.dirname(file) for path, files in self.openers.items() for file in (path, *files)})
         projects = dict.fromkeys(project for folder in folders for project in self.projects.around(folder))
+        if any(map(self._may_set_all_up, self.paths)):
+            projects |= dict.fromkeys(self.projects.all())
         return [step for project in projects for step in project.steps]
 
     def find_read_by(self, step: Step) -> list[str]:
-        """A build only minds that a file is gone."""
-        paths = (path for path in self.openers if step.kind == TEST or (step.kind == BUILD and path in self.gone))
-        return [path for path in paths if self._is_read(path, step)]
+        return [
+            path
+            for path in self.paths
+            if self._is_opened(path, step) or (not is_inert(path) and is_a_setting_of(step, path, self.projects))
+        ]
 
-    def _is_read(self, path: str, step: Step) -> bool:
+    def _may_set_all_up(self, path: str) -> bool:
+        """True for a file at the top of the repository, or in a hidden folder there."""
+        name = relative(path, self.projects.tree.root)
+        return not is_inert(path) and ("/" not in name or name.startswith("."))
+
+    def _is_opened(self, path: str, step: Step) -> bool:
+        """A build only minds that a file is gone."""
+        if step.kind != TEST and not (step.kind == BUILD and path in self.gone):
+            return False
         if not is_within(path, step.project):
             is_shared = is_within(step.project, self._home_of(path)) and not configured_by(path)
             return is_shared and any(is_within(file, step.project) for file in self.openers[path])
