@@ -152,7 +152,7 @@ class Owed:
                 continue
             if step in self.find_steps_outdated_by(placed, path, Gate.PUSH):
                 yield path
-            elif self._may_be_opened(path, ids):
+            elif self._may_be_opened(path, ids) and not self._is_scratch(placed, path):
                 unread[path] = ids
         if step.kind == TEST:
             yield from (path for path in unread if is_within(path, step.project) and self._is_in_submodule(path))
