@@ -11,7 +11,7 @@ from checks.ecosystems.file_kinds import configured_by, is_test
 from checks.edits import manifests
 from checks.edits.suppressions import SUPPRESSIONS
 from checks.file_table import CONFIGURATION, SOURCE, kind_of
-from checks.model import BUILD, LINT, STEPS, TEST, Edit
+from checks.model import BUILD, LINT, STEPS, TEST, TYPECHECK, Edit
 from checks.syntax.comparison import Comparison
 from checks.syntax.languages import PYTHON, Language, language_of
 from checks.syntax.parsing import is_parsed, parse, plain
@@ -20,6 +20,8 @@ from checks.syntax.wording import AnyConstants, AnyStrings, Tuning, Wording
 
 ALL_STEPS = frozenset(STEPS)
 COMPONENTS = (".jsx", ".tsx", ".vue", ".svelte", ".astro")
+TYPED_BY_COMMENTS = (".js", ".cjs", ".mjs", ".jsx", ".php")
+_DOC_TAG = r"\* *@.*"
 _LINE_OF_PYTHON = r"(?m)^[ \t]*+[^\s#].*(?:(?<=\\)\n.*)*"  # with the lines that a backslash joins to it
 _DECLARES_A_MODULE = r"(?:pub\S* )?(?:mod|use) |export .{0,200} from |from \."
 _REMARK = r"(?m)^[ \t]*+(?:(?:#+|//+)(?: .*)?)?\n"  # a whole line, in most languages that we have no grammar for
@@ -44,6 +46,12 @@ def steps_affected(edit: Edit) -> frozenset[str]:
     if old is None or new is None or (comes_or_goes and old == new):
         return ALL_STEPS
     return manifests.steps_of_difference(edit.path, old, new)
+
+
+def steps_that_read_comments(edit: Edit) -> frozenset[str]:
+    """In JavaScript and PHP, the tags of a comment may be the very types."""
+    old, new = (re.findall(_DOC_TAG, plain(text)) for text in (edit.before, edit.after))
+    return frozenset({LINT, TYPECHECK} if old != new and edit.path.endswith(TYPED_BY_COMMENTS) else {LINT})
 
 
 def steps_that_notice(edit: Edit, is_tested: Callable[[], bool]) -> frozenset[str]:

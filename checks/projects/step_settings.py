@@ -10,7 +10,7 @@ from checks.paths import is_within, resolve
 from checks.projects.discovery import Projects
 from checks.shell.prefixes import program_of
 
-_REQUIREMENTS = r"(?:requirements|constraints)[^/]*(?:/[^/]*)?\.(?:txt|in)$"
+_REQUIREMENTS = r"(?:requirements|constraints)[^/]{0,50}(?:/[^/]{0,50})?\.(?:txt|in)$"
 _NAMED_AFTER_A_TOOL = r"[._]?(?P<tool>[a-z\d]+?)(?:rc|file|ignore|config)?\b"  # `.prettierrc`, `Makefile`, `knip.json`
 
 

@@ -19,7 +19,19 @@ from checks.tasks import Listed, tasks_in
 from checks.tasks.names import is_unsafe, step_of_task
 from checks.tasks.package_json import scripts
 
-GENERAL_TASKS = ("check", "checks", "verify", "validate", "unit", "vet", "style", "analyse", "analyze")
+GENERAL_TASKS = (
+    "check",
+    "checks",
+    "verify",
+    "validate",
+    "unit",
+    "vet",
+    "style",
+    "analyse",
+    "analyze",
+    "types",
+    "typing",
+)
 PLAIN_NAMES = ("test", "tests", "lint", "build", "typecheck", "type-check")
 _USES_GLOBALS = r"\b(?:describe|it|expect)\("  # which Node's own runner does not give
 # The one type of project whose scripts these files hold.
@@ -117,7 +129,7 @@ def _is_refused(inspection: Inspection, kind: str) -> bool:
 
 def _suits(line: Line, kind: str, project: Outline, is_named: bool) -> bool:
     inspection = project.inspect(line.command, line.folder)
-    if not inspection or _is_refused(inspection, kind):
+    if not inspection or _is_refused(inspection, kind) or not (is_named or inspection.must_pass()):
         return False
     if project.is_in_a_nested_project(line.folder) or not project.tree.names(line.folder):
         return False

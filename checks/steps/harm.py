@@ -292,8 +292,9 @@ def _would_download(command: Command, tree: Tree) -> bool:
     if _NAMES_A_PACKAGE.search(launch):
         return True
     looks_in_packages = re.search(r" (?:npx|bunx) ", launch) and find_above(command.folder, ("node_modules",), tree)
-    may_fetch = bool(looks_in_packages or re.search(_ALWAYS_FETCHES, launch))
-    return may_fetch and not is_installed(command.argv[0], command.folder, tree)
+    if fetched := re.search(rf"{_ALWAYS_FETCHES}(?:-\S+ )*(\S+)", launch):
+        return not is_installed(fetched[1], command.folder, tree)
+    return bool(looks_in_packages) and not is_installed(command.argv[0], command.folder, tree)
 
 
 def _written_paths(command: Command, tree: Tree) -> Iterator[str]:

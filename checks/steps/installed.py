@@ -45,10 +45,14 @@ def as_installed(command: str, folder: str, tree: Tree) -> str:
 
 
 def without_downloads(step: Step) -> str:
-    """Away from a terminal, npx and bunx fetch and run whichever package has the name of a missing program."""
+    """Away from a terminal, npx and bunx fetch and run whichever package has the name of a missing program.
+
+    A recent pnpm installs all that a folder lacks before it runs anything there.
+    """
     if step.is_chosen:
         return step.command
-    return re.sub(r"^((?:\w+=\S* )*(?:npx|bunx)) ", r"\1 --no-install ", step.command)
+    command = re.sub(r"^((?:\w+=\S* )*(?:npx|bunx)) ", r"\1 --no-install ", step.command)
+    return f"export pnpm_config_verify_deps_before_run=false; {command}" if step.type == "nodejs" else command
 
 
 def is_installed(program: str, folder: str, tree: Tree) -> bool:

@@ -14,6 +14,7 @@ _MANIFEST = r"\b(?:package\.json|pyproject\.toml|go\.mod|Cargo\.toml|composer\.j
 _SIGNING_KEY = r"SIGNING|KEYSTORE|STORE_PASSWORD"
 _BUILDS = r"[ :](?:assemble|bundle|build)(?:\w*Release)?(?: |$)"
 _SWITCHES_TOOLCHAIN = r"rustup (?:default|override set) (?!stable)"
+_INSTALLS_ITS_OWN_PACKAGE = r"(?:p?npm|yarn|bun) (?:add|i|install) .*\.tgz"
 _NAMED_END_TO_END = r"(?i)\W*(?:tests?\W)?(?:e2e|playwright|cypress)"
 _NAMED_TO_MEASURE = r"bench|perf(?!orm)|codspeed|codeql|downstream|ecosystem|fuzz|preview|copilot|autofix|\.lock\."
 _NAMED_TO_SHIP = r"release|deploy|publish|pages"
@@ -56,6 +57,7 @@ def add_effects_of_jobs(lines: list[Line]) -> list[Line]:
     """Give each line what its job has set up before it. A look at `git diff` makes the job's formatters checks."""
     comparing = {name_job(line) for line in lines if fails_on_rewrite(line.command)}
     with_a_service = set()
+    with_its_package = set()
     obstacles = {}
     found = []
     for line in lines:
@@ -66,6 +68,10 @@ def add_effects_of_jobs(lines: list[Line]) -> list[Line]:
             obstacles[job] = NEEDS_TOOLCHAIN
         if re.match(_NAMED_END_TO_END, line.job):
             obstacles[job] = IS_END_TO_END
+        if re.match(_INSTALLS_ITS_OWN_PACKAGE, line.command):
+            with_its_package.add(job)
+        if job in with_its_package:  # a laptop checks the source, and the variables would point away from that
+            line = line._replace(variables={})
         if _signs_a_build(line):
             line = line._replace(obstacle=NEEDS_SECRET)
         if job in with_a_service:

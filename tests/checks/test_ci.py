@@ -14,7 +14,7 @@ from checks.evidence.credit import counts_for
 from checks.evidence.read_call import read_call
 from checks.model import CommandLine, Gate
 from checks.projects.discovery import Projects
-from checks.steps.harm import COMPARES, DOWNLOADS, UNPROVEN
+from checks.steps.harm import COMPARES, DOWNLOADS, REWRITES, UNPROVEN
 from checks.steps.rewording import adapt_to_laptop
 from checks.tree import Tree
 from tests.helpers import write_files
@@ -1214,3 +1214,45 @@ def test_hatchs_scripts_keep_their_environment(project):
     """
     found = commands(project(workflow("hatch run lint:all") | {"hatch.toml": textwrap.dedent(scripts)}))
     assert (found["lint"], found["typecheck"]) == ("hatch run lint:ruff check .", "hatch run lint:mypy shop")
+
+
+def node(**scripts):
+    return {"package.json": json.dumps({"scripts": scripts}), "tsconfig.json": "{}", "a.test.ts": "", "a.ts": ""}
+
+
+def test_tests_of_the_packed_build_run_on_the_source(project):
+    files = workflow("npm add ./package.tgz", {"run": "npm test", "env": {"TEST_DIST": "true"}})
+    assert commands(project(files, node(test="vitest run")))["test"] == "npm test"
+
+
+def test_a_script_named_types_is_the_type_check(project):
+    assert commands(project({}, node(types="tsc --noEmit")))["typecheck"] == "npm run types"
+
+
+def test_a_build_that_ci_compares_with_git_is_a_generator(project):
+    crate = {"Cargo.toml": '[package]\nname = "a"\n', "src/lib.rs": ""}
+    found = project(workflow("BUILD_PROTO=1 cargo check", "git diff --exit-code"), crate)
+    assert (commands(found), reasons(found)["BUILD_PROTO=1 cargo check"]) == ({"build": "cargo build"}, REWRITES)
+
+
+def test_a_fetched_wrapper_is_a_download_though_its_program_is_installed(project):
+    assert reasons(project(workflow("uvx dotenv run pytest")))["uvx dotenv run pytest"] == DOWNLOADS
+
+
+@pytest.mark.parametrize(
+    ("run", "step", "is_enough"),
+    [
+        ("tsc --noEmit -p tsconfig.test.json", "tsc --noEmit -p ./tsconfig.test.json", True),
+        ("tsc --noEmit", "tsc --noEmit -p tsconfig.test.json", False),
+        ("tsc --noEmit", "tsc --noEmit -p tests", False),
+        ("cd tests && tsc --noEmit", "tsc --noEmit -p tests", True),
+        ("tsc --noEmit -b tsconfig.all.json", "tsc --noEmit -p tests", True),
+    ],
+)
+def test_tsc_speaks_only_for_its_own_settings(project, run, step, is_enough):
+    settings = {"tsconfig.test.json": "{}", "tests/tsconfig.json": "{}", "tests/a.ts": ""}
+    settings["tsconfig.all.json"] = '{"files": [], "references": [{"path": "./tests"}]}'
+    found = project(settings, node(typecheck=step))
+    (typecheck,) = (each for each in found.steps if each.name == "typecheck")
+    (seen,) = read_call(CommandLine(run, found.root, "", 0), Tree(found.root), found.steps, ()).runs
+    assert (not compare_with_step(seen, typecheck).doubt) == is_enough

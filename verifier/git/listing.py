@@ -4,7 +4,6 @@ import bisect
 import functools
 import os
 import posixpath
-import re
 from collections.abc import Collection
 
 from checks.tree import Tree
@@ -73,6 +72,7 @@ def find_mentions(root: str, names: Collection[str], globs: Collection[str]) -> 
     options = ("--untracked", "--no-color", "--no-line-number", "--no-column", "-z", "-I", "-o", "-w", "-F", "-f", "-")
     found = git(root, "grep", *options, "--", *globs, stdin=os.fsencode("\n".join(names)), statuses=(0, 1))
     mentions: dict[str, set[str]] = {}
-    for file, name in re.findall(r"([^\0]+)\0(.*)\n", "\0".join(found)):
+    for line in "\0".join(found).split("\n")[:-1]:
+        file, _, name = line.partition("\0")
         mentions.setdefault(name, set()).add(f"{root}/{file}")
     return mentions

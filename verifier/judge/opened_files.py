@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
+from checks.checkouts import submodule_around
 from checks.ecosystems import ECOSYSTEMS
 from checks.ecosystems.file_kinds import configured_by
 from checks.file_table import LEFTOVER, PROSE, SOURCE, SUFFIXES, is_inert, kind_of
@@ -66,6 +67,9 @@ class OpenedFiles:
         if not is_within(path, step.project):
             is_shared = is_within(step.project, self._home_of(path)) and not configured_by(path)
             return is_shared and any(is_within(file, step.project) for file in self.openers[path])
+        submodule = submodule_around(posixpath.dirname(path), self.projects.tree)
+        if submodule and not is_within(step.project, submodule) and not is_inert(path):
+            return True
         return bool(self.openers[path]) or (kind_of(path) == PROSE and is_set_to(RUNS_PROSE, step, self.projects.tree))
 
     def _may_open(self, file: str, path: str) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from checks.ci import filters
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.file_kinds import is_source, matches
-from checks.edits.difference import steps_affected, steps_that_notice
+from checks.edits.difference import steps_affected, steps_that_notice, steps_that_read_comments
 from checks.file_table import is_inert, is_lock_file
 from checks.model import BUILD, LINT, STEPS, TEST, TEXT, Edit, Gate, Step
 from checks.paths import is_within, relative
@@ -154,8 +154,6 @@ class Owed:
                 yield path
             elif self._may_be_opened(path, ids) and not self._is_scratch(placed, path):
                 unread[path] = ids
-        if step.kind == TEST:
-            yield from (path for path in unread if is_within(path, step.project) and self._is_in_submodule(path))
         yield from OpenedFiles(unread, self.head).find_read_by(step)
 
     def is_without_changes(self, placed: PlacedRun, step: Step) -> bool:
@@ -208,10 +206,11 @@ class Owed:
         return dict(here), dict(at_a_push)
 
     def _find_opened_files(self) -> dict[Step, list[str]]:
-        """Return the changed files that each step may open, of those that are no project's source."""
+        """Return the changed files that each step may open, but for the source of the repository's own projects."""
         differences = {}
         for path in sorted(self.changed, key=is_inert):
-            edits = () if self.projects_of(path).of(path) else self.work.edits_at_head(path)
+            is_own_source = self.projects_of(path) is self.head.projects and self.head.projects.of(path)
+            edits = () if is_own_source else self.work.edits_at_head(path)
             if edits and self._may_be_opened(path, net := Difference(edits[0].before, edits[-1].after)):
                 differences[path] = net
         opened = OpenedFiles(dict(itertools.islice(differences.items(), MAX_FOLLOWED_FILES)), self.head)
@@ -232,9 +231,6 @@ class Owed:
         if ids.before == ids.after or self.is_ignored(path):
             return False
         return is_inert(path) or TEST in self._affected(path, ids, Gate.STOP)
-
-    def _is_in_submodule(self, path: str) -> bool:
-        return is_source(path) and self.projects_of(path) is not self.head.projects
 
     def _is_scratch(self, placed: PlacedRun, path: str) -> bool:
         """True for a file that a run saw, that was never committed, that is gone now, and that nothing uses."""
@@ -269,7 +265,7 @@ class Owed:
             return affected
         if plain(edit.before) == plain(edit.after):
             return affected
-        return affected | ({TEXT, LINT} if is_source(path) else {TEXT})
+        return affected | {TEXT} | (steps_that_read_comments(edit) if is_source(path) else frozenset())
 
     def _is_tested(self, path: str) -> bool:
         """Whether a test in another file reaches it."""

@@ -7,7 +7,8 @@ from checks.ecosystems.base import find_in
 from checks.ecosystems.tool import Check, Checks, Marks, Operands, Reader, Tool, formatter, located, others, servers
 from checks.model import BUILD, LINT, TYPECHECK
 from checks.options import Options
-from checks.paths import resolve
+from checks.paths import relative, resolve
+from checks.tasks.definitions import entries, string
 from checks.tree import Tree, lookup
 
 _NAMED = r"(?P<path>[^\s:]+\.\w+)(?:[:?]\S*)?(?: [\d:-]+)?$"  # a file that a bundler blames
@@ -120,10 +121,24 @@ def _typescript(check: Check, options: Options, tree: Tree) -> Checks:
     files = [tsconfig_of(resolve(check.folder, name)) for name in named or ["."]]
     if not builds and only_references(files[0], tree):
         return (check.selecting(paths=()),)
-    check = check.selecting(paths=tuple(map(posixpath.dirname, files)))
+    # Settings choose their own files and rules, so a run with other settings never stands for the whole of this one.
+    used = _with_references(files, tree) if builds else files
+    projects = tuple(f"-p {relative(file, tree.root)}" for file in used if not only_references(file, tree))
+    check = check.selecting(
+        paths=tuple(map(posixpath.dirname, files)), tightened_by=check.selection.tightened_by + projects
+    )
     settings = tree.json(files[0])
     emits = not options.has("--noEmit") and not lookup(settings, "compilerOptions", "noEmit")
     return (_as_build(check) if emits else check,)
+
+
+def _with_references(files: list[str], tree: Tree) -> list[str]:
+    met = list(files)
+    for file in met:
+        places = (string(lookup(entry, "path")) for entry in entries(lookup(tree.json(file), "references")))
+        referenced = {tsconfig_of(resolve(posixpath.dirname(file), place)) for place in places}
+        met += sorted(referenced.difference(met))
+    return met
 
 
 def _as_build(check: Check) -> Check:
