@@ -57,11 +57,12 @@ def _shows_no_fault(section: Section, observer: Observer) -> bool:
 
 
 def _seeks_faults(view: View, marks: Marks | None) -> bool:
-    """True for a search such as `grep -E 'error|FAIL' | head`. A tool's marks, if we know them, must come through."""
+    """True for a search such as `grep -E 'error|FAIL' | head`. Where we know a tool's marks, those decide."""
     search = view._replace(filters=tuple(view.lossy()[:1]))
     is_only_cut_short = all(argv[0] in ("head", "tail") for argv in view.lossy()[1:])
-    is_for_faults = any(re.search(_FAULT, word) for word in search.sought_words())
-    return is_for_faults and is_only_cut_short and (not marks or search.lets_through(marks, marks.samples))
+    if not is_only_cut_short or not (words := search.sought_words()):
+        return False
+    return search.lets_through(marks, marks.samples) if marks else any(re.search(_FAULT, word) for word in words)
 
 
 def _says_all_is_well(text: str, section: Section) -> bool:

@@ -1,6 +1,7 @@
 """Each check's section of a call's output, and how much of what it printed that section may lack."""
 
 import itertools
+import re
 from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
@@ -84,6 +85,8 @@ class Sections:
         if stdout and self._may_be_pushed_out(command, stdout, speakers):
             stdout, stderr = (view and view._replace(is_followed=True) for view in (stdout, stderr))
         text = self._text(span) if labelled is None else without_prefixes(labelled)
+        if stdout and ("uniq", "-c") in stdout.filters:
+            text = re.sub(r"(?m)^ ++\d++ ", "", text)
 
         others = [other for other in checks if other.command is not command]
         twins = [other for other in others if other.check.tool == found.check.tool]

@@ -103,6 +103,14 @@ def _passes_over_the_test(step: Step, name: str) -> bool:
     return name.startswith("tests/") and options.isdisjoint(("--all-targets", "--tests"))
 
 
+def leaves_out_its_project(suite: NearTests, projects: Projects) -> bool:
+    """True for a step that runs above its project, with settings that take in none of its source."""
+    step = suite.step
+    if not step.tools or is_within(step.folder, step.project):
+        return False
+    return all(_is_left_out_by_settings(projects, step, file) for file in suite.sources)
+
+
 def reads_only_unchanged_scripts(step: Step, edit: Edit) -> bool:
     """True where only the markup of a page changed, and the step's tools look at its scripts alone."""
     if not step.tools or not READ_ONLY_SCRIPTS.issuperset(step.tools) or not edit.path.endswith(PAGES):

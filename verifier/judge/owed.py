@@ -17,7 +17,7 @@ from checks.projects.dependents import Dependents
 from checks.projects.discovery import Projects
 from checks.projects.near_tests import NearTests
 from checks.projects.owed_steps import changes_only_a_version, changes_only_tests, owed_steps
-from checks.projects.reach import reads_only_unchanged_scripts
+from checks.projects.reach import leaves_out_its_project, reads_only_unchanged_scripts
 from checks.projects.references import find_missed_references
 from checks.projects.scratch import was_scratch
 from checks.projects.sight import Sight
@@ -303,5 +303,7 @@ class Owed:
             only_it_compiles = BY_TYPE[step.type].compiled and all(other.kind not in (BUILD, LINT) for other in steps)
             return only_it_compiles or not self.sight(path, step).can_do_without(path)
         if step.kind == LINT and self.is_deleted(path) and not BY_TYPE[step.type].compiled:
+            return False
+        if step.kind != LINT and leaves_out_its_project(self.near_tests(path, step), self.projects_of(path)):
             return False
         return not edit or not reads_only_unchanged_scripts(step, edit)
