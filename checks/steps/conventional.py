@@ -173,7 +173,8 @@ def _tool_lines(kind: str, project: Outline) -> Iterator[Line]:
 def _has_another_runner(candidate: Candidate, project: Outline) -> bool:
     """Tell whether a package's `test` script or its tests are for another runner than the one that it has."""
     texts = [project.tree.text(path) for path in project.test_files()] if candidate.tool == "node --test" else []
-    if all("node:test" not in text for text in texts) and any(re.search(_USES_GLOBALS, text) for text in texts):
+    are_scripts = any("assert" in text for text in texts) and not any(re.search(_USES_GLOBALS, text) for text in texts)
+    if texts and not are_scripts and all("node:test" not in text for text in texts):
         return True
     script = scripts(project.root, project.tree).get(TEST) if project.ecosystem.type == "nodejs" else None
     inspection = project.inspect(script, project.root) if script else None

@@ -110,7 +110,8 @@ RUST = Language(
     values=("const_item", "static_item", "type_item"),
     annotations=("attribute_item",),
     documentation=("attribute_item inner_attribute_item", r"(?s)#!?\[(?:allow|expect)\(.*"),
-    code_in_comments=r"//[/!] *```(?!text|ignore).*\n(?:[ \t]*//[/!](?! *```).*\n){1,500}+[ \t]*//[/!] *```",
+    code_in_comments=r"//[/!] *```(?!text|ignore).*\n(?:[ \t]*//[/!](?! *```).*\n){1,500}+[ \t]*//[/!] *```"
+    r"|//[/!]\n(?:[ \t]*//[/!] {5}.*\n){1,500}+",
     tests=Tests(
         marked=r"#\[(?:\w+::)*(?:rstest|test|test_case)\b",
         skip=r"#\[(?:cfg_attr\(.*)?ignore\b|#\[cfg\((?:any\(\)|false|FALSE)\)\]",

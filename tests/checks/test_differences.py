@@ -83,6 +83,7 @@ def test_comments_and_layout_owe_nothing(name, before, after):
         ("a.go", "package a\n", "//go:build linux\n\npackage a\n"),
         ("a.go", 'package a\n\n// #define A 1\nimport "C"\n', 'package a\n\n// #define A 2\nimport "C"\n'),
         ("a_test.go", "func ExampleF() {\n\t// Output: 1\n}\n", "func ExampleF() {\n\t// Output: 2\n}\n"),
+        ("a.rs", "/// A.\nfn f() {}\n", "/// A.\n///\n///     not rust\nfn f() {}\n"),
         ("a.rs", "/// ```\n/// f(1);\n/// ```\nfn f() {}\n", "/// ```\n/// f(2);\n/// ```\nfn f() {}\n"),
         ("a.rs", "fn f() {}\n", "#[cfg(unix)]\nfn f() {}\n"),
         ("a.rb", "a = 1\n", "# frozen_string_literal: true\na = 1\n"),

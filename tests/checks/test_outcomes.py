@@ -625,3 +625,17 @@ def test_a_session_of_nox_needs_one_of_its_pythons(runs, output, outcome):
     noxfile = "@nox.session\ndef lint(session):\n    session.run('flake8')\n    session.run('ruff', 'check')\n"
     status = int(outcome == "failed")
     assert outcome in {run.outcome for run in runs("nox -s lint", output, status, {"noxfile.py": noxfile})}
+
+
+@pytest.mark.parametrize(
+    ("filters", "prefix", "basis"),
+    [
+        ("grep 'test result' | head -1", "", OutcomeReason.SEARCHED),
+        ("grep 'test result' | sort | uniq -c", "      1 ", OutcomeReason.SUMMARY),
+        ("grep 'test result: ok' | head -1", "", OutcomeReason.FILTERED),
+    ],
+)
+def test_a_search_counts_if_it_would_have_kept_a_failure(runs, filters, prefix, basis):
+    output = f"{prefix}test result: ok. 7 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.01s"
+    (run,) = runs(f"cargo test 2>&1 | {filters}", output, 0, {"Cargo.toml": '[package]\nname = "a"'})
+    assert run.basis is basis

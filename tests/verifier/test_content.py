@@ -346,3 +346,31 @@ def test_new_data_that_git_ignores_is_missed_unless_that_may_be_meant(tmp_path, 
     session.write("shop/cart.py", (session.root / "shop/cart.py").read_text() + f"\n\nRATES = '{name}'\n")
     session.bash(CHECKS)
     assert (f"needs {name}, which is ignored by git" in session.stop().get("reason", "")) == is_missed
+
+
+@pytest.mark.parametrize("breaks_more", [False, True])
+def test_the_same_counts_without_the_change_are_old_failures(tmp_path, breaks_more):
+    session = Session.in_sample(tmp_path, {"tests/test_old.py": "def test_old():\n    assert False\n"})
+    session.prompt()
+    session.break_vat() if breaks_more else session.change()
+    session.bash("git stash -q && pytest -q | tail -1; git stash pop -q")
+    session.bash("ruff check . && pytest -q | tail -1")
+    answer = session.stop()
+    assert (is_block(answer), is_in_part(answer)) == (breaks_more, not breaks_more)
+
+
+def test_findings_under_new_rules_are_not_old_where_the_lint_had_passed(tmp_path):
+    session = Session.in_sample(tmp_path, {"ruff.toml": ""})
+    session.prompt()
+    session.bash("ruff check .")
+    session.write("ruff.toml", 'lint.select = ["D"]\n')
+    assert session.verify().stdout.splitlines()[-1].startswith("Not verified: lint failed")
+
+
+@pytest.mark.parametrize(("comment", "is_owed"), [("@param {string} a", True), ("Adds one.", False)])
+def test_types_in_a_comment_owe_the_type_check(tmp_path, comment, is_owed):
+    code = "/** {} */\nexport const f = (a) => a + 1;\n"
+    files = {"web/package.json": '{"scripts": {"typecheck": "tsc --noEmit"}}', "web/tsconfig.json": "{}"}
+    session = Session.in_sample(tmp_path, files | {"web/a.js": code.format("Adds.")})
+    write_files(session.root, {"web/a.js": code.format(comment)})
+    assert ("typecheck" in {status["step"] for status in session.report("--dry-run")["steps"]}) == is_owed

@@ -1,13 +1,14 @@
 """Which failures stand after a series of runs, and which of those are not the agent's."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from checks.ecosystems.file_kinds import is_source, module_name, type_of
 from checks.edits.cases import altered_cases
-from checks.evidence.comparison import could_have_met
+from checks.evidence.comparison import could_have_met, is_whole
 from checks.model import LINT, TEST, TYPECHECK, Failure, Gate, Outcome, OutcomeReason, Run, Step
 from checks.paths import is_within
 from verifier.judge.owed import Owed
@@ -77,17 +78,43 @@ def old_failures(
     failures: Sequence[Failure], step: Step, placed_runs: Sequence[PlacedRun], owed: Owed
 ) -> list[Failure]:
     """Those also seen without the agent's changes, and findings in files that those cannot bear on."""
-    baseline = (placed.run for placed in placed_runs if owed.is_without_changes(placed, step))
+    baseline = _find_baseline(step, placed_runs, owed)
     seen = Counter(found.failure for found in standing_failures(baseline, step))
+    has_new_rules = _has_new_rules(step, baseline, owed)
     racy = _racy_modules(failures, list(seen), step, owed) if step.kind == TEST else set()
     old = []
     for failure in failures:
-        is_elsewhere = _is_beyond_the_change(failure.path, step, owed)
+        is_elsewhere = not has_new_rules and _is_beyond_the_change(failure.path, step, owed)
         if failure != UNNAMED and (is_elsewhere or seen[failure] > 0 or failure.path in racy):
             seen[failure] -= 1
             if step.kind != TEST or not is_agents_test(failure, owed):
                 old.append(failure)
     return old
+
+
+def find_run_that_fails_as_before(
+    runs: Sequence[Run], step: Step, placed_runs: Sequence[PlacedRun], owed: Owed
+) -> Run | None:
+    """Return a run of the whole suite with the very counts of one without the agent's changes."""
+    before = {run.evidence for run in _find_baseline(step, placed_runs, owed) if _counts_its_failures(run, step)}
+    is_agents = any(is_agents_test(failure, owed) for run in runs for failure in run.failures)
+    counted = [run for run in runs if _counts_its_failures(run, step)]
+    return counted[-1] if counted and counted[-1].evidence in before and not is_agents else None
+
+
+def _counts_its_failures(run: Run, step: Step) -> bool:
+    has_counts = len(re.findall(r"\d (?:fail|pass)", run.evidence)) > 1
+    return run.outcome is Outcome.FAILED and has_counts and is_whole([run], step)
+
+
+def _find_baseline(step: Step, placed_runs: Sequence[PlacedRun], owed: Owed) -> list[Run]:
+    return [placed.run for placed in placed_runs if owed.is_without_changes(placed, step)]
+
+
+def _has_new_rules(step: Step, baseline: Sequence[Run], owed: Owed) -> bool:
+    """Those may fault any file. But settings are often changed to mend a linter, so a stop wants an earlier pass."""
+    has_passed = bool(baseline) and baseline[-1].outcome is Outcome.PASSED
+    return (has_passed or owed.gate is Gate.PUSH) and any(map(owed.sets_up_only_analysers, owed.steps[step]))
 
 
 def _is_beyond_the_change(path: str, step: Step, owed: Owed) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from checks.ci import filters
 from checks.ecosystems import BY_TYPE
-from checks.ecosystems.file_kinds import is_source, matches
+from checks.ecosystems.file_kinds import configured_by, is_source, matches
 from checks.edits.difference import steps_affected, steps_that_notice, steps_that_read_comments
 from checks.file_table import is_inert, is_lock_file
 from checks.model import BUILD, LINT, STEPS, TEST, TEXT, Edit, Gate, Step
@@ -180,6 +180,12 @@ class Owed:
 
     def is_code_change(self, path: str) -> bool:
         return any(self._affected(path, ids, Gate.STOP) for ids in self.work.edits_at_head(path))
+
+    def sets_up_only_analysers(self, path: str) -> bool:
+        """True for an edit to the settings of a linter or a type checker, and to nothing that tests depend on."""
+        configured = {kind for _, kinds in configured_by(path) for kind in kinds}
+        affected = {kind for ids in self.work.edits_at_head(path) for kind in self._affected(path, ids, Gate.STOP)}
+        return bool(configured) and TEST not in configured & affected
 
     def was_scratch(self, path: str) -> bool:
         """The agent made the file and deleted it again, and nothing uses it."""

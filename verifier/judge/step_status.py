@@ -11,7 +11,14 @@ from checks.evidence.credit import counts_for
 from checks.model import LINT, STEPS, TEST, Failure, Gate, Outcome, OutcomeReason, Run, Step
 from checks.paths import is_within, relative
 from checks.projects.own_worktree import Link
-from verifier.judge.failures import UNNAMED, find_flaky, is_agents_test, old_failures, standing_failures
+from verifier.judge.failures import (
+    UNNAMED,
+    find_flaky,
+    find_run_that_fails_as_before,
+    is_agents_test,
+    old_failures,
+    standing_failures,
+)
 from verifier.judge.owed import Owed
 from verifier.judge.pairs import find_missing_half
 from verifier.judge.reach import as_seen_from, link_elsewhere
@@ -204,6 +211,9 @@ def _weigh(
     new = list((Counter(failures) - Counter(old)).elements())
     expected = [failure for failure in new if step.kind == TEST and _is_red_on_purpose(failure, step, owed)]
     new = [failure for failure in new if failure not in expected]
+    if UNNAMED in new and (alike := find_run_that_fails_as_before(runs, step, placed_runs, owed)):
+        named = [failure for failure in failures if failure != UNNAMED]
+        return StepStatus(step, State.PASSED, alike, old=tuple(named or [Failure(alike.evidence)]), proofs=(alike,))
     if named := [failure for failure in new if failure != UNNAMED]:
         return StepStatus(step, State.FAILED, standing[-1].run, failures=tuple(named), old=tuple(old))
     proofs = [run for run in runs if run.outcome is Outcome.PASSED or run.all_failures_named or expected]
