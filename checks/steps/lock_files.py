@@ -10,7 +10,7 @@ from checks.ecosystems.base import find_above
 from checks.paths import relative
 from checks.steps.duties import Duty
 from checks.steps.further_checks import LOCK
-from checks.steps.installed import is_installed
+from checks.steps.installed import as_installed, is_installed
 from checks.tree import Tree
 
 
@@ -49,6 +49,7 @@ def lock_duty(line: Line, tree: Tree) -> Duty | None:
             folder = posixpath.dirname(path)
             manager = install.check.partition(" ")[0]
             read = filters.from_globs([f"**/{install.manifest}", relative(path, tree.root)])
-            check = line._replace(command=install.check, folder=folder, inputs=filters.all_of(line.inputs, read))
+            command = as_installed(install.check, folder, tree)
+            check = line._replace(command=command, folder=folder, inputs=filters.all_of(line.inputs, read))
             return Duty(check, LOCK, missing_program="" if is_installed(manager, folder, tree) else manager)
     return None
