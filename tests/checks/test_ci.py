@@ -1256,3 +1256,9 @@ def test_tsc_speaks_only_for_its_own_settings(project, run, step, is_enough):
     (typecheck,) = (each for each in found.steps if each.name == "typecheck")
     (seen,) = read_call(CommandLine(run, found.root, "", 0), Tree(found.root), found.steps, ()).runs
     assert (not compare_with_step(seen, typecheck).doubt) == is_enough
+
+
+@pytest.mark.parametrize(("lock", "command"), [({}, ".venv/bin/pytest"), ({"uv.lock": ""}, "uv run pytest")])
+def test_uv_is_not_made_to_lock_a_project(project, lock, command):
+    files = {"pyproject.toml": "[project]\n[tool.uv]\n", ".venv/bin/pytest": ""}
+    assert commands(project(files | lock))["test"] == command

@@ -92,9 +92,10 @@ def _manager(root: str, tree: Tree) -> str:
 
 
 def _launcher(tool: str, manager: str, root: str, tree: Tree) -> str:
-    if manager == "uv":
+    # In an environment that `uv pip` filled, `uv run` would write a lock file and install all that it lists.
+    if manager == "uv" and (find_above(root, ("uv.lock",), tree) or not find_above(root, (".venv",), tree)):
         return f"uv run {_uv_extra(tool, root, tree)}"
-    if manager:
+    if manager not in ("", "uv"):
         return f"{manager} run "
     for folder in folders_up(root, tree.root):
         for programs in (f"{folder}/.venv/bin", f"{folder}/venv/bin", f"{folder}/.venv/Scripts"):
