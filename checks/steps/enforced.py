@@ -87,7 +87,7 @@ class Enforced:
             if duty := lock_duty(line, self.tree):
                 self.duties.append(duty)
             if not re.match(_SET_UP_SCRIPT, line.command):
-                self._take(line._replace(command=rewording.adapt_to_laptop(line.command, line.variables)))
+                self._take(rewording.adapt_line(line, self.tree))
 
     def _take(self, written: Line) -> None:
         """Sort one line. It may stand for several: its default tasks, or the checks inside it."""

@@ -11,7 +11,7 @@ from checks.commands.writers import is_verify, writer_of
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.base import find_above
 from checks.ecosystems.file_kinds import type_of
-from checks.ecosystems.nodejs.analysers import tsconfig_of
+from checks.ecosystems.nodejs.analysers import find_compiler_option, tsconfig_of
 from checks.ecosystems.python.project import RUFF_SET_TO_FIX
 from checks.file_table import SOURCE, kind_of
 from checks.model import Effect
@@ -20,7 +20,6 @@ from checks.paths import folders_up, is_within, relative, resolve
 from checks.shell.prefixes import program_of
 from checks.shell.words import is_known
 from checks.steps.installed import is_installed
-from checks.tasks.definitions import string, table
 from checks.tree import Tree
 
 INSTALLS = "it installs"
@@ -267,7 +266,7 @@ def _read_settings(folder: str, files: str, tree: Tree) -> str:
 def _replaces_kept_docs(command: Command, tree: Tree) -> bool:
     """Tell whether a generator of docs would fill a folder with files that git keeps. TypeDoc and MkDocs empty it."""
     program = program_of(command.argv[0])
-    if program not in _DOCS_FOLDERS:
+    if program not in _DOCS_FOLDERS or parse(command.argv[1:], "--emit").last("--emit") == "none":
         return False
     configured = re.search(_DOCS_OUTPUT, _read_settings(command.folder, rf"{program}\..*", tree))
     default = configured[1] if configured else _DOCS_FOLDERS[program]
@@ -280,10 +279,11 @@ def emits_over_kept_files(command: Command, tree: Tree) -> bool:
     if program_of(command.argv[0]) != "tsc" or "--noEmit" in command.argv:
         return False
     project = resolve(command.folder, parse(command.argv[1:], "-p --project").last("-p --project", "."))
-    path = tsconfig_of(project)
-    settings = table(tree.json(path).get("compilerOptions"))
-    folder = string(settings.get("outDir"))
-    return bool(folder) and not settings.get("noEmit") and _holds_source(resolve(posixpath.dirname(path), folder), tree)
+    emits_nothing, _ = find_compiler_option("noEmit", tsconfig_of(project), tree)
+    folder, source = find_compiler_option("outDir", tsconfig_of(project), tree)
+    if emits_nothing or not isinstance(folder, str):
+        return False
+    return _holds_source(resolve(posixpath.dirname(source), folder), tree)
 
 
 def _would_download(command: Command, tree: Tree) -> bool:

@@ -5,8 +5,11 @@ import re
 import shlex
 from collections.abc import Mapping
 
+from checks.ci.model import Line
 from checks.commands.recognise import TOOLS
+from checks.ecosystems.base import find_above
 from checks.model import TEST
+from checks.paths import relative
 from checks.shell.prefixes import program_of
 from checks.steps.further_checks import FurtherCheck
 from checks.steps.harm import NO_FIX, emits_over_kept_files, is_set_to_rewrite
@@ -49,6 +52,7 @@ _REPLACEMENTS = (
     (rf"^{_GO_FMT}$", "gofmt -w ."),  # which has a form that only checks
     (r"^(?:diff|bash -ec 'if) .*[$<]\((go(?:fmt|fumpt|imports) -[\w ./-]*)\).*", r'test -z "$(\1)"'),
 )
+_PICKS_A_PYTHON = r" (?:--(?:force-)?python|-p)[ =]|\w-3\.\d"
 # The variables that pick a runner's tasks, with the option that does the same.
 _PICKS_TASKS = {"TOXENV": ("tox", "-e"), "TOX_ENV": ("tox", "-e"), "NOXSESSION": ("nox", "-s")}
 # Variables that set up CI's machine, its interpreter or its log, and do not bear on the result.
@@ -75,6 +79,15 @@ def adapt_to_laptop(command: str, variables: Mapping[str, str]) -> str:
     for pattern, replacement in _REPLACEMENTS:
         command = re.sub(pattern, replacement, command)
     return command
+
+
+def adapt_line(line: Line, tree: Tree) -> Line:
+    """Where CI picks one of a session's Pythons, nox gets the project's own. It would run all that it finds."""
+    command = adapt_to_laptop(line.command, line.variables)
+    environment = find_above(line.folder, (".venv",), tree) if re.search(_PICKS_A_PYTHON, line.command) else ""
+    if environment and re.match(r"(?!.* -- )(?=.*\bnox ).* -(?:s|e|-sessions?) ", command):
+        command += f" --force-python {shlex.quote(relative(environment, line.folder))}/bin/python"
+    return line._replace(command=command)
 
 
 def prepend_variables(command: str, variables: Mapping[str, str], source_text: str) -> str:

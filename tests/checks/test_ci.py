@@ -1,6 +1,7 @@
 """What a project's CI, hooks and instructions make of its steps."""
 
 import json
+import shutil
 import textwrap
 
 import pytest
@@ -1262,3 +1263,22 @@ def test_tsc_speaks_only_for_its_own_settings(project, run, step, is_enough):
 def test_uv_is_not_made_to_lock_a_project(project, lock, command):
     files = {"pyproject.toml": "[project]\n[tool.uv]\n", ".venv/bin/pytest": ""}
     assert commands(project(files | lock))["test"] == command
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ("nox --python 3.13 -s tests", "nox -s tests --force-python .venv/bin/python"),
+        ("nox -s tests-3.13", "nox -s tests --force-python .venv/bin/python"),
+        ("nox -s tests", "nox -s tests"),
+    ],
+)
+def test_nox_runs_one_python_where_ci_does(project, tmp_path, line, command):
+    shutil.copy(tmp_path / "bin/tox", tmp_path / "bin/nox")
+    files = {"noxfile.py": "@nox.session\ndef tests(session):\n    session.run('pytest')\n", ".venv/bin/python": ""}
+    assert commands(project(workflow(line) | files))["test"] == command
+
+
+def test_tsc_inherits_no_emit(project):
+    files = {"tsconfig.json": '{"extends": "./base"}', "base.json": '{"compilerOptions": {"noEmit": true}}'}
+    assert commands(project(workflow("npm run check") | files, node(check="tsc")))["typecheck"] == "npm run check"

@@ -8,7 +8,7 @@ from checks.ecosystems.tool import Check, Checks, Marks, Operands, Reader, Tool,
 from checks.model import BUILD, LINT, TYPECHECK
 from checks.options import Options
 from checks.paths import relative, resolve
-from checks.tasks.definitions import entries, string
+from checks.tasks.definitions import entries, string, strings
 from checks.tree import Tree, lookup
 
 _NAMED = r"(?P<path>[^\s:]+\.\w+)(?:[:?]\S*)?(?: [\d:-]+)?$"  # a file that a bundler blames
@@ -105,6 +105,18 @@ def tsconfig_of(project: str) -> str:
     return project if project.endswith(".json") else f"{project}/tsconfig.json"
 
 
+def find_compiler_option(name: str, path: str, tree: Tree) -> tuple[object, str]:
+    """Return an option's value and the file that sets it: the settings, or those in the project that they extend."""
+    met = [path]
+    for file in met:
+        if (value := lookup(tree.json(file), "compilerOptions", name)) is not None:
+            return value, file
+        bases = (base.removesuffix(".json") for base in reversed(strings(lookup(tree.json(file), "extends"))))
+        paths = (resolve(posixpath.dirname(file), f"{base}.json") for base in bases)
+        met += [base for base in paths if base not in met]
+    return None, path
+
+
 def only_references(path: str, tree: Tree) -> bool:
     settings = tree.json(path)
     return lookup(settings, "files") == [] and not lookup(settings, "include")
@@ -127,8 +139,7 @@ def _typescript(check: Check, options: Options, tree: Tree) -> Checks:
     check = check.selecting(
         paths=tuple(map(posixpath.dirname, files)), tightened_by=check.selection.tightened_by + projects
     )
-    settings = tree.json(files[0])
-    emits = not options.has("--noEmit") and not lookup(settings, "compilerOptions", "noEmit")
+    emits = not options.has("--noEmit") and not find_compiler_option("noEmit", files[0], tree)[0]
     return (_as_build(check) if emits else check,)
 
 
