@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from checks.checkouts import submodule_around
+from checks.ci import filters
 from checks.ecosystems import ECOSYSTEMS
 from checks.ecosystems.file_kinds import configured_by
 from checks.file_table import LEFTOVER, PROSE, SOURCE, SUFFIXES, is_inert, kind_of
@@ -40,13 +41,14 @@ class OpenedFiles:
             for path, listed in names.items()
         }
 
-    def list_steps_nearby(self) -> list[Step]:
-        """Return those of the projects around the files, and around the code that names them."""
-        folders = sorted({posixpath.dirname(file) for path, files in self.openers.items() for file in (path, *files)})
-        projects = dict.fromkeys(project for folder in folders for project in self.projects.around(folder))
-        if any(map(self._may_set_all_up, self.paths)):
-            projects |= dict.fromkeys(self.projects.all())
-        return [step for project in projects for step in project.steps]
+    def find_by_step(self) -> dict[Step, list[str]]:
+        """Return the files that each step may read, within the filters of CI and of the policy."""
+        found = {}
+        for step in self._list_steps_nearby():
+            read = [] if step.is_proof or step.paths else self.find_read_by(step)
+            if paths := [path for path in read if filters.admits(step.inputs, relative(path, self.head.root))]:
+                found[step] = paths
+        return found
 
     def find_read_by(self, step: Step) -> list[str]:
         return [
@@ -54,6 +56,14 @@ class OpenedFiles:
             for path in self.paths
             if self._is_opened(path, step) or (not is_inert(path) and is_a_setting_of(step, path, self.projects))
         ]
+
+    def _list_steps_nearby(self) -> list[Step]:
+        """Return those of the projects around the files, and around the code that names them."""
+        folders = sorted({posixpath.dirname(file) for path, files in self.openers.items() for file in (path, *files)})
+        projects = dict.fromkeys(project for folder in folders for project in self.projects.around(folder))
+        if any(map(self._may_set_all_up, self.paths)):
+            projects |= dict.fromkeys(self.projects.all())
+        return [step for project in projects for step in project.steps]
 
     def _may_set_all_up(self, path: str) -> bool:
         """True for a file at the top of the repository, or in a hidden folder there."""

@@ -6,7 +6,6 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from checks.ci import filters
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.file_kinds import configured_by, is_source, matches
 from checks.edits.difference import steps_affected, steps_that_notice, steps_that_read_comments
@@ -219,13 +218,7 @@ class Owed:
             edits = () if is_own_source else self.work.edits_at_head(path)
             if edits and self._may_be_opened(path, net := Difference(edits[0].before, edits[-1].after)):
                 differences[path] = net
-        opened = OpenedFiles(dict(itertools.islice(differences.items(), MAX_FOLLOWED_FILES)), self.head)
-        found = {}
-        for step in opened.list_steps_nearby():
-            read = [] if step.is_proof or step.paths else opened.find_read_by(step)
-            if paths := [path for path in read if filters.admits(step.inputs, relative(path, self.root))]:
-                found[step] = paths
-        return found
+        return OpenedFiles(dict(itertools.islice(differences.items(), MAX_FOLLOWED_FILES)), self.head).find_by_step()
 
     def _may_concern(self, path: str, step: Step) -> bool:
         """False for a file of another project that the step does not use, which then need not be read."""
