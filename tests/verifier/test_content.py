@@ -285,6 +285,14 @@ def test_a_file_that_code_names_is_never_verified_without_the_tests(tmp_path, ch
     assert (result.returncode, "test_texts" in result.stdout) == (1, True)
 
 
+def test_a_failure_blocks_though_only_a_name_shows_that_the_tests_read_the_change(tmp_path):
+    session = Session.in_sample(tmp_path, OPENING)
+    session.prompt()
+    session.write("shop/prompt.md", "new\n")
+    session.bash("pytest")
+    assert "test_texts" in session.stop()["reason"]
+
+
 def workflow(command):
     return f"on: push\njobs:\n  ci:\n    steps:\n      - run: pytest\n      - run: {command}\n"
 
@@ -374,3 +382,14 @@ def test_types_in_a_comment_owe_the_type_check(tmp_path, comment, is_owed):
     session = Session.in_sample(tmp_path, files | {"web/a.js": code.format("Adds.")})
     write_files(session.root, {"web/a.js": code.format(comment)})
     assert ("typecheck" in {status["step"] for status in session.report("--dry-run")["steps"]}) == is_owed
+
+
+@pytest.mark.parametrize("by_the_agent", [False, True])
+def test_a_failure_under_an_edit_that_was_undone_is_not_old(tmp_path, by_the_agent):
+    session = Session.in_sample(tmp_path)
+    act = session.bash if by_the_agent else session.run
+    if by_the_agent:
+        session.prompt()
+    act("echo 'import shop.pricing; shop.pricing.VAT = 1' >> shop/__init__.py; verify || true")
+    act("git checkout -q shop && sed -i 's/VAT = 0.2/VAT = 1/' shop/pricing.py; verify || true")
+    assert session.verify().returncode == 1

@@ -157,6 +157,8 @@ class Owed:
 
     def is_without_changes(self, placed: PlacedRun, step: Step) -> bool:
         """True for a run on the base's content. A stash that left only new files behind counts as that."""
+        if any(self._is_undone(path) for path in self.find_changed_inputs(placed, step)):
+            return False
         seen = [
             path
             for path in self.changed
@@ -230,6 +232,10 @@ class Owed:
         if ids.before == ids.after or self.is_ignored(path):
             return False
         return is_inert(path) or TEST in self._affected(path, ids, Gate.STOP)
+
+    def _is_undone(self, path: str) -> bool:
+        """For a file in which a run differs from the head: what it saw there was work, and is no part of the base."""
+        return path not in self.changed and (self.work.blames_everyone or path in self.work.changes)
 
     def _is_scratch(self, placed: PlacedRun, path: str) -> bool:
         """True for a file that a run saw, that was never committed, that is gone now, and that nothing uses."""

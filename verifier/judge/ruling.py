@@ -151,7 +151,7 @@ def _is_owed_from_earlier(verdict: Verdict, untold: Sequence[Finding], worktrees
     is_answer_wrong = any(finding.is_about_the_answer for finding in untold)
     if verdict.stop.agent != MAIN or is_answer_wrong or any(owed.is_of_this_turn() for owed in worktrees):
         return False
-    owed_steps = {step for owed in worktrees for step in owed.steps}
+    owed_steps = {step for owed in worktrees for step in owed.steps.keys() - owed.doubtful}
     if not untold and all(status.step in owed_steps for status in verdict.missing):
         return True
     return not any(owed.work.find_edits_of_this_turn(path) for owed in worktrees for path in owed.changed)

@@ -15,15 +15,18 @@ WORDS = {Outcome.FAILED: "failed", Outcome.UNKNOWN: "gave no result", Outcome.PA
 
 
 def after_running(verdict: Verdict, outcomes: Mapping[Step, Outcome]) -> str:
+    is_in_part = verdict.ruling is Ruling.IN_PART
+    told_apart = {status.step for status in verdict.statuses if is_in_part and not status.is_whole}
     parts = []
     for outcome, word in WORDS.items():
-        if labels := [label(step, verdict.stop.root) for step in outcomes if outcomes[step] is outcome]:
+        steps = [step for step in outcomes if outcomes[step] is outcome and step not in told_apart]
+        if labels := [label(step, verdict.stop.root) for step in steps]:
             parts.append(f"{', '.join(dict.fromkeys(labels))} {word}")
+    if is_in_part:
+        return f"Verified in part: {'; '.join([*parts, _left_out(verdict)])}."
     summary = "; ".join(parts) or "no step is missing"
     if verdict.findings:
         summary += ", but see the findings above"
-    if verdict.ruling is Ruling.IN_PART:
-        return f"Verified in part: {summary}; {_left_out(verdict)}."
     return f"{'Verified' if verdict.is_verified else 'Not verified'}: {summary}."
 
 
