@@ -191,8 +191,6 @@ class Enforced:
             return "its folder exists only in CI"
         if any(found.check.tool in NEED_A_BUILD_FOLDER for part in checks for found in part.found):
             return "it needs the build folder that CI sets up"
-        if line.fails_on_rewrite and any(part.kind == BUILD for part in checks):  # it generates what git keeps
-            return harm.REWRITES
         if any(is_gone(part.command, self.tree) for part in checks):
             return "this version of Next.js has no `lint`"
         if any(_is_given_a_missing_file(part, self.tree) for part in checks):

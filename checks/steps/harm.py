@@ -11,7 +11,7 @@ from checks.commands.writers import is_verify, writer_of
 from checks.ecosystems import BY_TYPE
 from checks.ecosystems.base import find_above
 from checks.ecosystems.file_kinds import type_of
-from checks.ecosystems.nodejs.analysers import find_compiler_option, tsconfig_of
+from checks.ecosystems.nodejs.analysers import find_compiler_option, only_references, tsconfig_of, with_references
 from checks.ecosystems.python.project import RUFF_SET_TO_FIX
 from checks.file_table import SOURCE, kind_of
 from checks.model import Effect
@@ -275,15 +275,24 @@ def _replaces_kept_docs(command: Command, tree: Tree) -> bool:
 
 
 def emits_over_kept_files(command: Command, tree: Tree) -> bool:
-    """True for `tsc` with an `outDir` that holds source which git does not ignore, such as a committed bundle."""
+    """True for `tsc` where git does not ignore the JavaScript that it would write, such as a committed bundle."""
     if program_of(command.argv[0]) != "tsc" or "--noEmit" in command.argv:
         return False
-    project = resolve(command.folder, parse(command.argv[1:], "-p --project").last("-p --project", "."))
-    emits_nothing, _ = find_compiler_option("noEmit", tsconfig_of(project), tree)
-    folder, source = find_compiler_option("outDir", tsconfig_of(project), tree)
-    if emits_nothing or not isinstance(folder, str):
+    options = parse(command.argv[1:], "-p --project")
+    settings = [tsconfig_of(resolve(command.folder, options.last("-p --project", ".")))]
+    if options.has("-b --build"):
+        settings = with_references(settings, tree)
+    return any(_has_kept_output(path, tree) for path in settings if not only_references(path, tree))
+
+
+def _has_kept_output(settings: str, tree: Tree) -> bool:
+    if find_compiler_option("noEmit", settings, tree)[0]:
         return False
-    return _holds_source(resolve(posixpath.dirname(source), folder), tree)
+    folder, source = find_compiler_option("outDir", settings, tree)
+    if isinstance(folder, str):
+        return _holds_source(resolve(posixpath.dirname(source), folder), tree)
+    files = set(tree.files(posixpath.dirname(settings)))
+    return any(f"{file.removesuffix('.ts')}.js" in files for file in files if file.endswith(".ts"))
 
 
 def _would_download(command: Command, tree: Tree) -> bool:

@@ -15,7 +15,7 @@ from checks.evidence.credit import counts_for
 from checks.evidence.read_call import read_call
 from checks.model import CommandLine, Gate
 from checks.projects.discovery import Projects
-from checks.steps.harm import COMPARES, DOWNLOADS, REWRITES, UNPROVEN
+from checks.steps.harm import COMPARES, DOWNLOADS, UNPROVEN
 from checks.steps.rewording import adapt_to_laptop
 from checks.tree import Tree
 from tests.helpers import write_files
@@ -1230,12 +1230,6 @@ def test_a_script_named_types_is_the_type_check(project):
     assert commands(project({}, node(types="tsc --noEmit")))["typecheck"] == "npm run types"
 
 
-def test_a_build_that_ci_compares_with_git_is_a_generator(project):
-    crate = {"Cargo.toml": '[package]\nname = "a"\n', "src/lib.rs": ""}
-    found = project(workflow("BUILD_PROTO=1 cargo check", "git diff --exit-code"), crate)
-    assert (commands(found), reasons(found)["BUILD_PROTO=1 cargo check"]) == ({"build": "cargo build"}, REWRITES)
-
-
 def test_a_fetched_wrapper_is_a_download_though_its_program_is_installed(project):
     assert reasons(project(workflow("uvx dotenv run pytest")))["uvx dotenv run pytest"] == DOWNLOADS
 
@@ -1282,3 +1276,10 @@ def test_nox_runs_one_python_where_ci_does(project, tmp_path, line, command):
 def test_tsc_inherits_no_emit(project):
     files = {"tsconfig.json": '{"extends": "./base"}', "base.json": '{"compilerOptions": {"noEmit": true}}'}
     assert commands(project(workflow("npm run check") | files, node(check="tsc")))["typecheck"] == "npm run check"
+
+
+@pytest.mark.parametrize(("files", "is_a_step"), [({}, True), ({"vite.config.js": ""}, False)])
+def test_tsc_writes_over_no_committed_file_beside_its_source(project, files, is_a_step):
+    settings = {"tsconfig.json": '{"files": [], "references": [{"path": "node.json"}]}', "node.json": "{}"}
+    found = project(workflow("npm run build") | settings | files | {"vite.config.ts": ""}, node(build="tsc -b"))
+    assert ("npm run build" in commands(found).values()) == is_a_step

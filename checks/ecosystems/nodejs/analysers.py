@@ -134,7 +134,7 @@ def _typescript(check: Check, options: Options, tree: Tree) -> Checks:
     if not builds and only_references(files[0], tree):
         return (check.selecting(paths=()),)
     # Settings choose their own files and rules, so a run with other settings never stands for the whole of this one.
-    used = _with_references(files, tree) if builds else files
+    used = with_references(files, tree) if builds else files
     projects = tuple(f"-p {relative(file, tree.root)}" for file in used if not only_references(file, tree))
     check = check.selecting(
         paths=tuple(map(posixpath.dirname, files)), tightened_by=check.selection.tightened_by + projects
@@ -143,7 +143,7 @@ def _typescript(check: Check, options: Options, tree: Tree) -> Checks:
     return (_as_build(check) if emits else check,)
 
 
-def _with_references(files: list[str], tree: Tree) -> list[str]:
+def with_references(files: list[str], tree: Tree) -> list[str]:
     met = list(files)
     for file in met:
         places = (string(lookup(entry, "path")) for entry in entries(lookup(tree.json(file), "references")))
