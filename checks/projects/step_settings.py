@@ -9,6 +9,7 @@ from checks.model import Step
 from checks.paths import is_within, resolve
 from checks.projects.discovery import Projects
 from checks.shell.prefixes import program_of
+from checks.steps.inspection import PLUMBING
 
 _REQUIREMENTS = r"(?:requirements|constraints)[^/]{0,50}(?:/[^/]{0,50})?\.(?:txt|in)$"
 _NAMED_AFTER_A_TOOL = r"[._]?(?P<tool>[a-z\d]+?)(?:rc|file|ignore|config)?\b"  # `.prettierrc`, `Makefile`, `knip.json`
@@ -30,4 +31,4 @@ def is_a_setting_of(step: Step, path: str, projects: Projects) -> bool:
         return True
     programs = {program_of(command.argv[0]).partition("-")[0] for command in commands if command.argv}
     named_after = re.match(_NAMED_AFTER_A_TOOL, name.lower())
-    return is_above and named_after is not None and named_after["tool"] in programs
+    return is_above and named_after is not None and named_after["tool"] in programs - PLUMBING
