@@ -13,6 +13,7 @@ from checks.tree import Tree
 FILE = ".pre-commit-config.yaml"
 COMMIT_STAGES = {"commit", "pre-commit"}
 PUSH_STAGES = {"push", "pre-push"}
+SUFFIXES_OF_TYPE = {"javascript": "js cjs mjs", "markdown": "md", "yaml": "yml yaml"}  # the others are their suffix
 _FINDS_ITS_OWN_FILES = r"go |cargo |golangci|uv lock|poetry check"
 
 
@@ -32,7 +33,7 @@ def read_lines(tree: Tree) -> Iterator[Line]:
                     path,
                     number,
                     Origin.ADDITION,
-                    inputs=filters.all_of(find_filter(settings), find_filter(hook)),
+                    inputs=filters.all_of(find_filter(settings), find_filter(hook), _find_types(hook)),
                     fails_on_rewrite=True,
                     hook=name if stages & COMMIT_STAGES else "",
                 )
@@ -51,6 +52,13 @@ def find_filter(keys: dict[str, Any]) -> str:
     files = string(keys.get("files"))
     excluded = string(keys.get("exclude"))
     return filters.all_of(files and _searching(files), excluded and f"(?!{_searching(excluded)})")
+
+
+def _find_types(hook: dict[str, Any]) -> str:
+    """Return a pattern for the languages to which a hook keeps Prettier. Any other tool reads only its own."""
+    types = strings(hook.get("types_or")) if "prettier" in f"{hook.get('id')} {hook.get('entry')}" else []
+    suffixes = [suffix for type in types for suffix in SUFFIXES_OF_TYPE.get(type, type).split()]
+    return filters.from_globs(f"**/*.{suffix}" for suffix in suffixes)
 
 
 def _searching(pattern: str) -> str:

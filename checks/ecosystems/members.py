@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from checks.ecosystems.base import find_above, find_in
 from checks.ecosystems.go import module_of
-from checks.paths import folders_up, resolve
+from checks.paths import folders_up, is_within, resolve
 from checks.tasks import workspaces
+from checks.tasks.definitions import strings, table
 from checks.tree import Tree, lookup
 
 
@@ -44,6 +45,14 @@ def _node_members(root: str, others: Sequence[str], tree: Tree) -> Iterator[str]
     if top := workspaces.workspace_root(root, tree):
         members = workspaces.members(top, tree)
         yield from members if root == top else workspaces.dependencies(root, members, tree)
+    yield from (other for other in others if _has_an_alias_for(other, root, tree))
+
+
+def _has_an_alias_for(used: str, user: str, tree: Tree) -> bool:
+    """Whether the `paths` of the user's own tsconfig.json lead into a project beside it."""
+    aliases = table(lookup(tree.json(f"{user}/tsconfig.json"), "compilerOptions", "paths"))
+    targets = (resolve(user, target) for targets in aliases.values() for target in strings(targets))
+    return any(is_within(target, used) for target in targets) and not is_within(user, used)
 
 
 def _node_import(root: str, tree: Tree) -> str:
@@ -53,8 +62,8 @@ def _node_import(root: str, tree: Tree) -> str:
 def _uv_members(root: str, others: Sequence[str], tree: Tree) -> Iterator[str]:
     """A member inherits the sources of the workspace's root, and all share one environment."""
     manifests = [tree.toml(f"{folder}/pyproject.toml") for folder in folders_up(root, tree.root)]
-    sources = [table for manifest in manifests if isinstance(table := lookup(manifest, "tool", "uv", "sources"), dict)]
-    local = {_plain(name) for table in sources for name in table if lookup(table, name, "workspace")}
+    sources = [table(lookup(manifest, "tool", "uv", "sources")) for manifest in manifests]
+    local = {_plain(name) for listed in sources for name in listed if lookup(listed, name, "workspace")}
     for other in others:
         if _plain(str(lookup(tree.toml(f"{other}/pyproject.toml"), "project", "name"))) in local:
             yield other
@@ -150,7 +159,9 @@ def _pub_members(root: str, others: Sequence[str], tree: Tree) -> Iterator[str]:
 
 
 LINKS = {
-    "nodejs": Links(("package.json",), r'"(?:file|link|portal):([^"]+)"', _node_members, _node_import),
+    "nodejs": Links(
+        ("package.json",), r'"(?:file|link|portal):([^"]+)"', _node_members, _node_import, _has_an_alias_for
+    ),
     "python": Links(
         ("pyproject.toml", "requirements.txt", "requirements*dev*.txt", "Pipfile"),
         r"""(?m)(?:\bpath *= *["']|^-e +|^(?=\.)|(?:\{root:uri\}|\$\{PROJECT_ROOT\})/)([^\s"'\[#]+)""",

@@ -61,7 +61,8 @@ _BY_WORDS = {
     r"|(?:[\w-]+ ){1,2}(?:deploy|publish|release|push|upload|apply) )",
     USES_NETWORK: r"^(?:curl|wget|lychee|govulncheck|pip[-_]audit|bundler?-audit|snyk|safety|trivy|osv-scanner)\b"
     r"|^(?:\w+ ){1,2}(?:hex\.|deps\.)?audit |linkcheck ",
-    IS_END_TO_END: r"^(?:\S+ ){0,4}(?:karma start|testcafe|nightwatch|protractor) ",
+    IS_END_TO_END: r"^(?:\S+ ){0,4}(?:karma start|testcafe|nightwatch|protractor) "
+    r"|^vitest (?:.* )?--browser\b(?!\S*=false)",
     NEEDS_TOOLCHAIN: r"^cargo (?:\+(?!stable)|.*(?:--target[ =]| -Z|--rust-version|--version-range)|miri )"
     r"|^(?:cross|nix|nix-shell) |^(?:tox|nox) .*pypy",
     # To Maven, `--update-snapshots` is about its dependencies.

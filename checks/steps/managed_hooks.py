@@ -5,6 +5,7 @@ import shlex
 from checks.ci import filters
 from checks.ci.model import Line
 from checks.paths import folders_up, relative
+from checks.shell.prefixes import program_of
 from checks.steps.duties import Duty, find_duties
 from checks.steps.further_checks import HOOKS, READING_HOOKS, FurtherCheck
 from checks.steps.inspection import Inspection, Part
@@ -12,7 +13,7 @@ from checks.steps.installed import as_installed, is_installed, missing_program
 from checks.tree import Tree
 
 MANAGERS = ("pre-commit", "prek")
-TAKE_NO_FOLDER = "clang-format rustfmt shellcheck actionlint hadolint taplo desktop-file-validate".split()
+TAKE_NO_FOLDER = "clang-format rustfmt shellcheck actionlint hadolint stylelint taplo desktop-file-validate".split()
 MAX_PATHS = 20
 
 
@@ -82,10 +83,10 @@ class ManagedHooks:
     def _needs_its_files(self, line: Line, part: Part) -> bool:
         if not line.command.endswith(" ."):
             return False
+        if program_of("".join(part.command.argv[:1])) in TAKE_NO_FOLDER:
+            return True
         if not part.further:
             return part.is_unknown
-        if part.command.argv[0] in TAKE_NO_FOLDER:
-            return True
         return bool(line.inputs and self._sort_files(line, part.further)[1])
 
     def _sort_files(self, line: Line, tool: FurtherCheck) -> tuple[list[str], list[str]]:

@@ -1283,3 +1283,15 @@ def test_tsc_writes_over_no_committed_file_beside_its_source(project, files, is_
     settings = {"tsconfig.json": '{"files": [], "references": [{"path": "node.json"}]}', "node.json": "{}"}
     found = project(workflow("npm run build") | settings | files | {"vite.config.ts": ""}, node(build="tsc -b"))
     assert ("npm run build" in commands(found).values()) == is_a_step
+
+
+def test_vitest_in_a_browser_is_end_to_end(project):
+    found = project(workflow("npm test"), node(test="vitest run --browser.headless"))
+    assert reasons(found)["npm test"] == "it is an end-to-end suite"
+
+
+def test_prettiers_hook_keeps_to_its_types(project):
+    hook = {"id": "prettier", "entry": "prettier --write", "language": "system", "types_or": ["ts"]}
+    files = {".pre-commit-config.yaml": yaml.safe_dump({"repos": [{"repo": "local", "hooks": [hook]}]})}
+    found = project(files | {"node_modules/.bin/prettier": "", "src/a.ts": ""}, {"package.json": "{}"})
+    assert commands(found)["format"] == "npx prettier --check src"

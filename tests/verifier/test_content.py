@@ -393,3 +393,30 @@ def test_a_failure_under_an_edit_that_was_undone_is_not_old(tmp_path, by_the_age
     act("echo 'import shop.pricing; shop.pricing.VAT = 1' >> shop/__init__.py; verify || true")
     act("git checkout -q shop && sed -i 's/VAT = 0.2/VAT = 1/' shop/pricing.py; verify || true")
     assert session.verify().returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("scripts", "files", "changed", "steps"),
+    [
+        ({"lint": "prettier --check . && eslint ."}, {}, "a.css", {"lint"}),
+        ({"lint": "prettier --check . && eslint ."}, {}, ".editorconfig", {"lint"}),
+        ({"lint": "eslint ."}, {"web/eslint.config.js": "import '@eslint/json'"}, "wrangler.json", {"lint"}),
+        ({"lint": "eslint ."}, {}, "a.css", set()),
+        ({"build": "vite build"}, {WORKFLOW: workflow("cd web && npm run build")}, "index.html", {"build"}),
+    ],
+)
+def test_a_step_is_owed_by_all_that_its_tools_take_in(tmp_path, scripts, files, changed, steps):
+    manifest = json.dumps({"scripts": scripts, "devDependencies": {"eslint": "9"}})
+    web = {"web/package.json": manifest, "web/eslint.config.js": "", "web/a.js": "", "web/node_modules/.bin/vite": ""}
+    session = Session.in_sample(tmp_path, web | files)
+    write_files(session.root, {f"web/{changed}": '{"a": 1}'})
+    assert {status["step"] for status in session.report("--dry-run")["steps"] if status["project"] == "web"} == steps
+
+
+def test_a_member_that_is_imported_under_an_alias_has_dependents(tmp_path):
+    files = {"web/package.json": '{"workspaces": ["*"]}', "web/core/package.json": "{}", "web/core/src/a.ts": ""}
+    files["web/app/package.json"] = '{"scripts": {"typecheck": "tsc --noEmit"}}'
+    files["web/app/tsconfig.json"] = '{"compilerOptions": {"paths": {"lib": ["../core/src"]}}}'
+    session = Session.in_sample(tmp_path, files | {"web/app/b.ts": "import {a} from 'lib'"})
+    write_files(session.root, {"web/core/src/a.ts": "export const b = 1\n"})
+    assert [status["project"] for status in session.report("--dry-run")["steps"]] == ["web/app"]

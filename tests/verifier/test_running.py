@@ -126,17 +126,19 @@ def test_mode_run_runs_a_failed_step_again_once_somebody_else_has_changed_its_in
     assert "test (the whole suite, 5 tests)" in session.stop()["systemMessage"]
 
 
-def test_npx_is_told_to_download_nothing(tmp_path):
+def test_a_step_is_told_not_to_fetch_or_to_watch(tmp_path):
     files = {
         "package.json": '{"devDependencies": {"vitest": "3"}}',
         "a.test.js": "test('a', () => expect(a).toBe(1));\n",
     }
     session = Session.in_sample(tmp_path, {f"web/{name}": text for name, text in files.items()})
-    write_files(session.home, {"bin/npx": '#!/bin/sh\necho "$@" > ~/arguments\n'})
+    write_files(
+        session.home, {"bin/npx": '#!/bin/sh\necho "$@" "$CI" "$pnpm_config_verify_deps_before_run" > ~/arguments\n'}
+    )
     (session.home / "bin/npx").chmod(0o755)
     session.run("echo 'a = 1' > web/a.js")
     session.verify(PATH=f"{session.home}/bin:{session.environment['PATH']}")
-    assert (session.home / "arguments").read_text().startswith("--no-install vitest")
+    assert (session.home / "arguments").read_text() == "--no-install vitest run true false\n"
 
 
 def member(name, uses="", **scripts):

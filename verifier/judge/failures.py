@@ -114,7 +114,8 @@ def _find_baseline(step: Step, placed_runs: Sequence[PlacedRun], owed: Owed) -> 
 def _has_new_rules(step: Step, baseline: Sequence[Run], owed: Owed) -> bool:
     """Those may fault any file. But settings are often changed to mend a linter, so a stop wants an earlier pass."""
     has_passed = bool(baseline) and baseline[-1].outcome is Outcome.PASSED
-    return (has_passed or owed.gate is Gate.PUSH) and any(map(owed.sets_up_only_analysers, owed.steps[step]))
+    is_a_stop = owed.gate is Gate.STOP and not owed.work.blames_everyone
+    return (has_passed or not is_a_stop) and any(map(owed.sets_up_only_analysers, owed.steps[step]))
 
 
 def _is_beyond_the_change(path: str, step: Step, owed: Owed) -> bool:

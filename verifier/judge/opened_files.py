@@ -11,7 +11,7 @@ from checks.ecosystems.file_kinds import configured_by
 from checks.file_table import LEFTOVER, PROSE, SOURCE, SUFFIXES, is_inert, kind_of
 from checks.model import BUILD, TEST, Step
 from checks.paths import is_within, relative
-from checks.projects.step_settings import is_a_setting_of
+from checks.projects.other_inputs import is_a_setting_of, is_taken_in_by
 from checks.projects.step_tests import is_set_to
 from verifier.judge.head import Head
 from verifier.values import ABSENT, Difference
@@ -54,7 +54,9 @@ class OpenedFiles:
         return [
             path
             for path in self.paths
-            if self._is_opened(path, step) or (not is_inert(path) and is_a_setting_of(step, path, self.projects))
+            if self._is_opened(path, step)
+            or is_taken_in_by(step, path, self.projects)
+            or (not is_inert(path) and is_a_setting_of(step, path, self.projects))
         ]
 
     def _list_steps_nearby(self) -> list[Step]:

@@ -1,0 +1,56 @@
+"""What a step reads besides its project's source: its own settings, and whatever else its tools take in."""
+
+import posixpath
+import re
+
+from checks.ci import filters
+from checks.ecosystems.base import find_above
+from checks.ecosystems.file_kinds import configured_by
+from checks.file_table import MARKUP, STYLESHEET, is_lock_file, kind_of
+from checks.model import Gate, Step
+from checks.paths import is_within, relative, resolve
+from checks.projects.discovery import Projects
+from checks.shell.prefixes import program_of
+from checks.steps.further_checks import FORMAT
+from checks.steps.inspection import PLUMBING
+
+_READ_WITH_PLUGINS = (".css", ".json", ".jsonc", ".md", ".toml", ".yaml", ".yml")
+_BRINGS_LANGUAGES = r"@antfu/|@eslint/(?:css|json|markdown)|eslint-plugin-(?:json|markdown|toml|ya?ml)"
+_REQUIREMENTS = r"(?:requirements|constraints)[^/]{0,50}(?:/[^/]{0,50})?\.(?:txt|in)$"
+_NAMED_AFTER_A_TOOL = r"[._]?(?P<tool>[a-z\d]+?)(?:rc|file|ignore|config)?\b"  # `.prettierrc`, `Makefile`, `knip.json`
+
+
+def is_taken_in_by(step: Step, path: str, projects: Projects) -> bool:
+    """As a stylesheet is by CI's bundler, and a page by the Prettier in a `lint` script."""
+    inspection = projects.inspect(step.command, step.folder)
+    if not inspection or not step.tools or not is_within(path, step.folder):
+        return False
+    name = relative(path, projects.tree.root)
+    formatters = [part.further for part in inspection.parts if part.further and part.kind == FORMAT]
+    if any(filters.admits(formatter.inputs, name) for formatter in formatters):
+        return True
+    if step.gate is Gate.PUSH and any(check.bundles for check in inspection.scanned.checks):
+        return kind_of(path) in (STYLESHEET, MARKUP) and is_within(path, step.project)
+    settings = find_above(step.folder, ("eslint.config.*",), projects.tree) if "eslint" in step.tools else ""
+    return path.endswith(_READ_WITH_PLUGINS) and bool(re.search(_BRINGS_LANGUAGES, projects.tree.text(settings)))
+
+
+def is_a_setting_of(step: Step, path: str, projects: Projects) -> bool:
+    folder, name = posixpath.split(path)
+    is_above = is_within(step.project, folder) or is_within(step.folder, folder)
+    if re.search(_REQUIREMENTS, path):
+        return step.type == "python" and (is_above or is_within(path, step.project))
+    if is_lock_file(path):
+        return is_above and any(type == step.type for type, _ in configured_by(path))
+    inspection = projects.inspect(step.command, step.folder)
+    commands = list(inspection.scanned.script.every_command()) if inspection else []
+    definitions = {step.source, *(command.task.source for command in commands if command.task)}
+    if path in definitions and not configured_by(path):  # a manifest goes by its keys
+        return True
+    if any(resolve(command.folder, word.rpartition("=")[2]) == path for command in commands for word in command.argv):
+        return True
+    if name == ".editorconfig":
+        return is_above and inspection is not None and any(part.kind == FORMAT for part in inspection.parts)
+    programs = {program_of(command.argv[0]).partition("-")[0] for command in commands if command.argv}
+    named_after = re.match(_NAMED_AFTER_A_TOOL, name.lower())
+    return is_above and named_after is not None and named_after["tool"] in programs - PLUMBING
