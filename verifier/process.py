@@ -1,9 +1,10 @@
 """Runs a command so that nothing it started outlives it, or us."""
 
+import os
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import IO
 
 from verifier.system import TEARDOWN_S, ProcessTree, Streams
@@ -21,12 +22,14 @@ def run(
     *,
     errors: IO[bytes] | None = None,
     teardown_s: float = TEARDOWN_S,
+    variables: Mapping[str, str] | None = None,
 ) -> int | None:
     """Returns the exit status, or None where `keep_waiting` said no.
 
     A command that is cut short is interrupted as by Ctrl-C, and has `teardown_s` to clean up before it is killed.
     """
-    tree = ProcessTree(command, folder, Streams(stdin or subprocess.DEVNULL, output, errors or output))
+    streams = Streams(stdin or subprocess.DEVNULL, output, errors or output)
+    tree = ProcessTree(command, folder, streams, {**os.environ, **(variables or {})})
     try:
         return _wait_for_status(tree, keep_waiting)
     finally:

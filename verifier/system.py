@@ -136,7 +136,7 @@ if kernel.AttachConsole(int(sys.argv[1])):
     class ProcessTree:
         """A shell command and all that it starts. They are in a job, which Windows ends even if we are killed."""
 
-        def __init__(self, command: str, folder: str, streams: Streams) -> None:
+        def __init__(self, command: str, folder: str, streams: Streams, environment: dict[str, str]) -> None:
             self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
             limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
             _kernel.SetInformationJobObject(self._job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits))
@@ -145,6 +145,7 @@ if kernel.AttachConsole(int(sys.argv[1])):
                 [bash, "-c", command] if bash else _for_cmd(command),
                 shell=not bash,
                 cwd=folder,
+                env=environment,
                 creationflags=subprocess.CREATE_NO_WINDOW,  # a console of its own, for Ctrl-C
                 **streams._asdict(),
             )
@@ -235,10 +236,10 @@ else:
     class ProcessTree:
         """A shell command and all that it starts. A watchdog ends them even if we are killed."""
 
-        def __init__(self, command: str, folder: str, streams: Streams) -> None:
+        def __init__(self, command: str, folder: str, streams: Streams, environment: dict[str, str]) -> None:
             bash = str(find_bash())
             self.shell = subprocess.Popen(
-                [bash, "-c", command], cwd=folder, start_new_session=True, **streams._asdict()
+                [bash, "-c", command], cwd=folder, env=environment, start_new_session=True, **streams._asdict()
             )
             self._watchdog = subprocess.Popen(
                 [bash, "-c", _WATCHDOG, str(self.shell.pid), str(TEARDOWN_S)],

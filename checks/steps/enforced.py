@@ -91,6 +91,8 @@ class Enforced:
 
     def _take(self, written: Line) -> None:
         """Sort one line. It may stand for several: its default tasks, or the checks inside it."""
+        if name_job(written) in self._jobs_with_a_service:
+            written = written._replace(obstacle_to_tests=NEEDS_SERVICE)
         command = as_installed(written.command, written.folder, self.tree)
         command = rewording.prepend_variables(command, written.variables, self.tree.text(written.source))
         line = written._replace(command=command)
@@ -181,8 +183,6 @@ class Enforced:
     def _find_obstacle(self, line: Line, checks: list[Part]) -> str:
         """Return why a laptop cannot run the line, or an empty string."""
         runs_the_code = any(part.runs_the_code for part in checks)
-        if runs_the_code and name_job(line) in self._jobs_with_a_service:
-            return NEEDS_SERVICE
         used = set(re.findall(r"\$\{?([A-Za-z_]\w*)", line.command))
         assigned = set(map("".join, re.findall(_ASSIGNED, line.command)))
         if unset := used - assigned - {"PWD", "HOME", "PATH", "PIPESTATUS"}:

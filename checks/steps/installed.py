@@ -19,8 +19,8 @@ SHELLS_OWN = ("break", "continue", "let", "mapfile", "readarray", "shopt")
 CARGO_COMMANDS = "bench build check doc package run rustdoc test xtask".split()  # any other is a program of its own
 # By a step's type or tool.
 _UNATTENDED = {
-    "nodejs": "pnpm_config_verify_deps_before_run=false",  # a recent pnpm would first install all that a folder lacks
-    "vitest": "CI=true",  # or an older one would watch for ever, and any would write new snapshots
+    "nodejs": ("pnpm_config_verify_deps_before_run", "false"),  # or a recent pnpm installs what a folder lacks
+    "vitest": ("CI", "true"),  # or an older one would watch for ever, and any would write new snapshots
 }
 _PYTHON_MANAGER = r"(?:uv|poetry|pdm|pipenv|hatch) run (?:--(?:(?:only-)?group|extra) \S+ |--\S+ )*(?P<program>[\w.-]+)"
 
@@ -49,13 +49,17 @@ def as_installed(command: str, folder: str, tree: Tree) -> str:
     return _without_python_manager(command, folder, tree) or _through_npm(command, folder, tree) or command
 
 
-def as_unattended(step: Step) -> str:
-    """Return the command, told not to fetch or to wait. Away from a terminal, npx and bunx fetch what is missing."""
+def without_downloads(step: Step) -> str:
+    """Away from a terminal, npx and bunx fetch and run whichever package has the name of a missing program."""
     if step.is_chosen:
         return step.command
-    command = re.sub(r"^((?:\w+=\S* )*(?:npx|bunx)) ", r"\1 --no-install ", step.command)
-    settings = (setting for word, setting in _UNATTENDED.items() if word in (step.type, *step.tools))
-    return "".join(f"export {setting}; " for setting in settings) + command
+    return re.sub(r"^((?:\w+=\S* )*(?:npx|bunx)) ", r"\1 --no-install ", step.command)
+
+
+def list_unattended_variables(step: Step) -> dict[str, str]:
+    """Return those that keep a step's tools from installing and from waiting."""
+    words = () if step.is_chosen else (step.type, *step.tools)
+    return dict(_UNATTENDED[word] for word in words if word in _UNATTENDED)
 
 
 def is_installed(program: str, folder: str, tree: Tree) -> bool:

@@ -67,7 +67,7 @@ def add_effects_of_jobs(lines: list[Line]) -> list[Line]:
         if re.match(_SWITCHES_TOOLCHAIN, line.command):
             obstacles[job] = NEEDS_TOOLCHAIN
         if re.match(_NAMED_END_TO_END, line.job):
-            obstacles[job] = IS_END_TO_END
+            line = line._replace(obstacle_to_tests=line.obstacle_to_tests or IS_END_TO_END)
         if re.match(_INSTALLS_ITS_OWN_PACKAGE, line.command):
             with_its_package.add(job)
         if job in with_its_package:  # a laptop checks the source, and the variables would point away from that

@@ -18,8 +18,11 @@ _DRIVER = rf"""(?i:{SERVICES}|psycopg|asyncpg|npgsql|postgrex|prisma)|["']pg["']
 _ANY_SIGN = (
     rf"{_DRIVER}|(?i:docker|tmux)|(?:localhost|127\.0\.0\.1):\d{{4}}|_(?:API_KEY|TOKEN|PASSWORD)\b|RefreshDatabase"
 )
-# How the tests of Laravel, Django, Rails, Phoenix and others reach the project's database.
-_USES_A_DATABASE = r"DATABASE_UR[LI]|RefreshDatabase|django_db|rails/test_help|rspec/rails|SQL\.Sandbox"
+# How tests reach the project's database: in Laravel, Django, Rails or Phoenix, or through a module named for it.
+_USES_A_DATABASE = (
+    r"DATABASE_UR[LI]|RefreshDatabase|django_db|rails/test_help|rspec/rails|SQL\.Sandbox"
+    r"|\b(?:from|import|require)\b.{0,100}(?<!django\.)\b(?:db|database)\b"
+)
 _STAND_IN = r"(?i)mock|fake|stub|patch|miniredis|sqlite|memory|embedded"
 _STARTS_CONTAINERS = (
     r"(?i)testcontainers|dockertest|gnomock|dktest|pytest[-_](?:docker|databases)|aspire\.hosting\.testing"

@@ -1295,3 +1295,21 @@ def test_prettiers_hook_keeps_to_its_types(project):
     files = {".pre-commit-config.yaml": yaml.safe_dump({"repos": [{"repo": "local", "hooks": [hook]}]})}
     found = project(files | {"node_modules/.bin/prettier": "", "src/a.ts": ""}, {"package.json": "{}"})
     assert commands(found)["format"] == "npx prettier --check src"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        workflow("docker compose up -d db", "bash scripts/start.sh") | {"scripts/start.sh": "python seed.py\n"},
+        {"tests/conftest.py": "from shop.core.db import engine\n"},
+    ],
+)
+def test_tests_that_may_reach_the_developers_database_are_never_run(project, files):
+    (test,) = project(files | {"pyproject.toml": '[project]\ndependencies = ["psycopg"]\n'}).steps
+    assert not test.is_runnable
+
+
+def test_a_job_that_is_named_for_end_to_end_tests_keeps_its_other_checks(project):
+    job = {"steps": [{"run": "mypy ."}, {"run": "pytest tests"}]}
+    found = project({WORKFLOW: yaml.safe_dump({"on": "push", "jobs": {"e2e": job}})})
+    assert (commands(found)["typecheck"], reasons(found)) == ("mypy .", {"pytest tests": "it is an end-to-end suite"})

@@ -16,7 +16,7 @@ from checks.proof.changes import Changes
 from checks.proof.invocation import Invocation, Pick, invocations
 from checks.proof.model import Obstacle, Unmeasured
 from checks.proof.reach import Measurement, merged
-from checks.steps.installed import as_unattended
+from checks.steps.installed import list_unattended_variables, without_downloads
 from verifier.git.copies import find_ignored
 from verifier.prove import scratch
 from verifier.prove.runner import Journal, Runner
@@ -39,7 +39,9 @@ class NodeRunner(Runner):
         options = self._install(["test_tool.cjs", "lines.cjs"], out)
         if not self.invocation:
             environment = {"NODE_OPTIONS": options, "TMPDIR": self.temporary}
-            return Launch(as_unattended(self.step), self.step.folder, environment)
+            return Launch(
+                without_downloads(self.step), self.step.folder, environment | list_unattended_variables(self.step)
+            )
         folder = self.invocation.folder
         environment = {"NODE_OPTIONS": options, "PATH": self._path(folder)}
         if self.invocation.tool != "jest":  # which keeps its cache there

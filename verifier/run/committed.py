@@ -20,11 +20,13 @@ def put_back_reports(root: str, before: Content) -> list[str]:
     worktree = Worktree(root)
     if worktree.present.tree != before.tree:
         return []
+    differences = worktree.compare(before, worktree.present)
+    committed = {name: old for name, (old, _) in differences.items() if name not in before.overlay and old != ABSENT}
+    if not committed:
+        return []
     blobs = BlobReader(root)
     others = []
-    for name, (old, _) in worktree.compare(before, worktree.present).items():
-        if name in before.overlay or old == ABSENT:
-            continue
+    for name, old in committed.items():
         path = Path(root, name)
         is_plain = mode_of(old) == PLAIN and not path.is_symlink()
         if is_plain and _is_report(name) and (text := blobs.read(blob_of(old))) is not None:

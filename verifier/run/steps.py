@@ -12,7 +12,7 @@ from checks.paths import relative
 from checks.projects.discovery import Projects
 from checks.projects.owed_steps import owed_steps
 from checks.proof.model import Proof
-from checks.steps.installed import as_unattended
+from checks.steps.installed import list_unattended_variables, without_downloads
 from verifier import process
 from verifier.attribute.project_files import ProjectFiles
 from verifier.attribute.runs import with_relative_paths
@@ -86,7 +86,8 @@ def execute(step: Step, keep_waiting: Callable[[], bool]) -> CommandLine:
     with tempfile.TemporaryDirectory(prefix="verify-", ignore_cleanup_errors=True) as scratch:
         path = f"{scratch}/output"
         with open(path, "wb") as log:
-            status = process.run(as_unattended(step), step.folder, None, log, keep_waiting)
+            variables = list_unattended_variables(step)
+            status = process.run(without_downloads(step), step.folder, None, log, keep_waiting, variables=variables)
         return CommandLine(step.command, step.folder, read_end(path), status, started=started, ended=time.time())
 
 
