@@ -57,6 +57,8 @@ def find_filter(keys: dict[str, Any]) -> str:
 def _find_types(hook: dict[str, Any]) -> str:
     """Return a pattern for the languages to which a hook keeps Prettier. Any other tool reads only its own."""
     types = strings(hook.get("types_or")) if "prettier" in f"{hook.get('id')} {hook.get('entry')}" else []
+    if "text" in types or "file" in types:
+        return ""
     suffixes = [suffix for type in types for suffix in SUFFIXES_OF_TYPE.get(type, type).split()]
     return filters.from_globs(f"**/*.{suffix}" for suffix in suffixes)
 

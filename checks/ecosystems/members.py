@@ -45,14 +45,20 @@ def _node_members(root: str, others: Sequence[str], tree: Tree) -> Iterator[str]
     if top := workspaces.workspace_root(root, tree):
         members = workspaces.members(top, tree)
         yield from members if root == top else workspaces.dependencies(root, members, tree)
-    yield from (other for other in others if _has_an_alias_for(other, root, tree))
+    yield from _list_aliased_folders(root, tree)
+
+
+def _list_aliased_folders(root: str, tree: Tree) -> Iterator[str]:
+    """Yield the folders beside a project into which the `paths` of its own tsconfig.json lead."""
+    for targets in table(lookup(tree.json(f"{root}/tsconfig.json"), "compilerOptions", "paths")).values():
+        for target in strings(targets):
+            yield from (
+                folder for folder in folders_up(resolve(root, target), tree.root) if not is_within(root, folder)
+            )
 
 
 def _has_an_alias_for(used: str, user: str, tree: Tree) -> bool:
-    """Whether the `paths` of the user's own tsconfig.json lead into a project beside it."""
-    aliases = table(lookup(tree.json(f"{user}/tsconfig.json"), "compilerOptions", "paths"))
-    targets = (resolve(user, target) for targets in aliases.values() for target in strings(targets))
-    return any(is_within(target, used) for target in targets) and not is_within(user, used)
+    return used in _list_aliased_folders(user, tree)
 
 
 def _node_import(root: str, tree: Tree) -> str:

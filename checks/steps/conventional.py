@@ -19,19 +19,7 @@ from checks.tasks import Listed, tasks_in
 from checks.tasks.names import is_unsafe, step_of_task
 from checks.tasks.package_json import scripts
 
-GENERAL_TASKS = (
-    "check",
-    "checks",
-    "verify",
-    "validate",
-    "unit",
-    "vet",
-    "style",
-    "analyse",
-    "analyze",
-    "types",
-    "typing",
-)
+GENERAL_TASKS = "check checks verify validate unit vet style analyse analyze types typing".split()
 PLAIN_NAMES = ("test", "tests", "lint", "build", "typecheck", "type-check")
 _USES_GLOBALS = r"\b(?:describe|it|expect)\("  # which Node's own runner does not give
 # The one type of project whose scripts these files hold.

@@ -303,7 +303,7 @@ def _would_download(command: Command, tree: Tree) -> bool:
         return True
     looks_in_packages = re.search(r" (?:npx|bunx) ", launch) and find_above(command.folder, ("node_modules",), tree)
     if fetched := re.search(rf"{_ALWAYS_FETCHES}(?:-\S+ )*(\S+)", launch):
-        return not is_installed(fetched[1], command.folder, tree)
+        return not is_installed(program_of(fetched[1]), command.folder, tree)
     return bool(looks_in_packages) and not is_installed(command.argv[0], command.folder, tree)
 
 

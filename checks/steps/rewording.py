@@ -53,6 +53,7 @@ _REPLACEMENTS = (
     (r"^(?:diff|bash -ec 'if) .*[$<]\((go(?:fmt|fumpt|imports) -[\w ./-]*)\).*", r'test -z "$(\1)"'),
 )
 _PICKS_A_PYTHON = r" (?:--(?:force-)?python|-p)[ =]|\w-3\.\d"
+_ONLY_NAMES_SESSIONS = r"(?s)(?!.*(?: -- |[;&|\n]))(?=.*\bnox ).* -(?:s|e|-sessions?) "
 # The variables that pick a runner's tasks, with the option that does the same.
 _PICKS_TASKS = {"TOXENV": ("tox", "-e"), "TOX_ENV": ("tox", "-e"), "NOXSESSION": ("nox", "-s")}
 # Variables that set up CI's machine, its interpreter or its log, and do not bear on the result.
@@ -85,8 +86,9 @@ def adapt_line(line: Line, tree: Tree) -> Line:
     """Where CI picks one of a session's Pythons, nox gets the project's own. It would run all that it finds."""
     command = adapt_to_laptop(line.command, line.variables)
     environment = find_above(line.folder, (".venv",), tree) if re.search(_PICKS_A_PYTHON, line.command) else ""
-    if environment and re.match(r"(?!.* -- )(?=.*\bnox ).* -(?:s|e|-sessions?) ", command):
-        command += f" --force-python {shlex.quote(relative(environment, line.folder))}/bin/python"
+    python = f"{environment}/bin/python"
+    if environment and tree.exists(python) and re.match(_ONLY_NAMES_SESSIONS, command):
+        command += f" --force-python {shlex.quote(relative(python, line.folder))}"
     return line._replace(command=command)
 
 
