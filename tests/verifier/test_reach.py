@@ -86,7 +86,8 @@ def test_the_parents_tests_do_not_pay_for_a_submodule(tmp_path, manifest, comman
     story.edit(f"libs/tax/{PRICING}", "0.2", "0.3")
     story.run(command)
     assert missing_tests(story) == missing
-    assert {status.step.folder for status in verdict_of(story).statuses} == {f"{story.root}/libs/tax"}
+    is_held = {status.step.folder: status.is_held for status in verdict_of(story).statuses}
+    assert is_held == {f"{story.root}/libs/tax": True, story.root: False}
 
 
 def test_a_submodule_without_steps_is_left_to_the_parent(tmp_path):

@@ -60,8 +60,9 @@ class OpenedFiles:
         ]
 
     def _list_steps_nearby(self) -> list[Step]:
-        """Return those of the projects around the files, and around the code that names them."""
-        folders = sorted({posixpath.dirname(file) for path, files in self.openers.items() for file in (path, *files)})
+        """Return those of the projects around the files, their submodules, and the code that names them."""
+        places = [place for path, files in self.openers.items() for place in (path, self._submodule_of(path), *files)]
+        folders = sorted({posixpath.dirname(place) for place in places if place})
         projects = dict.fromkeys(project for folder in folders for project in self.projects.around(folder))
         if any(map(self._may_set_all_up, self.paths)):
             projects |= dict.fromkeys(self.projects.all())
@@ -79,7 +80,7 @@ class OpenedFiles:
         if not is_within(path, step.project):
             is_shared = is_within(step.project, self._home_of(path)) and not configured_by(path)
             return is_shared and any(is_within(file, step.project) for file in self.openers[path])
-        submodule = submodule_around(posixpath.dirname(path), self.projects.tree)
+        submodule = self._submodule_of(path)
         if submodule and not is_within(step.project, submodule) and not is_inert(path):
             return True
         return bool(self.openers[path]) or (kind_of(path) == PROSE and is_set_to(RUNS_PROSE, step, self.projects.tree))
@@ -106,6 +107,9 @@ class OpenedFiles:
         folder, name = posixpath.split(relative(path, self._home_of(path)))
         is_documentation = not folder or folder.startswith((".", "doc")) or name.partition(".")[0].isupper()
         return is_inert(path) and (kind_of(path) != PROSE or is_documentation)
+
+    def _submodule_of(self, path: str) -> str:
+        return submodule_around(posixpath.dirname(path), self.projects.tree)
 
     def _home_of(self, path: str) -> str:
         around = self.projects.around(posixpath.dirname(path))
