@@ -130,7 +130,8 @@ def test_ctrl_c_in_verify_reaches_the_step(session):
     with subprocess.Popen(
         command, cwd=session.root, env=session.environment, creationflags=own_console, **streams
     ) as verify:
-        wait_until((session.root / "held").exists)
+        wait_until(lambda: (session.root / "held").exists() or verify.poll() is not None)
+        assert verify.poll() is None, verify.communicate()[0]
         system.send_ctrl_c(verify.pid)
         output, _ = verify.communicate()
     assert verify.returncode == 130, output
