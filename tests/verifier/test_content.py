@@ -333,12 +333,12 @@ def test_a_file_that_nothing_names_runs_nothing(tmp_path):
 
 
 def test_a_file_outside_all_projects_is_read_by_the_one_that_names_it(tmp_path):
-    files = {"shared/rates.json": "1"}
-    for name, text in (("api", "open('../shared/rates.json').read()"), ("jobs", "'1'")):
+    files = {"common/rates.json": "1"}
+    for name, text in (("api", "open('../common/rates.json').read()"), ("jobs", "'1'")):
         files[f"{name}/pyproject.toml"] = f'[project]\nname = "{name}"\nversion = "1"\n'
         files[f"{name}/tests/test_{name}.py"] = f"def test_it():\n    assert {text} == '1'\n"
     session = Session.in_sample(tmp_path, files)
-    session.run("git rm -rq shop tests pyproject.toml && git commit -qm split && echo 2 > shared/rates.json")
+    session.run("git rm -rq shop tests pyproject.toml && git commit -qm split && echo 2 > common/rates.json")
     ran = json.loads(session.verify("--json").stdout)["runs"]
     assert ran == [{"step": "test", "project": "api", "outcome": "failed"}]
 
