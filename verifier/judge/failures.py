@@ -12,7 +12,6 @@ from checks.evidence.comparison import could_have_met, is_whole
 from checks.model import LINT, TEST, TYPECHECK, Failure, Gate, Outcome, OutcomeReason, Run, Step
 from checks.paths import is_within
 from verifier.judge.owed import Owed
-from verifier.judge.work import PlacedRun
 
 UNNAMED = Failure("")
 
@@ -74,11 +73,8 @@ def find_flaky(standing: Sequence[Standing], runs: Sequence[Run], step: Step, ow
     return flaky
 
 
-def old_failures(
-    failures: Sequence[Failure], step: Step, placed_runs: Sequence[PlacedRun], owed: Owed
-) -> list[Failure]:
+def old_failures(failures: Sequence[Failure], step: Step, baseline: Sequence[Run], owed: Owed) -> list[Failure]:
     """Those also seen without the agent's changes, and findings in files that those cannot bear on."""
-    baseline = _find_baseline(step, placed_runs, owed)
     seen = Counter(found.failure for found in standing_failures(baseline, step))
     has_new_rules = _has_new_rules(step, baseline, owed)
     racy = _racy_modules(failures, list(seen), step, owed) if step.kind == TEST else set()
@@ -92,11 +88,9 @@ def old_failures(
     return old
 
 
-def find_run_that_fails_as_before(
-    runs: Sequence[Run], step: Step, placed_runs: Sequence[PlacedRun], owed: Owed
-) -> Run | None:
+def find_run_that_fails_as_before(runs: Sequence[Run], step: Step, baseline: Sequence[Run], owed: Owed) -> Run | None:
     """Return a run of the whole suite with the very counts of one without the agent's changes."""
-    before = {run.evidence for run in _find_baseline(step, placed_runs, owed) if _counts_its_failures(run, step)}
+    before = {run.evidence for run in baseline if _counts_its_failures(run, step)}
     is_agents = any(is_agents_test(failure, owed) for run in runs for failure in run.failures)
     counted = [run for run in runs if _counts_its_failures(run, step)]
     return counted[-1] if counted and counted[-1].evidence in before and not is_agents else None
@@ -105,10 +99,6 @@ def find_run_that_fails_as_before(
 def _counts_its_failures(run: Run, step: Step) -> bool:
     has_counts = len(re.findall(r"\d (?:fail|pass)", run.evidence)) > 1
     return run.outcome is Outcome.FAILED and has_counts and is_whole([run], step)
-
-
-def _find_baseline(step: Step, placed_runs: Sequence[PlacedRun], owed: Owed) -> list[Run]:
-    return [placed.run for placed in placed_runs if owed.is_without_changes(placed, step)]
 
 
 def _has_new_rules(step: Step, baseline: Sequence[Run], owed: Owed) -> bool:

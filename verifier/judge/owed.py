@@ -1,7 +1,6 @@
 """Which steps the work in one worktree owes, and which differences from a run matter to a step."""
 
 import functools
-import itertools
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -157,7 +156,8 @@ class Owed:
 
     def is_without_changes(self, placed: PlacedRun, step: Step) -> bool:
         """True for a run on the base's content. A stash that left only new files behind counts as that."""
-        if any(self._is_undone(path) for path in self.find_changed_inputs(placed, step)):
+        undone = self._find_undone(placed)
+        if undone and not undone.isdisjoint(self.find_changed_inputs(placed, step)):
             return False
         seen = [
             path
@@ -220,7 +220,9 @@ class Owed:
             edits = () if is_own_source else self.work.edits_at_head(path)
             if edits and self._may_be_opened(path, net := Difference(edits[0].before, edits[-1].after)):
                 differences[path] = net
-        return OpenedFiles(dict(itertools.islice(differences.items(), MAX_FOLLOWED_FILES)), self.head).find_by_step()
+            if len(differences) == MAX_FOLLOWED_FILES:
+                break
+        return OpenedFiles(differences, self.head).find_by_step()
 
     def _may_concern(self, path: str, step: Step) -> bool:
         """False for a file of another project that the step does not use, which then need not be read."""
@@ -233,9 +235,10 @@ class Owed:
             return False
         return is_inert(path) or TEST in self._affected(path, ids, Gate.STOP)
 
-    def _is_undone(self, path: str) -> bool:
-        """For a file in which a run differs from the head: what it saw there was work, and is no part of the base."""
-        return path not in self.changed and (self.work.blames_everyone or path in self.work.changes)
+    def _find_undone(self, placed: PlacedRun) -> set[str]:
+        """Return the files in which a run saw work that is gone now, and that is no part of the base."""
+        differing = placed.differences.keys() - self.changed
+        return differing if self.work.blames_everyone else differing & self.work.changes.keys()
 
     def _is_scratch(self, placed: PlacedRun, path: str) -> bool:
         """True for a file that a run saw, that was never committed, that is gone now, and that nothing uses."""

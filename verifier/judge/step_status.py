@@ -207,11 +207,12 @@ def _weigh(
     if step.kind == LINT:  # a finding in another changed file is for the runs that saw that file to decide
         standing = [found for found in standing if found.failure.path in paths or found.failure.path not in owed.paths]
     failures = [found.failure for found in standing]
-    old = old_failures(failures, step, placed_runs, owed) if failures else []
+    baseline = [placed.run for placed in placed_runs if owed.is_without_changes(placed, step)] if failures else []
+    old = old_failures(failures, step, baseline, owed) if failures else []
     new = list((Counter(failures) - Counter(old)).elements())
     expected = [failure for failure in new if step.kind == TEST and _is_red_on_purpose(failure, step, owed)]
     new = [failure for failure in new if failure not in expected]
-    if UNNAMED in new and (alike := find_run_that_fails_as_before(runs, step, placed_runs, owed)):
+    if UNNAMED in new and (alike := find_run_that_fails_as_before(runs, step, baseline, owed)):
         named = [failure for failure in failures if failure != UNNAMED]
         return StepStatus(step, State.PASSED, alike, old=tuple(named or [Failure(alike.evidence)]), proofs=(alike,))
     if named := [failure for failure in new if failure != UNNAMED]:
